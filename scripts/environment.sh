@@ -1,0 +1,27 @@
+# Sourced by the other scripts: makes .venv on first use, and again when the pins change.
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+venv=$root/.venv
+
+find_python() {
+    for candidate in python3.11 python3.12 python3; do
+        if "$candidate" -c 'import sys; sys.exit(sys.version_info[:2] not in ((3, 11), (3, 12)))' 2>/dev/null; then
+            echo "$candidate"
+            return
+        fi
+    done
+    echo "The lab needs Python 3.11 or 3.12, and neither is on your PATH." >&2
+    return 2
+}
+
+# The checkout's path is part of the stamp, because a virtual environment does not survive a move.
+stamp="$root $(cat "$root/constraints.txt" "$root/pyproject.toml" | cksum)"
+if [ "$(cat "$venv/stamp" 2>/dev/null)" != "$stamp" ]; then
+    python=$(find_python) || exit 2
+    echo "Installing the lab into $venv. This happens once, and takes about a minute." >&2
+    {
+        "$python" -m venv --clear "$venv" &&
+            "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \
+                --constraint "$root/constraints.txt" --editable "$root[dev]"
+    } >&2 || exit 2
+    echo "$stamp" >"$venv/stamp"
+fi
