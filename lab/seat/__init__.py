@@ -1,0 +1,29 @@
+"""One seat's FLE: the world behind it, its clock, and the process that runs its programs.
+
+This module is the whole interface, and importing it loads neither FLE nor the engine:
+
+    async with ForkServer() as forks:
+        async with await forks.open_seat(SeatSpec(task="open_play", seed=0)) as seat:
+            welcome(seat.briefing, seat.first_observation)
+            outcome = await seat.run("sleep(10)", think_seconds=0)
+            final = await seat.finish()
+"""
+
+from lab.seat.handle import ForkServer, Seat
+from lab.seat.tasks import OPEN_PLAY, TASK_KEYS, THROUGHPUT_TASK_KEYS
+from lab.seat.values import Briefing, ClockMode, FinalOutcome, SeatLost, SeatSpec, Snapshot, StepOutcome
+
+__all__ = [
+    "OPEN_PLAY",
+    "TASK_KEYS",
+    "THROUGHPUT_TASK_KEYS",
+    "Briefing",
+    "ClockMode",
+    "FinalOutcome",
+    "ForkServer",
+    "Seat",
+    "SeatLost",
+    "SeatSpec",
+    "Snapshot",
+    "StepOutcome",
+]

@@ -1,0 +1,95 @@
+"""The lab's side of its seats: start the fork server, open a seat, play it."""
+
+import asyncio
+import socket
+from dataclasses import asdict
+from typing import Self
+
+from lab.seat import channel
+from lab.seat.values import Briefing, FinalOutcome, SeatLost, SeatSpec, StepOutcome
+
+
+class Seat:
+    """One seat's world and programs. Await one call at a time; any of them may raise `SeatLost`.
+
+    Cancelling a call closes the seat, since its world is then in the middle of a step.
+    """
+
+    briefing: Briefing
+    first_observation: str  # the `observation` object of step 0, encoded
+    opening: StepOutcome  # the world before any step; its observation is `first_observation`
+
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, leash: socket.socket):
+        self._reader, self._writer, self._leash = reader, writer, leash
+
+    async def run(self, code: str, think_seconds: int = 0) -> StepOutcome:
+        """Run a program that the policy took `think_seconds` (whole seconds, rounded down) to send."""
+        return await self._step({"do": "run", "seconds": think_seconds}, code)
+
+    async def skip(self, seconds: int = 0) -> StepOutcome:
+        """Let a noop step pass, which the game waited `seconds` (whole seconds, rounded down) for."""
+        return await self._step({"do": "skip", "seconds": seconds})
+
+    async def finish(self) -> FinalOutcome:
+        """Score the seat, with the holdout verification in a throughput task."""
+        reply, _ = await self._ask({"do": "finish"})
+        return FinalOutcome(**reply)
+
+    def close(self) -> None:
+        """End the seat's processes at once, even in the middle of a program. Closing twice is harmless."""
+        self._writer.close()
+        self._leash.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self.close()
+
+    async def _open(self, spec: SeatSpec) -> None:
+        reply, api_docs = await self._ask(asdict(spec))
+        self.briefing = Briefing(api_docs=api_docs, **reply)
+        self.opening = await self._step({"do": "look"})
+        self.first_observation = self.opening.observation_json
+
+    async def _step(self, request: channel.Message, code: str = "") -> StepOutcome:
+        reply, observation = await self._ask(request, code)
+        return StepOutcome(observation_json=observation, **reply)
+
+    async def _ask(self, request: channel.Message, body: str = "") -> tuple[channel.Message, str]:
+        if self._writer.is_closing():
+            raise SeatLost("the seat is closed")
+        try:
+            self._writer.write(channel.encode(request, body))
+            reply, text = await channel.receive_from(self._reader)
+        except (EOFError, OSError):
+            self.close()
+            raise SeatLost("the seat's host process ended") from None
+        except asyncio.CancelledError:
+            self.close()
+            raise
+        if "failure" in reply:
+            self.close()
+            raise SeatLost(f"the seat's host failed:\n{reply['failure']}")
+        return reply, text
+
+
+class ForkServer:
+    """The process that has FLE booted and forks every seat. Enter one per lab process, early.
+
+    Entering returns at once and FLE loads meanwhile. Leaving ends every seat that is still open.
+    """
+
+    async def __aenter__(self) -> Self:
+        raise NotImplementedError
+
+    async def __aexit__(self, *_: object) -> None:
+        raise NotImplementedError
+
+    async def ready(self) -> None:
+        """Wait until FLE has loaded. `open_seat` does so itself."""
+        raise NotImplementedError
+
+    async def open_seat(self, spec: SeatSpec) -> Seat:
+        """Start a seat on a fresh world. The caller closes it, or uses it as a context manager."""
+        raise NotImplementedError

@@ -1,0 +1,72 @@
+"""What goes into a seat and what comes out of it. Every field is plain JSON data."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, TypedDict
+
+from lab.seat.tasks import OPEN_PLAY
+
+ClockMode = Literal["league", "paused"]
+
+
+class SeatLost(Exception):
+    """The seat's host never came up, or died and took the world with it. The message says why."""
+
+
+@dataclass(frozen=True)
+class SeatSpec:
+    task: str = OPEN_PLAY
+    seed: int = 0
+    clock: ClockMode = "league"
+    game_speed: float = 10
+    program_timeout_seconds: float = 45
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """What a policy is told before its first step, and the map as a replay shows it."""
+
+    task_key: str
+    goal_description: str
+    agent_instructions: str | None
+    starting_inventory: dict[str, int]
+    api_docs: str
+    map: dict[str, Any]  # bounds, resources, water, trees, spawn
+
+
+class Snapshot(TypedDict):
+    """The world after a step, under the keys of a replay's step."""
+
+    tick: int
+    character: dict[str, float]
+    entities: list[list[Any]]  # name, x, y, direction, status, width, height
+    belts: list[list[float]]  # x, y, direction
+    pipes: list[list[float]]  # x, y
+    inventory: dict[str, int]
+    flows_output: dict[str, float]
+
+
+@dataclass(frozen=True)
+class StepOutcome:
+    """One step's result. After a noop `output` is empty and `error` is false."""
+
+    output: str  # already clipped to the protocol's limit
+    error: bool  # the program raised or timed out
+    score: float  # the task's metric, as in the observation
+    production_score: float
+    throughput: float | None  # the latest check; None outside throughput tasks
+    observation_json: str  # the next `observation` object, encoded, with `last_program` filled in
+    snapshot: Snapshot
+    league_seconds: float  # how long the league would have taken over this seat so far
+    warnings: list[str]  # for the author, never for the wire
+    unreliable: bool  # the step used something that the engine refuses or lacks
+
+
+@dataclass(frozen=True)
+class FinalOutcome:
+    score: float  # what the task is ranked by
+    production_score: float
+    throughput: float | None  # from the holdout verification; None outside throughput tasks
+    tick: int
+    league_seconds: float
+    warnings: list[str]
+    unreliable: bool
