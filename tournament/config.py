@@ -1,0 +1,55 @@
+"""A tournament's settings. What tasks, worlds, clocks, rules and baselines exist is the game's business."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, StrictInt
+
+MAX_PLAYERS = 256
+MAX_SEATS = 4
+MAX_NAME_LENGTH = 64
+
+Format = Literal["round-robin", "gauntlet", "solo"]
+Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
+Text = Annotated[str, Field(min_length=1)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Player(_Table):
+    """A named policy. Once loaded it has exactly one source, its paths are absolute and its file exists."""
+
+    name: Name
+    baseline: Text | None = None
+    file: Path | None = None
+    module: Text | None = None
+    command: Annotated[tuple[str, ...], Field(min_length=1)] | None = None
+    image: Text | None = None
+    prompt: Text | None = None
+    cwd: Path = Path()  # where the policy runs and its module is found: by default the config's folder
+    env: dict[str, str] = Field(default={}, repr=False)  # the values are secret
+
+
+class Expectation(_Table):
+    player: str
+    beats: str | None = None
+    min_score: FiniteFloat | None = None
+    max_error_steps: Annotated[StrictInt, Field(ge=0)] | None = None
+
+
+class Config(_Table):
+    """`Game.resolve` fills in `tasks`, `world`, `clock` and `rules` where they are empty."""
+
+    name: Name = "tournament"
+    format: Format = "round-robin"
+    tasks: Annotated[tuple[Text, ...], Field(min_length=1)] = ()
+    rounds: Annotated[StrictInt, Field(ge=1)] = 1
+    seats: Annotated[StrictInt, Field(ge=1, le=MAX_SEATS)] = 2
+    seed: Annotated[StrictInt, Field(ge=0, lt=2**32)] = 0
+    world: Text = ""
+    clock: Text = ""
+    rules: dict[str, Any] = {}
+    players: Annotated[tuple[Player, ...], Field(min_length=1, max_length=MAX_PLAYERS)]
+    expect: tuple[Expectation, ...] = ()

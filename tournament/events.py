@@ -1,0 +1,87 @@
+"""The one stream of events that every view of a tournament is drawn from.
+
+`match` is a match's id, and `seat` counts from 0. A game emits the `GameEvent`s; the runner emits the rest.
+"""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from tournament.records import Plan, SeatOutcome, Standing
+
+
+class _Event(Struct, frozen=True, kw_only=True, tag=True, tag_field="event"):
+    pass
+
+
+class TournamentStarted(_Event, frozen=True, kw_only=True):
+    plan: Plan
+    folder: str
+
+
+class MatchStarted(_Event, frozen=True, kw_only=True):
+    """Sent again when a match is retried: its earlier steps no longer count."""
+
+    match: str
+
+
+class StepPlayed(_Event, frozen=True, kw_only=True):
+    match: str
+    seat: int
+    step: int
+    score: float  # after the step
+    code: str = ""
+    output: str = ""
+    error: bool = False  # the program raised or timed out
+    noop: str | None = None  # why nothing ran, if nothing did
+    warnings: tuple[str, ...] = ()
+    think_seconds: float = 0.0  # wall time from observation to reply
+    run_seconds: float = 0.0  # wall time running the program
+
+
+class PolicyFailed(_Event, frozen=True, kw_only=True):
+    """The policy's own code raised, or its process ended early. The seat keeps the score it reached."""
+
+    match: str
+    seat: int
+    step: int | None  # None before the first observation
+    message: str  # one line, such as "program() raised, so the step played pass"
+    traceback: str = ""  # or the last lines of its log
+    fatal: bool = False  # the process is gone and the seat is over
+    log: str | None = None  # the path of the seat's log
+
+
+class MatchFinished(_Event, frozen=True, kw_only=True):
+    match: str
+    seats: tuple[SeatOutcome, ...]
+    stored: bool = False  # found in the run folder, not played now
+
+
+class MatchFaulted(_Event, frozen=True, kw_only=True):
+    match: str
+    message: str
+    retrying: bool = False
+
+
+class StandingsChanged(_Event, frozen=True, kw_only=True):
+    rows: tuple[Standing, ...]
+
+
+class TournamentEnded(_Event, frozen=True, kw_only=True):
+    faults: int
+    unmet: tuple[str, ...]  # one message for each expectation that failed
+
+
+GameEvent = StepPlayed | PolicyFailed
+Event = (
+    TournamentStarted
+    | MatchStarted
+    | GameEvent
+    | MatchFinished
+    | MatchFaulted
+    | StandingsChanged
+    | TournamentEnded
+)
+
+# Listeners are called on the runner's event loop, so they must return at once.
+Emit = Callable[[Event], None]

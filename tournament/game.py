@@ -1,0 +1,66 @@
+"""All that a tournament knows of the game it plays."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol, Self
+
+from tournament.config import Config, Player
+from tournament.events import GameEvent
+from tournament.records import SeatOutcome
+
+
+@dataclass(frozen=True)
+class Match:
+    """One episode to play, with a seat for each player."""
+
+    id: str
+    task: str
+    seed: int
+    world: str
+    clock: str
+    rules: dict[str, Any]
+    players: tuple[Player, ...]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    seats: tuple[SeatOutcome, ...]
+    results: dict[str, Any]  # in the game's own format; the runner writes it as results.json
+
+
+class Game(Protocol):
+    """Only `play` needs the context: the other methods also work outside it, and are quick."""
+
+    async def __aenter__(self) -> Self:
+        """Launch what matches share, without waiting for it: the config is read meanwhile."""
+
+    async def __aexit__(self, *exception: object) -> None:
+        """End every process that was started, promptly, even one that is still starting."""
+
+    def resolve(self, config: Config) -> Config:
+        """Check tasks, world, clock, rules and the players' sources before anything is played.
+
+        Returns the config with every default filled in (all rules, as TOML values) and every value in
+        its proper spelling. Raises ConfigError at a key such as `rules.max_steps` or `players.NAME.baseline`.
+        """
+
+    def fingerprint(self, player: Player) -> str:
+        """Text that changes when the policy's code does, but not when it is moved or renamed.
+
+        The runner adds the player's `env` and keeps only a digest.
+        """
+
+    def reference_score(self, task: str) -> float:
+        """The fixed, positive score against which this task counts when several are ranked together."""
+
+    async def play(self, match: Match, folder: Path, emit: Callable[[GameEvent], None]) -> Outcome:
+        """Play one match, perhaps beside others on the same event loop, and call `emit` on that loop.
+
+        `folder` is empty, and takes replay.json and each seat's log and telemetry, named by seat number.
+        results.json, match.json, fault.json and events.jsonl are the runner's.
+
+        A policy's failure is an outcome. Raises HostFault when the host spoilt the match, and any other
+        LabError when no match could be played, which stops the tournament. When cancelled, it ends its
+        processes within a second.
+        """

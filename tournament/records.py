@@ -1,0 +1,52 @@
+"""The plain facts of a run, as events carry them and the run folder stores them."""
+
+from msgspec import Struct
+
+
+class Entrant(Struct, frozen=True):
+    name: str
+    version: str  # a digest of the policy's content and variables
+
+
+class Fixture(Struct, frozen=True):
+    """A scheduled match, without anything secret."""
+
+    id: str
+    task: str
+    seed: int
+    world: str
+    players: tuple[Entrant, ...]  # in seat order
+
+
+class Plan(Struct, frozen=True):
+    """What a run is meant to play. Standings count these matches and no others."""
+
+    name: str
+    world: str
+    players: tuple[Entrant, ...]
+    references: dict[str, float]  # each task's fixed scale
+    matches: tuple[Fixture, ...]
+
+
+class SeatOutcome(Struct, frozen=True, kw_only=True):
+    score: float  # what standings count
+    steps: int  # programs run
+    error_steps: int = 0
+    noop_steps: int = 0
+    unreliable: str | None = None  # why the score should not be trusted, if it should not
+
+
+class Standing(Struct, frozen=True, kw_only=True):
+    rank: int | None  # None until the player has finished a match
+    name: str
+    mean: float | None  # one task: the mean score; several: the mean of score / reference
+    wins: int
+    draws: int
+    losses: int
+    episodes: int
+    seeds: int
+    error_steps: int
+    unreliable: int  # episodes
+    faults: int  # matches that the host spoilt, which are not scored
+    tasks: dict[str, float]  # the mean raw score of each task played
+    world: str
