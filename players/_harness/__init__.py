@@ -1,0 +1,1 @@
+"""The parts behind `players.client`. Policies import that module, not these."""
