@@ -5,9 +5,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, StrictInt
 
+MAX_CONFIG_BYTES = 1_000_000
+MAX_MATCHES = 100_000
 MAX_PLAYERS = 256
 MAX_SEATS = 4
 MAX_NAME_LENGTH = 64
+
+SOURCES = ("baseline", "file", "module", "command", "image", "prompt")
 
 Format = Literal["round-robin", "gauntlet", "solo"]
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)]

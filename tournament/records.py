@@ -1,5 +1,8 @@
 """The plain facts of a run, as events carry them and the run folder stores them."""
 
+from datetime import datetime
+from typing import Any
+
 from msgspec import Struct
 
 
@@ -34,6 +37,24 @@ class SeatOutcome(Struct, frozen=True, kw_only=True):
     error_steps: int = 0
     noop_steps: int = 0
     unreliable: str | None = None  # why the score should not be trusted, if it should not
+    policy_failures: int = 0  # counted by the runner, from the game's events
+
+
+class MatchRecord(Struct, frozen=True, kw_only=True):
+    """A finished match: match.json."""
+
+    fixture: Fixture
+    clock: str
+    rules: dict[str, Any]
+    seats: tuple[SeatOutcome, ...]
+    finished_at: datetime
+
+
+class Fault(Struct, frozen=True):
+    """Why a match has no result: fault.json."""
+
+    message: str
+    traceback: str = ""
 
 
 class Standing(Struct, frozen=True, kw_only=True):
@@ -46,6 +67,8 @@ class Standing(Struct, frozen=True, kw_only=True):
     episodes: int
     seeds: int
     error_steps: int
+    noop_steps: int
+    policy_failures: int
     unreliable: int  # episodes
     faults: int  # matches that the host spoilt, which are not scored
     tasks: dict[str, float]  # the mean raw score of each task played

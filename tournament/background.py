@@ -1,0 +1,115 @@
+"""Runs a tournament in a process of its own.
+
+Policies are charged for the time between an observation and their reply, so a display that redraws must
+share neither an event loop nor an interpreter lock with the game server.
+"""
+
+import asyncio
+import pickle
+import pkgutil
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tournament.errors import LabError
+from tournament.events import Event, TournamentEnded
+
+if TYPE_CHECKING:
+    from tournament.config import Config
+    from tournament.game import Game
+
+_HEADER_BYTES = 4
+_GRACE_SECONDS = 5
+
+
+class BackgroundRun:
+    """A process that starts its game at once, so as to be warm, and then plays one tournament."""
+
+    def __init__(self, game: str) -> None:
+        """`game` names a Game class, as `package.module:Class`."""
+        self._socket, theirs = socket.socketpair()
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `close`)
+        with theirs:
+            self._process = subprocess.Popen(
+                # -P: packages in the user's folder must not shadow ours.
+                [sys.executable, "-P", "-m", __name__, game, str(theirs.fileno())],
+                stdin=subprocess.DEVNULL,
+                stdout=self._log,
+                stderr=self._log,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+
+    async def play(self, config: "Config", out: Path, jobs: int | None) -> AsyncIterator[Event]:
+        """The tournament's events, up to its end. Raises LabError if it could not get there."""
+        reader, writer = await asyncio.open_connection(sock=self._socket.dup())
+        try:
+            _send(writer, (config, out, jobs))
+            while True:
+                message = await _receive(reader)
+                if isinstance(message, LabError):
+                    raise message
+                yield message
+                if isinstance(message, TournamentEnded):
+                    return
+        except (asyncio.IncompleteReadError, ConnectionError):
+            self._log.seek(0)
+            last_words = self._log.read().decode(errors="replace")[-2000:]
+            raise LabError(f"The tournament's process ended early.\n{last_words}".strip()) from None
+        finally:
+            writer.close()
+
+    def close(self) -> None:
+        """Stop the tournament, keeping its finished matches, and wait until its processes are gone."""
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_WR)
+        try:
+            self._process.wait(_GRACE_SECONDS)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+        self._socket.close()
+        self._log.close()
+
+
+async def _serve(game: "Game", channel: socket.socket) -> None:
+    """Play what the parent asks for, until it hangs up or dies."""
+    reader, writer = await asyncio.open_connection(sock=channel)
+    try:
+        async with game:
+            from tournament.runner import run_tournament
+            from tournament.store import claim
+
+            config, out, jobs = await _receive(reader)
+            hung_up = asyncio.create_task(reader.read())
+            with claim(out) as folder:
+                playing = asyncio.create_task(
+                    run_tournament(config, game, folder, lambda event: _send(writer, event), jobs=jobs)
+                )
+                hung_up.add_done_callback(lambda _: playing.cancel())
+                await playing
+        await hung_up
+    except LabError as error:
+        _send(writer, error)
+        await reader.read()
+
+
+def _send(writer: asyncio.StreamWriter, message: object) -> None:
+    """Never waits: what a slow reader has not taken stays in the writer's buffer."""
+    data = pickle.dumps(message)
+    writer.write(len(data).to_bytes(_HEADER_BYTES) + data)
+
+
+async def _receive(reader: asyncio.StreamReader) -> Any:
+    size = int.from_bytes(await reader.readexactly(_HEADER_BYTES))
+    return pickle.loads(await reader.readexactly(size))
+
+
+if __name__ == "__main__":
+    with suppress(asyncio.CancelledError, asyncio.IncompleteReadError, ConnectionError):
+        asyncio.run(_serve(pkgutil.resolve_name(sys.argv[1])(), socket.socket(fileno=int(sys.argv[2]))))

@@ -1,0 +1,69 @@
+"""Reads and writes a config as TOML."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from tournament.config import MAX_CONFIG_BYTES, Config
+from tournament.errors import ConfigError, LabError
+from tournament.game import Game
+from tournament.validation import SECRET, Table, build_config
+
+
+def load_config(
+    path: Path,
+    game: Game,
+    *,
+    extra_players: Sequence[Table] = (),
+    overrides: Mapping[str, Any] | None = None,
+) -> Config:
+    """Read, check and resolve a config. An error names the file, unless an override is to blame."""
+    overrides = overrides or {}
+    table = {**_read(path), **overrides}
+    if extra_players and isinstance(players := table.get("players", []), list):
+        table["players"] = with_guests(players, extra_players)
+    try:
+        return build_config(table, path.absolute().parent, game)
+    except ConfigError as error:
+        if error.key in overrides:
+            raise
+        raise LabError(f"{path}: {error}") from None
+
+
+def with_guests(players: Sequence[Any], guests: Sequence[Table]) -> list[Any]:
+    """Add players whose names nobody chose, numbering a name that is taken."""
+    everyone = list(players)
+    for guest in guests:
+        taken = {str(player.get("name")).casefold() for player in everyone if isinstance(player, dict)}
+        names = [guest["name"], *(f"{guest['name']}-{n + 2}" for n in range(len(taken)))]
+        everyone.append({**guest, "name": next(name for name in names if name.casefold() not in taken)})
+    return everyone
+
+
+def dump_config(config: Config) -> str:
+    """The resolved config, with the names of its players' variables but none of their values."""
+    table = config.model_dump(mode="json", exclude_none=True)
+    for player in table["players"]:
+        if names := player.pop("env"):
+            player["env"] = dict.fromkeys(names, SECRET)
+        if "baseline" in player:
+            del player["cwd"]
+    return tomli_w.dumps({key: value for key, value in table.items() if value != []})
+
+
+def _read(path: Path) -> Table:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_CONFIG_BYTES + 1)
+        if len(data) > MAX_CONFIG_BYTES:
+            raise LabError(f"{path}: a config may have at most {MAX_CONFIG_BYTES:,} bytes.")
+        return tomllib.loads(data.decode("utf-8-sig"))
+    except OSError as error:
+        raise LabError(f"{path}: cannot read this config: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise LabError(f"{path}: this is not UTF-8 text. Save the config as UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        raise LabError(f"{path}: this is not valid TOML: {error}.") from None

@@ -1,0 +1,107 @@
+"""Reads a run folder. docs/run-folder.md describes the format."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from tournament.errors import LabError
+from tournament.events import (
+    Event,
+    GameEvent,
+    MatchFaulted,
+    MatchFinished,
+    StandingsChanged,
+    TournamentStarted,
+)
+from tournament.records import Fault, Fixture, MatchRecord, Plan
+from tournament.standings import Tally
+
+FORMAT = "cogame-lab-run"
+VERSION = 1
+
+MANIFEST = "run.json"
+CONFIG = "config.toml"
+RESULTS = "results.json"
+REPLAY = "replay.json"
+RECORD = "match.json"
+FAULT = "fault.json"
+EVENTS = "events.jsonl"
+
+T = TypeVar("T")
+
+
+class StoredRun:
+    """Safe to use while a runner writes to the folder."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def plan(self) -> Plan:
+        path = self.path / MANIFEST
+        if not self.path.is_dir():
+            raise LabError(f"{self.path}: there is no such folder. Give a folder that a run wrote.")
+        if not path.is_file():
+            raise LabError(f"{self.path} is not a run folder: it has no {MANIFEST}.")
+        fix = "If this is a run folder, restore the file from its history/ folder."
+        manifest = _read(path, dict[str, Any], fix)[0]
+        if manifest.get("format") != FORMAT:
+            raise LabError(f"{self.path} is not a run folder: its {MANIFEST} is another program's.")
+        if manifest.get("version") != VERSION:
+            found = manifest.get("version")
+            raise LabError(
+                f"{self.path} has format version {found}; this lab reads {VERSION}. Upgrade the lab."
+            )
+        try:
+            return msgspec.convert(manifest.get("plan"), Plan)
+        except msgspec.ValidationError as error:
+            raise LabError(f"{path} is damaged ({error}). {fix}") from None
+
+    def match_folder(self, match: str) -> Path:
+        return self.path / "matches" / match
+
+    def ending(self, fixture: Fixture) -> MatchFinished | MatchFaulted | None:
+        """How a match ended, or None if it has yet to."""
+        folder = self.match_folder(fixture.id)
+        if (folder / RESULTS).exists():
+            _read(folder / RESULTS, dict[str, Any], _REPLAY_IT)
+            [record] = _read(folder / RECORD, MatchRecord, _REPLAY_IT)
+            if record.fixture != fixture or len(record.seats) != len(fixture.players):
+                raise LabError(f"{folder / RECORD} describes another match. {_REPLAY_IT}")
+            return MatchFinished(match=fixture.id, seats=record.seats, stored=True)
+        if (folder / FAULT).exists():
+            return MatchFaulted(match=fixture.id, message=_read(folder / FAULT, Fault, _REPLAY_IT)[0].message)
+        return None
+
+    def summary(self) -> Iterator[Event]:
+        """The run as events: its plan, how each match ended, and last the standings."""
+        plan = self.plan()
+        yield TournamentStarted(plan=plan, folder=str(self.path))
+        tally = Tally(plan)
+        for fixture in plan.matches:
+            if ending := self.ending(fixture):
+                tally.count(fixture, ending)
+                yield ending
+        yield StandingsChanged(rows=tally.rows())
+
+    def steps(self, match: str) -> list[GameEvent]:
+        """The steps and policy failures of a match that has ended."""
+        kind: Any = GameEvent
+        return _read(self.match_folder(match) / EVENTS, kind, _REPLAY_IT)
+
+
+_REPLAY_IT = "Move that match's folder away and resume the run to play it again."
+
+
+def _read(path: Path, kind: type[T], fix: str) -> list[T]:
+    try:
+        text = path.read_text(encoding="utf-8")
+        documents = text.splitlines() if path.suffix == ".jsonl" else [text]
+        # The standard parser, since a program's output may hold lone surrogates, which msgspec's refuses.
+        return [msgspec.convert(json.loads(document), kind) for document in documents]
+    except OSError as error:
+        raise LabError(f"Cannot read {path}: {error.strerror}. {fix}") from None
+    except ValueError as error:
+        raise LabError(f"{path} is damaged ({error}). {fix}") from None

@@ -1,0 +1,128 @@
+"""Turns settings as a person wrote them into a Config that can be played, or says what is wrong."""
+
+import os
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+
+from tournament.config import MAX_MATCHES, SOURCES, Config, Expectation, Format, Player
+from tournament.errors import ConfigError, choose, unknown
+from tournament.game import Game
+from tournament.schedule import count_matches
+
+Table = dict[str, Any]
+
+SECRET = "<not stored>"  # stands for each `env` value in a run folder's config.toml
+
+_MODELS: dict[object, type[BaseModel]] = {"players": Player, "expect": Expectation}
+# pydantic words its errors in Python's terms; these are in TOML's.
+_PROBLEMS = {
+    "missing": "this key is required.",
+    "tuple_type": "must be a list, in square brackets.",
+    "dict_type": "must be a table of keys and values.",
+    "model_type": "must be a table of keys and values.",
+    "string_type": "must be text, in quotes.",
+    "path_type": "must be a path, in quotes.",
+    "int_type": "must be a whole number, without quotes.",
+    "too_short": "must not be empty.",
+    "string_too_short": "must not be empty.",
+    "too_long": "may have at most {max_length} entries.",
+    "string_too_long": "may have at most {max_length} characters.",
+}
+
+
+def build_config(table: Table, folder: Path, game: Game) -> Config:
+    """Check everything that can be checked before playing. Paths are relative to `folder`."""
+    config = _parse(table)
+    players = tuple(_settle_player(player, folder) for player in config.players)
+    _refuse_repeats("players", [player.name for player in players])
+    names = [player.name for player in players]
+    expect = tuple(
+        _settle_expectation(each, f"expect[{n}]", names) for n, each in enumerate(config.expect, 1)
+    )
+    config = config.model_copy(update={"players": players, "expect": expect, "seats": _seats(config)})
+    config = game.resolve(config)
+    _refuse_repeats("tasks", list(config.tasks))
+    if (count := count_matches(config)) > MAX_MATCHES:
+        problem = f"that makes {count:,} matches, and the limit is {MAX_MATCHES:,}."
+        raise ConfigError("rounds", f"{problem} Use fewer rounds, tasks, players or seats.")
+    return config
+
+
+def _parse(table: Table) -> Config:
+    if isinstance(table.get("format"), str):
+        table = {**table, "format": choose("format", "format", table["format"], get_args(Format))}
+    try:
+        return Config.model_validate(table)
+    except ValidationError as invalid:
+        # A misspelt key also makes the right one missing, and the misspelling is the useful half.
+        error = min(invalid.errors(), key=lambda error: error["type"] != "extra_forbidden")
+    location = error["loc"]
+    key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in location)[1:]
+    if error["type"] == "extra_forbidden":
+        model = _MODELS.get(location[0], Config)
+        raise ConfigError(key, unknown("key", str(location[-1]), model.model_fields))
+    if key in _MODELS and error["type"] in ("missing", "tuple_type"):
+        raise ConfigError(key, f"give each one a table of its own, headed [[{key}]].")
+    if problem := _PROBLEMS.get(error["type"]):
+        raise ConfigError(key, problem.format(**error.get("ctx", {})))
+    raise ConfigError(key, error["msg"].replace("Input should", "must") + ".")
+
+
+def _settle_player(player: Player, folder: Path) -> Player:
+    name = player.name.strip()
+    if not (name and name.isprintable()):
+        raise ConfigError("players", f"the name {player.name!r} must be visible text on one line.")
+    key = f"players.{name}"
+    given = [source for source in SOURCES if getattr(player, source) is not None]
+    if len(given) != 1:
+        found = f"it has {' and '.join(given)}" if given else "it has none"
+        raise ConfigError(key, f"needs exactly one of {', '.join(SOURCES)}, but {found}.")
+    for variable, value in player.env.items():
+        if not variable or "=" in variable or "\0" in variable + value:
+            raise ConfigError(f"{key}.env", f"{variable!r} cannot be set as an environment variable.")
+        if value == SECRET:
+            problem = "run folders keep no values of variables. Use the original config, or fill it in."
+            raise ConfigError(f"{key}.env.{variable}", problem)
+    cwd = _locate(player.cwd, folder)
+    if not os.path.isdir(cwd):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+        raise ConfigError(f"{key}.cwd", f"there is no folder {cwd}.")
+    file = player.file and _locate(player.file, folder)
+    if file and not os.path.isfile(file):  # noqa: PTH113
+        raise ConfigError(f"{key}.file", f"there is no file {file}. Paths are relative to the config.")
+    return player.model_copy(update={"name": name, "cwd": cwd, "file": file})
+
+
+def _locate(path: Path, folder: Path) -> Path:
+    return Path(os.path.normpath(folder / os.path.expanduser(path)))  # noqa: PTH111 (raises on ~nobody)
+
+
+def _settle_expectation(expectation: Expectation, key: str, names: list[str]) -> Expectation:
+    player = choose(f"{key}.player", "player", expectation.player, names)
+    beats = None if expectation.beats is None else choose(f"{key}.beats", "player", expectation.beats, names)
+    if beats == player:
+        raise ConfigError(f"{key}.beats", f"{player} cannot beat itself.")
+    if (beats, expectation.min_score, expectation.max_error_steps) == (None, None, None):
+        raise ConfigError(key, "expects nothing. Add beats, min_score or max_error_steps.")
+    return expectation.model_copy(update={"player": player, "beats": beats})
+
+
+def _seats(config: Config) -> int:
+    players = len(config.players)
+    if config.format == "solo":
+        return 1
+    seats = config.seats if "seats" in config.model_fields_set else min(config.seats, players)
+    if seats > players:
+        raise ConfigError("seats", f"{seats} seats need {seats} players, and the config has {players}.")
+    if config.format == "gauntlet" and seats == 1:
+        raise ConfigError("format", 'a gauntlet needs at least 2 players and 2 seats. Try "solo".')
+    return seats
+
+
+def _refuse_repeats(key: str, names: list[str]) -> None:
+    seen = set()
+    for name in names:
+        if name.casefold() in seen:
+            raise ConfigError(key, f"duplicate name {name!r}. Each may appear once, in any letter case.")
+        seen.add(name.casefold())
