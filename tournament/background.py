@@ -32,6 +32,7 @@ class BackgroundRun:
 
     def __init__(self, game: str) -> None:
         """`game` names a Game class, as `package.module:Class`."""
+        self._stopped = False
         self._socket, theirs = socket.socketpair()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `close`)
         with theirs:
@@ -45,8 +46,8 @@ class BackgroundRun:
                 start_new_session=True,
             )
 
-    async def play(self, config: "Config", out: Path, jobs: int | None) -> AsyncIterator[Event]:
-        """The tournament's events, up to its end. Raises LabError if it could not get there."""
+    async def play(self, config: "Config", out: Path | None, jobs: int | None) -> AsyncIterator[Event]:
+        """The tournament's events, up to its end or a stop. Raises LabError if it could not get there."""
         reader, writer = await asyncio.open_connection(sock=self._socket.dup())
         try:
             _send(writer, (config, out, jobs))
@@ -58,16 +59,23 @@ class BackgroundRun:
                 if isinstance(message, TournamentEnded):
                     return
         except (asyncio.IncompleteReadError, ConnectionError):
+            if self._stopped:
+                return
             self._log.seek(0)
             last_words = self._log.read().decode(errors="replace")[-2000:]
             raise LabError(f"The tournament's process ended early.\n{last_words}".strip()) from None
         finally:
             writer.close()
 
-    def close(self) -> None:
-        """Stop the tournament, keeping its finished matches, and wait until its processes are gone."""
+    def stop(self) -> None:
+        """Hang up, which ends the tournament and keeps its finished matches."""
+        self._stopped = True
         with suppress(OSError):
             self._socket.shutdown(socket.SHUT_WR)
+
+    def close(self) -> None:
+        """Stop, and wait until the tournament's processes are gone."""
+        self.stop()
         try:
             self._process.wait(_GRACE_SECONDS)
         except subprocess.TimeoutExpired:
@@ -87,7 +95,7 @@ async def _serve(game: "Game", channel: socket.socket) -> None:
 
             config, out, jobs = await _receive(reader)
             hung_up = asyncio.create_task(reader.read())
-            with claim(out) as folder:
+            with claim(out, config.name) as folder:
                 playing = asyncio.create_task(
                     run_tournament(config, game, folder, lambda event: _send(writer, event), jobs=jobs)
                 )

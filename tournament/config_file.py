@@ -17,14 +17,18 @@ def load_config(
     path: Path,
     game: Game,
     *,
-    extra_players: Sequence[Table] = (),
+    guests: Sequence[Table] = (),
     overrides: Mapping[str, Any] | None = None,
 ) -> Config:
-    """Read, check and resolve a config. An error names the file, unless an override is to blame."""
+    """Read, check and resolve a config. An error names the file, unless an override is to blame.
+
+    `guests` are policy files to add as players, unless the config has them already.
+    """
     overrides = overrides or {}
     table = {**_read(path), **overrides}
-    if extra_players and isinstance(players := table.get("players", []), list):
-        table["players"] = with_guests(players, extra_players)
+    if guests and isinstance(players := table.get("players", []), list):
+        files = [player.get("file") for player in players if isinstance(player, dict)]
+        table["players"] = with_guests(players, [each for each in guests if each["file"] not in files])
     try:
         return build_config(table, path.absolute().parent, game)
     except ConfigError as error:

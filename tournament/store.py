@@ -84,8 +84,12 @@ class RunFolder(StoredRun):
 
 
 @contextmanager
-def claim(path: Path) -> Iterator[RunFolder]:
-    """Lock a new, empty or earlier run folder. The system drops the lock however this process ends."""
+def claim(path: Path | None, name: str = "run") -> Iterator[RunFolder]:
+    """Lock a new, empty or earlier run folder, or with no path make one under ./runs.
+
+    The system drops the lock however this process ends.
+    """
+    path = path or _fresh_folder(Path("runs"), name)
     check_usable(path)
     with _writing(path):
         path.mkdir(parents=True, exist_ok=True)
@@ -112,7 +116,7 @@ def check_usable(path: Path) -> None:
             raise LabError(f"{path} has files in it and is not a run folder. Use a new or empty folder.")
 
 
-def fresh_folder(parent: Path, name: str) -> Path:
+def _fresh_folder(parent: Path, name: str) -> Path:
     stem = f"{datetime.now():%Y%m%d-%H%M%S}-{slug(name)}"
     with _writing(parent):
         return _new_folder(parent / (f"{stem}-{n}" if n > 1 else stem) for n in count(1))

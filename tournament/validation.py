@@ -62,6 +62,8 @@ def _parse(table: Table) -> Config:
     key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in location)[1:]
     if error["type"] == "extra_forbidden":
         model = _MODELS.get(location[0], Config)
+        if model is not Config and location[-1] in Config.model_fields:
+            raise ConfigError(key, "this key belongs at the top of the file, above the first [table].")
         raise ConfigError(key, unknown("key", str(location[-1]), model.model_fields))
     if key in _MODELS and error["type"] in ("missing", "tuple_type"):
         raise ConfigError(key, f"give each one a table of its own, headed [[{key}]].")

@@ -1,0 +1,123 @@
+"""A small real Game. A policy is a file of words, one a step: a number to score, or something to go wrong."""
+
+import asyncio
+import json
+
+from tournament.config_file import load_config
+from tournament.errors import ConfigError, HostFault, choose
+from tournament.events import PolicyFailed, StepPlayed
+from tournament.game import Outcome
+from tournament.records import SeatOutcome
+from tournament.runner import run_tournament
+from tournament.store import claim
+
+NAME = f"{__name__}:Counting"
+REFERENCES = {"small": 1.0, "large": 100.0}
+
+
+class Counting:
+    def __init__(self):
+        self.played = []
+        self.at_once = self.most_at_once = 0
+
+    async def __aenter__(self):
+        return self
+
+    async def __aexit__(self, *exception):
+        pass
+
+    def resolve(self, config):
+        for key in config.rules:
+            choose(f"rules.{key}", "rule", key, ["max_steps"])
+        for player in config.players:
+            if player.file is None:
+                raise ConfigError(f"players.{player.name}", "only files can play.")
+        return config.model_copy(
+            update={
+                "tasks": tuple(
+                    choose("tasks", "task", task, REFERENCES) for task in config.tasks or ["small"]
+                ),
+                "world": choose("world", "world", config.world or "abacus", ["abacus", "slate"]),
+                "clock": config.clock or "steady",
+                "rules": {"max_steps": 30, **config.rules},
+            }
+        )
+
+    def fingerprint(self, player):
+        return player.file.read_text()
+
+    def reference_score(self, task):
+        return REFERENCES[task]
+
+    async def play(self, match, folder, emit):
+        assert not any(folder.iterdir())
+        self.played.append(match.id)
+        self.at_once += 1
+        self.most_at_once = max(self.at_once, self.most_at_once)
+        try:
+            (folder / "replay.json").write_text(json.dumps({"attempt": len(self.played)}))
+            seats = tuple([await self._seat(match, seat, emit) for seat in range(len(match.players))])
+        finally:
+            self.at_once -= 1
+        return Outcome(seats, {"scores": [seat.score for seat in seats]})
+
+    async def _seat(self, match, seat, emit):
+        file = match.players[seat].file
+        words = file.read_text().split()[: match.rules["max_steps"]]
+        score = 0.0
+        for step, word in enumerate(words):
+            await asyncio.sleep(0)
+            at = {"match": match.id, "seat": seat, "step": step}
+            if word == "fault" or (word == "fault-once" and self.played.count(match.id) == 1):
+                raise HostFault("the abacus fell over")
+            if word == "bug":
+                raise KeyError("bead")
+            if word == "raise":
+                emit(
+                    PolicyFailed(**at, message="program() raised", traceback="Traceback\nValueError: no idea")
+                )
+            while word == "wait" and not file.with_name("go").exists():
+                await asyncio.sleep(0.01)
+            if word.lstrip("-").isdigit():
+                score += int(word) * REFERENCES[match.task]
+            emit(
+                StepPlayed(
+                    **at,
+                    score=score,
+                    code=f"count({word!r})",
+                    output={"error": "NameError: oops", "odd": "[/b] \x1b[2J \ud800"}.get(
+                        word, f"said {word}"
+                    ),
+                    error=word == "error",
+                    warnings=("that was rash",) * (word == "warn"),
+                )
+            )
+        unreliable = "it cheated" if "cheat" in words else None
+        return SeatOutcome(
+            score=score, steps=len(words), error_steps=words.count("error"), unreliable=unreliable
+        )
+
+
+def write_config(folder, policies, head="", tail=""):
+    """A config with a policy file for each of `policies`, which maps names to words."""
+    tables = []
+    for number, (name, words) in enumerate(policies.items()):
+        (folder / f"policy{number}.txt").write_text(words)
+        tables.append(f'[[players]]\nname = {json.dumps(name)}\nfile = "policy{number}.txt"\n')
+    path = folder / "config.toml"
+    path.write_text("\n".join([head, *tables, tail]))
+    return path
+
+
+async def play(path, out, game=None, listen=None, **options):
+    """Run a config into `out` and return its events."""
+    game, events = game or Counting(), []
+
+    def emit(event):
+        events.append(event)
+        if listen:
+            listen(event)
+
+    with claim(out) as folder:
+        await run_tournament(load_config(path, game), game, folder, emit, **options)
+    return events

@@ -1,0 +1,88 @@
+import random
+
+import pytest
+
+from tournament.config import Expectation
+from tournament.events import MatchFaulted, MatchFinished
+from tournament.records import Entrant, Fixture, Plan, SeatOutcome
+from tournament.standings import Tally, unmet
+
+
+def standings(matches, names="abc", references=None):
+    """Each match is (task, seed, {name: score}), and a score of None makes it a fault."""
+    tally = Tally(Plan("t", "w", tuple(Entrant(name, "") for name in names), references or {"t": 1}, ()))
+    for task, seed, scores in matches:
+        fixture = Fixture("id", task, seed, "w", tuple(Entrant(name, "") for name in scores))
+        if None in scores.values():
+            tally.count(fixture, MatchFaulted(match="id", message=""))
+        else:
+            seats = tuple(SeatOutcome(score=score, steps=3, error_steps=1) for score in scores.values())
+            tally.count(fixture, MatchFinished(match="id", seats=seats))
+    return tally.rows()
+
+
+def test_rank_follows_the_mean_not_the_wins():
+    rows = standings(
+        [("t", 0, {"a": 2, "b": 1}), ("t", 1, {"a": 2, "b": 1}), ("t", 2, {"a": 2, "b": 100})], "ab"
+    )
+    assert [(row.name, row.mean, row.wins, row.losses) for row in rows] == [("b", 34, 1, 2), ("a", 2, 2, 1)]
+
+
+def test_episodes_on_one_seed_are_one_sample():
+    [row] = standings([("t", 0, {"a": 10})] * 9 + [("t", 1, {"a": 20})], "a")
+    assert (row.mean, row.episodes, row.seeds) == (15, 10, 2)
+    assert (row.wins, row.draws, row.losses) == (0, 0, 0)
+
+
+def test_ties_share_a_rank_and_the_next_is_skipped():
+    rows = standings([("t", 0, {"a": 0.1 + 0.2, "b": 0.3}), ("t", 0, {"c": -1})])
+    assert [row.rank for row in rows] == [1, 1, 3]
+
+
+def test_a_shared_best_score_is_a_draw_and_the_rest_lose():
+    rows = standings([("t", 0, {"a": 5, "b": 5, "c": 1})])
+    assert [(row.wins, row.draws, row.losses) for row in rows] == [(0, 1, 0), (0, 1, 0), (0, 0, 1)]
+
+
+def test_tasks_count_against_fixed_references():
+    matches = [("big", 0, {"a": 1500, "b": 1000}), ("quota", 0, {"a": 0, "b": 16})]
+    rows = standings(matches, "ab", {"big": 1000, "quota": 16})
+    assert [(row.name, row.mean) for row in rows] == [("b", 1.0), ("a", 0.75)]
+    assert rows[1].tasks == {"big": 1500, "quota": 0}
+
+
+def test_a_fault_is_neither_a_zero_nor_a_draw():
+    rows = standings([("t", 0, {"a": None, "b": None}), ("t", 0, {"b": -5, "c": -7})])
+    assert [(row.name, row.rank, row.mean, row.faults, row.draws) for row in rows] == [
+        ("b", 1, -5, 1, 0),
+        ("c", 2, -7, 0, 0),
+        ("a", None, None, 1, 0),
+    ]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_order_in_which_matches_finish_changes_nothing(seed):
+    rng = random.Random(seed)
+    matches = [
+        (rng.choice("tu"), rng.randrange(3), {name: rng.uniform(-1e6, 1e6) for name in rng.sample("abc", 2)})
+        for _ in range(60)
+    ]
+    references = {"t": 16, "u": 250}
+    assert standings(matches, "abc", references) == standings(rng.sample(matches, 60), "abc", references)
+
+
+@pytest.mark.parametrize(
+    ("expected", "message"),
+    [
+        ({"player": "a", "beats": "b", "min_score": 5, "max_error_steps": 1}, None),
+        ({"player": "b", "beats": "a"}, "b should beat a, but its mean is 3 to 5."),
+        ({"player": "b", "beats": "c"}, "b should beat c, but its mean is 3 to 3."),
+        ({"player": "a", "beats": "d"}, "a should beat d, which has no scored match."),
+        ({"player": "a", "min_score": 6}, "a should reach 6, but its mean is 5."),
+        ({"player": "a", "max_error_steps": 0}, "a should have at most 0 error steps, but has 1."),
+        ({"player": "d", "max_error_steps": 0}, "d has no scored match to check."),
+    ],
+)
+def test_expectations(expected, message):
+    rows = standings([("t", 0, {"a": 5, "b": 3, "c": 3})], "abcd")
+    assert list(unmet([Expectation(**expected)], rows)) == ([message] if message else [])

@@ -1,0 +1,103 @@
+import json
+import shutil
+
+import pytest
+
+from tests.tournament.counting import Counting, play, write_config
+from tournament.errors import LabError
+from tournament.store import claim
+from tournament.stored import StoredRun
+
+
+@pytest.fixture
+async def run(tmp_path):
+    await play(
+        write_config(tmp_path, {"a": "1 odd", "b": "2"}, tail='env = { KEY = "hunter2" }'), tmp_path / "run"
+    )
+    return tmp_path / "run"
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_the_folder_states_its_format_and_holds_no_secret(run):
+    manifest = json.loads((run / "run.json").read_text())
+    assert (manifest["format"], manifest["version"]) == ("cogame-lab-run", 1)
+    assert not any(b"hunter2" in data for data in contents(run).values())
+
+
+def test_text_that_is_not_valid_unicode_survives(run):
+    stored = StoredRun(run)
+    assert stored.steps(stored.plan().matches[0].id)[1].output.endswith("\ud800")
+
+
+async def test_nothing_is_lost_to_another_config_or_to_playing_again(run, tmp_path):
+    before = set(contents(run).values())
+    await play(tmp_path / "config.toml", run, resume=False)
+    await play(write_config(tmp_path, {"c": "3"}), run)
+    assert before <= set(contents(run).values())
+
+
+async def test_resuming_a_finished_run_changes_no_file(run, tmp_path):
+    before = contents(run)
+    await play(tmp_path / "config.toml", run)
+    assert contents(run) == before
+
+
+def test_a_second_runner_is_refused_until_the_first_is_done(run):
+    with claim(run), pytest.raises(LabError, match="Another run is writing"), claim(run):
+        pass
+    with claim(run) as folder:
+        assert folder.plan().name == "tournament"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("notes.txt", "mine", "not a run folder"),
+        ("run.json", '{"by": "another tool"}', "another program's"),
+        ("run.json", '{"format": "cogame-lab-run", "version": 2}', "format version 2"),
+        ("run.json", '{"format": "cogame-lab-run", "version": 1}', "damaged"),
+    ],
+)
+def test_a_folder_that_is_not_ours_is_left_alone(tmp_path, name, text, message):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(LabError, match=message), claim(tmp_path):
+        pass
+    assert contents(tmp_path) == {tmp_path / name: text.encode()}
+
+
+def test_a_file_in_place_of_the_folder_is_a_clear_error(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(LabError, match="Not a directory"), claim(tmp_path / "file"):
+        pass
+
+
+def test_runs_without_a_folder_each_get_their_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with claim(None, "../x") as first, claim(None, "../x") as second:
+        assert first.path != second.path
+        assert first.path.absolute().parent == second.path.absolute().parent == tmp_path / "runs"
+
+
+@pytest.mark.parametrize("name", ["results.json", "match.json"])
+@pytest.mark.parametrize("damage", [b"", b'{"fixture": ', b"[]", b"\xff\xfe"])
+async def test_a_damaged_match_file_is_named_with_a_fix_that_works(run, tmp_path, name, damage):
+    [path] = run.rglob(name)
+    path.write_bytes(damage)
+    with pytest.raises(LabError, match=f"{name} is damaged .* Move that match's folder away"):
+        list(StoredRun(run).summary())
+    with pytest.raises(LabError, match=f"{name} is damaged"):
+        await play(tmp_path / "config.toml", run)
+    shutil.move(path.parent, tmp_path / "away")
+    await play(tmp_path / "config.toml", run, game := Counting())
+    assert len(game.played) == 1
+
+
+async def test_a_match_killed_just_before_its_results_is_played_again(run, tmp_path):
+    [results] = run.rglob("results.json")
+    results.rename(results.with_name("results.json.partial"))
+    assert list(StoredRun(run).summary())[-1].rows[0].episodes == 0
+    await play(tmp_path / "config.toml", run, game := Counting())
+    assert len(game.played) == 1
