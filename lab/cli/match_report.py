@@ -1,0 +1,103 @@
+"""What `lab match` prints: each seat's steps, its policy's tracebacks, and the result."""
+
+import shlex
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from lab.cli.progress import Reporter
+from lab.cli.standings import new_table, print_table
+from lab.display.steps import Step, headline, program_and_output, seat_logs
+from lab.display.text import change, number, plain
+from tournament.config import Config
+from tournament.events import (
+    Event,
+    GameEvent,
+    MatchFinished,
+    MatchStarted,
+    PolicyFailed,
+    StepPlayed,
+    TournamentEnded,
+)
+from tournament.records import SeatOutcome
+
+_PIPE_WIDTH = 160
+
+
+class MatchReporter(Reporter):
+    """Seats play at their own pace, so their steps are held back and printed seat by seat."""
+
+    def __init__(self, config: Config, show: str) -> None:
+        super().__init__(config)
+        self._show = show
+        self._names = [plain(player.name) for player in config.players]
+        self._events: list[GameEvent] = []
+        self._seats: Sequence[SeatOutcome] = ()
+        self._stdout = Console()
+        if not self._stdout.is_terminal:
+            self._stdout.width = _PIPE_WIDTH
+
+    def show(self, event: Event) -> None:
+        if isinstance(event, MatchStarted):
+            self._events.clear()
+        elif isinstance(event, StepPlayed | PolicyFailed):
+            self._events.append(event)
+        if not isinstance(event, PolicyFailed):
+            super().show(event)
+
+    def conclude(self, ended: TournamentEnded) -> None:
+        self._print_steps()
+        if not ended.faults:
+            self._print_result()
+            self._say(f"Wrote results.json and replay.json in {self.folder}", "dim")
+        self._say(f"Read every step with: lab tui {shlex.quote(self.folder)}", "dim")
+
+    def _started(self) -> None:
+        fixture = self.plan.matches[0]
+        self._say(f"Playing {self._title(fixture.id)} on {fixture.task}", "bold")
+
+    def _finished(self, event: MatchFinished) -> None:
+        self._seats = event.seats
+
+    def _stopped(self) -> None:
+        self._print_steps()
+        self._say("Stopped before the end, so the match has no result.")
+
+    def _print_steps(self) -> None:
+        if self._show != "none":
+            for seat, log in enumerate(seat_logs(len(self._names), self._events)):
+                self._stdout.print(Text(f"\nSeat {seat}: {self._names[seat]}", "bold"))
+                self._print_log(log)
+            self._stdout.print()
+        for event in self._events:
+            if isinstance(event, PolicyFailed):
+                self._policy_failed(event)
+
+    def _print_log(self, log: Sequence[Step]) -> None:
+        self._stdout.print(Text(f"{'step':>4} {'score':>9} {'change':>8}", "dim"))
+        explained = set()
+        for step in log:
+            played = step.played
+            figures = f"{step.number:>4} {number(step.score):>9} {change(step.gain):>8}  "
+            self._stdout.print(Text.assemble(figures, headline(step)), no_wrap=True, overflow="ellipsis")
+            if played is None:
+                continue
+            story = played.code, played.output, played.warnings
+            if self._show == "all" or ((played.error or played.warnings) and story not in explained):
+                explained.add(story)
+                for part in program_and_output(played):
+                    self._stdout.print(Padding(part, (0, 0, 0, 6), expand=False))
+
+    def _print_result(self) -> None:
+        fixture = self.plan.matches[0]
+        table = new_table(["Seat", "Player", "Score", "Steps", "Errors", "Noops", "Failures"])
+        for index, (name, seat) in enumerate(zip(self._names, self._seats, strict=True)):
+            counts = seat.steps, seat.error_steps, seat.noop_steps, seat.policy_failures
+            table.add_row(str(index), Text(name), number(seat.score), *map(str, counts))
+        notes = [f"{fixture.task}, seed {fixture.seed}, world {fixture.world}."]
+        for name, seat in zip(self._names, self._seats, strict=True):
+            if seat.unreliable:
+                notes.append(f"{name}'s score is unreliable: {plain(seat.unreliable)}")
+        print_table(table, notes)

@@ -1,0 +1,126 @@
+"""A table with a cursor that draws only its visible rows, straight from the data.
+
+Nothing is copied into the widget, so a redraw costs the same for 3 matches as for 100,000.
+"""
+
+from collections.abc import Sequence
+from typing import ClassVar, Generic, NamedTuple, TypeVar
+
+from rich.text import Text
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.geometry import Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+T = TypeVar("T")
+
+
+class Heading(NamedTuple):
+    title: str
+    width: int
+    stretch: bool = False  # left-aligned, and shares the spare width; other columns are right-aligned
+
+
+class Rows(ScrollView, Generic[T], can_focus=True):
+    ALLOW_MAXIMIZE = True
+    COMPONENT_CLASSES: ClassVar[set[str]] = {"rows--heading", "rows--cursor"}
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down,j", "move(1)", show=False),
+        Binding("up,k", "move(-1)", show=False),
+        Binding("pagedown,ctrl+d", "page(1)", show=False),
+        Binding("pageup,ctrl+u", "page(-1)", show=False),
+        Binding("home,g", "jump(0)", show=False),
+        Binding("end,G", "jump(-1)", show=False),
+    ]
+
+    class Moved(Message):
+        """The user, not the app, moved the cursor."""
+
+        def __init__(self, rows: ScrollView) -> None:
+            super().__init__()
+            self.rows = rows
+
+    def __init__(self, title: str, id: str) -> None:
+        super().__init__(id=id, classes="pane")
+        self.border_title = title
+        self.items: Sequence[T] = ()
+        self.cursor = 0
+        self._headings: Sequence[Heading] = ()
+
+    def headings(self) -> Sequence[Heading]:
+        """Most important first: a narrow pane drops columns from the right."""
+        raise NotImplementedError
+
+    def cells(self, item: T) -> Sequence[Text | str]:
+        raise NotImplementedError
+
+    @property
+    def current(self) -> T | None:
+        return self.items[self.cursor] if self.items else None
+
+    def show(self, items: Sequence[T], cursor: int | None = None) -> None:
+        self.items = items
+        self._headings = self.headings()
+        self.virtual_size = Size(0, len(items) + 1)
+        self.select(self.cursor if cursor is None else cursor)
+
+    def select(self, index: int) -> None:
+        index = max(0, min(index, len(self.items) - 1))
+        if index != self.cursor:
+            self.cursor = index
+            self.call_after_refresh(self._reveal_cursor)
+        self.refresh()
+
+    def action_move(self, rows: int) -> None:
+        self.select(self.cursor + rows)
+        self.post_message(self.Moved(self))
+
+    def action_page(self, pages: int) -> None:
+        self.action_move(pages * max(1, self.size.height - 2))
+
+    def action_jump(self, index: int) -> None:
+        self.action_move(index % max(1, len(self.items)) - self.cursor)
+
+    def on_click(self, event: events.Click) -> None:
+        if (offset := event.get_content_offset(self)) and offset.y > 0:
+            self.action_move(self.scroll_offset.y + offset.y - 1 - self.cursor)
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._reveal_cursor)
+
+    def render_line(self, y: int) -> Strip:
+        width = self.scrollable_content_region.width
+        index = self.scroll_offset.y + y - 1
+        style = self.rich_style
+        cells: Sequence[Text | str] = ()
+        if y == 0:
+            style = self.get_component_rich_style("rows--heading")
+            cells = [heading.title for heading in self._headings]
+        elif index < len(self.items):
+            cells = self.cells(self.items[index])
+            if index == self.cursor:
+                style = self.get_component_rich_style("rows--cursor")
+        line = Text(end="")
+        for cell, heading, room in zip(cells, self._headings, self._widths(width), strict=False):
+            text = Text.assemble(cell, overflow="ellipsis")
+            text.align("left" if heading.stretch else "right", room)
+            line.append(" ").append(text)
+        return Strip(line.render(self.app.console)).adjust_cell_length(width).apply_style(style)
+
+    def _widths(self, width: int) -> list[int]:
+        fitting: list[Heading] = []
+        spare = width - 1
+        for heading in self._headings:
+            if heading.width + 1 > spare:
+                break
+            fitting.append(heading)
+            spare -= heading.width + 1
+        share = spare // max(1, sum(heading.stretch for heading in fitting))
+        return [heading.width + share * heading.stretch for heading in fitting]
+
+    def _reveal_cursor(self) -> None:
+        visible = self.size.height - 1
+        top = min(self.cursor, max(self.scroll_offset.y, self.cursor - visible + 1))
+        self.scroll_to(y=top, animate=False, immediate=True)
