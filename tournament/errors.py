@@ -32,6 +32,7 @@ def unknown(kind: str, value: str, known: Iterable[str]) -> str:
     """Say that `value` is no valid `kind`, with the nearest valid one and the choices."""
     choices = {choice.casefold(): choice for choice in known}
     nearest = get_close_matches(value.casefold(), choices, n=1, cutoff=0.5)
+    nearest += [choice for choice in choices if value and choice.startswith(value.casefold())]
     hint = f" Did you mean {choices[nearest[0]]!r}?" if nearest else ""
     return f"unknown {kind} {value!r}.{hint} Choose from: {', '.join(choices.values())}."
 

@@ -1,6 +1,7 @@
 """Turns settings as a person wrote them into a Config that can be played, or says what is wrong."""
 
 import os
+import unicodedata
 from pathlib import Path
 from typing import Any, get_args
 
@@ -66,7 +67,7 @@ def _parse(table: Table) -> Config:
             raise ConfigError(key, "this key belongs at the top of the file, above the first [table].")
         raise ConfigError(key, unknown("key", str(location[-1]), model.model_fields))
     if key in _MODELS and error["type"] in ("missing", "tuple_type"):
-        raise ConfigError(key, f"give each one a table of its own, headed [[{key}]].")
+        raise ConfigError(key, f"must be one or more tables, each headed [[{key}]].")
     if problem := _PROBLEMS.get(error["type"]):
         raise ConfigError(key, problem.format(**error.get("ctx", {})))
     raise ConfigError(key, error["msg"].replace("Input should", "must") + ".")
@@ -74,7 +75,7 @@ def _parse(table: Table) -> Config:
 
 def _settle_player(player: Player, folder: Path) -> Player:
     name = player.name.strip()
-    if not (name and name.isprintable()):
+    if not name or any(unicodedata.category(letter) in ("Cc", "Zl", "Zp") for letter in name):
         raise ConfigError("players", f"the name {player.name!r} must be visible text on one line.")
     key = f"players.{name}"
     given = [source for source in SOURCES if getattr(player, source) is not None]

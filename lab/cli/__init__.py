@@ -1,5 +1,6 @@
 """The `lab` command."""
 
+import io
 import os
 import signal
 import sys
@@ -7,6 +8,8 @@ import sys
 
 def main() -> int:
     """Run the command in sys.argv and return its exit code."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # as stderr does, for names outside the locale
     try:
         from lab.cli.commands import dispatch
 

@@ -36,7 +36,7 @@ Jobs = Annotated[
 World = Annotated[str | None, Parameter(help="Where to play. Default: the config's, or embedded.")]
 
 
-@app.command(sort_key=0)
+@app.command(sort_key=0, usage="lab tui [CONFIG | RUN | REPLAY] [POLICY.py ...] [OPTIONS]")
 def tui(
     *files: Annotated[
         Path, Parameter(help="A config, a run folder or a replay, and .py policies to add as players.")
@@ -51,7 +51,7 @@ def tui(
     return open_app(files, out, jobs, world)
 
 
-@app.command(sort_key=1)
+@app.command(sort_key=1, usage="lab run [CONFIG | RUN] [POLICY.py ...] [OPTIONS]")
 def run(
     *files: Annotated[Path, Parameter(help="A config or a run folder, and .py policies to add as players.")],
     out: Out = None,
@@ -64,7 +64,7 @@ def run(
     return until_stopped(play_tournament(files, out, jobs, world))
 
 
-@app.command(sort_key=2)
+@app.command(sort_key=2, usage="lab match POLICY... [OPTIONS]")
 def match(
     *policies: Annotated[
         str, Parameter(help="One to four of: a baseline's name, a .py file, a dotted module.")

@@ -1,6 +1,5 @@
 """What `lab match` prints: each seat's steps, its policy's tracebacks, and the result."""
 
-import shlex
 from collections.abc import Sequence
 
 from rich.console import Console
@@ -52,7 +51,7 @@ class MatchReporter(Reporter):
         if not ended.faults:
             self._print_result()
             self._say(f"Wrote results.json and replay.json in {self.folder}", "dim")
-        self._say(f"Read every step with: lab tui {shlex.quote(self.folder)}", "dim")
+            super().conclude(ended)
 
     def _started(self) -> None:
         fixture = self.plan.matches[0]
@@ -66,7 +65,7 @@ class MatchReporter(Reporter):
         self._say("Stopped before the end, so the match has no result.")
 
     def _print_steps(self) -> None:
-        if self._show != "none":
+        if self._show != "none" and self._events:
             for seat, log in enumerate(seat_logs(len(self._names), self._events)):
                 self._stdout.print(Text(f"\nSeat {seat}: {self._names[seat]}", "bold"))
                 self._print_log(log)

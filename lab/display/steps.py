@@ -7,6 +7,7 @@ from rich.console import RenderableType
 from rich.syntax import Syntax
 from rich.text import Text
 
+from lab.display.output import blamed_lines, highlighted, readable
 from lab.display.text import plain
 from tournament.events import GameEvent, PolicyFailed, StepPlayed
 
@@ -62,10 +63,12 @@ def headline(step: Step) -> Text:
     if played.noop:
         return Text(f"✗ nothing ran: {_last_line(played.noop)}", "red")
     if played.error:
-        return Text(f"✗ {_last_line(played.output) or 'error'}", "red")
+        return Text(f"✗ {_last_printed(played.output) or 'error'}", "red")
     if played.warnings:
         return Text(f"! {_last_line(played.warnings[0])}", "yellow")
-    return Text(_last_line(played.output)) if played.output.strip() else Text(_last_line(played.code), "dim")
+    return (
+        Text(_last_printed(played.output)) if played.output.strip() else Text(_last_line(played.code), "dim")
+    )
 
 
 def program_and_output(played: StepPlayed, *, dark: bool = True) -> Iterator[RenderableType]:
@@ -75,14 +78,16 @@ def program_and_output(played: StepPlayed, *, dark: bool = True) -> Iterator[Ren
         yield Text(f"✗ Nothing ran, which is a strike: {plain(played.noop)}", "bold red")
         return
     yield Text("Program", "bold")
-    theme = "ansi_dark" if dark else "ansi_light"
-    yield Syntax(plain(played.code).rstrip(), "python", theme=theme, line_numbers=True, word_wrap=True)
-    if played.error:
-        yield Text("Output, ending in an error", "bold red")
-    else:
-        yield Text("Output", "bold")
-    output = plain(played.output).rstrip()
-    yield Text(output, "red" if played.error else "", tab_size=2) if output else Text("(none)", "dim")
+    yield Syntax(
+        plain(played.code).rstrip(),
+        "python",
+        theme="ansi_dark" if dark else "ansi_light",
+        line_numbers=True,
+        word_wrap=True,
+        highlight_lines=blamed_lines(played.output) if played.error else None,
+    )
+    yield Text("Output, with an error", "bold red") if played.error else Text("Output", "bold")
+    yield highlighted(played.output, error=played.error) or Text("(none)", "dim")
 
 
 def failure_report(failure: PolicyFailed, who: str) -> Iterator[Text]:
@@ -92,6 +97,10 @@ def failure_report(failure: PolicyFailed, who: str) -> Iterator[Text]:
         yield Text(plain(failure.traceback).rstrip(), "red")
     if failure.log:
         yield Text(plain(f"Log: {failure.log}"), "dim")
+
+
+def _last_printed(output: str) -> str:
+    return _last_line(readable(output.strip().rpartition("\n")[2]))
 
 
 def _last_line(text: str) -> str:

@@ -26,7 +26,6 @@ class LabApp(App[None]):
     AUTO_FOCUS = "#matches"
     ESCAPE_TO_MINIMIZE = False
     ALLOW_IN_MAXIMIZED_VIEW = "Footer, #status, #banner"
-    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (120, "wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("s", "start", "Start", tooltip="Play the matches that are missing"),
         Binding("x", "stop", "Stop", tooltip="Stop, keeping the finished matches"),

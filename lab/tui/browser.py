@@ -13,6 +13,8 @@ from lab.tui.detail import DetailPane
 from lab.tui.panes import MatchesPane, SeatsPane, StandingsPane, StepsPane
 from lab.tui.rows import Rows
 
+_PANE_CHROME = 3  # two borders and a heading
+
 
 class Browser(Vertical):
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -50,6 +52,8 @@ class Browser(Vertical):
 
     def redraw(self) -> None:
         board = self.board
+        rows = max(len(board.standings), len(board.matches))
+        self.query_one("#overview").styles.height = rows + _PANE_CHROME
         self.standings.show(board.standings)
         self.matches.show(board.matches)
         if self.following and self._match.state is not State.RUNNING:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
 from rich.cells import cell_len
 from rich.text import Text
 
@@ -29,7 +30,7 @@ class StandingsPane(Rows[Standing]):
     def headings(self) -> Sequence[Heading]:
         self._columns = columns(self._board.plan, self.items)
         return [
-            Heading(column.title, 9, stretch=True)
+            Heading(column.title, 9, stretch=20)
             if column.title == "Player"
             else Heading(column.title, max(map(cell_len, [column.title, *map(column.cell, self.items)])))
             for column in self._columns
@@ -46,14 +47,9 @@ class MatchesPane(Rows[MatchView]):
 
     def headings(self) -> Sequence[Heading]:
         plan = self._board.plan
-        width = len(setting(plan.matches[-1], plan)) and max(map(len, plan.references)) + 10
-        if len(plan.references) == 1:
-            width = min(width, 10)
-        return [
-            Heading("", 3),
-            Heading("Scores", 26, stretch=True),
-            *[Heading("Setting", width)] * bool(width),
-        ]
+        headings = [Heading("", 3), Heading("Scores", 26, stretch=44)]
+        widest = replace(plan.matches[-1], task=max(plan.references, key=len))
+        return [*headings, Heading("", len(setting(widest, plan)))]
 
     def cells(self, item: MatchView) -> Sequence[Text | str]:
         mark = _MARKS[item.state]
@@ -78,7 +74,7 @@ class SeatsPane(Rows[SeatView]):
         super().__init__("3 Seats", "seats")
 
     def headings(self) -> Sequence[Heading]:
-        return [Heading("Player", 8, stretch=True), Heading("Score", 7), Heading("Steps", 5), Heading("✗", 3)]
+        return [Heading("Player", 8, stretch=21), Heading("Score", 7), Heading("Steps", 5), Heading("✗", 3)]
 
     def cells(self, item: SeatView) -> Sequence[Text | str]:
         score = Text(
@@ -96,7 +92,7 @@ class StepsPane(Rows[Step]):
             Heading("#", 3),
             Heading("Score", 7),
             Heading("Change", 6),
-            Heading("Summary", 7, stretch=True),
+            Heading("Summary", 7, stretch=400),
         ]
 
     def cells(self, item: Step) -> Sequence[Text | str]:

@@ -24,9 +24,9 @@ MAX_REPLAY_BYTES = 500_000_000
 
 
 class _StepExtras(Struct):
+    think_seconds: float = 0
     noop_cause: str | None = None
     warnings: tuple[str, ...] = ()
-    unreliable: str | bool | None = None
 
 
 class _Step(Struct):
@@ -40,10 +40,15 @@ class _Step(Struct):
     lab: _StepExtras = msgspec.field(default_factory=_StepExtras)
 
 
+class _SeatExtras(Struct):
+    unreliable: bool = False
+
+
 class _Seat(Struct):
     name: str
     final_score: float
     steps: list[_Step]
+    lab: _SeatExtras = msgspec.field(default_factory=_SeatExtras)
 
 
 class _Task(Struct):
@@ -114,7 +119,11 @@ def _outcome(seat: _Seat) -> SeatOutcome:
     noops = sum(step.noop for step in seat.steps)
     errors = sum(step.error for step in seat.steps)
     return SeatOutcome(
-        score=seat.final_score, steps=len(seat.steps) - noops, error_steps=errors, noop_steps=noops
+        score=seat.final_score,
+        steps=len(seat.steps) - noops,
+        error_steps=errors,
+        noop_steps=noops,
+        unreliable="see the warnings beside its steps." if seat.lab.unreliable else None,
     )
 
 
@@ -129,5 +138,6 @@ def _event(match: str, seat: int, step: _Step) -> StepPlayed:
         error=step.error,
         noop=(step.lab.noop_cause or "no valid reply") if step.noop else None,
         warnings=step.lab.warnings,
-        run_seconds=step.wall_ms / 1000,
+        think_seconds=step.lab.think_seconds,
+        run_seconds=max(0, step.wall_ms / 1000 - step.lab.think_seconds),
     )

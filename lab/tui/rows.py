@@ -16,11 +16,13 @@ from textual.strip import Strip
 
 T = TypeVar("T")
 
+_ROOMY = 60  # from this width, columns are set further apart
+
 
 class Heading(NamedTuple):
     title: str
     width: int
-    stretch: bool = False  # left-aligned, and shares the spare width; other columns are right-aligned
+    stretch: int = 0  # a column of text is left-aligned, and takes up to this much of the spare width
 
 
 class Rows(ScrollView, Generic[T], can_focus=True):
@@ -50,7 +52,7 @@ class Rows(ScrollView, Generic[T], can_focus=True):
         self._headings: Sequence[Heading] = ()
 
     def headings(self) -> Sequence[Heading]:
-        """Most important first: a narrow pane drops columns from the right."""
+        """Most important first, since a narrow pane drops columns from the right. One may stretch."""
         raise NotImplementedError
 
     def cells(self, item: T) -> Sequence[Text | str]:
@@ -102,23 +104,24 @@ class Rows(ScrollView, Generic[T], can_focus=True):
             cells = self.cells(self.items[index])
             if index == self.cursor:
                 style = self.get_component_rich_style("rows--cursor")
+        gap = 2 if width >= _ROOMY else 1
+        widths = self._widths(width, gap)
         line = Text(end="")
-        for cell, heading, room in zip(cells, self._headings, self._widths(width), strict=False):
+        for cell, heading, room in zip(cells, self._headings, widths, strict=False):
             text = Text.assemble(cell, overflow="ellipsis")
             text.align("left" if heading.stretch else "right", room)
-            line.append(" ").append(text)
+            line.append(" " * gap).append(text)
         return Strip(line.render(self.app.console)).adjust_cell_length(width).apply_style(style)
 
-    def _widths(self, width: int) -> list[int]:
+    def _widths(self, width: int, gap: int) -> list[int]:
         fitting: list[Heading] = []
         spare = width - 1
         for heading in self._headings:
-            if heading.width + 1 > spare:
+            if heading.width + gap > spare:
                 break
             fitting.append(heading)
-            spare -= heading.width + 1
-        share = spare // max(1, sum(heading.stretch for heading in fitting))
-        return [heading.width + share * heading.stretch for heading in fitting]
+            spare -= heading.width + gap
+        return [heading.width + min(spare, heading.stretch) for heading in fitting]
 
     def _reveal_cursor(self) -> None:
         visible = self.size.height - 1

@@ -1,0 +1,54 @@
+import asyncio
+import csv
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.tournament.counting import play, write_config
+
+
+@pytest.fixture
+def run(tmp_path):
+    policies = {"=1+1": "3 error", "[/b]|x": "2 cheat", "../x": "-1"}
+    asyncio.run(play(write_config(tmp_path, policies, 'tasks = ["small", "large"]'), tmp_path / "run"))
+    return tmp_path / "run"
+
+
+def test_json_is_a_list_of_rows_in_rank_order(lab, run):
+    code, out, err = lab("standings", run, "--format", "json")
+    first, *_ = rows = json.loads(out)
+    assert (code, err, [row["name"] for row in rows]) == (0, "", ["=1+1", "[/b]|x", "../x"])
+    expected = {"rank": 1, "wins": 4, "draws": 0, "losses": 0, "episodes": 4, "mean": 3, "world": "abacus"}
+    assert expected.items() <= first.items()
+
+
+def test_csv_keeps_numbers_and_defuses_formulas(lab, run):
+    rows = list(csv.DictReader(lab("standings", run, "--format", "csv")[1].splitlines()))
+    assert [(row["name"], row["large"]) for row in rows] == [
+        ("'=1+1", "300.0"),
+        ("[/b]|x", "200.0"),
+        ("../x", "-100.0"),
+    ]
+
+
+def test_markdown_escapes_names(lab, run):
+    assert r"| 2 | \[/b\]\|x | 2 | 2-0-2 |" in lab("standings", run, "--format", "markdown")[1]
+
+
+def test_the_table_names_the_world_and_its_caveats(lab, run):
+    out = lab("standings", run)[1]
+    for text in ["[/b]|x", "Unreliable", "6 of 6 matches", "world abacus", "One seed", "large 100"]:
+        assert text in out
+    assert "Faults" not in out
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["standings", "run"]])
+def test_light_commands_import_nothing_heavy(run, arguments):
+    script = "import sys, lab.cli; lab.cli.main(); print(*sys.modules, file=sys.stderr)"
+    done = subprocess.run(
+        [sys.executable, "-c", script, *arguments], capture_output=True, text=True, check=True
+    )
+    assert "cyclopts" in done.stderr.split()
+    assert not {"aiohttp", "fle", "pydantic", "textual", "lab.game"} & set(done.stderr.split())
