@@ -1,0 +1,131 @@
+"""One episode: its seats played side by side, its spectators, and how it ended."""
+
+import asyncio
+import json
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+
+from lab.game import results, wire
+from lab.game.config import GameConfig, Setting
+from lab.game.line import Line, Outbox
+from lab.game.records import SeatRecord, StepRecord
+from lab.game.steps import SeatPlay, totals_after
+from lab.game.wire import Json
+from lab.seat import Briefing, ForkServer, Seat, SeatLost, SeatSpec
+from tournament.errors import HostFault
+
+
+class Episode:
+    briefing: Briefing  # once the seats are open
+
+    def __init__(
+        self,
+        config: GameConfig,
+        setting: Setting,
+        on_step: Callable[[SeatRecord, StepRecord], None] = lambda seat, step: None,
+        on_seat_over: Callable[[SeatRecord], None] = lambda seat: None,
+    ) -> None:
+        self.config, self.setting = config, setting
+        self.lines = [Line() for _ in config.players]
+        self.seats: list[SeatRecord] = []
+        self.result: Json | None = None
+        self.fault: str | None = None  # why the episode ended in `sim_fault`
+        self._on_step, self._on_seat_over = on_step, on_seat_over
+        self._spectators: set[Outbox] = set()
+
+    async def play(self, forks: ForkServer) -> Json:
+        """Play to the end, send `done` and return the results. HostFault: a world never came up."""
+        with ExitStack() as open_seats:
+            seats = await self._open_seats(forks, open_seats)
+            began = time.monotonic()
+            try:
+                async with asyncio.TaskGroup() as group:
+                    for seat, record in zip(seats, self.seats, strict=True):
+                        group.create_task(self._play_seat(seat, record))
+            except* SeatLost as lost:
+                self.fault = str(lost.exceptions[0])
+
+        for line, record in zip(self.lines, self.seats, strict=True):
+            record.wrong_steps = line.wrong_steps
+        self.result = results.results(self.config.task, self.seats, time.monotonic() - began)
+        done = wire.done(self.result)
+        for line in self.lines:
+            line.say_farewell(done)
+        self._broadcast(done, None)
+        return self.result
+
+    def watch(self) -> Outbox:
+        """A spectator's messages, starting with where the episode stands."""
+        waiting = [0] * len(self.lines)
+        status = {
+            "type": "status",
+            "game_version": wire.GAME_VERSION,
+            "players": self.config.names,
+            "task": self.config.task,
+            "max_steps": self.config.max_steps,
+            "steps": [len(seat.steps) for seat in self.seats] or waiting,
+            "scores": [seat.totals.score for seat in self.seats] or waiting,
+            "done": self.result is not None,
+        }
+        outbox = Outbox()
+        if self.result is None:
+            outbox.put_nowait(json.dumps(status))
+            self._spectators.add(outbox)
+        else:
+            for frame in (json.dumps(status | {"result": self.result}), wire.done(self.result), None):
+                outbox.put_nowait(frame)
+        return outbox
+
+    def unwatch(self, outbox: Outbox) -> None:
+        self._spectators.discard(outbox)
+
+    async def _open_seats(self, forks: ForkServer, open_seats: ExitStack) -> list[Seat]:
+        spec = SeatSpec(
+            task=self.config.task,
+            seed=self.setting.seed,
+            clock=self.setting.clock,
+            game_speed=self.config.game_speed,
+            program_timeout_seconds=self.config.program_timeout_seconds,
+        )
+
+        async def open_seat() -> Seat:
+            seat = await forks.open_seat(spec)
+            open_seats.callback(seat.close)
+            return seat
+
+        try:
+            async with asyncio.TaskGroup() as group:
+                openings = [group.create_task(open_seat()) for _ in self.lines]
+        except* SeatLost as lost:
+            raise HostFault(f"a seat's world did not come up: {lost.exceptions[0]}") from None
+
+        seats = [opening.result() for opening in openings]
+        self.briefing = seats[0].briefing
+        for slot, seat in enumerate(seats):
+            self.seats.append(SeatRecord(slot, self.config.names[slot], totals_after(seat.opening)))
+            self.lines[slot].greet(wire.welcome(self.config, slot, seat.briefing))
+        return seats
+
+    async def _play_seat(self, seat: Seat, record: SeatRecord) -> None:
+        line = self.lines[record.slot]
+        try:
+            await SeatPlay(seat, line, record, self.config, self.setting.clock, self._step_played).play()
+        except SeatLost as error:
+            record.lost, record.ended = True, "its world was lost"
+            raise SeatLost(
+                f"seat {record.slot} lost its world at step {len(record.steps)}: {error}"
+            ) from None
+        seat.close()
+        self._on_seat_over(record)
+
+    def _step_played(self, seat: SeatRecord, step: StepRecord) -> None:
+        self._broadcast(
+            json.dumps({"type": "progress", "slot": seat.slot, "step": step.step, "score": step.score})
+        )
+        self._on_step(seat, step)
+
+    def _broadcast(self, *frames: str | None) -> None:
+        for outbox in self._spectators:
+            for frame in frames:
+                outbox.put_nowait(frame)

@@ -1,0 +1,131 @@
+"""One policy in one match: its process from start to end, and the events that tell the user about it."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, closing, suppress
+from pathlib import Path
+
+from lab.game.line import Line
+from lab.game.policies.failures import Failure, explain_exit, find_failures
+from lab.game.policies.log import PolicyLog
+from lab.game.policies.process import PolicyProcess
+from lab.game.policies.sources import command_for
+from lab.game.records import SeatRecord, StepRecord
+from lab.game.redaction import Redactor
+from tournament.errors import HostFault
+from tournament.events import GameEvent, PolicyFailed, StepPlayed
+from tournament.game import Match
+
+EXIT_SECONDS = 10.0  # after `done`, for on_done and telemetry
+LAST_FRAMES_SECONDS = 1.0
+
+
+class Contestant:
+    def __init__(
+        self,
+        match: Match,
+        slot: int,
+        line: Line,
+        folder: Path,
+        redactor: Redactor,
+        emit: Callable[[GameEvent], None],
+    ) -> None:
+        self._match, self._slot, self._line, self._redactor, self._emit = match, slot, line, redactor, emit
+        self._player = match.players[slot]
+        self._log_path = folder / f"seat-{slot}.log"
+        self._step = 0  # the next to be played
+        self._reported: set[tuple[str, ...]] = set()
+        self._death_reported = False
+
+    @asynccontextmanager
+    async def running(self, variables: dict[str, str]) -> AsyncIterator[None]:
+        defaults = {"PYTHONUNBUFFERED": "1", "PYTHONHASHSEED": str(self._match.seed % 2**32)}
+        environment = {**os.environ, **defaults, **self._player.env, **variables}
+        with closing(PolicyLog(self._log_path, self._redactor)) as self._log:
+            try:
+                command = command_for(self._player)
+                self._process = PolicyProcess(command, self._player.cwd, environment, self._log.write)
+            except OSError as error:
+                raise HostFault(f"cannot start a process for {self._player.name}: {error}") from None
+            watcher = asyncio.create_task(self._abandon_seat_on_exit())
+            try:
+                yield
+            finally:
+                watcher.cancel()
+                await self._process.kill()
+
+    def step_played(self, step: StepRecord) -> None:
+        # A harness logs before it replies, so whatever went wrong in this step is in the pipe by now.
+        self._report_failures(step.step)
+        self._step = step.step + 1
+        self._emit(
+            StepPlayed(
+                match=self._match.id,
+                seat=self._slot,
+                step=step.step,
+                score=step.score,
+                code=self._redactor.text(step.code),
+                output=self._redactor.text(step.output),
+                error=step.error,
+                noop=step.noop,
+                warnings=tuple(map(self._redactor.text, step.warnings)),
+                think_seconds=step.think_seconds,
+                run_seconds=step.run_seconds,
+            )
+        )
+
+    def seat_over(self, seat: SeatRecord) -> None:
+        if not (seat.dead and seat.ended):
+            return
+        self._death_reported = True
+        if self._line.abandoned:
+            step = self._step if self._line.ever_connected else None
+            self._report(self._explain_exit(self._log.take_recent()), step, fatal=True)
+        else:
+            self._report(Failure(f"the policy {seat.ended}"), self._step - 1, fatal=True)
+
+    async def let_finish(self) -> None:
+        """After `done`: give the process time to leave by itself, and report how that went."""
+        if self._death_reported and not self._line.ever_connected:
+            return
+        last_step = self._step - 1 if self._step else None
+        try:
+            await asyncio.wait_for(self._process.exited.wait(), EXIT_SECONDS)
+        except TimeoutError:
+            problem = f"the policy was still running {EXIT_SECONDS:g} s after `done`, and was killed"
+            self._report(Failure(problem), last_step)
+        if self._process.returncode == 0:
+            self._report_failures(last_step)
+        elif not self._death_reported:
+            self._report(self._explain_exit(self._log.take_recent()), last_step)
+
+    def _explain_exit(self, output: str) -> Failure:
+        connected = self._line.ever_connected
+        return explain_exit(self._player, self._process.returncode, connected, output)
+
+    async def _abandon_seat_on_exit(self) -> None:
+        await self._process.exited.wait()
+        with suppress(TimeoutError):  # a reply that it sent just before dying still counts
+            await asyncio.wait_for(self._line.vacant.wait(), LAST_FRAMES_SECONDS)
+        self._line.abandon(self._explain_exit("").message)
+
+    def _report_failures(self, step: int | None) -> None:
+        self._process.read_output()
+        for failure in find_failures(self._log.take_recent()):
+            if failure.identity not in self._reported:
+                self._reported.add(failure.identity)
+                self._report(failure, step)
+
+    def _report(self, failure: Failure, step: int | None, fatal: bool = False) -> None:
+        self._emit(
+            PolicyFailed(
+                match=self._match.id,
+                seat=self._slot,
+                step=step,
+                message=failure.message,
+                traceback=failure.traceback,
+                fatal=fatal,
+                log=str(self._log_path),
+            )
+        )

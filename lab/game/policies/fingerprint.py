@@ -1,0 +1,78 @@
+"""A digest of a policy's code: its main file and every file of the author's that it imports."""
+
+import ast
+import hashlib
+import warnings
+from collections.abc import Iterator
+from functools import lru_cache
+from importlib.util import resolve_name
+from os.path import isfile
+from pathlib import Path
+
+from lab.game.policies.sources import PythonPolicy, file_policy, import_roots, python_policy
+from tournament.config import Player
+from tournament.errors import ConfigError
+
+
+def fingerprint(player: Player) -> str:
+    try:
+        policy = python_policy(player)
+        parts = _digests(policy) if policy else list(_command_parts(player))
+    except OSError as error:
+        raise ConfigError(
+            f"players.{player.name}", f"cannot read {error.filename}: {error.strerror}."
+        ) from None
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def _command_parts(player: Player) -> Iterator[str]:
+    """The command's words, with each file or module that it names replaced by its content."""
+    words = player.command or ()
+    for previous, word in zip(("", *words), words, strict=False):
+        path = player.cwd / word
+        if previous == "-m" and word[:1].isalpha():
+            yield from _digests(PythonPolicy(word, import_roots(player))) or [word]
+        elif not isfile(path):  # noqa: PTH113 (Path.is_file raises on a word that is too long for a name)
+            yield word
+        elif path.suffix == ".py":
+            yield from _digests(file_policy(path, player))
+        else:
+            with path.open("rb") as file:
+                yield hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _digests(policy: PythonPolicy) -> list[str]:
+    """In the order of discovery, which follows from the code and not from where it is kept."""
+    main = policy.main_file
+    digests: dict[Path, str] = {}
+    pending = [(main, policy.module)] if main else []
+    while pending:
+        file, module = pending.pop()
+        if file in digests:
+            continue
+        source = file.read_bytes()
+        digests[file] = hashlib.sha256(source).hexdigest()
+        package = module if file.stem in ("__init__", "__main__") else module.rpartition(".")[0]
+        for name in _imports(source, package):
+            if found := policy.find(name, installed=False):
+                pending.append((found, name))
+    return list(digests.values())
+
+
+@lru_cache(maxsize=64)
+def _imports(source: bytes, package: str) -> list[str]:
+    """Every name that might be a module this source loads, with the packages above it."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return []  # the policy's process will say what is wrong
+    names = [package] if package else []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.level <= len(package and package.split(".")):
+            base = resolve_name("." * node.level + (node.module or ""), package)
+            names += [f"{base}.{alias.name}" for alias in node.names]
+    with_parents = (name.rsplit(".", depth)[0] for name in names for depth in range(name.count(".") + 1))
+    return list(dict.fromkeys(with_parents))

@@ -1,0 +1,44 @@
+"""The script that runs a Python policy as `__main__`. It imports nothing of the lab's."""
+
+import importlib.util
+import json
+import os
+import random
+import runpy
+import sys
+import traceback
+from pathlib import Path
+
+# Loaded before the author's folders join the path, so that a policy named random.py cannot break them.
+import aiohttp  # noqa: F401
+
+
+def install_players(folders: list[str]) -> None:
+    """Make `players` one package over these folders, the first of which wins."""
+    init = next(path for folder in folders if (path := Path(folder, "__init__.py")).is_file())
+    spec = importlib.util.spec_from_file_location("players", init, submodule_search_locations=folders)
+    assert spec and spec.loader
+    sys.modules["players"] = package = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(package)
+
+
+def main() -> None:
+    plan = json.loads(sys.argv.pop())
+    sys.path[:0] = plan["roots"]
+    random.seed(int(os.environ["LAB_SEED"]))
+    try:
+        install_players(plan["players"])
+        if plan["module"]:
+            runpy.run_module(plan["module"], run_name="__main__", alter_sys=True)
+        else:
+            runpy.run_path(plan["file"], run_name="__main__")
+    except Exception as error:
+        frames = error.__traceback__
+        while frames and frames.tb_frame.f_code.co_filename.startswith((__file__, "<frozen ")):
+            frames = frames.tb_next
+        traceback.print_exception(error.with_traceback(frames))
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()

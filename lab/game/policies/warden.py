@@ -1,0 +1,71 @@
+"""The script that stands between the lab and a policy, so that the policy cannot outlive either.
+
+It runs its arguments in a process group of their own, with both streams on its stderr. When that process
+ends, or stdin closes because the lab let go or was killed, it kills everything that the process started
+and prints the exit status. It starts once per policy, so it keeps to quick, standard imports.
+"""
+
+import os
+import signal
+import sys
+import threading
+from contextlib import suppress
+
+PR_SET_CHILD_SUBREAPER = 36
+CANNOT_START = 127
+
+
+def adopt_orphans() -> None:
+    """Have descendants that leave the process group become our children when their parents die."""
+    import ctypes
+
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def kill_group(leader: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(leader, signal.SIGKILL)
+
+
+def kill_when_let_go(leader: int) -> None:
+    os.read(0, 1)
+    kill_group(leader)
+
+
+def kill_orphans() -> None:
+    with suppress(ChildProcessError):  # none is left
+        while True:
+            if os.waitpid(-1, os.WNOHANG)[0] == 0:
+                for pid in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208
+                    with suppress(ChildProcessError):  # not our child, so not ours to kill
+                        if os.waitpid(int(pid), os.WNOHANG)[0] == 0:
+                            os.kill(int(pid), signal.SIGKILL)
+                            os.waitpid(int(pid), 0)
+
+
+def supervise(command: list[str]) -> int:
+    streams = [(os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0), (os.POSIX_SPAWN_DUP2, 2, 1)]
+    try:
+        policy = os.posix_spawnp(
+            command[0], command, os.environ, file_actions=streams, setpgroup=0, setsigdef=[signal.SIGPIPE]
+        )
+    except OSError as error:
+        print(f"cannot start {command[0]}: {error.strerror}", file=sys.stderr)
+        return CANNOT_START
+    signal.signal(signal.SIGTERM, lambda *_: kill_group(policy))
+    threading.Thread(target=kill_when_let_go, args=(policy,), daemon=True).start()
+    while (ended := os.wait())[0] != policy:
+        pass  # an adopted orphan
+    kill_group(policy)
+    return os.waitstatus_to_exitcode(ended[1])
+
+
+if __name__ == "__main__":
+    if sys.platform == "linux":
+        adopt_orphans()
+    status = supervise(sys.argv[1:])
+    if sys.platform == "linux":
+        kill_orphans()
+    with suppress(BrokenPipeError):
+        os.write(1, str(status).encode())
+    os._exit(0)

@@ -1,0 +1,66 @@
+"""What happened at each seat: the facts that results, replay and live events are all drawn from."""
+
+from dataclasses import dataclass, field
+
+from lab.seat import FinalOutcome, Snapshot
+
+
+@dataclass(frozen=True)
+class StepRecord:
+    step: int
+    code: str
+    noop: str | None  # the cause, if nothing ran
+    output: str
+    error: bool
+    score: float
+    throughput: float | None
+    snapshot: Snapshot
+    warnings: list[str]
+    unreliable: bool
+    charged_seconds: int  # how long the world ran while the policy thought
+    think_seconds: float  # wall time
+    run_seconds: float  # wall time
+
+
+@dataclass
+class SeatRecord:
+    slot: int
+    name: str
+    totals: FinalOutcome  # as of the last step, until the seat is scored
+    steps: list[StepRecord] = field(default_factory=list)
+    wrong_steps: int = 0
+    dead: bool = False
+    out_of_time: bool = False
+    lost: bool = False  # its host failed
+    ended: str | None = None  # why it stopped before the last step
+
+    @property
+    def programs_run(self) -> int:
+        return sum(step.noop is None for step in self.steps)
+
+    @property
+    def error_steps(self) -> int:
+        return sum(step.error for step in self.steps)
+
+    @property
+    def noop_causes(self) -> dict[str, int]:
+        causes = [step.noop for step in self.steps]
+        return {
+            "timeout": causes.count("timeout"),
+            "malformed": causes.count("malformed"),
+            "wrong_step": self.wrong_steps,
+            "disconnected": causes.count("disconnected"),
+            "host_error": int(self.lost),
+        }
+
+    @property
+    def noop_steps(self) -> int:
+        return len(self.steps) - self.programs_run + self.lost
+
+    @property
+    def unreliable(self) -> str | None:
+        """Why the score should not be trusted, if it should not."""
+        for step in self.steps:
+            if step.unreliable:
+                return " ".join([f"step {step.step}:", *step.warnings])
+        return " ".join(["scoring:", *self.totals.warnings]) if self.totals.unreliable else None

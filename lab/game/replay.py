@@ -1,0 +1,66 @@
+"""The replay, in the league's format. What the lab adds goes under keys named `lab`."""
+
+import json
+from dataclasses import asdict
+
+from lab.game.episode import Episode
+from lab.game.records import SeatRecord, StepRecord
+from lab.game.redaction import Redactor
+from lab.game.wire import GAME_VERSION, Json
+
+FORMAT = "cogame-factorio-replay"
+VERSION = 1
+
+
+def encode_replay(episode: Episode, redactor: Redactor) -> bytes:
+    """The replay of a finished episode."""
+    briefing = episode.briefing
+    replay = {
+        "format": FORMAT,
+        "version": VERSION,
+        "game_version": GAME_VERSION,
+        "config": episode.config.model_dump(),
+        "names": episode.config.names,
+        "task": {"key": briefing.task_key, "goal_description": briefing.goal_description},
+        "map": briefing.map,
+        "seats": [_seat(seat, redactor) for seat in episode.seats],
+        "result": episode.result,
+        "lab": asdict(episode.setting),
+    }
+    return json.dumps(replay, separators=(",", ":")).encode()
+
+
+def _seat(seat: SeatRecord, redactor: Redactor) -> Json:
+    return {
+        "slot": seat.slot,
+        "name": seat.name,
+        "final_score": seat.totals.score,
+        "dead": seat.dead,
+        "steps": [_step(step, redactor) for step in seat.steps],
+        "lab": {
+            "league_seconds": seat.totals.league_seconds,
+            "ended": seat.ended,
+            "warnings": seat.totals.warnings,
+            "unreliable": seat.unreliable is not None,
+        },
+    }
+
+
+def _step(step: StepRecord, redactor: Redactor) -> Json:
+    return {
+        "step": step.step,
+        "code": redactor.text(step.code),
+        "noop": step.noop is not None,
+        "output": redactor.text(step.output),
+        "error": step.error,
+        "score": step.score,
+        "throughput": step.throughput,
+        "wall_ms": round((step.think_seconds + step.run_seconds) * 1000),
+        **step.snapshot,
+        "lab": {
+            "think_seconds": step.charged_seconds,
+            "noop_cause": step.noop,
+            "warnings": [redactor.text(warning) for warning in step.warnings],
+            "unreliable": step.unreliable,
+        },
+    }

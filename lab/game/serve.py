@@ -1,0 +1,145 @@
+"""`lab serve`: the game server alone, under the Coworld runtime contract."""
+
+import asyncio
+import json
+import os
+import sys
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+
+from aiohttp import web
+
+from lab.game import replay, server, uris
+from lab.game.config import Setting, parse_game_config
+from lab.game.episode import Episode
+from lab.game.redaction import Redactor
+from lab.game.wire import Json
+from lab.seat import ForkServer
+from tournament.errors import ConfigError, HostFault, LabError
+
+Environment = Mapping[str, str]
+
+FAREWELL_SECONDS = 2.0
+
+
+def main() -> int:
+    asyncio.run(serve(os.environ))
+    return 0
+
+
+async def serve(environment: Environment) -> None:
+    """Play one episode, or serve a replay until cancelled.
+
+    Raises HostFault (exit 1) if a world fails or a file cannot be written, and another LabError (exit 2)
+    for bad settings.
+    """
+    if environment.get("COGAME_LOAD_REPLAY_URI"):
+        await _serve_replay(environment)
+    else:
+        await _serve_episode(environment)
+
+
+async def _serve_episode(environment: Environment) -> None:
+    if environment.get("COGAME_FACTORIO_SERVERS"):
+        problem = "running Factorio servers are not available in this version."
+        raise ConfigError("COGAME_FACTORIO_SERVERS", f"{problem} Unset it to play on the embedded engine.")
+    if not environment.get("COGAME_CONFIG_URI"):
+        fix = "Point it at a game config, such as file:///path/to/config.json."
+        raise ConfigError("COGAME_CONFIG_URI", f"is not set. {fix}")
+    document = await _load(environment, "COGAME_CONFIG_URI")
+    try:
+        config = parse_game_config(document)
+    except ConfigError as error:
+        raise LabError(f"the game config at COGAME_CONFIG_URI: {error}") from None
+    episode = Episode(config, Setting(seed=_whole_number(environment, "LAB_SEED", 0, limit=2**32 - 1)))
+
+    async with _listening(server.game_routes(episode), environment) as address, ForkServer() as forks:
+        _say(f"Serving {config.task} on the embedded engine. Watch at {address}/client/global")
+        await episode.play(forks)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(FAREWELL_SECONDS):
+                for line in episode.lines:
+                    await line.vacant.wait()
+        problems = await _store(episode, environment)
+    if episode.fault or problems:
+        raise HostFault("\n".join(filter(None, [episode.fault, *problems])))
+
+
+async def _store(episode: Episode, environment: Environment) -> list[str]:
+    """Write each file that was asked for, the results last, and return what went wrong."""
+    documents = {}
+    for slot, line in enumerate(episode.lines):
+        if not line.ever_connected and not episode.fault:
+            failure = {"message": f"The player in slot {slot} never connected.", "failed_policy_index": slot}
+            documents["COGAME_PLAYER_FAILURE_URI"] = json.dumps(failure).encode()
+            break
+    redactor = Redactor(episode.config.tokens)
+    documents["COGAME_SAVE_REPLAY_URI"] = await asyncio.to_thread(replay.encode_replay, episode, redactor)
+    documents["COGAME_RESULTS_URI"] = json.dumps(episode.result, indent=2).encode()
+
+    problems = {}
+    for variable, document in documents.items():
+        if uri := environment.get(variable):
+            try:
+                await uris.write_json(uri, document)
+            except OSError as error:
+                problems[variable] = f"{variable}: cannot be written: {error}"
+    if not environment.get("COGAME_RESULTS_URI") or "COGAME_RESULTS_URI" in problems:
+        print(json.dumps(episode.result), flush=True)
+    return list(problems.values())
+
+
+async def _serve_replay(environment: Environment) -> None:
+    document = await _load(environment, "COGAME_LOAD_REPLAY_URI")
+    if (document.get("format"), document.get("version")) != (replay.FORMAT, replay.VERSION):
+        raise ConfigError("COGAME_LOAD_REPLAY_URI", f"is not a {replay.FORMAT} of version {replay.VERSION}.")
+    body = json.dumps(document)
+
+    async def replay_data(request: web.Request) -> web.Response:
+        return web.json_response(text=body)
+
+    viewer = server.page("replay.html")
+    routes = [
+        web.get("/replay-data", replay_data),
+        web.get("/client/replay", viewer),
+        web.get("/client/replay/", viewer),
+    ]
+    async with _listening(routes, environment) as address:
+        _say(f"Serving the replay at {address}/client/replay/ until Ctrl-C")
+        await asyncio.Event().wait()
+
+
+@asynccontextmanager
+async def _listening(routes: list[web.RouteDef], environment: Environment) -> AsyncIterator[str]:
+    host = environment.get("COGAME_HOST") or "127.0.0.1"
+    port = _whole_number(environment, "COGAME_PORT", 8080, limit=65_535)
+    async with AsyncExitStack() as stack:
+        try:
+            port = await stack.enter_async_context(server.listening(routes, host, port))
+        except (OSError, UnicodeError) as error:
+            fix = "Set COGAME_HOST or COGAME_PORT to another."
+            raise LabError(f"cannot listen on {host!r}, port {port}: {error}. {fix}") from None
+        yield f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+async def _load(environment: Environment, variable: str) -> Json:
+    try:
+        document = json.loads(await uris.read(environment[variable]))
+    except OSError as error:
+        raise ConfigError(variable, f"cannot be read: {error}") from None
+    except (ValueError, RecursionError) as error:
+        raise ConfigError(variable, f"is not valid JSON: {error}") from None
+    if not isinstance(document, dict):
+        raise ConfigError(variable, "must hold a JSON object.")
+    return document
+
+
+def _whole_number(environment: Environment, variable: str, default: int, limit: int) -> int:
+    with suppress(ValueError):
+        if 0 <= (number := int(environment.get(variable) or default)) <= limit:
+            return number
+    raise ConfigError(variable, f"must be a whole number from 0 to {limit}.")
+
+
+def _say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
