@@ -48,7 +48,7 @@ class Game(Protocol):
     def fingerprint(self, player: Player) -> str:
         """Text that changes when the policy's code does, but not when it is moved or renamed.
 
-        The runner adds the player's `env` and keeps only a digest.
+        The runner adds the player's `env` and keeps only a digest. Raises ConfigError if it is unreadable.
         """
 
     def reference_score(self, task: str) -> float:

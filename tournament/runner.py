@@ -5,6 +5,7 @@ import os
 import traceback
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -12,7 +13,7 @@ from msgspec.structs import replace
 
 from tournament.config import Config
 from tournament.config_file import dump_config
-from tournament.errors import HostFault, LabError
+from tournament.errors import ConfigError, HostFault, LabError
 from tournament.events import (
     Emit,
     GameEvent,
@@ -136,7 +137,7 @@ class _Job:
 
     def _check_versions(self) -> None:
         for player, entrant in zip(self.match.players, self.fixture.players, strict=True):
-            if version_of(player, self.game) != entrant.version:
-                raise _PolicyEdited(
-                    f"{player.name} was edited during the run. Resume to play the new version."
-                )
+            with suppress(ConfigError):  # its file is gone
+                if version_of(player, self.game) == entrant.version:
+                    continue
+            raise _PolicyEdited(f"{player.name} was edited during the run. Resume to play the new version.")

@@ -37,7 +37,7 @@ def open_app(files: Sequence[Path], out: Path | None, jobs: int | None, world: s
             board = Board.preview(schedule(request.load(game), game).plan)
         app = LabApp(board, launcher)
 
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):  # Textual draws on stderr
         raise LabError("The app needs a terminal. Without one, use `lab run` or `lab standings`.")
     app.run()
     if app.board.folder:

@@ -110,7 +110,7 @@ class LabApp(App[None]):
             name = self.board.match(event.match).seats[event.seat].name
             if name not in self._failed_players:
                 self._failed_players.add(name)
-                self._announce(f"{name} failed: {event.message.rstrip('.')}. Press e for its traceback.")
+                self._announce(f"{name} failed: {event.message.rstrip('.')}. Press e to go to failed steps.")
         elif isinstance(event, TournamentEnded) and event.unmet:
             self._announce("\n".join(f"Expectation failed: {message}" for message in event.unmet))
 
