@@ -1,0 +1,142 @@
+"""Shows Python objects to a closed Lua 5.2, and runs commands in it."""
+
+import inspect
+import logging
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from importlib.resources import files
+from typing import Any, ClassVar, TypeVar
+
+from lupa.lua52 import LuaRuntime
+
+from lab.engine.errors import GameError, Unsimulated
+from lab.engine.prototypes import ITEM_ORDER
+
+Table = Any  # a Lua table
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+_MOST_MEMORY = 1 << 30
+
+log = logging.getLogger(__name__)
+
+
+class LuaObject:
+    """Lua sees a subclass's public members, which are named as in the game's API.
+
+    It reads a `property` afresh each time, and a `cached_property` once. Lists and dicts become new tables.
+    """
+
+    keeps_elements: ClassVar[bool] = False  # `element(i)` always gives the same
+    refused: ClassVar[
+        Mapping[str, str]
+    ] = {}  # members left out on purpose, and the feature that each belongs to
+    proxy: Table = None  # set where `==` must hold in Lua
+
+
+def remembered(method: Method) -> Method:
+    """Marks a method of one argument whose answers never change."""
+    method.remembered = True  # type: ignore[attr-defined]
+    return method
+
+
+def _no_attributes(owner: object, name: object, is_setting: bool) -> str:
+    raise AttributeError("Python objects are closed to Lua")
+
+
+class Bridge:
+    def __init__(self) -> None:
+        self.faults: dict[str, None] = {}
+        # Latin-1 passes any bytes through, such as half a character where Lua cuts a chunk's name.
+        self._lua = lua = LuaRuntime(
+            encoding="latin-1",
+            register_eval=False,
+            register_builtins=False,
+            unpack_returned_tuples=True,
+            attribute_filter=_no_attributes,
+            max_memory=_MOST_MEMORY,
+        )
+        lua.execute('collectgarbage("setpause", 400)')
+        self._table = lua.table_from
+        pairs, self._fix_order = self._load("order", self._table(ITEM_ORDER))
+        self._define, self.moved, self.expire, self.view_of = self._load("objects", _lacks)
+        self.globals, self._run, self._attempt = self._load("sandbox", pairs, self._explain, _endless)
+        self._constructors: dict[type, Callable[[LuaObject], Table]] = {}
+
+    def run(self, source: str) -> str:
+        reply: str = self._run(source.encode(errors="replace"))
+        return reply if reply.isascii() else reply.encode("latin-1").decode(errors="replace")
+
+    def call(self, handler: Any, event: dict[str, Any]) -> None:
+        """Runs a script's event handler. Its failure would stop the real game."""
+        if problem := self._attempt(handler, self.to_lua(event)):
+            self.faults[f"An event handler failed, which would stop real Factorio. {problem}"] = None
+
+    def to_lua(self, value: Any) -> Any:
+        kind = type(value)
+        if kind is dict:
+            return self._table({key: self.to_lua(inner) for key, inner in value.items()})
+        if kind is list:
+            return self._table([self.to_lua(inner) for inner in value])
+        if isinstance(value, LuaObject):
+            return value.proxy or self.new_proxy(value)
+        return value
+
+    def flat(self, values: Mapping[Any, Any] | list[Any]) -> Table:
+        """A table of values that need no conversion, which is quicker to make."""
+        return self._table(values)
+
+    def ordered(self, values: Mapping[Any, Any]) -> Table:
+        """A table that no script changes, whose `pairs` are in this order."""
+        return self._fix_order(self.to_lua(dict(values)), self._table(list(values)))
+
+    def new_proxy(self, view: LuaObject) -> Table:
+        kind = type(view)
+        if kind not in self._constructors:
+            self._constructors[kind] = self._define(kind.__name__, self.to_lua(self._members(kind)))
+        return self._constructors[kind](view)
+
+    def _members(self, kind: type[LuaObject]) -> dict[str, Any]:
+        members: dict[str, Any] = {
+            group: {} for group in ("live", "constant", "methods", "remembered", "setters")
+        }
+        members["keeps_elements"] = kind.keeps_elements
+        for name, member in inspect.getmembers(kind):
+            if name in ("locate", "element", "length"):
+                members[name] = self._converting(member)
+            elif name.startswith("_"):
+                continue
+            elif isinstance(member, property):
+                members["live"][name] = self._converting(member.fget)
+                members["setters"][name] = member.fset
+            elif isinstance(member, cached_property):
+                members["constant"][name] = self._converting(member.func)
+            elif inspect.isfunction(member):
+                members["remembered" if hasattr(member, "remembered") else "methods"][name] = (
+                    self._converting(member)
+                )
+        return members
+
+    def _converting(self, function: Any) -> Callable[..., Any]:
+        to_lua = self.to_lua
+        return lambda *arguments: to_lua(function(*arguments))
+
+    def _explain(self, error: BaseException) -> str:
+        if isinstance(error, GameError):
+            return str(error)
+        if not isinstance(error, Unsimulated):
+            log.debug("A call from Lua failed", exc_info=error)
+            error = Unsimulated(f"this call ({type(error).__name__}, {error})".replace(":", ","))
+        self.faults[str(error)] = None
+        return str(error)
+
+    def _load(self, name: str, *arguments: Any) -> Any:
+        source = files("lab.engine.api").joinpath("lua", f"{name}.lua").read_bytes()
+        return self._lua.execute(source, *arguments, name="=engine")
+
+
+def _lacks(view: LuaObject, member: object) -> None:
+    raise Unsimulated(view.refused.get(str(member)) or f"{type(view).__name__}.{member}")
+
+
+def _endless() -> None:
+    raise Unsimulated("a command that runs without end")

@@ -1,0 +1,85 @@
+"""Positions, directions and boxes. x grows east and y south; the game stores both in 256ths of a tile."""
+
+from collections.abc import Iterator
+from math import ceil, floor, trunc
+from typing import NamedTuple
+
+Position = tuple[float, float]
+Tile = tuple[int, int]
+
+NORTH, EAST, SOUTH, WEST = DIRECTIONS = 0, 2, 4, 6
+STEP = {NORTH: (0, -1), EAST: (1, 0), SOUTH: (0, 1), WEST: (-1, 0)}
+
+
+def fixed_point(position: Position) -> Position:
+    return trunc(position[0] * 256) / 256, trunc(position[1] * 256) / 256
+
+
+def tile_at(position: Position) -> Tile:
+    return floor(position[0]), floor(position[1])
+
+
+def centre_of(tile: Tile) -> Position:
+    return tile[0] + 0.5, tile[1] + 0.5
+
+
+def turned(direction: int, quarters: int) -> int:
+    """The direction after so many quarter turns clockwise."""
+    return (direction + 2 * quarters) % 8
+
+
+def stepped(tile: Tile, direction: int, distance: int = 1) -> Tile:
+    dx, dy = STEP[direction]
+    return tile[0] + dx * distance, tile[1] + dy * distance
+
+
+def placed(offset: Position, origin: Position, direction: int) -> Position:
+    """Where an offset, given for an entity that faces north, lies for one at `origin` facing `direction`."""
+    x, y = fixed_point(offset)
+    for _ in range(direction // 2):
+        x, y = -y, x
+    return origin[0] + x, origin[1] + y
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @classmethod
+    def between(cls, corner: Position, opposite: Position) -> "Box":
+        (x0, y0), (x1, y1) = fixed_point(corner), fixed_point(opposite)
+        return cls(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
+
+    @classmethod
+    def around(cls, centre: Position, reach: float) -> "Box":
+        x, y = centre
+        return cls(x - reach, y - reach, x + reach, y + reach)
+
+    @property
+    def tile_width(self) -> int:
+        return ceil(self.right - self.left)
+
+    @property
+    def tile_height(self) -> int:
+        return ceil(self.bottom - self.top)
+
+    def placed(self, origin: Position, direction: int = NORTH) -> "Box":
+        left, top, right, bottom = self
+        for _ in range(direction // 2):
+            left, top, right, bottom = -bottom, left, -top, right
+        x, y = origin
+        return Box(x + left, y + top, x + right, y + bottom)
+
+    def grown(self, margin: float) -> "Box":
+        return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
+
+    def overlaps(self, other: "Box") -> bool:
+        across = self.left < other.right and other.left < self.right
+        return across and self.top < other.bottom and other.top < self.bottom
+
+    def tiles(self) -> Iterator[Tile]:
+        """The tiles that the box covers a part of, row by row."""
+        columns = range(floor(self.left), ceil(self.right))
+        return ((x, y) for y in range(floor(self.top), ceil(self.bottom)) for x in columns)

@@ -1,0 +1,1 @@
+"""The simulation. It knows no Lua, and costs time only when something happens: see `schedule`."""

@@ -1,0 +1,140 @@
+"""One lane of one belt, as a stretch of whichever line it is part of, and the ways on and off it."""
+
+from dataclasses import dataclass
+
+from lab.engine.sim.belts.line import Line, Outlet
+from lab.engine.sim.entity import Wants
+from lab.engine.sim.schedule import Schedule, Sleeper
+
+TILE = 256
+
+
+class Lane:
+    def __init__(self, schedule: Schedule, speed: int) -> None:
+        self.speed = speed
+        self.length = TILE
+        self.hidden = 0  # of its length, at the front, is under the ground
+        self.line = Line(schedule, speed, self.length)
+        self.start = 0  # of its stretch of the line
+        self.onward: Lane | None = None  # the lane that it runs straight into
+        self.outlet: Outlet | None = None  # or where else its items go
+
+    def place(self, travelled: int) -> int:
+        """The place on the line of an item that has come so far along this lane."""
+        return self.start + self.length - min(max(travelled, 1), self.length - self.hidden)
+
+    def within_reach(self) -> tuple[int, int]:
+        return self.start + self.hidden, self.start + self.length
+
+    def contents(self) -> list[tuple[str, int]]:
+        """Its items, with their distances from its own end. The last lane of a line has those squeezed off it too."""
+        far = self.start + self.length
+        held = (
+            self.line.contents(self.start, far) if far < self.line.length else self.line.contents(self.start)
+        )
+        return [(item, distance - self.start) for item, distance in held]
+
+
+@dataclass(frozen=True)
+class Inlet:
+    """A place on a lane where another line ends."""
+
+    lane: Lane
+    travelled: int = 0
+
+    def try_accept(self, item: str, overshoot: int) -> bool:
+        return self.lane.line.insert(item, self.lane.place(self.travelled), overshoot - 1)
+
+    def wake_on_room(self, line: Line) -> None:
+        self.lane.line.wake_on_room(line, self.lane.place(self.travelled))
+
+    def accept(self, line: Line, item: str, overshoot: int) -> bool:
+        self.lane.line.stop_waiting(line)
+        accepted = self.try_accept(item, overshoot)
+        if not accepted:
+            self.wake_on_room(line)
+        return accepted
+
+
+class Fork:
+    """The left or the right lanes of a splitter. Both the two ways in and the two ways out take turns."""
+
+    def __init__(self, ways_in: list[Lane], ways_out: list[Lane]) -> None:
+        self._ways_in = ways_in
+        self._ways_out = [Inlet(lane) for lane in ways_out]
+        self._last_served: Line | None = None
+
+    def accept(self, line: Line, item: str, overshoot: int) -> bool:
+        if line is self._last_served:
+            for lane in self._ways_in:
+                if lane.line is not line and lane.line.is_blocked():
+                    lane.line.deliver()
+        for way_out in self._ways_out:
+            way_out.lane.line.stop_waiting(line)
+        for way_out in self._ways_out:
+            if way_out.try_accept(item, overshoot):
+                if way_out is self._ways_out[0]:
+                    self._ways_out.reverse()
+                self._last_served = line
+                return True
+        for way_out in self._ways_out:
+            way_out.wake_on_room(line)
+        return False
+
+
+class DropSpot:
+    """Where a drill or an inserter puts items on a lane, one at a time."""
+
+    def __init__(self, lane: Lane, travelled: int) -> None:
+        self._lane = lane
+        self._travelled = travelled
+        self._giver: Sleeper | None = None
+
+    def wants(self, item: str) -> bool:
+        return True
+
+    def put(self, item: str, count: int) -> int:
+        lane = self._lane
+        if self._giver:
+            lane.line.stop_waiting(self._giver)
+            self._giver = None
+        return int(lane.line.insert(item, self._place()))
+
+    def wake_on_room(self, giver: Sleeper) -> None:
+        self._giver = giver
+        self._lane.line.wake_on_room(giver, self._place())
+
+    def wake_on_demand(self, giver: Sleeper) -> None:
+        """It always wants more."""
+
+    def _place(self) -> int:
+        return self._lane.place(self._travelled * (self._lane.length - self._lane.hidden) // TILE)
+
+
+class PickupSpot:
+    """The lanes that an inserter takes from, the nearer first."""
+
+    def __init__(self, lanes: list[Lane]) -> None:
+        self._lanes = lanes
+        self._taker: Sleeper | None = None
+
+    def take(self, wants: Wants, limit: int) -> tuple[str, int] | None:
+        item, count = "", 0
+        for lane in self._lanes:
+            if self._taker:
+                lane.line.stop_waiting(self._taker)
+            if count < limit and lane.line.items:
+                near, far = lane.within_reach()
+                if taken := lane.line.take(near, far, item.__eq__ if count else wants, limit - count):
+                    item, count = taken[0], count + taken[1]
+        self._taker = None
+        return (item, count) if count else None
+
+    def has_items(self) -> bool:
+        return any(lane.line.contents(*lane.within_reach()) for lane in self._lanes)
+
+    def wake_on_supply(self, taker: Sleeper, wants: Wants) -> None:
+        self._taker = taker
+        for lane in self._lanes:
+            near, far = lane.within_reach()
+            lane.line.wake_on_supply(taker, near, far, wants)

@@ -1,0 +1,175 @@
+"""A run of lanes on which items move without being touched.
+
+Distances are in 256ths of a tile, back from the line's end. An odometer counts how far the belt has moved, and each
+item has a mark: the reading at which it would reach the end. Items queue at the end, so item `i` is at
+`max(mark - odometer, GAP * i)`, and moving them all costs nothing.
+"""
+
+from bisect import bisect_left, bisect_right
+from typing import Protocol
+
+from lab.engine.sim.entity import Wants
+from lab.engine.sim.schedule import Schedule, Sleeper, Timer
+
+GAP = 64  # between two items, at the least
+
+
+class Outlet(Protocol):
+    """Where the items go from the end of a line."""
+
+    def accept(self, line: "Line", item: str, overshoot: int) -> bool:
+        """Takes an item that has run `overshoot` past the end. If it cannot, it wakes the line when it may."""
+
+
+class Line:
+    def __init__(self, schedule: Schedule, speed: int, length: int) -> None:
+        self.speed = speed
+        self.length = length
+        self.outlet: Outlet | None = None
+        self.items: list[str] = []
+        self.marks: list[int] = []  # rising, and at least GAP apart
+        self.timer = Timer(self.deliver)
+        self._schedule = schedule
+        self._givers: dict[Sleeper, int] = {}  # the place at which each waits for room
+        self._takers: dict[
+            Sleeper, tuple[int, int, Wants]
+        ] = {}  # the stretch that each watches, and for what
+
+    def odometer(self) -> int:
+        return int(self._schedule.now) * self.speed
+
+    def contents(self, near: int = 0, far: int = 1 << 30) -> list[tuple[str, int]]:
+        """The items on a stretch, with their distances."""
+        odometer = self.odometer()
+        indices = range(self._count_before(near, odometer), self._count_before(far, odometer))
+        return [(self.items[i], max(self.marks[i] - odometer, GAP * i)) for i in indices]
+
+    def load(self, contents: list[tuple[str, int]]) -> None:
+        """Puts items on a new line, nearest the end first."""
+        odometer = self.odometer()
+        for item, distance in contents:
+            self.items.append(item)
+            self.marks.append(max(odometer + distance, self.marks[-1] + GAP if self.marks else 0))
+
+    def retire(self) -> None:
+        self.timer.cancel()
+        self.outlet = None
+        self._schedule.wake_all(dict.fromkeys([*self._givers, *self._takers]))
+
+    def has_room(self, place: int) -> bool:
+        odometer = self.odometer()
+        index = self._count_before(place + 1, odometer)
+        return not index or max(self.marks[index - 1] - odometer, GAP * (index - 1)) + GAP <= place
+
+    def insert(self, item: str, place: int, slack: int = 0) -> bool:
+        """Any gap will do: the items behind make way. The item goes up to `slack` further on, if there is room."""
+        marks, odometer = self.marks, int(self._schedule.now) * self.speed
+        index = self._count_before(place + 1, odometer)
+        nearest = max(marks[index - 1] - odometer, GAP * (index - 1)) + GAP if index else 0
+        if nearest > place:
+            return False
+        place = max(nearest, place - slack)
+        mark = odometer + place
+        marks.insert(index, mark)
+        self.items.insert(index, item)
+        for behind in range(index + 1, len(marks)):
+            if marks[behind] >= marks[behind - 1] + GAP:
+                break
+            marks[behind] = marks[behind - 1] + GAP
+        if not index:
+            self.await_delivery()
+        for taker, (near, far, wants) in self._takers.items():
+            if near <= place and GAP * index < far and wants(item):
+                self._wake_at(taker, mark - far + 1)
+        return True
+
+    def take(self, near: int, far: int, wants: Wants, limit: int) -> tuple[str, int] | None:
+        """Up to `limit` of the first wanted item on a stretch."""
+        items, odometer = self.items, int(self._schedule.now) * self.speed
+        first, end = self._count_before(near, odometer), self._count_before(far, odometer)
+        while first < end and not wants(items[first]):
+            first += 1
+        if first == end:
+            return None
+        item = items[first]
+        taken = [index for index in range(first, end) if items[index] == item][:limit]
+        self._remove(taken, odometer)
+        return item, len(taken)
+
+    def deliver(self) -> None:
+        """Hands the first item on, if it has reached the end."""
+        if self.outlet and self.marks:
+            odometer = int(self._schedule.now) * self.speed
+            overshoot = odometer - self.marks[0]
+            if overshoot <= 0:
+                self.await_delivery()
+            elif self.outlet.accept(self, self.items[0], min(overshoot, self.speed)):
+                self._remove([0], odometer - self.speed)
+
+    def await_delivery(self) -> None:
+        if self.outlet and self.marks:
+            self._wake_at(self, self.marks[0] + 1)
+
+    def is_blocked(self) -> bool:
+        return bool(self.marks) and self.marks[0] < self.odometer()
+
+    def wake_on_room(self, giver: Sleeper, place: int) -> None:
+        self._givers[giver] = place
+        self._foresee_room(giver, place, self.odometer())
+
+    def wake_on_supply(self, taker: Sleeper, near: int, far: int, wants: Wants) -> None:
+        self._takers[taker] = near, far, wants
+        # Those further back than this would stop in the queue before they reached the stretch.
+        first, end = self._count_before(far, self.odometer()), (far + GAP - 1) // GAP
+        coming = self.items[first:end]
+        for item in dict.fromkeys(coming):
+            if wants(item):
+                self._wake_at(taker, self.marks[first + coming.index(item)] - far + 1)
+                return
+
+    def stop_waiting(self, sleeper: Sleeper) -> None:
+        self._givers.pop(sleeper, None)
+        self._takers.pop(sleeper, None)
+
+    def _count_before(self, place: int, odometer: int) -> int:
+        """How many items are nearer the end than `place`."""
+        return min(bisect_left(self.marks, odometer + place), (place + GAP - 1) // GAP)
+
+    def _wake_at(self, sleeper: Sleeper, reading: int) -> None:
+        schedule = self._schedule
+        schedule.set_by(sleeper.timer, max(schedule.now, -(-reading // self.speed)))
+
+    def _foresee_room(self, giver: Sleeper, place: int, odometer: int) -> None:
+        """Wakes the giver when the next item with a gap behind it is out of the way."""
+        marks = self.marks
+        for index in range(
+            max(0, self._count_before(place + 1, odometer) - 1), min(len(marks), place // GAP)
+        ):
+            if index + 1 == len(marks) or marks[index + 1] - max(marks[index], odometer + GAP * index) > GAP:
+                self._wake_at(giver, marks[index] - place + GAP)
+                return
+
+    def _remove(self, indices: list[int], queued_at: int) -> None:
+        """Whatever was queued behind the first of them, when the odometer read `queued_at`, starts to move."""
+        marks, items, first = self.marks, self.items, indices[0]
+        if first + 1 < len(marks) and marks[first + 1] < queued_at + GAP * (first + 1):
+            end = bisect_right(
+                range(len(marks)), queued_at, first, key=lambda index: marks[index] - GAP * index
+            )
+            marks[first:end] = range(queued_at + GAP * first, queued_at + GAP * end, GAP)
+        for index in reversed(indices):
+            del marks[index], items[index]
+        if not first:
+            self.await_delivery()
+        odometer = int(self._schedule.now) * self.speed
+        for giver, place in self._givers.items():
+            if self.has_room(place):
+                self._wake_at(giver, odometer)
+            else:
+                self._foresee_room(giver, place, odometer)
+        for taker, (_, far, wants) in self._takers.items():
+            end = min(len(items), (far + GAP - 1) // GAP)
+            for index in range(max(first, (far + GAP - 1) // GAP - len(indices)), end):
+                if wants(items[index]):
+                    self._wake_at(taker, marks[index] - far + 1)
+                    break

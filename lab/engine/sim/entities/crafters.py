@@ -1,0 +1,215 @@
+"""Machines that turn ingredients into products: furnaces, and assemblers of all kinds."""
+
+from math import ceil
+from typing import TYPE_CHECKING
+
+from lab.engine.errors import GameError
+from lab.engine.geometry import NORTH
+from lab.engine.prototypes import RECIPES, Amount, EntityPrototype, FluidBoxPrototype, Recipe
+from lab.engine.sim.fluids import DROP, FluidBox
+from lab.engine.sim.force import Force
+from lab.engine.sim.inventory import Inventory, ReservedInventory
+from lab.engine.sim.machine import Producer
+from lab.engine.sim.status import Status
+
+if TYPE_CHECKING:
+    from lab.engine.sim.world import World
+
+_SWING_SECONDS = 1.166  # inserters keep a machine stocked for as long as their own swing takes
+
+
+class Crafter(Producer):
+    def __init__(
+        self, world: "World", prototype: EntityPrototype, force: Force, slots: type[Inventory]
+    ) -> None:
+        super().__init__(world, prototype, force)
+        self.input = slots(1, on_gain=self.wake_if_idle, on_loss=self.wake_givers)
+        self.pickup = self.output = slots(1, on_gain=self.wake_takers, on_loss=self._output_taken)
+        # Ingredients go in before modules do, as a module may be one.
+        self.inventories |= {
+            "input": self.input,
+            "output": self.output,
+            "modules": self.inventories.pop("modules"),
+        }
+        self.recipe: Recipe | None = None
+        self.crafting = False  # the ingredients are used up, and the products not yet made
+        self.fluids_in: list[tuple[FluidBox, Amount]] = []
+        self.fluids_out: list[tuple[FluidBox, Amount]] = []
+
+    def stock_limit(self, recipe: Recipe) -> int:
+        """For how many crafts inserters bring ingredients."""
+        crafts = ceil(_SWING_SECONDS * self.prototype.crafting_speed / recipe.energy) + 1
+        return min(max(crafts, 2), 100)
+
+    def current_recipe(self) -> Recipe | None:
+        return self.recipe
+
+    def obstacle(self, recipe: Recipe | None) -> Status | None:
+        """What keeps it from starting a craft."""
+        if recipe is None:
+            return Status.NO_RECIPE
+        for item, count in recipe.items_out.items():
+            if self.output.counts and self.output.room_for(item) < count:
+                return Status.FULL_OUTPUT
+        for box, product in self.fluids_out:
+            if box.amount + product.amount > box.volume + DROP:
+                return Status.FULL_OUTPUT
+        for item, count in recipe.items_in.items():
+            if self.input.counts.get(item, 0) < count:
+                return Status.ITEM_INGREDIENT_SHORTAGE
+        for box, ingredient in self.fluids_in:
+            if box.amount < ingredient.amount - DROP:
+                return Status.FLUID_INGREDIENT_SHORTAGE
+        return None
+
+    def activity(self) -> Status:
+        return Status.WORKING if self.crafting else self.obstacle(self.current_recipe()) or Status.WORKING
+
+    def update(self) -> None:
+        if self.power.busy or not (recipe := self.current_recipe()):
+            return
+        if not self.crafting:
+            if not self.power.is_available() or self.obstacle(recipe):
+                return
+            self._use_ingredients(recipe)
+        self.work_on_cycle(60 * recipe.energy / self.prototype.crafting_speed)
+
+    def yield_products(self) -> None:
+        assert self.recipe
+        for product in self.recipe.products:
+            if product.type == "item" and (
+                product.probability == 1 or self.world.random.random() < product.probability
+            ):
+                self.force.items.produced[product.name] += int(product.amount)
+                self.store(product.name, int(product.amount))
+        for box, product in self.fluids_out:
+            self.force.fluids.produced[product.name] += product.amount
+            box.amount += product.amount
+            box.system.settle()
+
+    def store(self, item: str, count: int) -> None:
+        self.output.add(item, count)
+
+    def finish_cycle(self) -> None:
+        self.crafting = False
+
+    def _use_ingredients(self, recipe: Recipe) -> None:
+        self.recipe, self.crafting = recipe, True
+        for item, count in recipe.items_in.items():
+            self.force.items.consumed[item] += self.input.remove(item, count)
+        for box, ingredient in self.fluids_in:
+            self.force.fluids.consumed[ingredient.name] += ingredient.amount
+            box.amount = max(0, box.amount - ingredient.amount)
+            box.system.settle()
+
+    def _output_taken(self) -> None:
+        self.wake_if_idle()
+        self.wake_givers()
+
+
+class Furnace(Crafter):
+    """It takes its recipe from whatever it is given."""
+
+    def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
+        super().__init__(world, prototype, force, Inventory)
+        self._recipes = {
+            recipe.ingredients[0].name: recipe
+            for recipe in RECIPES.values()
+            if recipe.category in prototype.crafting_categories
+        }
+        self._limits = {
+            item: self.stock_limit(recipe) * recipe.items_in[item] for item, recipe in self._recipes.items()
+        }
+        self.input.accepts = self._recipes
+
+    def attach(self) -> None:
+        super().attach()
+        self.world.research_watchers[self.wake] = None
+
+    def detach(self) -> None:
+        super().detach()
+        del self.world.research_watchers[self.wake]
+
+    def current_recipe(self) -> Recipe | None:
+        if self.crafting:
+            return self.recipe
+        recipe = self._recipes.get(next(iter(self.input.counts), ""))
+        return recipe if recipe and recipe.name in self.force.recipes else None
+
+    def activity(self) -> Status:
+        status = super().activity()
+        return (
+            Status.NO_INGREDIENTS if status in (Status.NO_RECIPE, Status.ITEM_INGREDIENT_SHORTAGE) else status
+        )
+
+    def wants(self, item: str) -> bool:
+        if item not in self._limits:
+            return super().wants(item)
+        held = self.input.counts
+        return not held or held.get(item, self._limits[item]) < self._limits[item]
+
+
+class Assembler(Crafter):
+    """Also a chemical plant, a refinery or a centrifuge: the prototype makes the difference."""
+
+    turns = True
+    input: ReservedInventory
+    output: ReservedInventory
+
+    def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
+        super().__init__(world, prototype, force, ReservedInventory)
+        self._stock_limit = 0
+        self._take_up(RECIPES.get(prototype.fixed_recipe or ""))
+
+    def facing(self, direction: int) -> int:
+        has_pipes = self.fluid_boxes or (
+            self.prototype.fluid_boxes and not self.prototype.turns_only_for_fluids
+        )
+        return super().facing(direction) if has_pipes else NORTH
+
+    def set_recipe(self, recipe: Recipe | None) -> dict[str, int]:
+        """Returns the items that it held."""
+        if recipe and recipe.category not in self.prototype.crafting_categories:
+            recipe = None
+        if self.prototype.fixed_recipe:
+            raise GameError("Can't set the recipe of a machine with a fixed recipe.")
+        removed = self.input.counts | self.output.counts
+        self.power.stop()
+        self.crafting, self.progress, self.bonus_progress = False, 0, 0
+        self.world.move(self, self.position, self.direction, meanwhile=lambda: self._take_up(recipe))
+        return removed
+
+    def wants(self, item: str) -> bool:
+        recipe = self.recipe
+        if (
+            recipe is None
+            or self.input.counts.get(item, 0) >= recipe.items_in.get(item, 0) * self._stock_limit
+        ):
+            return False
+        for product, count in self.output.counts.items():
+            if count >= recipe.items_out[product] * self._stock_limit:
+                return False
+        return self.input.room_for(item) > 0
+
+    def _take_up(self, recipe: Recipe | None) -> None:
+        self.recipe = recipe
+        self.input.reserve(recipe.items_in if recipe else {})
+        self.output.reserve(recipe.items_out if recipe else {})
+        self._stock_limit = self.stock_limit(recipe) if recipe else 0
+        self.fluids_in = self._fit_boxes("input", recipe.ingredients if recipe else [])
+        self.fluids_out = self._fit_boxes("output", recipe.products if recipe else [])
+        self.fluid_boxes = [box for box, _ in self.fluids_in + self.fluids_out]
+
+    def _fit_boxes(self, flow: str, amounts: list[Amount]) -> list[tuple[FluidBox, Amount]]:
+        """One box for each fluid. Unless the recipe names a box, a lone fluid gets the pipes of them all."""
+        boxes = [box for box in self.prototype.fluid_boxes if box.flow == flow]
+        fluids = [amount for amount in amounts if amount.type == "fluid"]
+        fitted = []
+        for index, fluid in enumerate(fluids):
+            own = boxes[(fluid.fluidbox_index or index + 1) - 1]
+            shared = boxes if len(fluids) == 1 and not fluid.fluidbox_index else [own]
+            volume = 2 * fluid.amount if flow == "input" else max(own.volume, 3 * fluid.amount)
+            pipes = [connection for box in shared for connection in box.connections]
+            box = FluidBox(self, FluidBoxPrototype(volume, own.flow, pipes, fluid.name), self.wake_if_idle)
+            fitted.append((box, fluid))
+        return fitted

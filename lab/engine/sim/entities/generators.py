@@ -1,0 +1,132 @@
+"""What supplies an electric network."""
+
+from typing import TYPE_CHECKING, ClassVar
+
+from lab.engine.prototypes import FLUIDS, EntityPrototype
+from lab.engine.sim.electricity import PERIOD, SOLAR, STEAM, STORAGE, Network, Outlet
+from lab.engine.sim.entity import Building
+from lab.engine.sim.fluids import DROP, FluidBox
+from lab.engine.sim.force import Force
+from lab.engine.sim.status import Status
+
+if TYPE_CHECKING:
+    from lab.engine.sim.world import World
+
+_WISP = 1e-6  # of steam, too little to keep a network alive
+
+
+class PowerPlant(Building):
+    tier: ClassVar[int]
+
+    def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
+        super().__init__(world, prototype, force)
+        self.outlet = Outlet(self, self)
+        self.output: float = 0  # joules a tick, over the last period
+
+    @property
+    def status(self) -> Status:
+        return (
+            self.activity(self.outlet.network)
+            if self.outlet.network
+            else Status.NOT_PLUGGED_IN_ELECTRIC_NETWORK
+        )
+
+    def activity(self, network: Network) -> Status:
+        return Status.WORKING
+
+    def attach(self) -> None:
+        super().attach()
+        self.world.grid.add(self.outlet)
+
+    def detach(self) -> None:
+        self.world.grid.remove(self.outlet)
+        super().detach()
+
+    def offer(self, network: Network) -> float:
+        raise NotImplementedError
+
+    def intake(self) -> float:
+        return 0
+
+    def exchange(self, joules: float, ticks: float) -> None:
+        self.output = joules / ticks
+
+
+class SolarPanel(PowerPlant):
+    """It is always day."""
+
+    tier = SOLAR
+
+    @property
+    def energy(self) -> float:
+        return self.prototype.energy_usage if self.outlet.network else 0
+
+    def offer(self, network: Network) -> float:
+        return self.prototype.energy_usage
+
+
+class SteamEngine(PowerPlant):
+    """It draws a period's steam ahead, so it never promises what it cannot give."""
+
+    tier = STEAM
+    turns = True
+
+    def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
+        super().__init__(world, prototype, force)
+        self._box = FluidBox(self, prototype.fluid_boxes[0])
+        self.fluid_boxes.append(self._box)
+        self._steam = FLUIDS[self._box.filter or ""]
+        heat = prototype.maximum_temperature - self._steam.default_temperature
+        self._joules_per_unit = self._steam.heat_capacity * heat
+
+    @property
+    def energy(self) -> float:
+        return self._box.reserve / PERIOD * self._joules_per_unit
+
+    def facing(self, direction: int) -> int:
+        return super().facing(direction) % 4  # it is the same from both ends
+
+    def activity(self, network: Network) -> Status:
+        return Status.WORKING if self._box.contents() else Status.NO_INPUT_FLUID
+
+    def offer(self, network: Network) -> float:
+        box = self._box
+        wanted = self.prototype.fluid_usage_per_tick * PERIOD
+        box.reserve += box.system.draw(self._steam.name, wanted - box.reserve)
+        if box.reserve < wanted - DROP:
+            box.system.thirsty[network] = None
+        return self.energy if box.reserve > _WISP else 0
+
+    def exchange(self, joules: float, ticks: float) -> None:
+        super().exchange(joules, ticks)
+        if joules:
+            steam = min(self._box.reserve, joules / self._joules_per_unit)
+            self._box.reserve -= steam
+            self.force.fluids.consumed[self._steam.name] += steam
+
+
+class Accumulator(PowerPlant):
+    tier = STORAGE
+    charge: float = 0
+
+    @property
+    def energy(self) -> float:
+        return self.charge
+
+    @property
+    def status(self) -> Status:
+        if self.output < -DROP and self.intake() > DROP:
+            return Status.CHARGING
+        if self.output > DROP and self.charge > DROP:
+            return Status.DISCHARGING
+        return Status.FULLY_CHARGED if self.intake() <= DROP else Status.NORMAL
+
+    def offer(self, network: Network) -> float:
+        return min(self.prototype.flow_limit, self.charge / PERIOD) if self.charge > 1 else 0
+
+    def intake(self) -> float:
+        return min(self.prototype.flow_limit, (self.prototype.buffer_capacity - self.charge) / PERIOD)
+
+    def exchange(self, joules: float, ticks: float) -> None:
+        super().exchange(joules, ticks)
+        self.charge -= joules

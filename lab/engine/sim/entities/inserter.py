@@ -1,0 +1,123 @@
+"""Inserters. A swing is one piece of work: nothing happens to the hand on its way."""
+
+from math import ceil, hypot
+from typing import TYPE_CHECKING
+
+from lab.engine.geometry import placed, tile_at
+from lab.engine.prototypes import EntityPrototype
+from lab.engine.sim.belts.lane import PickupSpot
+from lab.engine.sim.entities.nature import sink_at, source_at
+from lab.engine.sim.entity import Sink, Source
+from lab.engine.sim.force import Force
+from lab.engine.sim.machine import Machine
+from lab.engine.sim.power import FUELS, Burner
+from lab.engine.sim.status import Status
+
+if TYPE_CHECKING:
+    from lab.engine.sim.world import World
+
+_KINDLING = "wood", 0.25  # a new burner inserter is alight with this much, so that it can fetch its own fuel
+_TICKS_TO_GRAB = 3  # each further item from a belt
+
+
+class Inserter(Machine):
+    turns = True
+    source: Source
+    sink: Sink
+
+    def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
+        super().__init__(world, prototype, force)
+        self.filters: list[str | None] = [None] * prototype.filter_count
+        self.pickup_position = self.drop_position = self.position
+        self.held_item = ""
+        self.held_count = 0
+        self._swing_ticks = ceil(0.5 / prototype.rotation_speed)
+        stretch = abs(hypot(*prototype.insert_position) - hypot(*prototype.pickup_position))
+        self._swing_energy = prototype.energy_per_rotation / 2 + prototype.energy_per_movement * stretch
+        self.usage = (
+            prototype.energy_per_rotation * prototype.rotation_speed
+            + prototype.energy_per_movement * prototype.extension_speed
+        )
+        self._capacity_bonus = (
+            "stack-inserter-capacity-bonus" if prototype.stack else "inserter-stack-size-bonus"
+        )
+        if isinstance(self.power, Burner):
+            self.power.burning, share = _KINDLING
+            self.power.joules = FUELS[self.power.burning] * share
+
+    def attach(self) -> None:
+        super().attach()
+        self.pickup_position = placed(self.prototype.pickup_position, self.position, self.direction)
+        self.drop_position = placed(self.prototype.insert_position, self.position, self.direction)
+        for position in (self.pickup_position, self.drop_position):
+            self.world.reachers[tile_at(position)][self] = None
+        self.retarget()
+
+    def detach(self) -> None:
+        super().detach()
+        for position in (self.pickup_position, self.drop_position):
+            del self.world.reachers[tile_at(position)][self]
+
+    def retarget(self) -> None:
+        self.source = source_at(self.world, tile_at(self.pickup_position), self.position)
+        self.sink = sink_at(self.world, self.drop_position)
+        self._fetches = self._passes_filter if self.filters else self.sink.wants
+        self.wake()
+
+    def set_filter(self, index: int, item: str | None) -> None:
+        self.filters[index] = item
+        self.wake()
+
+    def activity(self) -> Status:
+        if self.power.busy:
+            return Status.WORKING
+        if self.held_count or (self.source.has_items() and not self.filters):
+            return Status.WAITING_FOR_SPACE_IN_DESTINATION
+        return Status.WAITING_FOR_SOURCE_ITEMS
+
+    def item_count(self, item: str) -> int:
+        return super().item_count(item) + self.held_count * (item == self.held_item)
+
+    def update(self) -> None:
+        if self.power.busy:
+            return
+        if self.held_count:
+            self._drop()
+        elif self.power.is_available():
+            self._pick_up()
+
+    def _passes_filter(self, item: str) -> bool:
+        return item in self.filters and self.sink.wants(item)
+
+    def _pick_up(self) -> None:
+        capacity = 1 + int(self.force.bonuses[self._capacity_bonus])
+        if self.fuel is not None and not self.fuel.counts:
+            if taken := self.source.take(FUELS.__contains__, 1):
+                self.fuel.add(*taken)
+                self._swing(self._swing_ticks)
+                return
+            wants = self._fetches_or_burns
+        else:
+            wants = self._fetches
+        if taken := self.source.take(wants, capacity):
+            self.held_item, self.held_count = taken
+            grabs = self.held_count - 1 if isinstance(self.source, PickupSpot) else 0
+            self._swing(self._swing_ticks + grabs * _TICKS_TO_GRAB)
+        else:
+            self.source.wake_on_supply(self, wants)
+            self.sink.wake_on_demand(self)
+            if self.fuel is not None:
+                self.wake_on_demand(self)  # should its own fuel be taken
+
+    def _fetches_or_burns(self, item: str) -> bool:
+        return item in FUELS or self._fetches(item)
+
+    def _drop(self) -> None:
+        self.held_count -= self.sink.put(self.held_item, self.held_count)
+        if self.held_count:
+            self.sink.wake_on_room(self)
+        else:
+            self._swing(self._swing_ticks)
+
+    def _swing(self, ticks: int) -> None:
+        self.power.work(ticks, self._swing_energy / ticks)

@@ -1,0 +1,71 @@
+"""Labs. A unit of research uses its science packs when it starts, and counts when it ends."""
+
+from typing import TYPE_CHECKING
+
+from lab.engine.prototypes import EntityPrototype, Technology
+from lab.engine.sim.force import Force
+from lab.engine.sim.inventory import ReservedInventory
+from lab.engine.sim.machine import Producer
+from lab.engine.sim.status import Status
+
+if TYPE_CHECKING:
+    from lab.engine.sim.world import World
+
+_PACK_LIMIT = 2  # inserters bring a pack only to a lab that has fewer
+
+
+class Lab(Producer):
+    def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
+        super().__init__(world, prototype, force)
+        packs = ReservedInventory(0, on_gain=self._restocked, on_loss=self.wake_givers)
+        packs.reserve(dict.fromkeys(prototype.inputs, 1))
+        self.pickup = self.inventories["input"] = packs
+        self._studying: Technology | None = None
+
+    def attach(self) -> None:
+        super().attach()
+        self.world.research_watchers[self.wake] = None
+
+    def detach(self) -> None:
+        super().detach()
+        del self.world.research_watchers[self.wake]
+
+    def activity(self) -> Status:
+        if not self.force.current_research:
+            return Status.NO_RESEARCH_IN_PROGRESS
+        stocked = self._studying or self._has_packs_for(self.force.current_research)
+        return Status.WORKING if stocked else Status.MISSING_SCIENCE_PACKS
+
+    def wants(self, item: str) -> bool:
+        return item in self.pickup.accepts and self.pickup.counts.get(item, 0) < _PACK_LIMIT
+
+    def update(self) -> None:
+        if self.power.busy:
+            return
+        technology = self._studying or self.force.current_research
+        if not technology:
+            return
+        if not self._studying:
+            if not (self.power.is_available() and self._has_packs_for(technology)):
+                return
+            self._studying = technology
+            for pack in technology.unit_ingredients:
+                self.force.items.consumed[pack.name] += self.pickup.remove(pack.name, int(pack.amount))
+        speed = self.prototype.researching_speed * (1 + self.force.bonuses["laboratory-speed"])
+        self.work_on_cycle(60 * technology.unit_time / speed)
+
+    def yield_products(self) -> None:
+        if self._studying and self._studying.name not in self.force.researched:
+            self.force.finish_unit(self._studying)
+
+    def finish_cycle(self) -> None:
+        self._studying = None
+
+    def _has_packs_for(self, technology: Technology) -> bool:
+        return all(
+            self.pickup.counts.get(pack.name, 0) >= pack.amount for pack in technology.unit_ingredients
+        )
+
+    def _restocked(self) -> None:
+        self.wake_if_idle()
+        self.wake_takers()

@@ -1,0 +1,198 @@
+"""What all entities share, and how items pass between them."""
+
+from collections.abc import Callable, Iterable
+from math import floor
+from typing import TYPE_CHECKING, ClassVar, Literal, Protocol
+
+from lab.engine.geometry import NORTH, Box, Position, Tile
+from lab.engine.prototypes import EntityPrototype
+from lab.engine.sim.force import Force
+from lab.engine.sim.inventory import Inventory
+from lab.engine.sim.schedule import Sleeper, Timer
+from lab.engine.sim.status import Status
+
+if TYPE_CHECKING:
+    from lab.engine.sim.fluids import FluidBox
+    from lab.engine.sim.world import World
+
+Role = Literal["main", "fuel", "burnt_result", "input", "output", "modules", "cargo", "result"]
+Wants = Callable[[str], bool]
+
+
+class Sink(Protocol):
+    """Where an inserter or a drill puts items."""
+
+    def wants(self, item: str) -> bool:
+        """Whether an inserter should fetch this item now."""
+
+    def put(self, item: str, count: int) -> int: ...
+
+    def wake_on_room(self, giver: Sleeper) -> None:
+        """Wakes the giver when `put` may take more."""
+
+    def wake_on_demand(self, giver: Sleeper) -> None:
+        """Wakes the giver when `wants` may have changed."""
+
+
+class Source(Protocol):
+    """Where an inserter takes items from."""
+
+    def take(self, wants: Wants, limit: int) -> tuple[str, int] | None:
+        """Up to `limit` of one wanted item."""
+
+    def has_items(self) -> bool: ...
+
+    def wake_on_supply(self, taker: Sleeper, wants: Wants) -> None: ...
+
+
+class Entity:
+    unit_number: int | None = None
+    search_order: tuple[int, int, int]  # see `Surface`
+
+    def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
+        self.world = world
+        self.prototype = prototype
+        self.force = force
+        self.valid = True
+        self.inventories: dict[Role, Inventory] = {}
+        self.position: Position = (0, 0)
+        self.direction = NORTH
+        self.box = prototype.box
+
+    def __repr__(self) -> str:
+        return f"<{self.prototype.name} at {self.position}>"
+
+    @property
+    def status(self) -> Status | None:
+        return None
+
+    @property
+    def energy(self) -> float:
+        return 0
+
+    def facing(self, direction: int) -> int:
+        """The direction that it takes when asked to take this one."""
+        return NORTH
+
+    def attach(self) -> None:
+        """Links it to its surroundings, once it is built or has moved."""
+
+    def detach(self) -> None:
+        """Undoes `attach`, before it moves or goes."""
+
+    def dispose(self) -> None:
+        """Stops its work for good."""
+
+    def insert(self, item: str, count: int) -> int:
+        """Takes items from a script or a drill, into the first inventory that has room for them."""
+        for role, inventory in self.inventories.items():
+            if role != "output" and (inserted := inventory.insert(item, count)):
+                return inserted
+        return 0
+
+    def item_count(self, item: str) -> int:
+        return sum(inventory.counts.get(item, 0) for inventory in self.inventories.values())
+
+    def remove_item(self, item: str, count: int) -> int:
+        removed = 0
+        for inventory in reversed(self.inventories.values()):
+            if removed < count:
+                removed += inventory.remove(item, count - removed)
+        return removed
+
+
+class Building(Entity):
+    """An entity on the tile grid. It is its own source and sink, by way of its inventories."""
+
+    turns: ClassVar[bool] = False
+
+    def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
+        super().__init__(world, prototype, force)
+        self.unit_number = next(world.unit_numbers)
+        self.timer = Timer(self.update)
+        self.fluid_boxes: list[FluidBox] = []
+        self.pickup = Inventory(0)  # what inserters take from
+        self._givers: dict[Sleeper, None] = {}
+        self._takers: dict[Sleeper, None] = {}
+
+    def facing(self, direction: int) -> int:
+        if not self.turns:
+            return NORTH
+        return direction // 2 * 2 % (4 if self.prototype.two_direction_only else 8)
+
+    def tiles(self) -> Iterable[Tile]:
+        width, height = footprint(self.prototype, self.direction)
+        return Box(-width / 2, -height / 2, width / 2, height / 2).placed(self.position).tiles()
+
+    def attach(self) -> None:
+        for box in self.fluid_boxes:
+            self.world.plumbing.add(box)
+        self.wake()
+
+    def detach(self) -> None:
+        for box in self.fluid_boxes:
+            self.world.plumbing.remove(box)
+
+    def dispose(self) -> None:
+        self.timer.cancel()
+        self.timer.callback = lambda: None  # neighbours may still hold it on a waiting list
+
+    def update(self) -> None:
+        """Does what it can now, and arranges to be woken when it can do more."""
+
+    def wake(self) -> None:
+        schedule = self.world.schedule
+        schedule.set_by(self.timer, schedule.now)
+
+    def sink_at(self, position: Position) -> Sink | None:
+        return self if self.inventories else None
+
+    def source_at(self, tile: Tile, taker_position: Position) -> Source:
+        return self
+
+    def wants(self, item: str) -> bool:
+        return self.pickup.room_for(item) > 0
+
+    def put(self, item: str, count: int) -> int:
+        return self.insert(item, count)
+
+    def take(self, wants: Wants, limit: int) -> tuple[str, int] | None:
+        for item in self.pickup.counts:
+            if wants(item):
+                return item, self.pickup.remove(item, limit)
+        return None
+
+    def has_items(self) -> bool:
+        return bool(self.pickup.counts)
+
+    def wake_on_room(self, giver: Sleeper) -> None:
+        self._givers[giver] = None
+
+    wake_on_demand = wake_on_room
+
+    def wake_on_supply(self, taker: Sleeper, wants: Wants) -> None:
+        self._takers[taker] = None
+
+    def wake_givers(self) -> None:
+        if self._givers:
+            self.world.schedule.wake_all(self._givers)
+
+    def wake_takers(self) -> None:
+        if self._takers:
+            self.world.schedule.wake_all(self._takers)
+
+
+def footprint(prototype: EntityPrototype, direction: int) -> tuple[int, int]:
+    size = prototype.tile_width, prototype.tile_height
+    return size[::-1] if direction // 2 % 2 else size
+
+
+def snapped(prototype: EntityPrototype, position: Position, direction: int) -> Position:
+    """Where an entity asked for at `position` really stands."""
+    if prototype.off_grid:
+        return position
+    (x, y), (width, height) = position, footprint(prototype, direction)
+    return (
+        floor(x) + 0.5 if width % 2 else floor(x + 0.5),
+        floor(y) + 0.5 if height % 2 else floor(y + 0.5),
+    )

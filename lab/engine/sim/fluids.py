@@ -1,0 +1,132 @@
+"""Fluids. Connected pipes and tanks are one well-mixed pool, which machines fill and draw on through their boxes."""
+
+from collections.abc import Callable
+from math import inf
+
+from lab.engine.prototypes import FluidBoxPrototype, PipeConnection
+from lab.engine.sim.entity import Building
+from lab.engine.sim.schedule import Schedule, Sleeper
+
+DROP = 1e-9  # less than this is nothing
+_FLOW_MEMORY = 61  # ticks for which fluid that moved counts as flowing: machines move it in batches
+
+
+class FluidBox:
+    """A machine's inlet or outlet holds fluid of its own. Any other box holds its share of the pool."""
+
+    system: "FluidSystem"
+
+    def __init__(
+        self,
+        owner: Building,
+        prototype: FluidBoxPrototype,
+        on_change: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.owner = owner
+        self.flow = prototype.flow
+        self.volume = prototype.volume
+        self.filter = self.fluid = prototype.filter
+        self.connections: list[PipeConnection] = prototype.connections
+        self.on_change = on_change
+        self.amount: float = 0
+        self.reserve: float = 0  # drawn from the pool by its owner, and not yet used
+
+    @property
+    def is_pooled(self) -> bool:
+        return self.flow == "input-output"
+
+    def contents(self) -> tuple[str, float] | None:
+        fluid, amount = self.fluid, self.amount + self.reserve
+        if self.is_pooled and self.system.amount:
+            fluid = self.system.fluid
+            amount = min(self.volume, amount + self.system.amount * self.volume / self.system.volume)
+        return (fluid, amount) if fluid and amount > DROP else None
+
+
+class FluidSystem:
+    def __init__(self, number: int, schedule: Schedule) -> None:
+        self.number = number
+        self.boxes: dict[FluidBox, None] = {}
+        self.volume: float = 0
+        self.amount: float = 0
+        self.fluid: str | None = None
+        self.filter: str | None = None  # that of a boiler or an engine in the pool
+        self.thirsty: dict[Sleeper, None] = {}  # waiting for the pool to gain
+        self._inlets: list[FluidBox] = []
+        self._outlets: list[FluidBox] = []
+        self._schedule = schedule
+        self._drawn_at = self._filled_at = -inf
+        self._last_moved: float = 0
+
+    def add(self, box: FluidBox) -> None:
+        box.system = self
+        self.boxes[box] = None
+        if box.is_pooled:
+            self.volume += box.volume
+            self.filter = self.filter or box.filter
+        else:
+            (self._inlets if box.flow == "input" else self._outlets).append(box)
+
+    def held_fluid(self) -> str | None:
+        """The fluid that it has, or is bound to have."""
+        return self.fluid or self.filter or next((box.fluid for box in self._outlets if box.fluid), None)
+
+    def flow_rate(self) -> float:
+        recently = self._schedule.now - _FLOW_MEMORY
+        filling = self._filled_at > recently and self.amount < self.volume - DROP
+        return self._last_moved / _FLOW_MEMORY if filling or self._drawn_at > recently else 0
+
+    def draw(self, fluid: str, amount: float) -> float:
+        """Takes straight from the pool, as a boiler or an engine does."""
+        if fluid != self.fluid or amount <= DROP:
+            return 0
+        amount = min(amount, self.amount)
+        self.amount -= amount
+        self._drawn_at, self._last_moved = self._schedule.now, amount
+        self.settle()
+        return amount
+
+    def settle(self) -> None:
+        """Moves fluid from outlets to the pool to inlets, as far as it goes. Call after any change to a box."""
+        if self.amount:
+            self.amount -= self._feed_inlets(self.fluid, self.amount)
+        if self.amount <= DROP:
+            self.amount, self.fluid = 0, None
+        for outlet in [outlet for outlet in self._outlets if outlet.amount]:
+            moved = self._feed_inlets(outlet.fluid, outlet.amount)
+            moved += self._fill_pool(outlet.fluid, outlet.amount - moved)
+            if moved:
+                outlet.amount -= moved
+                if outlet.amount <= DROP:
+                    outlet.amount = 0
+                _to_the_back(self._outlets, outlet)
+                outlet.on_change()
+
+    def _fill_pool(self, fluid: str | None, amount: float) -> float:
+        amount = min(amount, self.volume - self.amount)
+        if amount <= DROP or (self.fluid or self.filter or fluid) != fluid:
+            return 0
+        self.fluid = fluid
+        self.amount += amount
+        self._filled_at, self._last_moved = self._schedule.now, amount
+        self._schedule.wake_all(self.thirsty)
+        return amount
+
+    def _feed_inlets(self, fluid: str | None, amount: float) -> float:
+        left = amount
+        for inlet in [inlet for inlet in self._inlets if inlet.amount < inlet.volume - DROP]:
+            if left > DROP and fluid == (inlet.fluid if inlet.amount else inlet.filter or fluid):
+                moved = min(left, inlet.volume - inlet.amount)
+                left -= moved
+                inlet.fluid = fluid
+                inlet.amount += moved
+                self._drawn_at, self._last_moved = self._schedule.now, moved
+                _to_the_back(self._inlets, inlet)
+                inlet.on_change()
+        return amount - left
+
+
+def _to_the_back(boxes: list[FluidBox], box: FluidBox) -> None:
+    """Boxes take turns, so that what is scarce is shared."""
+    boxes.remove(box)
+    boxes.append(box)

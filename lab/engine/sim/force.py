@@ -1,0 +1,64 @@
+"""A side in the game: what it has researched, produced and consumed."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+from lab.engine.prototypes import RECIPES, TECHNOLOGIES, Technology
+
+
+class Statistics:
+    def __init__(self) -> None:
+        self.produced: defaultdict[str, float] = defaultdict(int)
+        self.consumed: defaultdict[str, float] = defaultdict(int)
+
+
+class Force:
+    def __init__(self, name: str, on_research_change: Callable[[], None]) -> None:
+        self.name = name
+        self.items = Statistics()
+        self.fluids = Statistics()
+        self.researched: set[str] = set()
+        self.disabled: set[str] = set()
+        self.progress: dict[str, float] = {}
+        self.current_research: Technology | None = None
+        self.recipes: set[str] = set()
+        self.bonuses: defaultdict[str, float] = defaultdict(int)
+        self._on_research_change = on_research_change
+        self.set_researched(set())
+
+    def reset(self) -> None:
+        self.disabled.clear()
+        self.progress.clear()
+        self.set_researched(set())
+        self.start_research(None)
+
+    def set_researched(self, names: set[str]) -> None:
+        """An endless technology counts once, at its first level."""
+        self.researched = names
+        self.recipes = {name for name, recipe in RECIPES.items() if recipe.enabled}
+        self.bonuses.clear()
+        for technology in TECHNOLOGIES.values():
+            if technology.name in names:
+                self.recipes.update(technology.recipes)
+                for bonus, modifier in technology.bonuses.items():
+                    self.bonuses[bonus] += modifier
+        if self.current_research and self.current_research.name in names:
+            self.current_research = None
+        self._on_research_change()
+
+    def can_research(self, technology: Technology) -> bool:
+        return technology.name not in self.researched | self.disabled and self.researched.issuperset(
+            technology.prerequisites
+        )
+
+    def start_research(self, technology: Technology | None) -> None:
+        self.current_research = technology
+        self._on_research_change()
+
+    def finish_unit(self, technology: Technology) -> None:
+        progress = self.progress.get(technology.name, 0) + 1 / technology.unit_count
+        if progress < 1 - 1e-9:
+            self.progress[technology.name] = progress
+        else:
+            self.progress.pop(technology.name, None)
+            self.set_researched(self.researched | {technology.name})

@@ -1,0 +1,105 @@
+"""Which poles form a network, and which network each terminal is on. Poles within reach are always wired."""
+
+from itertools import count
+from math import dist
+
+from lab.engine.geometry import Box
+from lab.engine.prototypes import ENTITIES
+from lab.engine.sim.electricity import Network, Terminal
+from lab.engine.sim.entity import Entity
+from lab.engine.sim.schedule import Schedule
+from lab.engine.sim.surface import Surface
+
+_WIDEST_SUPPLY = max(prototype.supply_area_distance for prototype in ENTITIES.values())
+
+
+class PowerGrid:
+    def __init__(self, schedule: Schedule, surface: Surface) -> None:
+        self.networks: dict[Entity, Network] = {}  # by pole
+        self.terminals: dict[Entity, Terminal] = {}
+        self._schedule = schedule
+        self._surface = surface
+        self._numbers = count(1)
+        self._wires: dict[Entity, list[Entity]] = {}
+
+    def add(self, terminal: Terminal) -> None:
+        self.terminals[terminal.owner] = terminal
+        self._reconnect(terminal)
+
+    def remove(self, terminal: Terminal) -> None:
+        del self.terminals[terminal.owner]
+        terminal.connect(None)
+
+    def add_pole(self, pole: Entity) -> None:
+        reach = pole.prototype.maximum_wire_distance
+        self._wires[pole] = wired = [
+            other
+            for other in self._poles_near(Box.around(pole.position, reach))
+            if other is not pole
+            and dist(pole.position, other.position) <= min(reach, other.prototype.maximum_wire_distance)
+        ]
+        for other in wired:
+            self._wires[other].append(pole)
+        joined = list(dict.fromkeys(self.networks[other] for other in wired))
+        network = max(joined, key=lambda network: len(network.poles)) if joined else self._new_network()
+        self._assign(
+            [pole, *(moved for other in joined if other is not network for moved in other.poles)], network
+        )
+
+    def remove_pole(self, pole: Entity) -> None:
+        del self.networks.pop(pole).poles[pole]
+        wired = self._wires.pop(pole)
+        for other in wired:
+            self._wires[other].remove(pole)
+        pieces: list[dict[Entity, None]] = []
+        for other in wired:
+            if not any(other in piece for piece in pieces):
+                pieces.append(self._wired_to(other))
+        for piece in sorted(pieces, key=len, reverse=True)[1:]:
+            self._assign(list(piece), self._new_network())
+        self._reconnect_around(pole)
+
+    def _new_network(self) -> Network:
+        return Network(next(self._numbers), self._schedule)
+
+    def _wired_to(self, pole: Entity) -> dict[Entity, None]:
+        found, queue = {pole: None}, [pole]
+        for current in queue:
+            for other in self._wires[current]:
+                if other not in found:
+                    found[other] = None
+                    queue.append(other)
+        return found
+
+    def _assign(self, poles: list[Entity], network: Network) -> None:
+        for pole in poles:
+            if pole in self.networks:
+                del self.networks[pole].poles[pole]
+            self.networks[pole] = network
+            network.poles[pole] = None
+        for pole in poles:
+            self._reconnect_around(pole)
+
+    def _poles_near(self, area: Box) -> list[Entity]:
+        return self._surface.touching(area, lambda prototype, _: prototype.type == "electric-pole")
+
+    def _reconnect_around(self, pole: Entity) -> None:
+        for entity in self._surface.touching(_supply_area(pole)):
+            if entity in self.terminals:
+                self._reconnect(self.terminals[entity])
+
+    def _reconnect(self, terminal: Terminal) -> None:
+        """An entity within reach of two networks joins one: with generators if it can, and then the older."""
+        box = terminal.owner.box
+        networks = [
+            self.networks[pole]
+            for pole in self._poles_near(box.grown(_WIDEST_SUPPLY))
+            if _supply_area(pole).overlaps(box)
+        ]
+        network = min(networks, key=lambda network: (not network.generators, network.number), default=None)
+        if network is not terminal.network:
+            terminal.connect(network)
+
+
+def _supply_area(pole: Entity) -> Box:
+    return Box.around(pole.position, pole.prototype.supply_area_distance)

@@ -1,0 +1,111 @@
+"""Inventories hold counts, not slots: each item is taken to fill whole stacks first."""
+
+from collections.abc import Callable, Container
+from itertools import islice
+
+from lab.engine.prototypes import ITEM_ORDER, ITEMS
+
+STACK_SIZE = {name: item.stack_size for name, item in ITEMS.items()}
+
+
+def _ignore() -> None:
+    pass
+
+
+class Inventory:
+    __slots__ = ("accepts", "counts", "on_gain", "on_loss", "size")
+
+    def __init__(
+        self,
+        size: int,
+        accepts: Container[str] = ITEMS,
+        on_gain: Callable[[], None] = _ignore,
+        on_loss: Callable[[], None] = _ignore,
+    ) -> None:
+        self.size = size
+        self.accepts = accepts
+        self.on_gain = on_gain
+        self.on_loss = on_loss
+        self.counts: dict[str, int] = {}
+
+    def room_for(self, item: str) -> int:
+        if item not in self.accepts:
+            return 0
+        free_slots = self.size
+        for other, count in self.counts.items():
+            if other != item:
+                free_slots += -count // STACK_SIZE[other]
+        return max(0, free_slots * STACK_SIZE[item] - self.counts.get(item, 0))
+
+    def insert(self, item: str, count: int) -> int:
+        """Adds as many as fit, and says how many."""
+        count = min(count, self.room_for(item))
+        if count > 0:
+            self.add(item, count)
+        return count
+
+    def add(self, item: str, count: int) -> None:
+        """Adds them all, as a machine does with what it has made."""
+        self.counts[item] = self.counts.get(item, 0) + count
+        self.on_gain()
+
+    def remove(self, item: str, count: int) -> int:
+        held = self.counts.get(item, 0)
+        if not held:
+            return 0
+        if held > count:
+            self.counts[item] = held - count
+        else:
+            del self.counts[item]
+        self.on_loss()
+        return min(held, count)
+
+    def clear(self) -> None:
+        self.counts.clear()
+        self.on_loss()
+
+    def slot(self, index: int) -> tuple[str, int] | None:
+        """What a slot holds, with the items sorted as the game sorts a character's."""
+        for item in sorted(self.counts, key=ITEM_ORDER.__getitem__):
+            count, stack = self.counts[item], self.stack_size(item)
+            if index * stack < count:
+                return item, min(stack, count - index * stack)
+            index += -count // stack
+        return None
+
+    def stack_size(self, item: str) -> int:
+        return STACK_SIZE[item]
+
+
+class ReservedInventory(Inventory):
+    """One slot for each of certain items, as in an assembling machine or a lab."""
+
+    __slots__ = ("capacities",)
+    capacities: dict[str, int]
+
+    def reserve(self, needs: dict[str, int]) -> None:
+        """A slot holds a stack, or twice what is needed at once if that is more."""
+        self.accepts = self.capacities = {
+            item: max(STACK_SIZE[item], 2 * count) for item, count in needs.items()
+        }
+        self.size = len(needs)
+        self.clear()
+
+    def room_for(self, item: str) -> int:
+        return max(0, self.capacities.get(item, 0) - self.counts.get(item, 0))
+
+    def slot(self, index: int) -> tuple[str, int] | None:
+        item = next(islice(self.capacities, index, None), "")
+        return (item, self.counts[item]) if item in self.counts else None
+
+
+class ModuleInventory(Inventory):
+    """A slot holds one module, whatever the size of its stack."""
+
+    __slots__ = ()
+
+    def room_for(self, item: str) -> int:
+        return self.size - sum(self.counts.values()) if item in self.accepts else 0
+
+    def stack_size(self, item: str) -> int:
+        return 1

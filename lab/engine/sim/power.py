@@ -1,0 +1,97 @@
+"""What drives a machine. The machine asks for so many ticks of work, and is told when they are done."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+from lab.engine.prototypes import ITEMS
+from lab.engine.sim.entity import Building
+from lab.engine.sim.inventory import Inventory
+from lab.engine.sim.schedule import Timer
+from lab.engine.sim.status import Status
+
+FUELS = {name: item.fuel_value for name, item in ITEMS.items() if item.fuel_category == "chemical"}
+BUFFER = 16 / 15  # a machine shows this much of one tick's use as its energy
+_CRUMB = 1e-6  # of a joule or a tick, left over by rounding
+
+
+class Power(ABC):
+    busy = False
+
+    @abstractmethod
+    def work(self, ticks: float, usage: float) -> None:
+        """Works for `ticks` at `usage` joules each, stalling or slowing as it must."""
+
+    @abstractmethod
+    def stop(self) -> None: ...
+
+    @abstractmethod
+    def is_available(self) -> bool: ...
+
+    @abstractmethod
+    def complaint(self) -> Status | None: ...
+
+    @abstractmethod
+    def energy(self, peak_usage: float) -> float: ...
+
+
+class Burner(Power):
+    def __init__(self, owner: Building, on_done: Callable[[], None]) -> None:
+        self.fuel = Inventory(1, FUELS, on_gain=self._refuelled, on_loss=owner.wake_givers)
+        self.burning: str | None = None
+        self.joules: float = 0  # left in what is burning, once the work under way is paid for
+        self._owner = owner
+        self._on_done = on_done
+        self._timer = Timer(self._burn)
+        self._unpaid: float = 0  # ticks
+        self._usage: float = 0
+        self._stalled = False
+
+    def work(self, ticks: float, usage: float) -> None:
+        self.busy, self._unpaid, self._usage = True, ticks, usage
+        self._burn()
+
+    def stop(self) -> None:
+        self.busy = self._stalled = False
+        self._timer.cancel()
+
+    def is_available(self) -> bool:
+        return self.joules > _CRUMB or bool(self.fuel.counts)
+
+    def is_alight(self) -> bool:
+        return self.joules > _CRUMB or (self.busy and not self._stalled)
+
+    def complaint(self) -> Status | None:
+        return None if self.is_alight() or self.fuel.counts else Status.NO_FUEL
+
+    def energy(self, peak_usage: float) -> float:
+        return peak_usage * BUFFER if self.is_alight() else 0
+
+    def _burn(self) -> None:
+        if self._unpaid <= _CRUMB:
+            self.busy = False
+            self._on_done()
+            return
+        self._stalled = not self.is_available()
+        if self._stalled:
+            return
+        if self.joules <= _CRUMB:
+            self._light()
+        ticks = min(self._unpaid, self.joules / self._usage)
+        self._unpaid -= ticks
+        self.joules -= ticks * self._usage
+        schedule = self._owner.world.schedule
+        schedule.set(self._timer, schedule.now + ticks)
+
+    def _light(self) -> None:
+        self.burning = next(iter(self.fuel.counts))
+        self.joules = FUELS[self.burning]
+        self.fuel.remove(self.burning, 1)
+        self._owner.force.items.consumed[self.burning] += 1
+
+    def _refuelled(self) -> None:
+        self._owner.wake_takers()
+        if self._stalled:
+            schedule = self._owner.world.schedule
+            schedule.set(self._timer, schedule.now)
+        elif not self.busy:
+            self._owner.wake()

@@ -1,0 +1,101 @@
+"""The whole game state, and the only place where entities appear, move and go."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from itertools import count
+from random import Random
+from typing import Protocol, TypeVar
+
+from lab.engine.geometry import NORTH, Position, Tile, fixed_point
+from lab.engine.prototypes import ENTITIES
+from lab.engine.sim.belts.network import BeltNetwork
+from lab.engine.sim.entities import make
+from lab.engine.sim.entity import Building, Entity, snapped
+from lab.engine.sim.force import Force
+from lab.engine.sim.grid import PowerGrid
+from lab.engine.sim.plumbing import Plumbing
+from lab.engine.sim.schedule import Schedule
+from lab.engine.sim.surface import Surface
+
+AnyEntity = TypeVar("AnyEntity", bound=Entity)
+
+
+class Reacher(Protocol):
+    """An inserter or a drill, which reaches into tiles beyond its own."""
+
+    def retarget(self) -> None: ...
+
+
+class World:
+    def __init__(self) -> None:
+        self.schedule = Schedule()
+        self.surface = Surface()
+        self.belts = BeltNetwork(self.schedule)
+        self.grid = PowerGrid(self.schedule, self.surface)
+        self.plumbing = Plumbing(self.schedule)
+        self.unit_numbers = count(1)
+        self.random = Random(0)  # for products that come by chance
+        self.buildings: dict[Tile, Building] = {}
+        self.reachers: defaultdict[Tile, dict[Reacher, None]] = defaultdict(dict)
+        self.research_watchers: dict[Callable[[], None], None] = {}
+        self.on_removed: Callable[[Entity], None] = lambda entity: None
+        self.forces = {name: Force(name, self._research_changed) for name in ("player", "enemy", "neutral")}
+
+    @property
+    def tick(self) -> int:
+        return int(self.schedule.now)
+
+    def advance(self, ticks: int) -> None:
+        if ticks > 0:
+            self.belts.link()
+            self.schedule.run_until(self.tick + ticks)
+
+    def create(
+        self, name: str, position: Position, direction: int = NORTH, force: Force | None = None
+    ) -> Entity:
+        """Like the game's scripts, this checks for nothing in the way: `placement` does."""
+        return self.add(make(self, ENTITIES[name], force or self.forces["player"]), position, direction)
+
+    def add(self, entity: AnyEntity, position: Position, direction: int = NORTH) -> AnyEntity:
+        entity.direction = entity.facing(direction)
+        entity.position = snapped(entity.prototype, fixed_point(position), entity.direction)
+        entity.box = entity.prototype.box.placed(entity.position, entity.direction)
+        self.surface.add(entity)
+        if isinstance(entity, Building):
+            for tile in entity.tiles():
+                self.buildings.setdefault(tile, entity)
+        entity.attach()
+        self._retarget_around(entity)
+        return entity
+
+    def move(
+        self, entity: Entity, position: Position, direction: int, meanwhile: Callable[[], None] = lambda: None
+    ) -> None:
+        """`meanwhile` may change how the entity connects, while it is connected to nothing."""
+        self._lift(entity)
+        meanwhile()
+        self.add(entity, position, direction)
+
+    def destroy(self, entity: Entity) -> None:
+        entity.valid = False
+        self._lift(entity)
+        entity.dispose()
+        self.on_removed(entity)
+
+    def _lift(self, entity: Entity) -> None:
+        self.surface.remove(entity)
+        if isinstance(entity, Building):
+            for tile in entity.tiles():
+                if self.buildings.get(tile) is entity:
+                    del self.buildings[tile]
+        entity.detach()
+        self._retarget_around(entity)
+
+    def _retarget_around(self, entity: Entity) -> None:
+        for tile in entity.tiles() if isinstance(entity, Building) else entity.box.tiles():
+            for reacher in self.reachers.get(tile, ()):
+                reacher.retarget()
+
+    def _research_changed(self) -> None:
+        for watcher in self.research_watchers:
+            watcher()
