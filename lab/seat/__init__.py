@@ -9,7 +9,8 @@ This module is the whole interface, and importing it loads neither FLE nor the e
             final = await seat.finish()
 """
 
-from lab.seat.handle import ForkServer, Seat
+from lab.seat.handle import Seat
+from lab.seat.launcher import ForkServer
 from lab.seat.tasks import OPEN_PLAY, TASK_KEYS, THROUGHPUT_TASK_KEYS
 from lab.seat.values import Briefing, ClockMode, FinalOutcome, SeatLost, SeatSpec, Snapshot, StepOutcome
 

@@ -1,9 +1,9 @@
-"""The lab's side of its seats: start the fork server, open a seat, play it."""
+"""The lab's handle on one seat."""
 
 import asyncio
 import socket
 from dataclasses import asdict
-from typing import Self
+from typing import Any, Self
 
 from lab.seat import channel
 from lab.seat.values import Briefing, FinalOutcome, SeatLost, SeatSpec, StepOutcome
@@ -46,10 +46,10 @@ class Seat:
     async def __aexit__(self, *_: object) -> None:
         self.close()
 
-    async def _open(self, spec: SeatSpec) -> None:
-        reply, api_docs = await self._ask(asdict(spec))
-        self.briefing = Briefing(api_docs=api_docs, **reply)
-        self.opening = await self._step({"do": "look"})
+    async def _open(self, spec: SeatSpec, api_docs: str, lab_map: dict[str, Any]) -> None:
+        task, _ = await self._ask(asdict(spec))
+        self.briefing = Briefing(**task, api_docs=api_docs, map=lab_map)
+        self.opening = await self._step({"do": "open"})
         self.first_observation = self.opening.observation_json
 
     async def _step(self, request: channel.Message, code: str = "") -> StepOutcome:
@@ -72,24 +72,3 @@ class Seat:
             self.close()
             raise SeatLost(f"the seat's host failed:\n{reply['failure']}")
         return reply, text
-
-
-class ForkServer:
-    """The process that has FLE booted and forks every seat. Enter one per lab process, early.
-
-    Entering returns at once and FLE loads meanwhile. Leaving ends every seat that is still open.
-    """
-
-    async def __aenter__(self) -> Self:
-        raise NotImplementedError
-
-    async def __aexit__(self, *_: object) -> None:
-        raise NotImplementedError
-
-    async def ready(self) -> None:
-        """Wait until FLE has loaded. `open_seat` does so itself."""
-        raise NotImplementedError
-
-    async def open_seat(self, spec: SeatSpec) -> Seat:
-        """Start a seat on a fresh world. The caller closes it, or uses it as a context manager."""
-        raise NotImplementedError

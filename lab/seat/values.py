@@ -7,6 +7,8 @@ from lab.seat.tasks import OPEN_PLAY
 
 ClockMode = Literal["league", "paused"]
 
+OUTPUT_LIMIT = 65_536  # characters of a program's output that reach the policy
+
 
 class SeatLost(Exception):
     """The seat's host never came up, or died and took the world with it. The message says why."""

@@ -1,0 +1,51 @@
+"""The simulated clock: the league's wall time, with latencies drawn from a seed, at no wall cost."""
+
+from random import Random
+from typing import Protocol
+
+TICKS_PER_SECOND = 60
+
+# Latencies are wall time. They are stated in ticks at the league's game speed, where they were measured.
+_LATENCY_UNIT_SECONDS = 1 / (TICKS_PER_SECOND * 10)
+_COMMAND_LATENCY = (2, 3)
+_ROUND_TRIP_LATENCY = (0, 120)
+_QUIET_SEED, _QUIET_COMMAND, _QUIET_ROUND_TRIP = 0, 2, 30
+
+
+class Simulation(Protocol):
+    @property
+    def speed(self) -> float: ...
+
+    def advance(self, ticks: int, /) -> None: ...
+
+
+class SimulatedClock:
+    """Runs a simulation for as many ticks as a real server would get through in the time that passes."""
+
+    def __init__(self, simulation: Simulation, seed: int = 0):
+        self.now = 0.0
+        self._simulation = simulation
+        self._tick_fraction = 0.0
+        self._quiet = seed == _QUIET_SEED
+        self._step_luck = Random(f"steps {seed}")
+        self._command_luck = Random(f"commands {seed}")
+
+    def sleep(self, seconds: float) -> None:
+        self.now += seconds
+        # Rounded, so that the seconds which FLE works out from a tick count come back as that count.
+        ticks = round(self._tick_fraction + seconds * TICKS_PER_SECOND * self._simulation.speed, 6)
+        whole, self._tick_fraction = divmod(ticks, 1)
+        if whole:
+            self._simulation.advance(int(whole))
+
+    def charge_command(self) -> None:
+        latency = _QUIET_COMMAND if self._quiet else self._command_luck.choice(_COMMAND_LATENCY)
+        # At least a tick at any speed: FLE polls for a path without sleeping.
+        one_tick = 1 / (TICKS_PER_SECOND * self._simulation.speed)
+        self.sleep(max(latency * _LATENCY_UNIT_SECONDS, one_tick))
+
+    def charge_round_trip(self) -> None:
+        latency = _QUIET_ROUND_TRIP if self._quiet else self._step_luck.randint(*_ROUND_TRIP_LATENCY)
+        # A step's luck does not depend on how many commands came before it, so all players share it.
+        self._command_luck.seed(self._step_luck.getrandbits(64))
+        self.sleep(latency * _LATENCY_UNIT_SECONDS)

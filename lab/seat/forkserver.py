@@ -1,0 +1,135 @@
+"""The fork server's process: boot FLE once, then start hosts and program processes on request.
+
+    python -m lab.seat.forkserver fork|spawn LIFELINE REQUESTS_IN REQUESTS_OUT    the server
+    python -m lab.seat.forkserver HOST|PROGRAM CHANNEL REQUESTS_OUT               a spawned child
+
+The arguments after the first are file descriptors. See `child` for the requests.
+"""
+
+import gc
+import os
+import selectors
+import signal
+import socket
+import sys
+import traceback
+from contextlib import suppress
+from typing import TYPE_CHECKING, NoReturn
+
+from lab.seat.channel import Channel, encode
+from lab.seat.child import STARTED, Role
+
+if TYPE_CHECKING:
+    from lab.seat.template import Template
+
+
+class Server:
+    def __init__(
+        self,
+        template: "Template | None",
+        lifeline: socket.socket,
+        requests_in: socket.socket,
+        requests_out: socket.socket,
+    ):
+        """Children are forked with the template, or without one spawned to boot their own."""
+        self._template = template
+        self._lifeline, self._requests_in, self._requests_out = lifeline, requests_in, requests_out
+        self._children: dict[socket.socket, int] = {}  # process ids by leash
+        self._selector = selectors.PollSelector()
+
+    def serve(self) -> None:
+        """Serve until the lab closes the lifeline or dies, then end every child."""
+        self._selector.register(self._lifeline, selectors.EVENT_READ, self._lifeline)
+        self._selector.register(self._requests_in, selectors.EVENT_READ, self._requests_in)
+        try:
+            while True:
+                for key, _ in self._selector.select():
+                    if key.data is self._lifeline:
+                        return
+                    if key.data is self._requests_in:
+                        self._start_child()
+                    else:
+                        self._end_child(key.data)
+        finally:
+            for leash in list(self._children):
+                self._end_child(leash)
+
+    def _start_child(self) -> None:
+        request, descriptors, _, _ = socket.recv_fds(self._requests_in, 1, 2)
+        connection, leash = (socket.socket(fileno=descriptor) for descriptor in descriptors)
+        leash.set_inheritable(False)
+        with suppress(OSError):
+            leash.send(STARTED)
+        with connection:
+            if self._template:
+                pid = self._fork(self._template, Role(request), connection, leash)
+            else:
+                pid = self._spawn(Role(request), connection)
+        self._children[leash] = pid
+        self._selector.register(leash, selectors.EVENT_READ, leash)
+
+    def _fork(self, template: "Template", role: Role, connection: socket.socket, leash: socket.socket) -> int:
+        pid = os.fork()
+        if pid == 0:
+            for inherited in (self._lifeline, self._requests_in, leash, *self._children):
+                inherited.close()
+            _be_child(template, role, connection, self._requests_out)
+        with suppress(OSError):  # The child may have died already.
+            os.setpgid(pid, pid)
+        return pid
+
+    def _spawn(self, role: Role, connection: socket.socket) -> int:
+        connection.set_inheritable(True)
+        self._requests_out.set_inheritable(True)
+        descriptors = [str(end.fileno()) for end in (connection, self._requests_out)]
+        command = [sys.executable, "-P", "-m", __spec__.name, role.name, *descriptors]
+        return os.posix_spawn(sys.executable, command, os.environ, setpgroup=0)
+
+    def _end_child(self, leash: socket.socket) -> None:
+        pid = self._children.pop(leash)
+        self._selector.unregister(leash)
+        with suppress(OSError):  # The whole group, for what a program may have started.
+            os.killpg(pid, signal.SIGKILL)
+        _, status = os.waitpid(pid, 0)
+        with leash, suppress(OSError):
+            leash.send(b"%d" % os.waitstatus_to_exitcode(status))
+
+
+def _be_child(
+    template: "Template", role: Role, connection: socket.socket, requests: socket.socket
+) -> NoReturn:
+    try:
+        template.play(role, Channel(connection), requests)
+    finally:
+        os._exit(0)
+
+
+def _boot() -> "Template":
+    # What is loaded now lives for good, and a collection in a child would only copy its pages.
+    gc.disable()
+    from lab.seat.template import Template
+
+    template = Template()
+    gc.freeze()
+    gc.enable()
+    return template
+
+
+def main(mode: str, *descriptors: str) -> NoReturn:
+    sockets = [socket.socket(fileno=int(descriptor)) for descriptor in descriptors]
+    for inherited in sockets:
+        inherited.set_inheritable(False)
+    if mode in Role.__members__:
+        _be_child(_boot(), Role[mode], *sockets)
+    try:
+        template = _boot()
+        sockets[0].sendall(encode({"map": template.read_map()}, template.api_docs()))
+    except Exception:
+        sockets[0].sendall(encode({"failure": traceback.format_exc()}))
+    else:
+        Server(template if mode == "fork" else None, *sockets).serve()
+    os._exit(0)  # Taking FLE apart object by object would keep the lab waiting.
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,15 @@
+"""Everything that the lab changes about FLE 0.3.0, whose files stay as they are.
+
+| Hook | Where |
+|---|---|
+| Commands go to a `Link`, not to an `RCONClient` | `instance` |
+| The tool clients sleep on that link | `instance` |
+| Scripts and documentation load in one order on every file system | `instance` |
+| Replies are decoded quickly, with slpp for anything odd | `decoder` |
+| A program's failure is known for a fact, and its output survives a timeout | `namespace` |
+"""
+
+from lab.seat.hooks.instance import LabInstance, boot
+from lab.seat.hooks.namespace import Evaluation, ProgramTimeout
+
+__all__ = ["Evaluation", "LabInstance", "ProgramTimeout", "boot"]

@@ -1,0 +1,5 @@
+"""The trusted process of a seat. It has the world and the clock, and alone reads score and observation."""
+
+from lab.seat.host.main import serve
+
+__all__ = ["serve"]

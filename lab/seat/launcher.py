@@ -1,0 +1,104 @@
+"""The lab's handle on the fork server."""
+
+import asyncio
+import os
+import socket
+import subprocess
+import sys
+from typing import Any, Literal, Self
+
+from lab.seat import channel
+from lab.seat.child import Role, start_child
+from lab.seat.handle import Seat
+from lab.seat.values import SeatLost, SeatSpec
+
+StartMethod = Literal["fork", "spawn"]
+
+# macOS's system libraries do not survive a fork.
+_DEFAULT_START_METHOD: StartMethod = "spawn" if sys.platform == "darwin" else "fork"
+
+# Only what Python may need to find itself and its packages: programs can read this environment.
+_INHERITED_VARIABLES = ("HOME", "LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPATH", "PYTHONUSERBASE")
+_FIXED_VARIABLES = {
+    "PYTHONHASHSEED": "0",  # Some of FLE's messages print sets.
+    "PYTHONUTF8": "1",
+    "PYTHON_DOTENV_DISABLED": "1",  # FLE would load the nearest .env, keys included.
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
+}
+
+
+class ForkServer:
+    """The process that has FLE booted and forks every seat. Enter one per lab process, early.
+
+    Entering returns at once and FLE loads meanwhile. Leaving ends every seat that is still open.
+    With the start method "spawn", each of a seat's processes boots for itself instead.
+    """
+
+    def __init__(self, start_method: StartMethod = _DEFAULT_START_METHOD):
+        self._start_method = start_method
+
+    async def __aenter__(self) -> Self:
+        lifeline, their_lifeline = socket.socketpair()
+        self._requests, their_requests = socket.socketpair()
+        with their_lifeline, their_requests:
+            descriptors = [end.fileno() for end in (their_lifeline, their_requests, self._requests)]
+            # -P keeps the user's working folder, with any `players` or `lab` in it, off the import path.
+            command = [sys.executable, "-P", "-m", "lab.seat.forkserver", self._start_method]
+            self._process = subprocess.Popen(
+                [*command, *map(str, descriptors)],
+                pass_fds=descriptors,
+                env={name: os.environ[name] for name in _INHERITED_VARIABLES if name in os.environ}
+                | _FIXED_VARIABLES,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,  # Ctrl-C reaches only the lab, which then closes the lifeline.
+            )
+        reader, self._lifeline = await asyncio.open_unix_connection(sock=lifeline)
+        self._boot = asyncio.create_task(channel.receive_from(reader))
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        if self._boot.cancel():  # Still loading, so it has no children to end.
+            self._process.kill()
+        self._requests.close()
+        self._lifeline.close()
+        await asyncio.gather(self._boot, asyncio.to_thread(self._process.wait), return_exceptions=True)
+
+    @property
+    def pid(self) -> int:
+        """The server's process id. Every seat's processes are its children."""
+        return self._process.pid
+
+    async def ready(self) -> None:
+        """Wait until FLE has loaded. `open_seat` does so itself."""
+        await self._briefing_parts()
+
+    async def open_seat(self, spec: SeatSpec) -> Seat:
+        """Start a seat on a fresh world. The caller closes it, or uses it as a context manager."""
+        api_docs, lab_map = await self._briefing_parts()
+        try:
+            if self._process.poll() is not None:
+                raise ConnectionError("it has ended")
+            connection, leash = start_child(self._requests, Role.HOST)
+        except OSError as error:
+            raise SeatLost(f"the fork server could not start a seat: {error}") from None
+        try:
+            seat = Seat(*await asyncio.open_unix_connection(sock=connection), leash)
+        except asyncio.CancelledError:
+            leash.close()
+            raise
+        await seat._open(spec, api_docs, lab_map)
+        return seat
+
+    async def _briefing_parts(self) -> tuple[str, dict[str, Any]]:
+        try:
+            message, api_docs = await asyncio.shield(self._boot)
+        except (EOFError, OSError):
+            raise SeatLost("the fork server ended while it loaded FLE") from None
+        if "failure" in message:
+            raise SeatLost(f"FLE could not start:\n{message['failure']}")
+        return api_docs, message["map"]

@@ -1,0 +1,54 @@
+"""The program process's way to the world: ask the host."""
+
+import threading
+
+from lab.seat.channel import Channel, Message
+from lab.seat.hooks import ProgramTimeout
+
+
+class HostLink:
+    """Open from `begin` to `end`, or until the program's time is up; closed, it raises `ProgramTimeout`."""
+
+    def __init__(self, channel: Channel, timeout_seconds: float):
+        self.now = 0.0  # the simulated clock, as last heard
+        self.timed_out = False
+        self._running = False
+        self._channel = channel
+        self._timeout_message = f"the program was stopped at its limit of {timeout_seconds:g} seconds"
+        self._turn = threading.Lock()  # Programs may start threads.
+
+    def begin(self, now: float) -> None:
+        self.now, self.timed_out, self._running = now, False, True
+
+    def end(self) -> None:
+        with self._turn:
+            self._running = False
+
+    def time_out(self) -> ProgramTimeout:
+        self.timed_out = True
+        return ProgramTimeout(self._timeout_message)
+
+    def send_command(self, text: str) -> str | None:
+        reply, answer = self._ask({"do": "command"}, text)
+        return answer if reply["answered"] else None
+
+    def sleep(self, seconds: float) -> None:
+        if not seconds >= 0:
+            raise ValueError("sleep length must be non-negative")
+        self._ask({"do": "sleep", "seconds": float(seconds)})
+
+    def report_line(self, line: str) -> None:
+        """Hand over a line of output now, in case this process does not live to see the program end."""
+        with self._turn:
+            if self._running:
+                self._channel.send({"do": "print"}, line)
+
+    def _ask(self, request: Message, body: str = "") -> tuple[Message, str]:
+        with self._turn:
+            if self._running and not self.timed_out:
+                self._channel.send(request, body)
+                reply, text = self._channel.receive()
+                self.now = reply["now"]
+                if not reply["timed_out"]:
+                    return reply, text
+        raise self.time_out()

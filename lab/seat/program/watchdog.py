@@ -1,0 +1,68 @@
+"""Stops a program that spends its whole timeout in its own Python, where no simulated time passes."""
+
+import signal
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
+
+from fle.env.namespace import FactorioNamespace
+
+from lab.seat.program.link import HostLink
+
+_CHECK_SECONDS = 0.05
+_IDLE_CPU_SECONDS = 0.001  # A process that used less than this between two checks was blocked.
+_GRACE_CPU_SECONDS = 1.0
+
+_STATEMENT = FactorioNamespace.execute_node.__code__
+_TALKING_TO_HOST = (HostLink._ask.__code__, HostLink.report_line.__code__)
+
+
+class Watchdog:
+    """Counts processor time and time spent blocked, but not time spent waiting for a core or the host."""
+
+    def __init__(self, link: HostLink, limit_seconds: float):
+        self._link, self._limit = link, limit_seconds
+        self._spent = self._cpu_at_last_check = 0.0
+        self._in_grace = False
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        self._spent, self._cpu_at_last_check, self._in_grace = 0.0, time.process_time(), False
+        signal.signal(signal.SIGALRM, self._check)
+        signal.setitimer(signal.ITIMER_REAL, _CHECK_SECONDS, _CHECK_SECONDS)
+        _die_after(self._limit + _GRACE_CPU_SECONDS)
+        try:
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            _die_after(0)
+
+    def _check(self, _signal: int, frame: FrameType | None) -> None:
+        cpu = time.process_time()
+        used, self._cpu_at_last_check = cpu - self._cpu_at_last_check, cpu
+        interruptible = _is_in_program(frame)
+        self._spent += _CHECK_SECONDS if interruptible and used < _IDLE_CPU_SECONDS else used
+        if self._spent < self._limit and not self._link.timed_out:
+            return
+        if interruptible:
+            if not self._in_grace:
+                self._in_grace = True
+                _die_after(_GRACE_CPU_SECONDS)
+            raise self._link.time_out()
+
+
+def _die_after(cpu_seconds: float) -> None:
+    """Nothing handles SIGPROF, so it ends even a program that no exception can reach. Zero cancels."""
+    signal.setitimer(signal.ITIMER_PROF, min(cpu_seconds, 1e6))
+
+
+def _is_in_program(frame: FrameType | None) -> bool:
+    """Whether an exception raised now lands in the program, and not halfway through a message."""
+    for caller, _ in traceback.walk_stack(frame):
+        if caller.f_code in _TALKING_TO_HOST:
+            return False
+        if caller.f_code is _STATEMENT:
+            return True
+    return False

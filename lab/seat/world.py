@@ -1,0 +1,64 @@
+"""The seam between FLE and whatever Factorio stands behind it: commands, and a clock."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+
+class World(Protocol):
+    def command(self, text: str, /) -> str | None:
+        """Answer as RCON would."""
+
+    def take_faults(self) -> list[str]:
+        """What was used since the last call that this world refuses or lacks."""
+
+
+class Clock(Protocol):
+    @property
+    def now(self) -> float:
+        """Seconds of the league's wall clock since this clock was made."""
+
+    def sleep(self, seconds: float) -> None:
+        """Let the world run for that long."""
+
+    def charge_command(self) -> None:
+        """Let the time pass that one command takes."""
+
+    def charge_round_trip(self) -> None:
+        """Let the time pass between the end of one program and the start of the next, thinking aside."""
+
+
+class Link(Protocol):
+    """All that FLE needs of the outside. Swapping its link moves a booted FLE to another world or clock."""
+
+    def send_command(self, text: str) -> str | None: ...
+
+    def sleep(self, seconds: float) -> None: ...
+
+
+@dataclass(frozen=True)
+class TimedLink:
+    """A player's link: commands and sleeps take time."""
+
+    world: World
+    clock: Clock
+
+    def send_command(self, text: str) -> str | None:
+        reply = self.world.command(text)
+        self.clock.charge_command()
+        return reply
+
+    def sleep(self, seconds: float) -> None:
+        self.clock.sleep(seconds)
+
+
+@dataclass(frozen=True)
+class InstantLink:
+    """An onlooker's link: no time passes, so that any number of reads show the same moment."""
+
+    world: World
+
+    def send_command(self, text: str) -> str | None:
+        return self.world.command(text)
+
+    def sleep(self, seconds: float) -> None:
+        pass
