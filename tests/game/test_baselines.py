@@ -1,0 +1,27 @@
+"""The baselines, played as tournaments play them."""
+
+import pytest
+
+
+async def play_baselines(play, **settings):
+    played = await play("burner", "handcraft", "idle", **settings)
+    assert played.failures == []
+    assert [event for seat in range(3) for event in played.steps(seat) if event.error or event.warnings] == []
+    burner, handcraft, idle = played.results["scores"]
+    assert burner > handcraft > idle == 0
+    return played
+
+
+@pytest.mark.parametrize(("seed", "max_steps"), [(0, 30), (1, 8), (2, 1)])
+async def test_open_play(play, seed, max_steps):
+    await play_baselines(play, seed=seed, max_steps=max_steps)
+
+
+async def test_both_working_baselines_meet_the_iron_plate_quota(play):
+    played = await play_baselines(play, task="iron_plate_throughput", max_steps=8)
+    assert played.results["throughputs"] == played.results["scores"]
+    assert played.results["scores"][1] >= 16
+
+
+async def test_they_fit_their_programs_to_the_timeout(play):
+    await play_baselines(play, game_speed=1, max_steps=10)
