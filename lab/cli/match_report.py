@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from rich.console import Console
-from rich.padding import Padding
+from rich.console import Console, Group
+from rich.segment import Segment, Segments
 from rich.text import Text
 
 from lab.cli.progress import Reporter
@@ -23,6 +23,7 @@ from tournament.events import (
 from tournament.records import SeatOutcome
 
 _PIPE_WIDTH = 160
+_INDENT = " " * 6
 
 
 class MatchReporter(Reporter):
@@ -86,8 +87,13 @@ class MatchReporter(Reporter):
             story = played.code, played.output, played.warnings
             if self._show == "all" or ((played.error or played.warnings) and story not in explained):
                 explained.add(story)
-                for part in program_and_output(played):
-                    self._stdout.print(Padding(part, (0, 0, 0, 6), expand=False))
+                self._print_indented(Group(*program_and_output(played)))
+
+    def _print_indented(self, block: Group) -> None:
+        """Rich's own padding would fill each line with trailing spaces."""
+        options = self._stdout.options.update_width(self._stdout.width - len(_INDENT))
+        for line in self._stdout.render_lines(block, options, pad=False, new_lines=True):
+            self._stdout.print(Segments([Segment(_INDENT), *line]))
 
     def _print_result(self) -> None:
         fixture = self.plan.matches[0]

@@ -36,7 +36,7 @@ class Reporter:
         self._console = Console(stderr=True, soft_wrap=True)
         self._bars = Progress(
             TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, max_width=50)),
-            BarColumn(),
+            BarColumn(bar_width=16),  # a full line would wrap when the terminal echoes ^C
             TimeElapsedColumn(),
             console=self._console,
             transient=True,

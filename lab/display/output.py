@@ -9,7 +9,8 @@ from rich.text import Text
 from lab.display.text import plain
 
 _PRINT = re.compile(r"^(\d+): (\(.*\))$", re.MULTILINE)
-_ERROR = re.compile(r"^(\d+: )?Error occurred", re.MULTILINE)
+# A failing bare call is reported without the heading that other errors get.
+_ERROR = re.compile(r"^(\d{1,6}): (?:Error occurred|\n[\w.]+:)", re.MULTILINE)
 _BLAMED_LINE = re.compile(r"^\s*Line (\d{1,6}):", re.MULTILINE)
 
 
@@ -27,7 +28,8 @@ def highlighted(output: str, *, error: bool) -> Text:
 
 
 def blamed_lines(output: str) -> set[int]:
-    return {int(line) for line in _BLAMED_LINE.findall(readable(output))}
+    text = readable(output)
+    return {int(line) for line in _BLAMED_LINE.findall(text) or _ERROR.findall(text)}
 
 
 def _as_printed(found: re.Match[str]) -> str:

@@ -3,6 +3,7 @@
 import signal
 from typing import ClassVar
 
+from rich.terminal_theme import TerminalTheme
 from rich.text import Text
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
@@ -17,7 +18,23 @@ from lab.tui.status import Activity, hint, status_line
 from tournament.errors import LabError
 from tournament.events import Event, PolicyFailed, TournamentEnded
 
-_REDRAWS_PER_SECOND = 8
+_REDRAWS_PER_SECOND = 6
+
+# What the colour names of lab.display stand for in light themes. Textual's own yellow is too pale to read.
+_LIGHT_COLOURS = TerminalTheme(
+    background=(247, 247, 247),
+    foreground=(0, 0, 0),
+    normal=[
+        (0, 0, 0),
+        (175, 30, 30),
+        (30, 115, 30),
+        (140, 85, 0),
+        (30, 80, 190),
+        (125, 50, 160),
+        (0, 105, 135),
+        (110, 110, 110),
+    ],
+)
 
 
 class LabApp(App[None]):
@@ -38,6 +55,7 @@ class LabApp(App[None]):
     def __init__(self, board: Board, launcher: Launcher | None = None) -> None:
         """With no launcher there is nothing to play, as in a replay."""
         super().__init__()
+        self.ansi_theme_light = _LIGHT_COLOURS
         self.board = board
         self.browser = Browser(board)
         self.activity = Activity.IDLE
@@ -110,7 +128,7 @@ class LabApp(App[None]):
             name = self.board.match(event.match).seats[event.seat].name
             if name not in self._failed_players:
                 self._failed_players.add(name)
-                self._announce(f"{name} failed: {event.message.rstrip('.')}. Press e to go to failed steps.")
+                self._announce(f"The policy {name} failed. Press e to go through the failed steps.")
         elif isinstance(event, TournamentEnded) and event.unmet:
             self._announce("\n".join(f"Expectation failed: {message}" for message in event.unmet))
 

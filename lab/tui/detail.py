@@ -11,7 +11,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from lab.display.steps import Step, failure_report, program_and_output
+from lab.display.steps import Step, failure_report, headline, program_and_output
 from lab.display.text import number, plain
 from lab.tui.board import MatchView, SeatView
 
@@ -69,6 +69,8 @@ def _step(step: Step, seat: SeatView, *, dark: bool, whole: bool) -> Iterator[Re
         yield from failure_report(failure, seat.name)
         yield Text()
     if played := step.played:
+        if played.error and not step.failures:
+            yield headline(step)  # the output that ends with it may be a long way down
         if not whole:
             played = replace(played, code=_clip(played.code), output=_clip(played.output))
         yield from program_and_output(played, dark=dark)

@@ -28,3 +28,7 @@ def test_only_the_failure_is_red_and_its_line_is_known():
     assert red.startswith("2: Error occurred:\n")
     assert red.endswith("\nZeroDivisionError: division by zero")
     assert blamed_lines(FAILURE) == {2}
+
+
+def test_a_failing_bare_call_is_blamed_too():
+    assert blamed_lines("1: ('going',)\n3: ('\\nException: too far away',)") == {3}
