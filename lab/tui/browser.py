@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from typing import ClassVar
 
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
+from lab.display.text import setting
 from lab.tui.board import Board, MatchView, State
 from lab.tui.detail import DetailPane
 from lab.tui.panes import MatchesPane, SeatsPane, StandingsPane, StepsPane
@@ -61,6 +63,7 @@ class Browser(Vertical):
             self.matches.select(next(running, self.matches.cursor))
         match = self._match
         self.seats.show(match.seats)
+        self.seats.border_subtitle = Text(setting(match.fixture, board.plan))
         log = board.log(match, self.seats.cursor)
         cursor = None
         if self.following:

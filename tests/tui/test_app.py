@@ -125,6 +125,12 @@ async def test_enter_goes_in_escape_goes_out_and_zoom_fills_the_screen(tmp_path)
         await user.sees("Step 0 of high")
 
 
+async def test_a_narrow_terminal_still_names_the_chosen_matchs_task_and_seed(tmp_path):
+    async with using(await stored(tmp_path, THREE, 'tasks = ["small", "large"]\nrounds = 2')) as user:
+        await user.press("G")
+        await user.sees("large, seed 1")
+
+
 async def test_help_opens_and_closes(tmp_path):
     async with using(await stored(tmp_path, THREE)) as user:
         await user.press("question_mark")
