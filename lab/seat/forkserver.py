@@ -57,14 +57,17 @@ class Server:
     def _start_child(self) -> None:
         request, descriptors, _, _ = socket.recv_fds(self._requests_in, 1, 2)
         connection, leash = (socket.socket(fileno=descriptor) for descriptor in descriptors)
-        leash.set_inheritable(False)
-        with suppress(OSError):
-            leash.send(STARTED)
-        with connection:
-            if self._template:
-                pid = self._fork(self._template, Role(request), connection, leash)
-            else:
-                pid = self._spawn(Role(request), connection)
+        leash.set_inheritable(False)  # Received descriptors are inheritable.
+        try:
+            with connection:
+                leash.send(STARTED)
+                if self._template:
+                    pid = self._fork(self._template, Role(request), connection, leash)
+                else:
+                    pid = self._spawn(Role(request), connection)
+        except OSError:  # The asker has gone, or the system has no process to spare. Other seats play on.
+            leash.close()
+            return
         self._children[leash] = pid
         self._selector.register(leash, selectors.EVENT_READ, leash)
 
@@ -111,6 +114,7 @@ def _boot() -> "Template":
 
     template = Template()
     gc.freeze()
+    gc.set_threshold(20_000)  # One observation makes thousands of objects, and no cycles.
     gc.enable()
     return template
 

@@ -81,8 +81,6 @@ class ForkServer:
         """Start a seat on a fresh world. The caller closes it, or uses it as a context manager."""
         api_docs, lab_map = await self._briefing_parts()
         try:
-            if self._process.poll() is not None:
-                raise ConnectionError("it has ended")
             connection, leash = start_child(self._requests, Role.HOST)
         except OSError as error:
             raise SeatLost(f"the fork server could not start a seat: {error}") from None

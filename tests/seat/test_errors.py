@@ -129,6 +129,12 @@ async def test_a_lost_process_costs_the_variables_and_not_the_world(open_seat, f
     assert "NameError" in after.output
 
 
+async def test_a_thread_left_behind_does_not_fail_its_program(seat):
+    code = "import threading\ndef look():\n while True:\n  score()\nthreading.Thread(target=look).start()"
+    assert not (await seat.run(code)).error
+    assert (await seat.run("print(1)")).output == "1: (1,)"
+
+
 async def test_long_output_is_clipped(seat, observed):
     outcome = await seat.run("for i in range(1064):\n    print('x' * 1000)")
     assert outcome.output.startswith("1000 lines truncated...\n2: ('xxx")

@@ -57,6 +57,14 @@ async def test_groups_stay_whole_on_the_wire_and_are_taken_apart_for_the_replay(
     assert outcome.snapshot["entities"] == [["medium-electric-pole", 2.5, 5.5, 0, "normal", 1.0, 1.0]]
 
 
+async def test_a_world_that_fle_cannot_describe_does_not_cost_the_seat(seat, observed):
+    give = "/sc game.surfaces[1].create_entity{name='pump', position={4, 4}, force='player'}"
+    outcome = await seat.run(f"x = instance.rcon_client.send_command({give!r})")
+    assert (outcome.error, outcome.unreliable, observed(outcome)["entities"]) == (False, True, [])
+    assert "lacks its entities" in outcome.warnings[-1]
+    assert (await seat.run("print(1)")).output == "1: (1,)"
+
+
 async def test_a_noop_has_no_last_program(seat, observed):
     await seat.run("x = 1 / 0")
     outcome = await seat.skip()

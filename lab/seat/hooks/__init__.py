@@ -6,6 +6,7 @@
 | The tool clients sleep on that link | `instance` |
 | Scripts and documentation load in one order on every file system | `instance` |
 | Replies are decoded quickly, with slpp for anything odd | `decoder` |
+| Decoded entities are tidied quickly, by FLE for anything odd | `cleaner` |
 | A program's failure is known for a fact, and its output survives a timeout | `namespace` |
 """
 

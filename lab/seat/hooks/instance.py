@@ -8,9 +8,10 @@ from typing import Any
 from unittest.mock import patch
 
 from fle.env import FactorioInstance
+from fle.env.tools import Controller
 from slpp import slpp
 
-from lab.seat.hooks import decoder
+from lab.seat.hooks import cleaner, decoder
 from lab.seat.hooks.namespace import LabNamespace
 from lab.seat.world import Clock, Link, TimedLink, World
 
@@ -41,6 +42,7 @@ class LabInstance(FactorioInstance):  # type: ignore[misc]
     def __init__(self, link: Link, **options: Any):
         self._connection = Connection(link)
         slpp.decode = decoder.decode
+        Controller.clean_response = cleaner.clean_response
         with _sorted_folders(), redirect_stdout(None):
             super().__init__(**options)
         self._take_over_sleeping()

@@ -45,7 +45,9 @@ class HostLink:
 
     def _ask(self, request: Message, body: str = "") -> tuple[Message, str]:
         with self._turn:
-            if self._running and not self.timed_out:
+            if not self._running:  # A thread that outlived its program.
+                raise ProgramTimeout
+            if not self.timed_out:
                 self._channel.send(request, body)
                 reply, text = self._channel.receive()
                 self.now = reply["now"]

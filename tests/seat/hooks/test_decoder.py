@@ -28,8 +28,9 @@ plain_leaves = (
     | st.floats(allow_nan=False, allow_infinity=False).map("{:.14g}".format)
     | st.integers(-(10**6), 10**6).map(str)
     | plain_text.map('"{}"'.format)
+    | plain_text.map(lambda text: "'" + text.replace("'", '"') + "'")
 )
-odd_leaves = st.text('01.e+-x"\\ ,{}[]=a\n', max_size=5) | st.sampled_from(
+odd_leaves = st.text("01.e+-x'\"\\ ,{}[]=a\n", max_size=5) | st.sampled_from(
     ["iron-plate", "-inf", "007", "1e5", "1.", "trueish", "nil_", "two words", '"a\\"b"', "٣", "--x", ""]
 )
 

@@ -1,0 +1,44 @@
+"""A fast path for `Controller.clean_response`, which FLE runs over every entity that it reads.
+
+Like the decoder, it handles only plain data (records and lists), and leaves all else to FLE.
+"""
+
+from typing import Any
+
+from fle.env.tools import Controller
+
+stock_clean_response = Controller.clean_response
+
+_LISTS_EVEN_IF_EMPTY = ("warnings", "input_connection_points", "output_connection_points")
+
+
+class _NotPlain(Exception):
+    pass
+
+
+def clean_response(controller: Controller, response: Any) -> Any:
+    try:
+        if type(response) is not dict or 1 in response or isinstance(response.get("direction"), str):
+            raise _NotPlain
+        cleaned = _clean(response)
+    except _NotPlain:
+        return stock_clean_response(controller, response)
+    for key in _LISTS_EVEN_IF_EMPTY:
+        if key in cleaned and not cleaned[key]:
+            cleaned[key] = []
+    return cleaned
+
+
+def _clean(table: dict[Any, Any]) -> Any:
+    """A copy in which each table with the keys 1, 2, 3 and so on is a list."""
+    is_list = 1 in table
+    cleaned = {}
+    for position, (key, value) in enumerate(table.items(), 1):
+        if (type(key) is not int or key != position) if is_list else (type(key) is not str or key == "1"):
+            raise _NotPlain
+        if type(value) is dict:
+            value = _clean(value) if value else {}
+        elif type(value) is list:
+            raise _NotPlain
+        cleaned[key] = value
+    return list(cleaned.values()) if is_list else cleaned
