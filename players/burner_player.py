@@ -14,7 +14,8 @@ ROW_LENGTH = 10
 SHIFT_SECONDS = 60  # game time that a step gives to quarrying, crafting or waiting
 COAL_TO_START, COAL_TO_REFUEL = 10, 15  # for each machine; a drill burns one in 27 s
 COAL_TO_CARRY = 600
-STONE_PER_FURNACE, PLATES_PER_CHEST = 5, 8
+STONE_PER_FURNACE, PLATES_PER_CHEST = 5, 8  # the recipes
+FURNACE_CAPACITY = 100  # plates
 GOODS = {"iron-gear-wheel": "IronGearWheel", "copper-plate": "CopperPlate", "iron-plate": "IronPlate"}
 HEAVY_LOAD = 1000  # with many more goods in the inventory, the next row's plates would not fit
 
@@ -109,7 +110,8 @@ class BurnerPolicy(Policy):
         rows_built = len(H.entities_named(observation, "burner-mining-drill")) // ROW_LENGTH
         if rows_built < len(self.rows):
             return self.expand(self.rows[rows_built], observation)
-        return self.tend(next(self.tour), observation)
+        row = next(self.tour)
+        return self.tend(row, observation) + self.use_goods(row, observation)
 
     def expand(self, row: Row, observation: Json) -> str:
         furnaces_short = ROW_LENGTH - H.inventory_count(observation, "stone-furnace")
@@ -121,18 +123,18 @@ class BurnerPolicy(Policy):
     def tend(self, row: Row, observation: Json) -> str:
         coal = H.inventory_count(observation, "coal")
         if row is COAL:
-            chores = collect(row, (COAL_TO_CARRY - coal) // ROW_LENGTH) + refuel(row, COAL_TO_REFUEL)
-        else:
-            chores = collect(row, 100) + refuel(row, min(COAL_TO_REFUEL, coal // (2 * ROW_LENGTH)))
+            return collect(row, (COAL_TO_CARRY - coal) // ROW_LENGTH) + refuel(row, COAL_TO_REFUEL)
+        fair_share = coal // (2 * ROW_LENGTH)  # for each drill and each furnace
+        return collect(row, FURNACE_CAPACITY) + refuel(row, min(COAL_TO_REFUEL, fair_share))
 
-        plates = H.inventory_count(observation, "iron-plate") - PLATES_PER_CHEST  # keep a chest's worth
-        load = {
-            item: count for name, item in GOODS.items() if (count := H.inventory_count(observation, name))
-        }
-        if sum(load.values()) < HEAVY_LOAD or plates < 0:
-            return chores + pass_time(self.shift, plates)
-        chests = len(H.entities_named(observation, "iron-chest"))
-        return chores + store(row, load, chests) + pass_time(self.shift, plates=0)
+    def use_goods(self, row: Row, observation: Json) -> str:
+        carried = H.inventory(observation)
+        load = {item: carried[name] for name, item in GOODS.items() if carried.get(name)}
+        spare_plates = carried.get("iron-plate", 0) - PLATES_PER_CHEST
+        if sum(load.values()) >= HEAVY_LOAD and spare_plates > 0:
+            chests = len(H.entities_named(observation, "iron-chest"))
+            return store(row, load, chests) + pass_time(self.shift, plates=0)
+        return pass_time(self.shift, spare_plates)
 
 
 if __name__ == "__main__":

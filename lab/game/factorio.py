@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from tournament.events import GameEvent
     from tournament.game import Match, Outcome
 
-# The scale of a simple burner factory. Throughput tasks count against FLE's quota.
+# About the best that the league's burner baseline scores. Throughput tasks count against FLE's quota.
 OPEN_PLAY_REFERENCE = 20_000.0
 ITEM_QUOTA, FLUID_QUOTA = 16.0, 250.0
 FLUID_TASKS = ("crude_oil_throughput", "petroleum_gas_throughput", "sufuric_acid_throughput")

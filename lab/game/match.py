@@ -44,6 +44,14 @@ class LocalMatch:
         ]
 
     async def play(self, forks: ForkServer) -> Outcome:
+        try:
+            return await self._play(forks)
+        except OSError as error:
+            raise HostFault(
+                f"this machine could not give the match a file, port or process: {error}"
+            ) from None
+
+    async def _play(self, forks: ForkServer) -> Outcome:
         episode = self._episode
         routes = [*server.game_routes(episode), telemetry_route(self._tokens, self._folder, self._redactor)]
         async with AsyncExitStack() as running:

@@ -3,6 +3,8 @@
 import json
 from dataclasses import asdict
 
+import msgspec
+
 from lab.game.episode import Episode
 from lab.game.records import SeatRecord, StepRecord
 from lab.game.redaction import Redactor
@@ -27,7 +29,8 @@ def encode_replay(episode: Episode, redactor: Redactor) -> bytes:
         "result": episode.result,
         "lab": asdict(episode.setting),
     }
-    return json.dumps(replay, separators=(",", ":")).encode()
+    # msgspec for speed: encoding holds the GIL, while other matches are timing their policies.
+    return msgspec.json.encode(replay)
 
 
 def _seat(seat: SeatRecord, redactor: Redactor) -> Json:
@@ -49,9 +52,9 @@ def _seat(seat: SeatRecord, redactor: Redactor) -> Json:
 def _step(step: StepRecord, redactor: Redactor) -> Json:
     return {
         "step": step.step,
-        "code": redactor.text(step.code),
+        "code": _user_text(step.code, redactor),
         "noop": step.noop is not None,
-        "output": redactor.text(step.output),
+        "output": _user_text(step.output, redactor),
         "error": step.error,
         "score": step.score,
         "throughput": step.throughput,
@@ -60,7 +63,12 @@ def _step(step: StepRecord, redactor: Redactor) -> Json:
         "lab": {
             "think_seconds": step.charged_seconds,
             "noop_cause": step.noop,
-            "warnings": [redactor.text(warning) for warning in step.warnings],
+            "warnings": [_user_text(warning, redactor) for warning in step.warnings],
             "unreliable": step.unreliable,
         },
     }
+
+
+def _user_text(text: str, redactor: Redactor) -> msgspec.Raw:
+    # It may hold lone surrogates, which only the standard encoder takes.
+    return msgspec.Raw(json.dumps(redactor.text(text)))

@@ -61,10 +61,9 @@ async def test_killing_the_runner(policy, tmp_path):
     await until(lambda: not any(map(alive, processes)))
 
 
-async def test_a_lost_world_is_a_fault_and_no_score(play, tmp_path):
+async def test_a_lost_world_is_a_fault_and_no_score(game, play, tmp_path):
     def seat_processes():
-        servers = [child for child in psutil.Process().children() if "lab.seat.forkserver" in child.cmdline()]
-        return {process for server in servers for process in server.children()}
+        return set(psutil.Process(game.forks.pid).children())
 
     def kill_the_seats(event):
         for process in seat_processes() - others:
@@ -76,3 +75,8 @@ async def test_a_lost_world_is_a_fault_and_no_score(play, tmp_path):
         await play("idle", max_steps=5, emit=kill_the_seats)
     result = json.loads((tmp_path / "match-0" / "replay.json").read_text())["result"]
     assert (result["end_reason"], result["noop_causes"][0]["host_error"]) == ("sim_fault", 1)
+
+
+async def test_a_replay_that_cannot_be_written_is_a_fault(play, tmp_path):
+    with pytest.raises(HostFault, match=r"replay\.json"):
+        await play("idle", emit=lambda event: (tmp_path / "match-0" / "replay.json").mkdir(exist_ok=True))

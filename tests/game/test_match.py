@@ -91,6 +91,17 @@ async def test_an_authors_own_players_package_serves_their_policy_and_not_our_ba
     assert [played.steps(seat)[0].code for seat in range(4)] == ["# theirs"] * 3 + ["pass"]
 
 
+async def test_an_authors_own_harness_is_used(play, policy, write):
+    write("players/client.py", "Policy = object\ndef main_for(factory): raise SystemExit('their harness')")
+    [failure] = (await play(policy("pass", "players/my_player.py"))).failures
+    assert failure.traceback == "their harness"
+
+
+async def test_an_early_exit_is_not_blamed_on_a_missing_main_for(play, policy):
+    [failure] = (await play(policy("pass", top="sys.exit()"))).failures
+    assert failure.message == "the policy's process exited with code 0 before it connected"
+
+
 async def test_an_exception_plays_pass_and_is_reported_once(play, policy):
     played = await play(policy("return {}[step] if step < 3 else 1 / 0"), max_steps=5)
     assert [event.code for event in played.steps()] == ["pass"] * 5

@@ -13,7 +13,6 @@ from lab.game.policies.process import PolicyProcess
 from lab.game.policies.sources import command_for
 from lab.game.records import SeatRecord, StepRecord
 from lab.game.redaction import Redactor
-from tournament.errors import HostFault
 from tournament.events import GameEvent, PolicyFailed, StepPlayed
 from tournament.game import Match
 
@@ -43,11 +42,8 @@ class Contestant:
         defaults = {"PYTHONUNBUFFERED": "1", "PYTHONHASHSEED": str(self._match.seed % 2**32)}
         environment = {**os.environ, **defaults, **self._player.env, **variables}
         with closing(PolicyLog(self._log_path, self._redactor)) as self._log:
-            try:
-                command = command_for(self._player)
-                self._process = PolicyProcess(command, self._player.cwd, environment, self._log.write)
-            except OSError as error:
-                raise HostFault(f"cannot start a process for {self._player.name}: {error}") from None
+            command = command_for(self._player)
+            self._process = PolicyProcess(command, self._player.cwd, environment, self._log.write)
             watcher = asyncio.create_task(self._abandon_seat_on_exit())
             try:
                 yield

@@ -59,9 +59,12 @@ def explain_exit(player: Player, returncode: int, connected: bool, output: str) 
 
 
 def _policy_never_started(player: Player) -> str | None:
-    """The name to give `main_for`, if the lab itself ran this policy's Python."""
+    """The name to give `main_for`, if this is a Python policy with no call of it."""
     policy = python_policy(player)
-    if policy is None or (file := policy.main_file) is None:
+    if not (policy and (file := policy.main_file) and file.is_file()):
         return None
-    classes = re.findall(r"^class (\w+)\(.*Policy", file.read_text(errors="replace"), re.MULTILINE)
+    source = file.read_text(errors="replace")
+    if re.search(r"^[^#\n]*\bmain_for\(", source, re.MULTILINE):
+        return None
+    classes = re.findall(r"^class (\w+)\(.*Policy", source, re.MULTILINE)
     return classes[-1] if classes else "MyPolicy"
