@@ -168,9 +168,7 @@ def item(raw: Raw) -> Raw:
 
 
 def fluid(raw: Raw) -> Raw:
-    return pick(raw, "name", "default_temperature") | {
-        "heat_capacity": joules(raw.get("heat_capacity", "1KJ"))
-    }
+    return pick(raw, "name", "default_temperature") | {"heat_capacity": joules(raw.get("heat_capacity", "1KJ"))}
 
 
 def recipe(raw: Raw, rank: dict[str, int]) -> Raw:
@@ -194,9 +192,7 @@ def technology(raw: Raw) -> Raw:
         "unit_time": unit["time"],
         "unit_ingredients": [stack(entry) for entry in unit["ingredients"]],
         "recipes": [effect["recipe"] for effect in effects if effect["type"] == "unlock-recipe"],
-        "bonuses": {
-            effect["type"]: effect["modifier"] for effect in effects if effect["type"] in RESEARCH_BONUSES
-        },
+        "bonuses": {effect["type"]: effect["modifier"] for effect in effects if effect["type"] in RESEARCH_BONUSES},
     }
 
 
@@ -212,14 +208,10 @@ def extract(raw: Raw) -> dict[str, list[Raw]]:
     goods = {p["name"]: p for p in items + fluids}
     rank = {p["name"]: index for index, p in enumerate(items)}
     placed = {p.get("place_result") for p in items}
-    entities = [
-        p for p in everything if "collision_box" in p and (p["name"] in placed or p["type"] in UNBUILT_TYPES)
-    ]
+    entities = [p for p in everything if "collision_box" in p and (p["name"] in placed or p["type"] in UNBUILT_TYPES)]
     recipes = sorted(
         raw["recipe"].values(),
-        key=lambda p: menu_order(
-            pick(goods[results(p.get("normal", p))[0]["name"]], "subgroup", "order") | p
-        ),
+        key=lambda p: menu_order(pick(goods[results(p.get("normal", p))[0]["name"]], "subgroup", "order") | p),
     )
     technologies = sorted(raw["technology"].values(), key=lambda p: (p.get("order", ""), p["name"]))
     return {
@@ -233,9 +225,7 @@ def extract(raw: Raw) -> dict[str, list[Raw]]:
 
 def main(wheel: str) -> None:
     def line(prototype: Raw) -> str:
-        return json.dumps(
-            {key: value for key, value in prototype.items() if value is not None}, separators=(",", ":")
-        )
+        return json.dumps({key: value for key, value in prototype.items() if value is not None}, separators=(",", ":"))
 
     sections = extract(run_data_stage(zipfile.ZipFile(wheel)))
     bodies = [f'"{name}":[\n' + ",\n".join(map(line, rows)) + "]" for name, rows in sections.items()]

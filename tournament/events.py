@@ -73,15 +73,7 @@ class TournamentEnded(_Event, frozen=True, kw_only=True):
 
 
 GameEvent = StepPlayed | PolicyFailed
-Event = (
-    TournamentStarted
-    | MatchStarted
-    | GameEvent
-    | MatchFinished
-    | MatchFaulted
-    | StandingsChanged
-    | TournamentEnded
-)
+Event = TournamentStarted | MatchStarted | GameEvent | MatchFinished | MatchFaulted | StandingsChanged | TournamentEnded
 
 # Listeners are called on the runner's event loop, so they must return at once.
 Emit = Callable[[Event], None]

@@ -61,9 +61,7 @@ class Tally:
 
     def _overall(self, tasks: dict[str, float]) -> float:
         references = self._plan.references
-        return _mean(
-            [mean / references[task] if len(references) > 1 else mean for task, mean in tasks.items()]
-        )
+        return _mean([mean / references[task] if len(references) > 1 else mean for task, mean in tasks.items()])
 
     def _row(self, name: str, rank: int | None, mean: float | None, tasks: dict[str, float]) -> Standing:
         counts = self._counts[name]

@@ -99,9 +99,7 @@ def claim(path: Path | None, name: str = "run") -> Iterator[RunFolder]:
             try:
                 fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
-                raise LabError(
-                    f"Another run is writing to {path}. Wait for it, or use another folder."
-                ) from None
+                raise LabError(f"Another run is writing to {path}. Wait for it, or use another folder.") from None
         yield RunFolder(path)
     finally:
         os.close(descriptor)

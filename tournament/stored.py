@@ -51,9 +51,7 @@ class StoredRun:
             raise LabError(f"{self.path} is not a run folder: its {MANIFEST} is another program's.")
         if manifest.get("version") != VERSION:
             found = manifest.get("version")
-            raise LabError(
-                f"{self.path} has format version {found}; this lab reads {VERSION}. Upgrade the lab."
-            )
+            raise LabError(f"{self.path} has format version {found}; this lab reads {VERSION}. Upgrade the lab.")
         try:
             return msgspec.convert(manifest.get("plan"), Plan)
         except msgspec.ValidationError as error:

@@ -39,9 +39,7 @@ def build_config(table: Table, folder: Path, game: Game) -> Config:
     players = tuple(_settle_player(player, folder) for player in config.players)
     _refuse_repeats("players", [player.name for player in players])
     names = [player.name for player in players]
-    expect = tuple(
-        _settle_expectation(each, f"expect[{n}]", names) for n, each in enumerate(config.expect, 1)
-    )
+    expect = tuple(_settle_expectation(each, f"expect[{n}]", names) for n, each in enumerate(config.expect, 1))
     config = config.model_copy(update={"players": players, "expect": expect, "seats": _seats(config)})
     config = game.resolve(config)
     _refuse_repeats("tasks", list(config.tasks))

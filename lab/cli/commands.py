@@ -26,9 +26,7 @@ app = App(
     suppress_keyboard_interrupt=False,
 )
 
-Out = Annotated[
-    Path | None, Parameter(help="The run folder; the same one resumes. Default: a new one under ./runs.")
-]
+Out = Annotated[Path | None, Parameter(help="The run folder; the same one resumes. Default: a new one under ./runs.")]
 Jobs = Annotated[
     int | None,
     Parameter(help="Matches to play at once. Default: sized to this machine.", validator=Number(gte=1)),
@@ -38,9 +36,7 @@ World = Annotated[str | None, Parameter(help="Where to play. Default: the config
 
 @app.command(sort_key=0, usage="lab tui [CONFIG | RUN | REPLAY] [POLICY.py ...] [OPTIONS]")
 def tui(
-    *files: Annotated[
-        Path, Parameter(help="A config, a run folder or a replay, and .py policies to add as players.")
-    ],
+    *files: Annotated[Path, Parameter(help="A config, a run folder or a replay, and .py policies to add as players.")],
     out: Out = None,
     jobs: Jobs = None,
     world: World = None,
@@ -66,15 +62,11 @@ def run(
 
 @app.command(sort_key=2, usage="lab match POLICY... [OPTIONS]")
 def match(
-    *policies: Annotated[
-        str, Parameter(help="One to four of: a baseline's name, a .py file, a dotted module.")
-    ],
+    *policies: Annotated[str, Parameter(help="One to four of: a baseline's name, a .py file, a dotted module.")],
     task: Annotated[str | None, Parameter(help="An FLE task key. Default: open_play.")] = None,
     steps: Annotated[int | None, Parameter(help="Steps for each seat. Default: 30.")] = None,
     seed: Annotated[int, Parameter(help="Draws the timing luck; 0 is a quiet machine.")] = 0,
-    clock: Annotated[
-        str | None, Parameter(help="league (the default), or paused while policies think.")
-    ] = None,
+    clock: Annotated[str | None, Parameter(help="league (the default), or paused while policies think.")] = None,
     world: Annotated[str | None, Parameter(help="Where to play. Default: embedded.")] = None,
     out: Annotated[
         Path | None, Parameter(help="Takes results.json and replay.json. Default: a new folder under ./runs.")
@@ -115,9 +107,7 @@ def serve() -> int:
 @app.command(sort_key=5)
 def engine(
     *,
-    port: Annotated[
-        int, Parameter(help="The RCON port; 0 picks a free one.", validator=Number(gte=0, lte=65535))
-    ],
+    port: Annotated[int, Parameter(help="The RCON port; 0 picks a free one.", validator=Number(gte=0, lte=65535))],
     bind: Annotated[str, Parameter(help="The address to listen on.")] = "127.0.0.1",
     password: Annotated[str, Parameter(help="The RCON password.")] = "factorio",
 ) -> int:
@@ -131,9 +121,7 @@ def engine(
     try:
         until_stopped(serve(bind, port, password, on_ready))
     except OSError as error:
-        raise LabError(
-            f"Cannot listen on {bind}:{port}: {error.strerror}. Try another --port or --bind."
-        ) from None
+        raise LabError(f"Cannot listen on {bind}:{port}: {error.strerror}. Try another --port or --bind.") from None
     return 0
 
 

@@ -59,9 +59,7 @@ def match_config(policies: Sequence[str], flags: Mapping[str, Any], game: Game) 
         table["rules"] = {"max_steps": table.pop("steps")}
     players = with_guests([], [_player(policy) for policy in policies])
     try:
-        return build_config(
-            {"name": "match", "seats": len(players), "players": players, **table}, Path.cwd(), game
-        )
+        return build_config({"name": "match", "seats": len(players), "players": players, **table}, Path.cwd(), game)
     except ConfigError as error:
         raise _blame_flag(error) from None
 

@@ -32,9 +32,7 @@ def until_stopped(work: Coroutine[Any, Any, T]) -> T:
         raise SystemExit(128 + received[0]) from None
 
 
-async def play_tournament(
-    files: Sequence[Path], out: Path | None, jobs: int | None, world: str | None
-) -> int:
+async def play_tournament(files: Sequence[Path], out: Path | None, jobs: int | None, world: str | None) -> int:
     from lab.game.factorio import Factorio
 
     async with Factorio() as game:

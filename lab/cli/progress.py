@@ -66,9 +66,7 @@ class Reporter:
                 self._started()
             case MatchStarted():
                 scores = [0.0] * len(self._fixtures[event.match].players)
-                bar = self._bars.add_task(
-                    self._title(event.match, scores), total=self._max_steps * len(scores)
-                )
+                bar = self._bars.add_task(self._title(event.match, scores), total=self._max_steps * len(scores))
                 self._running[event.match] = bar, scores
             case StepPlayed():
                 bar, scores = self._running[event.match]
@@ -85,9 +83,7 @@ class Reporter:
                 self._bars.remove_task(self._running.pop(event.match)[0])
                 self._ended += not event.retrying
                 verdict = "Playing it again." if event.retrying else "It is not scored."
-                self._say(
-                    f"Host fault in {self._title(event.match)}: {event.message.rstrip('.')}. {verdict}", "red"
-                )
+                self._say(f"Host fault in {self._title(event.match)}: {event.message.rstrip('.')}. {verdict}", "red")
             case StandingsChanged():
                 self.rows = event.rows
 

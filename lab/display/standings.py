@@ -40,9 +40,7 @@ def notes(plan: Plan, rows: Sequence[Standing]) -> Iterator[str]:
     played = sum(row.episodes for row in rows) // len(plan.matches[0].players)
     seeds = len({fixture.seed for fixture in plan.matches})
     scope = [", ".join(plan.references), f"world {plan.world}", counted(seeds, "seed")]
-    yield plain(
-        f"{plan.name}: {played:,} of {counted(len(plan.matches), 'match', 'matches')} on {', '.join(scope)}."
-    )
+    yield plain(f"{plan.name}: {played:,} of {counted(len(plan.matches), 'match', 'matches')} on {', '.join(scope)}.")
     if len(plan.references) > 1:
         scales = ", ".join(f"{task} {number(scale)}" for task, scale in plan.references.items())
         yield plain(f"Mean is of each task's score over its reference ({scales}).")

@@ -66,9 +66,7 @@ def headline(step: Step) -> Text:
         return Text(f"✗ {_last_printed(played.output) or 'error'}", "red")
     if played.warnings:
         return Text(f"! {_last_line(played.warnings[0])}", "yellow")
-    return (
-        Text(_last_printed(played.output)) if played.output.strip() else Text(_last_line(played.code), "dim")
-    )
+    return Text(_last_printed(played.output)) if played.output.strip() else Text(_last_line(played.code), "dim")
 
 
 def program_and_output(played: StepPlayed, *, dark: bool = True) -> Iterator[RenderableType]:

@@ -113,16 +113,12 @@ class Episode:
             await SeatPlay(seat, line, record, self.config, self.setting.clock, self._step_played).play()
         except SeatLost as error:
             record.lost, record.ended = True, "its world was lost"
-            raise SeatLost(
-                f"seat {record.slot} lost its world at step {len(record.steps)}: {error}"
-            ) from None
+            raise SeatLost(f"seat {record.slot} lost its world at step {len(record.steps)}: {error}") from None
         seat.close()
         self._on_seat_over(record)
 
     def _step_played(self, seat: SeatRecord, step: StepRecord) -> None:
-        self._broadcast(
-            json.dumps({"type": "progress", "slot": seat.slot, "step": step.step, "score": step.score})
-        )
+        self._broadcast(json.dumps({"type": "progress", "slot": seat.slot, "step": step.step, "score": step.score}))
         self._on_step(seat, step)
 
     def _broadcast(self, *frames: str | None) -> None:

@@ -39,17 +39,14 @@ class LocalMatch:
             on_seat_over=lambda seat: self._contestants[seat.slot].seat_over(seat),
         )
         self._contestants: list[Contestant] = [
-            Contestant(match, slot, line, folder, self._redactor, emit)
-            for slot, line in enumerate(self._episode.lines)
+            Contestant(match, slot, line, folder, self._redactor, emit) for slot, line in enumerate(self._episode.lines)
         ]
 
     async def play(self, forks: ForkServer) -> Outcome:
         try:
             return await self._play(forks)
         except OSError as error:
-            raise HostFault(
-                f"this machine could not give the match a file, port or process: {error}"
-            ) from None
+            raise HostFault(f"this machine could not give the match a file, port or process: {error}") from None
 
     async def _play(self, forks: ForkServer) -> Outcome:
         episode = self._episode

@@ -98,9 +98,7 @@ class Server:
             leash.send(b"%d" % os.waitstatus_to_exitcode(status))
 
 
-def _be_child(
-    template: "Template", role: Role, connection: socket.socket, requests: socket.socket
-) -> NoReturn:
+def _be_child(template: "Template", role: Role, connection: socket.socket, requests: socket.socket) -> NoReturn:
     try:
         template.play(role, Channel(connection), requests)
     finally:

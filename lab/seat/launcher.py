@@ -50,8 +50,7 @@ class ForkServer:
             self._process = subprocess.Popen(
                 [*command, *map(str, descriptors)],
                 pass_fds=descriptors,
-                env={name: os.environ[name] for name in _INHERITED_VARIABLES if name in os.environ}
-                | _FIXED_VARIABLES,
+                env={name: os.environ[name] for name in _INHERITED_VARIABLES if name in os.environ} | _FIXED_VARIABLES,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,

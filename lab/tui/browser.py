@@ -80,9 +80,7 @@ class Browser(Vertical):
 
     def action_go_in(self) -> None:
         if self.standings.has_focus and (row := self.standings.current):
-            places = [
-                (n, seat) for n, view in enumerate(self.board.matches) for seat in range(len(view.seats))
-            ]
+            places = [(n, seat) for n, view in enumerate(self.board.matches) for seat in range(len(view.seats))]
             self._open(*next(at for at in places if self.board.matches[at[0]].seats[at[1]].name == row.name))
         self.following = False
         self.action_pane(min(self._focused + 1, len(self._panes) - 1))

@@ -77,9 +77,7 @@ class SeatsPane(Rows[SeatView]):
         return [Heading("Player", 8, stretch=21), Heading("Score", 7), Heading("Steps", 5), Heading("✗", 3)]
 
     def cells(self, item: SeatView) -> Sequence[Text | str]:
-        score = Text(
-            number(item.score) + "?" * bool(item.unreliable), "yellow" if item.unreliable else "bold"
-        )
+        score = Text(number(item.score) + "?" * bool(item.unreliable), "yellow" if item.unreliable else "bold")
         return [plain(item.name), score, str(item.steps), Text(str(item.problems or ""), "red")]
 
 

@@ -102,9 +102,7 @@ def _read(path: Path) -> _Replay:
     except OSError as error:
         raise LabError(f"{path}: cannot read this replay: {error.strerror}.") from None
     except (ValueError, RecursionError) as error:
-        raise LabError(
-            f"{path} is not a replay, or is damaged ({error}). Give a match's replay.json."
-        ) from None
+        raise LabError(f"{path} is not a replay, or is damaged ({error}). Give a match's replay.json.") from None
     if not replay.seats:
         raise LabError(f"{path} is a replay with no seats.")
     return replay

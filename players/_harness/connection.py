@@ -39,9 +39,7 @@ async def play(session: Session, url: str) -> Json:
                     return result
                 trouble = "the server closed the connection"
             except (aiohttp.InvalidURL, aiohttp.NonHttpUrlClientError):
-                raise PlayerError(
-                    "the game's URL must look like ws://HOST:PORT/player?slot=N&token=T"
-                ) from None
+                raise PlayerError("the game's URL must look like ws://HOST:PORT/player?slot=N&token=T") from None
             except aiohttp.WSServerHandshakeError as refusal:
                 if refusal.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
                     raise PlayerError("the server refused the slot or token in the game's URL") from None

@@ -79,7 +79,5 @@ async def upload(archive: bytes, url: str) -> None:
                 await http.put(url, data=archive, headers={"Content-Type": "application/zip"})
     except (OSError, aiohttp.ClientError) as error:
         # Not the error's text: it quotes the URL, which may be signed.
-        cause = (
-            f"HTTP {error.status}" if isinstance(error, aiohttp.ClientResponseError) else type(error).__name__
-        )
+        cause = f"HTTP {error.status}" if isinstance(error, aiohttp.ClientResponseError) else type(error).__name__
         log(f"could not store telemetry at COWORLD_PLAYER_ARTIFACT_UPLOAD_URL ({cause})")

@@ -54,9 +54,7 @@ def test_a_broken_policy_shows_its_traceback_once_and_fails_its_expectation(lab)
 
 
 def test_a_match_explains_a_failed_step_and_keeps_earlier_results(lab):
-    write_policy(
-        "mine.py", 'return "print(6 * 7)\\nraise ValueError(str(40 + 3))" if step == 1 else "quiet = 1"'
-    )
+    write_policy("mine.py", 'return "print(6 * 7)\\nraise ValueError(str(40 + 3))" if step == 1 else "quiet = 1"')
     code, out, _ = lab("match", "mine.py", "idle", "--steps", 3, "--out", "out")
     first = Path("out/results.json").read_text()
     assert (code, json.loads(first)["error_steps"]) == (0, [1, 0])

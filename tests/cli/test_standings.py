@@ -47,8 +47,6 @@ def test_the_table_names_the_world_and_its_caveats(lab, run):
 @pytest.mark.parametrize("arguments", [["--help"], ["standings", "run"]])
 def test_light_commands_import_nothing_heavy(run, arguments):
     script = "import sys, lab.cli; lab.cli.main(); print(*sys.modules, file=sys.stderr)"
-    done = subprocess.run(
-        [sys.executable, "-c", script, *arguments], capture_output=True, text=True, check=True
-    )
+    done = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True, check=True)
     assert "cyclopts" in done.stderr.split()
     assert not {"aiohttp", "fle", "pydantic", "textual", "lab.game"} & set(done.stderr.split())

@@ -2,9 +2,7 @@ import pytest
 
 from lab.display.output import blamed_lines, highlighted, readable
 
-FAILURE = (
-    "1: ('fine',)\n2: ('Error occurred:\\n  Line 2: x = 1 / 0\\n\\nZeroDivisionError: division by zero',)"
-)
+FAILURE = "1: ('fine',)\n2: ('Error occurred:\\n  Line 2: x = 1 / 0\\n\\nZeroDivisionError: division by zero',)"
 
 
 @pytest.mark.parametrize(

@@ -37,9 +37,7 @@ def test_a_bad_game_config(change, message):
 
 
 def resolve(player=None, **settings):
-    return Factorio().resolve(
-        Config(players=[Player(name="p", **player or {"baseline": "idle"})], **settings)
-    )
+    return Factorio().resolve(Config(players=[Player(name="p", **player or {"baseline": "idle"})], **settings))
 
 
 def test_resolving_fills_in_defaults_and_spellings():

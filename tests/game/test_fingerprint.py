@@ -39,6 +39,4 @@ def test_a_renamed_file_is_the_same_and_a_broken_one_still_has_a_fingerprint(wri
 
 
 def test_baselines_differ():
-    assert (
-        len({fingerprint(Player(name="p", baseline=name)) for name in ("idle", "handcraft", "burner")}) == 3
-    )
+    assert len({fingerprint(Player(name="p", baseline=name)) for name in ("idle", "handcraft", "burner")}) == 3

@@ -47,9 +47,7 @@ async def test_an_episode_over_http_and_then_its_replay(start, tmp_path):
         }
         uris = {f"COGAME_{key}_URI": f"http://127.0.0.1:{port}/{name}" for key, name in names.items()}
         task, address = await start(**uris)
-        result = await play_episode(
-            FunctionPolicy(lambda *_: "print(1)"), f"ws://{address}/player?slot=0&token=t0"
-        )
+        result = await play_episode(FunctionPolicy(lambda *_: "print(1)"), f"ws://{address}/player?slot=0&token=t0")
         await task
         assert list(stored) == ["config", "replay", "results"]
         assert json.loads(stored["results"]) == result

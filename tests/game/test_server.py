@@ -40,9 +40,7 @@ async def start(game):
             tokens = [f"token{slot}" for slot in range(seats)]
             config = parse_game_config({"players": players, "tokens": tokens, "max_steps": 2} | rules)
             episode = Episode(config, Setting(clock=clock))
-            port = await stack.enter_async_context(
-                server.listening(server.game_routes(episode), "127.0.0.1", 0)
-            )
+            port = await stack.enter_async_context(server.listening(server.game_routes(episode), "127.0.0.1", 0))
             http = await stack.enter_async_context(aiohttp.ClientSession(f"http://127.0.0.1:{port}"))
             playing = asyncio.create_task(episode.play(game.forks))
             stack.callback(playing.cancel)

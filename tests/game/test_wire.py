@@ -30,9 +30,7 @@ def test_a_late_reply_is_only_late_however_bad_its_code():
 
 
 @settings(derandomize=True, deadline=None, database=None)
-@given(
-    st.fixed_dictionaries({"type": st.just("program") | VALUES, "step": st.just(1) | VALUES, "code": VALUES})
-)
+@given(st.fixed_dictionaries({"type": st.just("program") | VALUES, "step": st.just(1) | VALUES, "code": VALUES}))
 def test_only_text_for_the_waiting_step_runs(reply):
     verdict = read_reply(json.dumps(reply), 1)
     for_this_step = reply["type"] == "program" and reply["step"] == 1 and reply["step"] is not True

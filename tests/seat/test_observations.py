@@ -99,9 +99,7 @@ async def test_a_throughput_task_is_scored_by_what_machines_make_in_a_minute(ope
 
 async def test_work_by_hand_is_no_throughput(open_seat, observed):
     seat = await open_seat(task="iron_ore_throughput")
-    outcome = await seat.run(
-        "ore = nearest(Resource.IronOre)\nmove_to(ore)\nharvest_resource(ore, quantity=20)"
-    )
+    outcome = await seat.run("ore = nearest(Resource.IronOre)\nmove_to(ore)\nharvest_resource(ore, quantity=20)")
     assert outcome.production_score > 0
     assert outcome.score == 0
     assert not observed(outcome)["task_verification"]["success"]

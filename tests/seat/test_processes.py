@@ -41,9 +41,7 @@ def wait_until(condition):
 
 def all_ended(processes):
     try:
-        return all(
-            not process.is_running() or process.status() == psutil.STATUS_ZOMBIE for process in processes
-        )
+        return all(not process.is_running() or process.status() == psutil.STATUS_ZOMBIE for process in processes)
     except psutil.NoSuchProcess:
         return False
 

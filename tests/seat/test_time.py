@@ -23,9 +23,7 @@ async def test_a_seed_gives_the_same_bytes_however_slow_the_program_process_is(o
 
 async def test_the_seed_seeds_random_and_numpy(open_seat):
     draw = "import random, numpy\nprint(random.random())\nprint(numpy.random.rand())"
-    same, again, other = [
-        (await (await open_seat(seed=seed)).run(draw)).output.split("\n") for seed in (5, 5, -6)
-    ]
+    same, again, other = [(await (await open_seat(seed=seed)).run(draw)).output.split("\n") for seed in (5, 5, -6)]
     assert same == again
     assert len({*same, *other}) == 4
 

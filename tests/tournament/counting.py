@@ -34,9 +34,7 @@ class Counting:
                 raise ConfigError(f"players.{player.name}", "only files can play.")
         return config.model_copy(
             update={
-                "tasks": tuple(
-                    choose("tasks", "task", task, REFERENCES) for task in config.tasks or ["small"]
-                ),
+                "tasks": tuple(choose("tasks", "task", task, REFERENCES) for task in config.tasks or ["small"]),
                 "world": choose("world", "world", config.world or "abacus", ["abacus", "slate"]),
                 "clock": config.clock or "steady",
                 "rules": {"max_steps": 30, **config.rules},
@@ -73,9 +71,7 @@ class Counting:
             if word == "bug":
                 raise KeyError("bead")
             if word == "raise":
-                emit(
-                    PolicyFailed(**at, message="program() raised", traceback="Traceback\nValueError: no idea")
-                )
+                emit(PolicyFailed(**at, message="program() raised", traceback="Traceback\nValueError: no idea"))
             while word == "wait" and not file.with_name("go").exists():
                 await asyncio.sleep(0.01)
             if word.lstrip("-").isdigit():
@@ -85,17 +81,13 @@ class Counting:
                     **at,
                     score=score,
                     code=f"count({word!r})",
-                    output={"error": "NameError: oops", "odd": "[/b] \x1b[2J \ud800"}.get(
-                        word, f"said {word}"
-                    ),
+                    output={"error": "NameError: oops", "odd": "[/b] \x1b[2J \ud800"}.get(word, f"said {word}"),
                     error=word == "error",
                     warnings=("that was rash",) * (word == "warn"),
                 )
             )
         unreliable = "it cheated" if "cheat" in words else None
-        return SeatOutcome(
-            score=score, steps=len(words), error_steps=words.count("error"), unreliable=unreliable
-        )
+        return SeatOutcome(score=score, steps=len(words), error_steps=words.count("error"), unreliable=unreliable)
 
 
 def write_config(folder, policies, head="", tail=""):

@@ -21,9 +21,7 @@ def test_only_players_are_required_and_paths_are_relative_to_the_file(tmp_path):
 
 def test_letter_case_a_byte_order_mark_and_crlf_change_nothing(tmp_path):
     expect = '[[expect]]\nplayer = "{}"\nbeats = "{}"'
-    clean = load(
-        write_config(tmp_path, TWO, 'format = "gauntlet"\ntasks = ["large"]', expect.format("bob", "Ann"))
-    )
+    clean = load(write_config(tmp_path, TWO, 'format = "gauntlet"\ntasks = ["large"]', expect.format("bob", "Ann")))
     path = write_config(tmp_path, TWO, 'format = "Gauntlet"\ntasks = ["LARGE"]', expect.format("Bob", "ann"))
     path.write_text(path.read_text(), encoding="utf-8-sig", newline="\r\n")
     assert load(path) == clean

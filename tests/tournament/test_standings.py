@@ -22,9 +22,7 @@ def standings(matches, names="abc", references=None):
 
 
 def test_rank_follows_the_mean_not_the_wins():
-    rows = standings(
-        [("t", 0, {"a": 2, "b": 1}), ("t", 1, {"a": 2, "b": 1}), ("t", 2, {"a": 2, "b": 100})], "ab"
-    )
+    rows = standings([("t", 0, {"a": 2, "b": 1}), ("t", 1, {"a": 2, "b": 1}), ("t", 2, {"a": 2, "b": 100})], "ab")
     assert [(row.name, row.mean, row.wins, row.losses) for row in rows] == [("b", 34, 1, 2), ("a", 2, 2, 1)]
 
 

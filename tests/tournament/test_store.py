@@ -11,9 +11,7 @@ from tournament.stored import StoredRun
 
 @pytest.fixture
 async def run(tmp_path):
-    await play(
-        write_config(tmp_path, {"a": "1 odd", "b": "2"}, tail='env = { KEY = "hunter2" }'), tmp_path / "run"
-    )
+    await play(write_config(tmp_path, {"a": "1 odd", "b": "2"}, tail='env = { KEY = "hunter2" }'), tmp_path / "run")
     return tmp_path / "run"
 
 

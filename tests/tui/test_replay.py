@@ -43,9 +43,7 @@ def test_a_replay_of_a_fault_is_not_scored(tmp_path):
     assert (board.matches[0].state, board.standings[0].mean) == (State.FAULTED, None)
 
 
-@pytest.mark.parametrize(
-    "change", [{"format": "other"}, {"version": 2}, {"seats": []}, {"seats": [{"name": 1}]}]
-)
+@pytest.mark.parametrize("change", [{"format": "other"}, {"version": 2}, {"seats": []}, {"seats": [{"name": 1}]}])
 def test_a_foreign_file_is_refused(tmp_path, change):
     with pytest.raises(LabError, match=r"replay\.json is"):
         board_of(tmp_path, {**league_replay(), **change})

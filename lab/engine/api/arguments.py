@@ -38,9 +38,7 @@ def position(value: Table) -> Position:
 
 def area(value: Table) -> Box:
     given = fields(value)
-    return Box.between(
-        position(given.get("left_top", given.get(1))), position(given.get("right_bottom", given.get(2)))
-    )
+    return Box.between(position(given.get("left_top", given.get(1))), position(given.get("right_bottom", given.get(2))))
 
 
 def direction(value: Any) -> int:

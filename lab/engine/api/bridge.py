@@ -1,13 +1,14 @@
 """Shows Python objects to a closed Lua 5.2, and runs commands in it."""
 
 import inspect
+import json
 import logging
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from importlib.resources import files
 from typing import Any, ClassVar, TypeVar
 
-from lupa.lua52 import LuaRuntime
+from lupa.lua52 import LuaRuntime, lua_type
 
 from lab.engine.errors import GameError, Unsimulated
 from lab.engine.prototypes import ITEM_ORDER
@@ -27,9 +28,6 @@ class LuaObject:
     """
 
     keeps_elements: ClassVar[bool] = False  # `element(i)` always gives the same
-    refused: ClassVar[
-        Mapping[str, str]
-    ] = {}  # members left out on purpose, and the feature that each belongs to
     proxy: Table = None  # set where `==` must hold in Lua
 
 
@@ -57,7 +55,7 @@ class Bridge:
         )
         lua.execute('collectgarbage("setpause", 400)')
         self._table = lua.table_from
-        pairs, self._fix_order = self._load("order", self._table(ITEM_ORDER))
+        pairs, self._fix_order, self._prefer_order, self._keys = self._load("order", self._table(ITEM_ORDER))
         self._define, self.moved, self.expire, self.view_of = self._load("objects", _lacks)
         self.globals, self._run, self._attempt = self._load("sandbox", pairs, self._explain, _endless)
         self._constructors: dict[type, Callable[[LuaObject], Table]] = {}
@@ -89,6 +87,23 @@ class Bridge:
         """A table that no script changes, whose `pairs` are in this order."""
         return self._fix_order(self.to_lua(dict(values)), self._table(list(values)))
 
+    def from_json(self, text: str) -> Any:
+        """Objects keep the order of their keys."""
+
+        def table(values: dict[str, Any]) -> Table:
+            return self._prefer_order(self.to_lua(values), self._table({key: n for n, key in enumerate(values)}))
+
+        return self.to_lua(json.loads(text, object_hook=table))
+
+    def to_plain(self, value: Any) -> Any:
+        """Tables become lists and dicts, in the order of `pairs`."""
+        if lua_type(value) != "table":
+            return value
+        keys = list(self._keys(value).values())
+        if keys and keys == list(range(1, len(keys) + 1)):
+            return [self.to_plain(value[key]) for key in keys]
+        return {key: self.to_plain(value[key]) for key in keys}
+
     def new_proxy(self, view: LuaObject) -> Table:
         kind = type(view)
         if kind not in self._constructors:
@@ -96,12 +111,10 @@ class Bridge:
         return self._constructors[kind](view)
 
     def _members(self, kind: type[LuaObject]) -> dict[str, Any]:
-        members: dict[str, Any] = {
-            group: {} for group in ("live", "constant", "methods", "remembered", "setters")
-        }
+        members: dict[str, Any] = {group: {} for group in ("live", "constant", "methods", "remembered", "setters")}
         members["keeps_elements"] = kind.keeps_elements
         for name, member in inspect.getmembers(kind):
-            if name in ("locate", "element", "length"):
+            if name in ("locate", "element", "set_element", "length"):
                 members[name] = self._converting(member)
             elif name.startswith("_"):
                 continue
@@ -111,9 +124,7 @@ class Bridge:
             elif isinstance(member, cached_property):
                 members["constant"][name] = self._converting(member.func)
             elif inspect.isfunction(member):
-                members["remembered" if hasattr(member, "remembered") else "methods"][name] = (
-                    self._converting(member)
-                )
+                members["remembered" if hasattr(member, "remembered") else "methods"][name] = self._converting(member)
         return members
 
     def _converting(self, function: Any) -> Callable[..., Any]:
@@ -135,7 +146,7 @@ class Bridge:
 
 
 def _lacks(view: LuaObject, member: object) -> None:
-    raise Unsimulated(view.refused.get(str(member)) or f"{type(view).__name__}.{member}")
+    raise Unsimulated(f"{type(view).__name__}.{member}")
 
 
 def _endless() -> None:

@@ -30,9 +30,7 @@ class Catalogue:
             "stack_size": item.stack_size,
             "fuel_value": item.fuel_value,
             "fuel_category": item.fuel_category,
-            "rocket_launch_products": [product(item.rocket_launch_product)]
-            if item.rocket_launch_product
-            else [],
+            "rocket_launch_products": [product(item.rocket_launch_product)] if item.rocket_launch_product else [],
             "has_flag": item.flags.__contains__,
         }
 
@@ -68,9 +66,7 @@ class Catalogue:
             "fluid": self.fluids[entity.fluid] if entity.fluid else None,
             "fixed_recipe": entity.fixed_recipe,
             "rocket_parts_required": entity.rocket_parts_required or None,
-            "electric_energy_source_prototype": {"drain": entity.drain}
-            if entity.energy_source == "electric"
-            else None,
+            "electric_energy_source_prototype": {"drain": entity.drain} if entity.energy_source == "electric" else None,
         }
 
     def _list(self, values: list[Any]) -> Any:

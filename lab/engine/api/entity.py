@@ -1,7 +1,7 @@
-"""LuaEntity. The game has one class for every type of entity; ours is in parts, of which this is what all types have."""
+"""LuaEntity. The game has one class for all types of entity; this is the part of it that they all have."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any
 
 from lab.engine.api import arguments
 from lab.engine.api.bridge import Table, remembered
@@ -13,9 +13,6 @@ from lab.engine.prototypes import ITEMS
 from lab.engine.sim.belts.entities import Conveyor
 from lab.engine.sim.entity import Building, Role
 
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
 # The game's inventory numbers, and what each means in order of preference.
 _ROLES: dict[int, tuple[Role, ...]] = {
     1: ("fuel", "main"),
@@ -24,19 +21,9 @@ _ROLES: dict[int, tuple[Role, ...]] = {
     5: ("cargo",),
     6: ("burnt_result", "result"),
 }
-_REAL_TIME = (
-    "walking_state",
-    "mining_state",
-    "begin_crafting",
-    "cursor_ghost",
-    "opened",
-    "update_selected_entity",
-)
 
 
 class LuaEntity(CharacterPart, ElectricPart, LogisticsPart, MachinePart, NaturePart):
-    refused: ClassVar["Mapping[str, str]"] = dict.fromkeys(_REAL_TIME, "acting in real time (fast = false)")
-
     def locate(self) -> Position:
         return self.entity.position
 
@@ -162,9 +149,7 @@ class LuaEntity(CharacterPart, ElectricPart, LogisticsPart, MachinePart, NatureP
 
     def _inventory(self, *roles: Role) -> LuaInventory | None:
         inventories = self.entity.inventories
-        return next(
-            (LuaInventory(self._api, inventories[role]) for role in roles if role in inventories), None
-        )
+        return next((LuaInventory(self._api, inventories[role]) for role in roles if role in inventories), None)
 
     def _move(self, position: Position, direction: int) -> None:
         self._api.world.move(self.entity, position, direction)

@@ -7,7 +7,7 @@ from lab.engine.api import arguments
 from lab.engine.api.bridge import LuaObject, Table, remembered
 from lab.engine.api.defines import ROCKET_STAGES
 from lab.engine.api.inventory import LuaBurner, LuaItemStack, LuaTransportLine
-from lab.engine.errors import GameError
+from lab.engine.errors import GameError, Unsimulated
 from lab.engine.geometry import tile_at
 from lab.engine.prototypes import ITEMS, RECIPES
 from lab.engine.sim.belts.entities import Conveyor, UndergroundBelt
@@ -49,6 +49,18 @@ class Part(LuaObject):
 
 
 class CharacterPart(Part):
+    @cached_property
+    def player(self) -> None:
+        """No one plays it."""
+
+    def _refuse_real_time(self, *arguments: Any) -> None:
+        raise Unsimulated("acting in real time (fast = false)")
+
+    walking_state = property(lambda self: {"walking": False}, _refuse_real_time)
+    mining_state = property(lambda self: {"mining": False}, _refuse_real_time)
+    cursor_ghost = opened = property(lambda self: None, _refuse_real_time)
+    begin_crafting = update_selected_entity = _refuse_real_time
+
     @cached_property
     def character_running_speed(self) -> float:
         return self._as(Character).running_speed
@@ -168,7 +180,7 @@ class ElectricPart(Part):
     @property
     def electric_network_id(self) -> int | None:
         network = self._network()
-        return network and network.number
+        return network.number if network else None
 
     @property
     def electric_network_statistics(self) -> dict[str, Any]:

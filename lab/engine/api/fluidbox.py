@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from lab.engine.api.arguments import xy
+from lab.engine.api import arguments
 from lab.engine.api.bridge import LuaObject, Table
 from lab.engine.errors import GameError
 from lab.engine.geometry import centre_of
@@ -32,6 +32,11 @@ class LuaFluidBox(LuaObject):
             return None
         return {"name": contents[0], "amount": contents[1], "temperature": _TEMPERATURES[contents[0]]}
 
+    def set_element(self, index: int, fluid: Table) -> None:
+        box = self._box(index)
+        name = arguments.known(fluid.name, FLUIDS, "fluid").name if fluid else None
+        box.system.refill(box, name, min(arguments.number(fluid.amount), box.volume) if fluid else 0)
+
     @cached_property
     def owner(self) -> Table:
         return self._api.entity(self._entity)
@@ -45,13 +50,11 @@ class LuaFluidBox(LuaObject):
         return self._box(index).volume
 
     def get_connections(self, index: int) -> list["LuaFluidBox"]:
-        return [
-            LuaFluidBox(self._api, box.owner) for box in self._api.world.plumbing.neighbours(self._box(index))
-        ]
+        return [LuaFluidBox(self._api, box.owner) for box in self._api.world.plumbing.neighbours(self._box(index))]
 
     def get_pipe_connections(self, index: int) -> list[dict[str, Any]]:
         return [
-            {"position": xy(centre_of(port.tile)), "is_underground": bool(port.underground_reach)}
+            {"position": arguments.xy(centre_of(port.tile)), "is_underground": bool(port.underground_reach)}
             for port in self._api.world.plumbing.ports_of(self._box(index))
         ]
 

@@ -33,9 +33,7 @@ class LuaForce(LuaObject):
 
     @cached_property
     def recipes(self) -> Table:
-        return self._api.bridge.ordered(
-            {name: LuaRecipe(self._api, self._force, RECIPES[name]) for name in RECIPES}
-        )
+        return self._api.bridge.ordered({name: LuaRecipe(self._api, self._force, RECIPES[name]) for name in RECIPES})
 
     @cached_property
     def technologies(self) -> Table:

@@ -5,8 +5,6 @@ from functools import cached_property
 from itertools import count
 from typing import Any
 
-from lupa.lua52 import lua_type
-
 from lab.engine.api import arguments
 from lab.engine.api.bridge import Bridge, LuaObject, Table
 from lab.engine.api.catalogue import Catalogue
@@ -37,9 +35,7 @@ class Api:
         world.on_removed = self._expire
         bridge.globals.game = bridge.to_lua(self.game)
         bridge.globals.script = bridge.to_lua(LuaBootstrap(self.script))
-        bridge.globals.defines = bridge.to_lua(
-            {name: bridge.ordered(values) for name, values in DEFINES.items()}
-        )
+        bridge.globals.defines = bridge.to_lua({name: bridge.ordered(values) for name, values in DEFINES.items()})
 
     def entity(self, entity: Entity | None) -> Table:
         """The one Lua object for this entity."""
@@ -80,10 +76,8 @@ class Script:
                 path = find_path(self._api.world.surface, request)
             except Unsimulated as refusal:
                 self._api.bridge.faults[str(refusal)] = path = None
-            waypoints = path and [{"position": arguments.xy(position)} for position in path]
-            self._raise(
-                "on_script_path_request_finished", id=number, path=waypoints, tick=self._api.world.tick
-            )
+            waypoints = [{"position": arguments.xy(position)} for position in path] if path else None
+            self._raise("on_script_path_request_finished", id=number, path=waypoints, tick=self._api.world.tick)
 
     def raise_alerts(self) -> None:
         """FLE's only `on_tick` handler scans every entity for alerts, which would cost more than the whole game.
@@ -180,11 +174,11 @@ class LuaGameScript(LuaObject):
         return LuaInventory(self._api, Inventory(int(arguments.number(size))))
 
     def table_to_json(self, table: Table) -> str:
-        return json.dumps(_plain(table), separators=(",", ":"), ensure_ascii=False)
+        return json.dumps(self._api.bridge.to_plain(table), separators=(",", ":"), ensure_ascii=False)
 
     def json_to_table(self, text: str) -> Any:
         try:
-            return json.loads(text, object_hook=self._api.bridge.ordered)
+            return self._api.bridge.from_json(text)
         except ValueError:
             return None
 
@@ -194,13 +188,3 @@ class LuaGameScript(LuaObject):
         for key, value in aliases.items():
             table[key] = self._api.bridge.to_lua(value)
         return table
-
-
-def _plain(value: Any) -> Any:
-    if lua_type(value) != "table":
-        return value
-    table = arguments.fields(value)
-    indices = range(1, len(table) + 1)
-    if table and table.keys() == set(indices):
-        return [_plain(table[index]) for index in indices]
-    return {str(key): _plain(table[key]) for key in sorted(table, key=str)}

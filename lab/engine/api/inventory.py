@@ -37,9 +37,7 @@ class LuaInventory(LuaObject):
 
     def get_item_count(self, item: str | None = None) -> int:
         counts = self._inventory.counts
-        return (
-            sum(counts.values()) if item is None else counts.get(arguments.known(item, ITEMS, "item").name, 0)
-        )
+        return sum(counts.values()) if item is None else counts.get(arguments.known(item, ITEMS, "item").name, 0)
 
     def is_empty(self) -> bool:
         return not self._inventory.counts

@@ -69,14 +69,10 @@ class LuaSurface(LuaObject):
         return self._api.entity(found[0] if found else None)
 
     def get_tile(self, x: Any, y: Any = None) -> Table:
-        return self._tile(
-            tile_at(arguments.position(x) if y is None else (arguments.number(x), arguments.number(y)))
-        )
+        return self._tile(tile_at(arguments.position(x) if y is None else (arguments.number(x), arguments.number(y))))
 
     def find_tiles_filtered(self, filters: Table) -> Table:
-        return self._api.bridge.flat(
-            [self._tile(tile) for tile in self._search_tiles(arguments.fields(filters))]
-        )
+        return self._api.bridge.flat([self._tile(tile) for tile in self._search_tiles(arguments.fields(filters))])
 
     def count_tiles_filtered(self, filters: Table) -> int:
         return len(self._search_tiles(arguments.fields(filters)))
@@ -90,17 +86,13 @@ class LuaSurface(LuaObject):
         standing = self._world.buildings.get(tile_at(arguments.position(plan.position)))
         if standing is None or standing.prototype.type != _prototype(plan.name).type:
             return False
-        return standing.prototype.name != plan.name or standing.direction != arguments.direction(
-            plan.direction
-        )
+        return standing.prototype.name != plan.name or standing.direction != arguments.direction(plan.direction)
 
     def find_non_colliding_position(
         self, name: str, centre: Table, radius: float, precision: float, on_tile_centre: bool = False
     ) -> dict[str, float] | None:
         step = max(arguments.number(precision), 0.01)
-        at = free_position_near(
-            self._world, _prototype(name), arguments.position(centre), radius, step, on_tile_centre
-        )
+        at = free_position_near(self._world, _prototype(name), arguments.position(centre), radius, step, on_tile_centre)
         return at and arguments.xy(at)
 
     def create_entity(self, plan: Table) -> Table:
@@ -115,9 +107,7 @@ class LuaSurface(LuaObject):
             entity = Resource(self._world, prototype, force, int(plan.amount or 50))
         else:
             entity = make(self._world, prototype, force)
-        if isinstance(entity, Conveyor) and isinstance(
-            self._world.buildings.get(tile_at(position)), Conveyor
-        ):
+        if isinstance(entity, Conveyor) and isinstance(self._world.buildings.get(tile_at(position)), Conveyor):
             return None  # the one overlap that the game does not allow a script
         return self._api.entity(self._world.add(entity, position, arguments.direction(plan.direction)))
 
@@ -159,9 +149,7 @@ class LuaSurface(LuaObject):
     def _search_tiles(self, filters: dict[str, Any]) -> list[Tile]:
         names, layers = arguments.names(filters.get("name")), arguments.names(filters.get("collision_mask"))
         wanted = {
-            name
-            for name, own in _TILE_LAYERS.items()
-            if name in (names or own | {name}) and own & (layers or own)
+            name for name, own in _TILE_LAYERS.items() if name in (names or own | {name}) and own & (layers or own)
         }
         centre = arguments.position(filters["position"]) if "radius" in filters else None
         area = Box.around(centre, filters["radius"]) if centre else arguments.area(filters.get("area"))

@@ -93,9 +93,7 @@ class Network:
     def plan(self) -> None:
         self.settle()
         was_dead = not self.supply
-        self.generators = {
-            generator: (generator.offer(self), generator.intake()) for generator in self.generators
-        }
+        self.generators = {generator: (generator.offer(self), generator.intake()) for generator in self.generators}
         self.supply = sum(offer for offer, _ in self.generators.values())
         self._set_pace()
         if self.supply:

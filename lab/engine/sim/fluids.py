@@ -86,6 +86,17 @@ class FluidSystem:
         self.settle()
         return amount
 
+    def refill(self, box: FluidBox, fluid: str | None, amount: float) -> None:
+        """Replaces what a box holds, as scripts may."""
+        if box.is_pooled:
+            self.amount = self.amount * (1 - box.volume / self.volume) + amount
+            self.fluid = fluid or self.fluid
+            self._schedule.wake_all(self.thirsty)
+        else:
+            box.fluid, box.amount = fluid or box.filter, amount
+            box.on_change()
+        self.settle()
+
     def settle(self) -> None:
         """Moves fluid from outlets to the pool to inlets, as far as it goes. Call after any change to a box."""
         if self.amount:

@@ -42,9 +42,7 @@ class PowerGrid:
             self._wires[other].append(pole)
         joined = list(dict.fromkeys(self.networks[other] for other in wired))
         network = max(joined, key=lambda network: len(network.poles)) if joined else self._new_network()
-        self._assign(
-            [pole, *(moved for other in joined if other is not network for moved in other.poles)], network
-        )
+        self._assign([pole, *(moved for other in joined if other is not network for moved in other.poles)], network)
 
     def remove_pole(self, pole: Entity) -> None:
         del self.networks.pop(pole).poles[pole]

@@ -85,9 +85,7 @@ class ReservedInventory(Inventory):
 
     def reserve(self, needs: dict[str, int]) -> None:
         """A slot holds a stack, or twice what is needed at once if that is more."""
-        self.accepts = self.capacities = {
-            item: max(STACK_SIZE[item], 2 * count) for item, count in needs.items()
-        }
+        self.accepts = self.capacities = {item: max(STACK_SIZE[item], 2 * count) for item, count in needs.items()}
         self.size = len(needs)
         self.clear()
 

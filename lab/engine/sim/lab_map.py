@@ -31,14 +31,12 @@ _TREES = [
     *_fence(
         (-101, 1),
         SOUTH,
-        "TT.TT.TTT.T.T.TTTTTTT.TT.TT.TTT.TT.TT.TTT.TT.TT.TTT.TT.TT.TTT.TT.TT.TTT.TT.TT.TTT.TT.TT.TT"
-        "T.TT.TT.TTT.TTTTTTT",
+        "TT.TT.TTT.T.T.TTTTTTT.TT.TT.TTT.TT.TT.TTT.TT.TT.TTT.TT.TT.TTT.TT.TT.TTT.TT.TT.TTT.TT.TT.TTT.TT.TT.TTT.TTTTTTT",
     ),
     *_fence(
         (62, 2),
         SOUTH,
-        "TT.T.TT.T.T.TT.T.T.TT.T.T.TT.T.T.TT.T.T.TT.T.TT.T.T.TT.T.T.TT.T.T.TT.T.T.TT.T.TT.T.T.TT.TT"
-        "T.TT.TT.TT.TT.TT.T",
+        "TT.T.TT.T.T.TT.T.T.TT.T.T.TT.T.T.TT.T.T.TT.T.TT.T.T.TT.T.T.TT.T.T.TT.T.T.TT.T.TT.T.T.TT.TTT.TT.TT.TT.TT.TT.T",
     ),
     *_fence(
         (-101, 110),

@@ -76,9 +76,7 @@ class Producer(Machine):
 
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
         super().__init__(world, prototype, force)
-        self.modules = ModuleInventory(
-            prototype.module_slots, _MODULES, self._modules_changed, self._modules_changed
-        )
+        self.modules = ModuleInventory(prototype.module_slots, _MODULES, self._modules_changed, self._modules_changed)
         self.inventories["modules"] = self.modules
         self.speed_factor: float = 1
         self.module_productivity: float = 0
@@ -116,9 +114,7 @@ class Producer(Machine):
 
     def _modules_changed(self) -> None:
         def total(effect: str) -> float:
-            return sum(
-                ITEMS[name].effects.get(effect, 0) * count for name, count in self.modules.counts.items()
-            )
+            return sum(ITEMS[name].effects.get(effect, 0) * count for name, count in self.modules.counts.items())
 
         self.speed_factor = max(0.2, 1 + total("speed"))
         self.usage = self.prototype.energy_usage * max(0.2, 1 + total("consumption"))

@@ -1,4 +1,4 @@
-"""Paths over tile centres, in eight directions, by A*."""
+"""Paths over tile centres, in eight directions, by A* with the weights of the game's own path finder settings."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -15,9 +15,14 @@ from lab.engine.sim.surface import Surface
 
 # Whole numbers, so that equal costs are equal and ties break the same way everywhere.
 _STRAIGHT, _DIAGONAL = 100, 141
+_GOAL_PRESSURE = 2  # what is left counts double, so a path is found quickly and need not be the shortest
+_INTO_BUILDING, _ON_THROUGH_BUILDING = 10 * _STRAIGHT, 3 * _STRAIGHT
 _MOVES = [(0, -1), (1, 0), (0, 1), (-1, 0), (1, -1), (1, 1), (-1, 1), (-1, -1)]
 _LONGEST_SEARCH = 200_000  # tiles
 _PATIENCE = 200  # tiles searched before we ask whether the goal is walled in
+
+_OPEN, _BUILT_ON, _BLOCKED = range(3)
+Terrain = Callable[[Tile], int]
 
 
 @dataclass(frozen=True)
@@ -26,74 +31,80 @@ class PathRequest:
     goal: Position
     box: Box  # of the walker
     layers: frozenset[str]
-    radius: float
+    radius: float  # how near is near enough, if the walker does not fit at the goal
     ignored: Entity | None = None
     passes_through: Force | None = None
 
 
 def find_path(surface: Surface, request: PathRequest) -> list[Position] | None:
     """One waypoint a tile, from the start's own. None if the goal cannot be reached."""
-    is_free = _free_tiles(surface, request)
+    terrain = _terrain(surface, request)
     start, goal = tile_at(request.start), tile_at(request.goal)
-    round_the_goal = _flood(goal, is_free)
-    walled_in = request.radius < 1  # else a tile outside the goal's walls may be near enough
+    ends = {goal}
+    if terrain(goal) == _BLOCKED:
+        near = Box.around(request.goal, request.radius).tiles()
+        ends.update(tile for tile in near if dist(centre_of(tile), request.goal) <= request.radius)
+    round_the_goal: Iterator[Tile] | None = _flood(ends, terrain)
     came_from: dict[Tile, Tile | None] = {start: None}
     costs = {start: 0}
     frontier = [(0, 0, start)]
-    searched = 0
+    searched: set[Tile] = set()
     while frontier:
-        _, behind, tile = heappop(frontier)
-        if -behind > costs[tile]:
-            continue
-        if tile == goal or dist(centre_of(tile), request.goal) <= request.radius:
+        _, _, tile = heappop(frontier)
+        if tile in ends:
             return _waypoints(tile, came_from)
-        searched += 1
-        if searched > _LONGEST_SEARCH:
+        if tile in searched:
+            continue
+        searched.add(tile)
+        if len(searched) > _LONGEST_SEARCH:
             raise Unsimulated(f"a path that takes a search of over {_LONGEST_SEARCH} tiles")
-        if walled_in and searched > _PATIENCE:
+        if round_the_goal and len(searched) > _PATIENCE:
             flooded = next(round_the_goal, None)
             if flooded is None:
                 return None
-            walled_in = flooded not in costs
-        for neighbour, step in _neighbours(tile, is_free):
-            cost = step - behind
-            if cost < costs.get(neighbour, cost + 1):
+            if flooded in costs:
+                round_the_goal = None
+        for neighbour, step in _steps(tile, terrain):
+            cost = costs[tile] + step
+            if neighbour not in searched and cost < costs.get(neighbour, cost + 1):
                 costs[neighbour], came_from[neighbour] = cost, tile
                 across, along = sorted((abs(goal[0] - neighbour[0]), abs(goal[1] - neighbour[1])))
-                # Among equals the one furthest along goes first, which walks open ground in two straight legs.
-                heappush(
-                    frontier, (cost + _DIAGONAL * across + _STRAIGHT * (along - across), -cost, neighbour)
-                )
+                ahead = _DIAGONAL * across + _STRAIGHT * (along - across)
+                heappush(frontier, (cost + _GOAL_PRESSURE * ahead, ahead, neighbour))
     return None
 
 
-def _free_tiles(surface: Surface, request: PathRequest) -> Callable[[Tile], bool]:
+def _terrain(surface: Surface, request: PathRequest) -> Terrain:
     @cache
-    def is_free(tile: Tile) -> bool:
+    def terrain(tile: Tile) -> int:
         box = request.box.placed(centre_of(tile))
-        return not surface.touches_water(box) and all(
-            entity is request.ignored or entity.force is request.passes_through
-            for entity in surface.colliding(box, request.layers)
-        )
+        if surface.touches_water(box):
+            return _BLOCKED
+        obstacles = [entity for entity in surface.colliding(box, request.layers) if entity is not request.ignored]
+        if any(entity.force is not request.passes_through for entity in obstacles):
+            return _BLOCKED
+        return _BUILT_ON if obstacles else _OPEN
 
-    return is_free
+    return terrain
 
 
-def _neighbours(tile: Tile, is_free: Callable[[Tile], bool]) -> Iterator[tuple[Tile, int]]:
+def _steps(tile: Tile, terrain: Terrain) -> Iterator[tuple[Tile, int]]:
+    """The neighbours that can be walked to, with the cost of each. No diagonal cuts a corner."""
     x, y = tile
+    penalty = _ON_THROUGH_BUILDING if terrain(tile) else _INTO_BUILDING
     for dx, dy in _MOVES:
-        if is_free((x + dx, y + dy)):
-            if not (dx and dy):
-                yield (x + dx, y + dy), _STRAIGHT
-            elif is_free((x + dx, y)) and is_free((x, y + dy)):
-                yield (x + dx, y + dy), _DIAGONAL
+        worst = terrain((x + dx, y + dy))
+        if dx and dy:
+            worst = max(worst, terrain((x + dx, y)), terrain((x, y + dy)))
+        if worst != _BLOCKED:
+            yield (x + dx, y + dy), (_DIAGONAL if dx and dy else _STRAIGHT) + penalty * worst
 
 
-def _flood(origin: Tile, is_free: Callable[[Tile], bool]) -> Iterator[Tile]:
-    seen, queue = {origin}, deque([origin] if is_free(origin) else [])
+def _flood(origins: set[Tile], terrain: Terrain) -> Iterator[Tile]:
+    seen, queue = set(origins), deque(sorted(tile for tile in origins if terrain(tile) != _BLOCKED))
     while queue:
         yield (tile := queue.popleft())
-        for neighbour, _ in _neighbours(tile, is_free):
+        for neighbour, _ in _steps(tile, terrain):
             if neighbour not in seen:
                 seen.add(neighbour)
                 queue.append(neighbour)

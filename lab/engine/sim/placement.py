@@ -9,9 +9,7 @@ from lab.engine.sim.entity import snapped
 from lab.engine.sim.world import World
 
 
-def can_place(
-    world: World, prototype: EntityPrototype, position: Position, direction: int, by_hand: bool
-) -> bool:
+def can_place(world: World, prototype: EntityPrototype, position: Position, direction: int, by_hand: bool) -> bool:
     """Building by hand sweeps up items on the ground, but needs ore under a drill and a shore for a pump."""
     position = snapped(prototype, fixed_point(position), direction)
     if _collides(world, prototype, prototype.box.placed(position, direction), ignore_items=by_hand):
@@ -49,9 +47,7 @@ def free_position_near(
 
 def _collides(world: World, prototype: EntityPrototype, box: Box, ignore_items: bool) -> bool:
     layers = prototype.collision_mask
-    if not layers.isdisjoint(("water-tile", "player-layer", "item-layer")) and world.surface.touches_water(
-        box
-    ):
+    if not layers.isdisjoint(("water-tile", "player-layer", "item-layer")) and world.surface.touches_water(box):
         return True
     obstacles = world.surface.colliding(box, layers)
     return any(not (ignore_items and entity.prototype.type == "item-entity") for entity in obstacles)

@@ -42,16 +42,12 @@ class Plumbing:
     def add(self, box: FluidBox) -> None:
         self._boxes.update(dict.fromkeys(self.ports_of(box), box))
         # A pipe-to-ground may come between a pair, and part it.
-        parted = [
-            other for port in self.ports_of(box) if port.underground_reach for other in self._facing(port)
-        ]
+        parted = [other for port in self.ports_of(box) if port.underground_reach for other in self._facing(port)]
         self._regroup([box, *self._break_up(parted)])
 
     def remove(self, box: FluidBox) -> None:
         own_ports = list(self.ports_of(box))
-        behind = [
-            port._replace(direction=turned(port.direction, 2)) for port in own_ports if port.underground_reach
-        ]
+        behind = [port._replace(direction=turned(port.direction, 2)) for port in own_ports if port.underground_reach]
         for port in own_ports:
             if self._boxes.get(port) is box:
                 del self._boxes[port]

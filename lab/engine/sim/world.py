@@ -50,9 +50,7 @@ class World:
             self.belts.link()
             self.schedule.run_until(self.tick + ticks)
 
-    def create(
-        self, name: str, position: Position, direction: int = NORTH, force: Force | None = None
-    ) -> Entity:
+    def create(self, name: str, position: Position, direction: int = NORTH, force: Force | None = None) -> Entity:
         """Like the game's scripts, this checks for nothing in the way: `placement` does."""
         return self.add(make(self, ENTITIES[name], force or self.forces["player"]), position, direction)
 

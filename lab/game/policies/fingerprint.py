@@ -19,9 +19,7 @@ def fingerprint(player: Player) -> str:
         policy = python_policy(player)
         parts = _digests(policy) if policy else list(_command_parts(player))
     except OSError as error:
-        raise ConfigError(
-            f"players.{player.name}", f"cannot read {error.filename}: {error.strerror}."
-        ) from None
+        raise ConfigError(f"players.{player.name}", f"cannot read {error.filename}: {error.strerror}.") from None
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 

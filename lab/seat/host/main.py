@@ -18,9 +18,7 @@ from lab.seat.world import Clock, InstantLink, TimedLink, World
 
 
 class Host:
-    def __init__(
-        self, spec: SeatSpec, requests: socket.socket, instance: LabInstance, world: World, clock: Clock
-    ):
+    def __init__(self, spec: SeatSpec, requests: socket.socket, instance: LabInstance, world: World, clock: Clock):
         self._spec, self._requests, self._instance = spec, requests, instance
         self._world, self._clock = world, clock
         self._task = TaskFactory.create_task(spec.task)

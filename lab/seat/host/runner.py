@@ -40,9 +40,7 @@ class ProgramProcess:
         self._knows_position = False
         connection, self._leash = start_child(requests, Role.PROGRAM)
         self._channel = Channel(connection)
-        self._channel.send(
-            {"seed": spec.seed, "game_speed": spec.game_speed, "timeout_seconds": self._timeout}
-        )
+        self._channel.send({"seed": spec.seed, "game_speed": spec.game_speed, "timeout_seconds": self._timeout})
 
     def run(self, code: str, character: dict[str, float]) -> Run:
         self._deadline = self._clock.now + self._timeout
@@ -116,9 +114,7 @@ class ProgramProcess:
         self._channel.close()
         timed_out = unresponsive or self._timed_out or exit_code == -signal.SIGPROF
         if timed_out:
-            cause = (
-                f"TimeoutError: the program ran past its limit of {self._timeout:g} seconds and was killed"
-            )
+            cause = f"TimeoutError: the program ran past its limit of {self._timeout:g} seconds and was killed"
         else:
             cause = f"Error: the program's process ended ({_describe(exit_code)})"
         notice = f"{cause}. All variables and functions are lost; the world is as the program left it."

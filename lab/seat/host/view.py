@@ -76,9 +76,7 @@ class View:
                 pipes.append([x, y])
             else:
                 size = entity.tile_dimensions
-                machines.append(
-                    [entity.name, x, y, direction, entity.status.value, size.tile_width, size.tile_height]
-                )
+                machines.append([entity.name, x, y, direction, entity.status.value, size.tile_width, size.tile_height])
         return {
             "tick": self.action_tick,
             "character": self.character,

@@ -11,12 +11,7 @@ leaves = st.sampled_from([0, 4, 1.5, "", "coal", None, False])
 def tables(inner):
     records = st.dictionaries(names, inner, max_size=3)
     lua_lists = st.lists(inner, max_size=3).map(lambda items: dict(enumerate(items, 1)))
-    return (
-        records
-        | lua_lists
-        | st.dictionaries(names | odd_keys, inner, max_size=3)
-        | st.lists(inner, max_size=2)
-    )
+    return records | lua_lists | st.dictionaries(names | odd_keys, inner, max_size=3) | st.lists(inner, max_size=2)
 
 
 def result_of(cleaner, response):

@@ -61,7 +61,14 @@ local function define(name, members)
   end
 
   function class.__newindex(object, key, value)
-    (setters[key] or function(view) lacks(view, key) end)(rawget(object, VIEW), value)
+    local view = rawget(object, VIEW)
+    if setters[key] then
+      setters[key](view, value)
+    elseif members.set_element and type(key) == "number" then
+      members.set_element(view, key, value)
+    else
+      lacks(view, key)
+    end
   end
 
   function class.__len(object)

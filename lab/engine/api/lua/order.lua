@@ -4,9 +4,12 @@
 -- Ours is: numbers, then the names of items and fluids in the game's order, then all else by the alphabet. Scripts fill
 -- their tables from lists in the game's order, so where the order reaches an outcome, the two agree.
 
-local rank = ...
+local game_rank = ...
 local next, sort, type, tostring, getmetatable, error = next, table.sort, type, tostring, debug.getmetatable, error
 local fixed = setmetatable({}, {__mode = "k"})  -- iterators of the tables whose keys never change
+local own_ranks = setmetatable({}, {__mode = "k"})  -- of the tables that came with an order of their own
+
+local rank  -- in force for the sort under way
 
 local function before(a, b)
   local a_is_number, b_is_number = type(a) == "number", type(b) == "number"
@@ -32,7 +35,7 @@ local function ordered_pairs(t)
   if key == nil or (count == 0 and next(t, key) == nil) then return next, t, nil end
 
   local keys, plain = {}, true
-  count = 0
+  count, rank = 0, own_ranks[t] or game_rank
   for key in next, t do
     count = count + 1
     keys[count] = key
@@ -60,4 +63,15 @@ local function fix_order(t, keys)
   return t
 end
 
-return ordered_pairs, fix_order
+local function prefer_order(t, ranks)
+  own_ranks[t] = ranks
+  return t
+end
+
+local function ordered_keys(t)
+  local keys = {}
+  for key in ordered_pairs(t) do keys[#keys + 1] = key end
+  return keys
+end
+
+return ordered_pairs, fix_order, prefer_order, ordered_keys

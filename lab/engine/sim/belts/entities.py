@@ -26,9 +26,7 @@ class Conveyor(Building):
 
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
         super().__init__(world, prototype, force)
-        self.lanes = [
-            Lane(world.schedule, round(prototype.belt_speed * TILE)) for _ in range(self.lane_count)
-        ]
+        self.lanes = [Lane(world.schedule, round(prototype.belt_speed * TILE)) for _ in range(self.lane_count)]
 
     @property
     def status(self) -> Status:
@@ -83,9 +81,7 @@ class Conveyor(Building):
 
     def sink_at(self, position: Position) -> Sink:
         along, across = self._offset(position, tile_at(position))
-        return DropSpot(
-            self.lanes_out(tile_at(position))[RIGHT if across >= 0 else LEFT], int((0.5 + along) * TILE)
-        )
+        return DropSpot(self.lanes_out(tile_at(position))[RIGHT if across >= 0 else LEFT], int((0.5 + along) * TILE))
 
     def source_at(self, tile: Tile, taker_position: Position) -> Source:
         _, across = self._offset(taker_position, tile)
@@ -144,30 +140,20 @@ class Belt(Conveyor):
 class UndergroundBelt(Conveyor):
     """An entrance's lanes run all the way to its exit."""
 
-    def __init__(
-        self, world: "World", prototype: EntityPrototype, force: Force, is_entrance: bool = True
-    ) -> None:
+    def __init__(self, world: "World", prototype: EntityPrototype, force: Force, is_entrance: bool = True) -> None:
         super().__init__(world, prototype, force)
         self.is_entrance = self.takes_from_behind = is_entrance
         self.gives_ahead = not is_entrance
 
     def partner(self) -> "UndergroundBelt | None":
         other = next(self._in_line(1 if self.is_entrance else -1), None)
-        return (
-            other
-            if other and other.direction == self.direction and other.is_entrance != self.is_entrance
-            else None
-        )
+        return other if other and other.direction == self.direction and other.is_entrance != self.is_entrance else None
 
     def route(self) -> None:
         super().route()
         if self.is_entrance:
             partner = self.partner()
-            tiles = (
-                sum(abs(a - b) for a, b in zip(self.position, partner.position, strict=True))
-                if partner
-                else 0.5
-            )
+            tiles = sum(abs(a - b) for a, b in zip(self.position, partner.position, strict=True)) if partner else 0.5
             for side, lane in enumerate(self.lanes):
                 lane.length = int(tiles * TILE)
                 lane.hidden = max(0, lane.length - TILE)
@@ -181,9 +167,7 @@ class UndergroundBelt(Conveyor):
     def _in_line(self, sense: int) -> Iterator["UndergroundBelt"]:
         for distance in range(1, self.prototype.max_distance + 1):
             other = self._conveyor_at(stepped(tile_at(self.position), self.direction, sense * distance))
-            in_line = (
-                other and other.prototype is self.prototype and other.direction % 4 == self.direction % 4
-            )
+            in_line = other and other.prototype is self.prototype and other.direction % 4 == self.direction % 4
             if in_line and isinstance(other, UndergroundBelt):
                 yield other
 

@@ -29,9 +29,7 @@ class Lane:
     def contents(self) -> list[tuple[str, int]]:
         """Its items, with their distances from its own end. The last lane of a line has those squeezed off it too."""
         far = self.start + self.length
-        held = (
-            self.line.contents(self.start, far) if far < self.line.length else self.line.contents(self.start)
-        )
+        held = self.line.contents(self.start, far) if far < self.line.length else self.line.contents(self.start)
         return [(item, distance - self.start) for item, distance in held]
 
 

@@ -31,9 +31,7 @@ class Line:
         self.timer = Timer(self.deliver)
         self._schedule = schedule
         self._givers: dict[Sleeper, int] = {}  # the place at which each waits for room
-        self._takers: dict[
-            Sleeper, tuple[int, int, Wants]
-        ] = {}  # the stretch that each watches, and for what
+        self._takers: dict[Sleeper, tuple[int, int, Wants]] = {}  # the stretch that each watches, and for what
 
     def odometer(self) -> int:
         return int(self._schedule.now) * self.speed
@@ -142,9 +140,7 @@ class Line:
     def _foresee_room(self, giver: Sleeper, place: int, odometer: int) -> None:
         """Wakes the giver when the next item with a gap behind it is out of the way."""
         marks = self.marks
-        for index in range(
-            max(0, self._count_before(place + 1, odometer) - 1), min(len(marks), place // GAP)
-        ):
+        for index in range(max(0, self._count_before(place + 1, odometer) - 1), min(len(marks), place // GAP)):
             if index + 1 == len(marks) or marks[index + 1] - max(marks[index], odometer + GAP * index) > GAP:
                 self._wake_at(giver, marks[index] - place + GAP)
                 return
@@ -153,9 +149,7 @@ class Line:
         """Whatever was queued behind the first of them, when the odometer read `queued_at`, starts to move."""
         marks, items, first = self.marks, self.items, indices[0]
         if first + 1 < len(marks) and marks[first + 1] < queued_at + GAP * (first + 1):
-            end = bisect_right(
-                range(len(marks)), queued_at, first, key=lambda index: marks[index] - GAP * index
-            )
+            end = bisect_right(range(len(marks)), queued_at, first, key=lambda index: marks[index] - GAP * index)
             marks[first:end] = range(queued_at + GAP * first, queued_at + GAP * end, GAP)
         for index in reversed(indices):
             del marks[index], items[index]

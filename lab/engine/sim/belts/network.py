@@ -70,9 +70,7 @@ class BeltNetwork:
         last = lanes[0]
         line = Line(self._schedule, last.speed, 0)
         for lane in lanes:
-            line.load(
-                [(item, line.length + min(distance, lane.length)) for item, distance in lane.line.contents()]
-            )
+            line.load([(item, line.length + min(distance, lane.length)) for item, distance in lane.line.contents()])
             lane.line, lane.start = line, line.length
             line.length += lane.length
         line.outlet = Inlet(last.onward) if last.onward else last.outlet

@@ -19,9 +19,7 @@ _SWING_SECONDS = 1.166  # inserters keep a machine stocked for as long as their 
 
 
 class Crafter(Producer):
-    def __init__(
-        self, world: "World", prototype: EntityPrototype, force: Force, slots: type[Inventory]
-    ) -> None:
+    def __init__(self, world: "World", prototype: EntityPrototype, force: Force, slots: type[Inventory]) -> None:
         super().__init__(world, prototype, force)
         self.input = slots(1, on_gain=self.wake_if_idle, on_loss=self.wake_givers)
         self.pickup = self.output = slots(1, on_gain=self.wake_takers, on_loss=self._output_taken)
@@ -138,9 +136,7 @@ class Furnace(Crafter):
 
     def activity(self) -> Status:
         status = super().activity()
-        return (
-            Status.NO_INGREDIENTS if status in (Status.NO_RECIPE, Status.ITEM_INGREDIENT_SHORTAGE) else status
-        )
+        return Status.NO_INGREDIENTS if status in (Status.NO_RECIPE, Status.ITEM_INGREDIENT_SHORTAGE) else status
 
     def wants(self, item: str) -> bool:
         if item not in self._limits:
@@ -162,9 +158,7 @@ class Assembler(Crafter):
         self._take_up(RECIPES.get(prototype.fixed_recipe or ""))
 
     def facing(self, direction: int) -> int:
-        has_pipes = self.fluid_boxes or (
-            self.prototype.fluid_boxes and not self.prototype.turns_only_for_fluids
-        )
+        has_pipes = self.fluid_boxes or (self.prototype.fluid_boxes and not self.prototype.turns_only_for_fluids)
         return super().facing(direction) if has_pipes else NORTH
 
     def set_recipe(self, recipe: Recipe | None) -> dict[str, int]:
@@ -181,10 +175,7 @@ class Assembler(Crafter):
 
     def wants(self, item: str) -> bool:
         recipe = self.recipe
-        if (
-            recipe is None
-            or self.input.counts.get(item, 0) >= recipe.items_in.get(item, 0) * self._stock_limit
-        ):
+        if recipe is None or self.input.counts.get(item, 0) >= recipe.items_in.get(item, 0) * self._stock_limit:
             return False
         for product, count in self.output.counts.items():
             if count >= recipe.items_out[product] * self._stock_limit:

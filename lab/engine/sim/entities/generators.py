@@ -25,11 +25,7 @@ class PowerPlant(Building):
 
     @property
     def status(self) -> Status:
-        return (
-            self.activity(self.outlet.network)
-            if self.outlet.network
-            else Status.NOT_PLUGGED_IN_ELECTRIC_NETWORK
-        )
+        return self.activity(self.outlet.network) if self.outlet.network else Status.NOT_PLUGGED_IN_ELECTRIC_NETWORK
 
     def activity(self, network: Network) -> Status:
         return Status.WORKING
@@ -81,7 +77,7 @@ class SteamEngine(PowerPlant):
 
     @property
     def energy(self) -> float:
-        return self._box.reserve / PERIOD * self._joules_per_unit
+        return self.prototype.fluid_usage_per_tick * self._joules_per_unit if self._box.contents() else 0
 
     def facing(self, direction: int) -> int:
         return super().facing(direction) % 4  # it is the same from both ends
@@ -95,7 +91,7 @@ class SteamEngine(PowerPlant):
         box.reserve += box.system.draw(self._steam.name, wanted - box.reserve)
         if box.reserve < wanted - DROP:
             box.system.thirsty[network] = None
-        return self.energy if box.reserve > _WISP else 0
+        return box.reserve / PERIOD * self._joules_per_unit if box.reserve > _WISP else 0
 
     def exchange(self, joules: float, ticks: float) -> None:
         super().exchange(joules, ticks)

@@ -38,9 +38,7 @@ class Inserter(Machine):
             prototype.energy_per_rotation * prototype.rotation_speed
             + prototype.energy_per_movement * prototype.extension_speed
         )
-        self._capacity_bonus = (
-            "stack-inserter-capacity-bonus" if prototype.stack else "inserter-stack-size-bonus"
-        )
+        self._capacity_bonus = "stack-inserter-capacity-bonus" if prototype.stack else "inserter-stack-size-bonus"
         if isinstance(self.power, Burner):
             self.power.burning, share = _KINDLING
             self.power.joules = FUELS[self.power.burning] * share

@@ -62,9 +62,7 @@ class Lab(Producer):
         self._studying = None
 
     def _has_packs_for(self, technology: Technology) -> bool:
-        return all(
-            self.pickup.counts.get(pack.name, 0) >= pack.amount for pack in technology.unit_ingredients
-        )
+        return all(self.pickup.counts.get(pack.name, 0) >= pack.amount for pack in technology.unit_ingredients)
 
     def _restocked(self) -> None:
         self.wake_if_idle()

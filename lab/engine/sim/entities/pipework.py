@@ -111,9 +111,7 @@ class Boiler(Machine):
             return Status.WORKING
         if not self._water.contents():
             return Status.NO_INPUT_FLUID
-        return (
-            Status.FULL_OUTPUT if self._is_full() and not self._steam.system.flow_rate() else Status.WORKING
-        )
+        return Status.FULL_OUTPUT if self._is_full() and not self._steam.system.flow_rate() else Status.WORKING
 
     def update(self) -> None:
         if self.power.busy or self._is_full() or not self.power.is_available():
