@@ -1,8 +1,10 @@
 """All that a tournament knows of the game it plays."""
 
+import random
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from string import ascii_uppercase
 from typing import Any, Protocol, Self
 
 from tournament.config import Config, Player
@@ -21,6 +23,12 @@ class Match:
     clock: str
     rules: dict[str, Any]
     players: tuple[Player, ...]
+
+    @property
+    def aliases(self) -> list[str]:
+        """What policies are told that the seats are called. They follow from the seed, so they give nobody away."""
+        letters = ascii_uppercase[: len(self.players)]
+        return [f"Cog-{letter}" for letter in random.Random(self.seed).sample(letters, len(letters))]
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,8 @@ class SeatOutcome(Struct, frozen=True, kw_only=True):
     score: float  # what standings count
     steps: int  # programs run
     error_steps: int = 0
-    noop_steps: int = 0
+    noop_steps: int = 0  # strikes
+    fallback_steps: int = 0  # a stand-in replied in the policy's place
     unreliable: str | None = None  # why the score should not be trusted, if it should not
     policy_failures: int = 0  # counted by the runner, from the game's events
 
