@@ -44,14 +44,12 @@ class Recipe(Prototype):
     category: str = "crafting"
     enabled: bool = True
     allow_decomposition: bool = True
+    items_in: dict[str, int] = {}
+    items_out: dict[str, int] = {}
 
-    @cached_property
-    def items_in(self) -> dict[str, int]:
-        return {entry.name: int(entry.amount) for entry in self.ingredients if entry.type == "item"}
-
-    @cached_property
-    def items_out(self) -> dict[str, int]:
-        return {entry.name: int(entry.amount) for entry in self.products if entry.type == "item"}
+    def __post_init__(self) -> None:
+        self.items_in = {entry.name: int(entry.amount) for entry in self.ingredients if entry.type == "item"}
+        self.items_out = {entry.name: int(entry.amount) for entry in self.products if entry.type == "item"}
 
 
 class Technology(Prototype):

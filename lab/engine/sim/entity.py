@@ -25,6 +25,9 @@ class Sink(Protocol):
     def wants(self, item: str) -> bool:
         """Whether an inserter should fetch this item now."""
 
+    def is_sated(self) -> bool:
+        """True only if it wants nothing at all, which saves a look at the source."""
+
     def put(self, item: str, count: int) -> int: ...
 
     def wake_on_room(self, giver: Sleeper) -> None:
@@ -141,8 +144,7 @@ class Building(Entity):
         """Does what it can now, and arranges to be woken when it can do more."""
 
     def wake(self) -> None:
-        schedule = self.world.schedule
-        schedule.set_by(self.timer, schedule.now)
+        self.world.schedule.wake(self)
 
     def sink_at(self, position: Position) -> Sink | None:
         return self if self.inventories else None
@@ -152,6 +154,9 @@ class Building(Entity):
 
     def wants(self, item: str) -> bool:
         return self.pickup.room_for(item) > 0
+
+    def is_sated(self) -> bool:
+        return False
 
     def put(self, item: str, count: int) -> int:
         return self.insert(item, count)

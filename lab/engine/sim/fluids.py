@@ -99,12 +99,14 @@ class FluidSystem:
 
     def settle(self) -> None:
         """Moves fluid from outlets to the pool to inlets, as far as it goes. Call after any change to a box."""
-        if self.amount:
+        if self.amount and self._inlets:
             self.amount -= self._feed_inlets(self.fluid, self.amount)
         if self.amount <= DROP:
             self.amount, self.fluid = 0, None
-        for outlet in [outlet for outlet in self._outlets if outlet.amount]:
-            moved = self._feed_inlets(outlet.fluid, outlet.amount)
+        for outlet in self._outlets.copy():
+            if not outlet.amount:
+                continue
+            moved = self._feed_inlets(outlet.fluid, outlet.amount) if self._inlets else 0
             moved += self._fill_pool(outlet.fluid, outlet.amount - moved)
             if moved:
                 outlet.amount -= moved

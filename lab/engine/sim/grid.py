@@ -5,10 +5,11 @@ from math import dist
 
 from lab.engine.geometry import Box
 from lab.engine.prototypes import ENTITIES
-from lab.engine.sim.electricity import Network, Terminal
+from lab.engine.sim.electricity import Network
 from lab.engine.sim.entity import Entity
 from lab.engine.sim.schedule import Schedule
 from lab.engine.sim.surface import Surface
+from lab.engine.sim.terminals import Terminal
 
 _WIDEST_SUPPLY = max(prototype.supply_area_distance for prototype in ENTITIES.values())
 

@@ -35,12 +35,15 @@ class Inventory:
         for other, count in self.counts.items():
             if other != item:
                 free_slots += -count // STACK_SIZE[other]
-        return max(0, free_slots * STACK_SIZE[item] - self.counts.get(item, 0))
+        room = free_slots * STACK_SIZE[item] - self.counts.get(item, 0)
+        return room if room > 0 else 0
 
     def insert(self, item: str, count: int) -> int:
         """Adds as many as fit, and says how many."""
-        count = min(count, self.room_for(item))
-        if count > 0:
+        room = self.room_for(item)
+        if count > room:
+            count = room
+        if count:
             self.add(item, count)
         return count
 
@@ -56,9 +59,9 @@ class Inventory:
         if held > count:
             self.counts[item] = held - count
         else:
-            del self.counts[item]
+            count = self.counts.pop(item)
         self.on_loss()
-        return min(held, count)
+        return count
 
     def clear(self) -> None:
         self.counts.clear()
@@ -90,7 +93,8 @@ class ReservedInventory(Inventory):
         self.clear()
 
     def room_for(self, item: str) -> int:
-        return max(0, self.capacities.get(item, 0) - self.counts.get(item, 0))
+        room = self.capacities.get(item, 0) - self.counts.get(item, 0)
+        return room if room > 0 else 0
 
     def slot(self, index: int) -> tuple[str, int] | None:
         item = next(islice(self.capacities, index, None), "")

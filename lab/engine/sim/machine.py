@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING
 
 from lab.engine.prototypes import ITEMS, EntityPrototype
-from lab.engine.sim.electricity import Plug
 from lab.engine.sim.entity import Building
 from lab.engine.sim.force import Force
 from lab.engine.sim.inventory import Inventory, ModuleInventory
 from lab.engine.sim.power import FUELS, Burner, Power
 from lab.engine.sim.status import Status
+from lab.engine.sim.terminals import Plug
 
 if TYPE_CHECKING:
     from lab.engine.sim.world import World
@@ -94,11 +94,11 @@ class Producer(Machine):
     def work_on_cycle(self, ticks: float, productivity: float = 0) -> None:
         """Works until either bar is full. A whole cycle takes `ticks`, before modules."""
         productivity += self.module_productivity
-        self._share = 1 - self.progress
-        if productivity:
-            self._share = min(self._share, (1 - self.bonus_progress) / productivity)
-        self._bonus_share = self._share * productivity
-        self.power.work(self._share * ticks / self.speed_factor, self.usage)
+        share = 1 - self.progress
+        if share * productivity > 1 - self.bonus_progress:
+            share = (1 - self.bonus_progress) / productivity
+        self._share, self._bonus_share = share, share * productivity
+        self.power.work(share * ticks / self.speed_factor, self.usage)
 
     def work_done(self) -> None:
         self.progress += self._share

@@ -15,7 +15,7 @@ _CRUMB = 1e-6  # of a joule or a tick, left over by rounding
 
 
 class Power(ABC):
-    busy = False
+    busy: bool
 
     @abstractmethod
     def work(self, ticks: float, usage: float) -> None:
@@ -37,6 +37,7 @@ class Power(ABC):
 class Burner(Power):
     def __init__(self, owner: Building, on_done: Callable[[], None]) -> None:
         self.fuel = Inventory(1, FUELS, on_gain=self._refuelled, on_loss=owner.wake_givers)
+        self.busy = False
         self.burning: str | None = None
         self.joules: float = 0  # left in what is burning, once the work under way is paid for
         self._owner = owner

@@ -1,5 +1,6 @@
 """The event core. Nothing is updated every tick: whatever has work ahead of it sets a timer, and sleeps."""
 
+from collections import deque
 from collections.abc import Callable
 from heapq import heappop, heappush
 from itertools import count
@@ -31,12 +32,13 @@ class Sleeper(Protocol):
 class Schedule:
     """Time is in ticks, and work may end between two of them, so that no rate suffers from rounding."""
 
-    __slots__ = ("_heap", "now")
+    __slots__ = ("_heap", "_woken", "now")
 
     def __init__(self) -> None:
-        self.now: float = 0
+        self.now = 0.0
         # Moving or cancelling a timer leaves its old entry here, to be skipped when it comes up.
         self._heap: list[tuple[float, int, Timer]] = []
+        self._woken: deque[Sleeper] = deque()
 
     def set(self, timer: Timer, due: float) -> None:
         if due != timer.due:
@@ -49,10 +51,12 @@ class Schedule:
             timer.due = due
             heappush(self._heap, (due, timer.order, timer))
 
+    def wake(self, sleeper: Sleeper) -> None:
+        self._woken.append(sleeper)
+
     def wake_all(self, sleepers: dict[Sleeper, None]) -> None:
-        """Wakes a waiting list, and empties it."""
-        for sleeper in sleepers:
-            self.set_by(sleeper.timer, self.now)
+        """Wakes a waiting list as soon as the present event is over, and empties it."""
+        self._woken.extend(sleepers)
         sleepers.clear()
 
     def next_due(self) -> float:
@@ -62,11 +66,15 @@ class Schedule:
         return heap[0][0] if heap else inf
 
     def run_until(self, end: float) -> None:
-        heap = self._heap
-        while heap and heap[0][0] <= end:
+        heap, woken = self._heap, self._woken
+        while True:
+            while woken:
+                woken.popleft().timer.callback()
+            if not heap or heap[0][0] > end:
+                break
             due, _, timer = heappop(heap)
             if timer.due == due:
                 self.now = due
                 timer.due = inf
                 timer.callback()
-        self.now = end
+        self.now = float(end)

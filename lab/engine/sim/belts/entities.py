@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, ClassVar
 from lab.engine.geometry import DIRECTIONS, STEP, Position, Tile, centre_of, stepped, tile_at, turned
 from lab.engine.prototypes import EntityPrototype
 from lab.engine.sim.belts.lane import TILE, DropSpot, Fork, Inlet, Lane, PickupSpot
+from lab.engine.sim.belts.line import Line
 from lab.engine.sim.entity import Building, Sink, Source
 from lab.engine.sim.force import Force
 from lab.engine.sim.status import Status
@@ -185,7 +186,8 @@ class Splitter(Conveyor):
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
         super().__init__(world, prototype, force)
         for lane in self.lanes:
-            lane.length = lane.line.length = TILE // 2
+            lane.length = TILE // 2
+            lane.lay(Line(world.schedule, lane.speed, lane.length), 0)
         for side in (LEFT, RIGHT):
             ways_in = self.lanes[side:4:2]
             fork = Fork(ways_in, self.lanes[4 + side :: 2])

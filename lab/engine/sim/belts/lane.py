@@ -14,22 +14,24 @@ class Lane:
         self.speed = speed
         self.length = TILE
         self.hidden = 0  # of its length, at the front, is under the ground
-        self.line = Line(schedule, speed, self.length)
-        self.start = 0  # of its stretch of the line
+        self.lay(Line(schedule, speed, self.length), 0)
         self.onward: Lane | None = None  # the lane that it runs straight into
         self.outlet: Outlet | None = None  # or where else its items go
 
+    def lay(self, line: Line, start: int) -> None:
+        """Makes it the stretch of `line` from `start` back. Of that, `near` to `far` is in the open."""
+        self.line, self.start = line, start
+        self.near, self.far = start + self.hidden, start + self.length
+
     def place(self, travelled: int) -> int:
         """The place on the line of an item that has come so far along this lane."""
-        return self.start + self.length - min(max(travelled, 1), self.length - self.hidden)
-
-    def within_reach(self) -> tuple[int, int]:
-        return self.start + self.hidden, self.start + self.length
+        place = self.far - (travelled or 1)
+        return place if place > self.near else self.near
 
     def contents(self) -> list[tuple[str, int]]:
         """Its items, with their distances from its own end. The last lane of a line has those squeezed off it too."""
-        far = self.start + self.length
-        held = self.line.contents(self.start, far) if far < self.line.length else self.line.contents(self.start)
+        line = self.line
+        held = line.contents(self.start, self.far) if self.far < line.length else line.contents(self.start)
         return [(item, distance - self.start) for item, distance in held]
 
 
@@ -91,6 +93,9 @@ class DropSpot:
     def wants(self, item: str) -> bool:
         return True
 
+    def is_sated(self) -> bool:
+        return False
+
     def put(self, item: str, count: int) -> int:
         lane = self._lane
         if self._giver:
@@ -106,7 +111,8 @@ class DropSpot:
         """It always wants more."""
 
     def _place(self) -> int:
-        return self._lane.place(self._travelled * (self._lane.length - self._lane.hidden) // TILE)
+        lane = self._lane
+        return lane.place(self._travelled * (lane.far - lane.near) // TILE)
 
 
 class PickupSpot:
@@ -121,18 +127,16 @@ class PickupSpot:
         for lane in self._lanes:
             if self._taker:
                 lane.line.stop_waiting(self._taker)
-            if count < limit and lane.line.items:
-                near, far = lane.within_reach()
-                if taken := lane.line.take(near, far, item.__eq__ if count else wants, limit - count):
-                    item, count = taken[0], count + taken[1]
+            if count < limit and (taken := lane.line.take(lane.near, lane.far, wants, limit - count)):
+                item, count = taken[0], count + taken[1]
+                wants = item.__eq__
         self._taker = None
         return (item, count) if count else None
 
     def has_items(self) -> bool:
-        return any(lane.line.contents(*lane.within_reach()) for lane in self._lanes)
+        return any(lane.line.contents(lane.near, lane.far) for lane in self._lanes)
 
     def wake_on_supply(self, taker: Sleeper, wants: Wants) -> None:
         self._taker = taker
         for lane in self._lanes:
-            near, far = lane.within_reach()
-            lane.line.wake_on_supply(taker, near, far, wants)
+            lane.line.wake_on_supply(taker, lane.near, lane.far, wants)

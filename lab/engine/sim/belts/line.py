@@ -56,17 +56,17 @@ class Line:
 
     def has_room(self, place: int) -> bool:
         odometer = self.odometer()
-        index = self._count_before(place + 1, odometer)
-        return not index or max(self.marks[index - 1] - odometer, GAP * (index - 1)) + GAP <= place
+        return self._behind(self._count_before(place + 1, odometer), odometer) <= place
 
     def insert(self, item: str, place: int, slack: int = 0) -> bool:
         """Any gap will do: the items behind make way. The item goes up to `slack` further on, if there is room."""
         marks, odometer = self.marks, int(self._schedule.now) * self.speed
         index = self._count_before(place + 1, odometer)
-        nearest = max(marks[index - 1] - odometer, GAP * (index - 1)) + GAP if index else 0
+        nearest = self._behind(index, odometer)
         if nearest > place:
             return False
-        place = max(nearest, place - slack)
+        if slack:
+            place = max(nearest, place - slack)
         mark = odometer + place
         marks.insert(index, mark)
         self.items.insert(index, item)
@@ -83,14 +83,21 @@ class Line:
 
     def take(self, near: int, far: int, wants: Wants, limit: int) -> tuple[str, int] | None:
         """Up to `limit` of the first wanted item on a stretch."""
-        items, odometer = self.items, int(self._schedule.now) * self.speed
-        first, end = self._count_before(near, odometer), self._count_before(far, odometer)
+        if not (items := self.items):
+            return None
+        odometer = int(self._schedule.now) * self.speed
+        if not (end := self._count_before(far, odometer)):
+            return None
+        first = self._count_before(near, odometer)
         while first < end and not wants(items[first]):
             first += 1
         if first == end:
             return None
         item = items[first]
-        taken = [index for index in range(first, end) if items[index] == item][:limit]
+        taken = [first]
+        for index in range(first + 1, end):
+            if items[index] == item and len(taken) < limit:
+                taken.append(index)
         self._remove(taken, odometer)
         return item, len(taken)
 
@@ -117,6 +124,8 @@ class Line:
 
     def wake_on_supply(self, taker: Sleeper, near: int, far: int, wants: Wants) -> None:
         self._takers[taker] = near, far, wants
+        if not self.items:
+            return
         # Those further back than this would stop in the queue before they reached the stretch.
         first, end = self._count_before(far, self.odometer()), (far + GAP - 1) // GAP
         coming = self.items[first:end]
@@ -131,11 +140,17 @@ class Line:
 
     def _count_before(self, place: int, odometer: int) -> int:
         """How many items are nearer the end than `place`."""
-        return min(bisect_left(self.marks, odometer + place), (place + GAP - 1) // GAP)
+        arrived, fit = bisect_left(self.marks, odometer + place), (place + GAP - 1) // GAP
+        return arrived if arrived < fit else fit
+
+    def _behind(self, count: int, odometer: int) -> int:
+        """The nearest place at which an item fits behind the first `count`."""
+        moving, queued = self.marks[count - 1] - odometer + GAP if count else 0, GAP * count
+        return moving if moving > queued else queued
 
     def _wake_at(self, sleeper: Sleeper, reading: int) -> None:
-        schedule = self._schedule
-        schedule.set_by(sleeper.timer, max(schedule.now, -(-reading // self.speed)))
+        tick, schedule = -(-reading // self.speed), self._schedule
+        schedule.set_by(sleeper.timer, float(tick) if tick > schedule.now else schedule.now)
 
     def _foresee_room(self, giver: Sleeper, place: int, odometer: int) -> None:
         """Wakes the giver when the next item with a gap behind it is out of the way."""
@@ -162,8 +177,10 @@ class Line:
             else:
                 self._foresee_room(giver, place, odometer)
         for taker, (_, far, wants) in self._takers.items():
-            end = min(len(items), (far + GAP - 1) // GAP)
-            for index in range(max(first, (far + GAP - 1) // GAP - len(indices)), end):
+            reach = (far + GAP - 1) // GAP  # so many can queue before the stretch ends
+            if reach - len(indices) >= len(items):
+                continue
+            for index in range(max(first, reach - len(indices)), min(len(items), reach)):
                 if wants(items[index]):
                     self._wake_at(taker, marks[index] - far + 1)
                     break

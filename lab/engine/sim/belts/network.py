@@ -60,7 +60,7 @@ class BeltNetwork:
     def _cut_up(self, line: Line) -> None:
         lanes = self._lanes.pop(line)
         for lane, contents in [(lane, lane.contents()) for lane in lanes]:
-            lane.line, lane.start = Line(self._schedule, lane.speed, lane.length), 0
+            lane.lay(Line(self._schedule, lane.speed, lane.length), 0)
             lane.line.load(contents)
             self._loose[lane] = None
         line.retire()
@@ -71,7 +71,7 @@ class BeltNetwork:
         line = Line(self._schedule, last.speed, 0)
         for lane in lanes:
             line.load([(item, line.length + min(distance, lane.length)) for item, distance in lane.line.contents()])
-            lane.line, lane.start = line, line.length
+            lane.lay(line, line.length)
             line.length += lane.length
         line.outlet = Inlet(last.onward) if last.onward else last.outlet
         line.await_delivery()

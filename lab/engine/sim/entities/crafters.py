@@ -9,7 +9,7 @@ from lab.engine.prototypes import RECIPES, Amount, EntityPrototype, FluidBoxProt
 from lab.engine.sim.fluids import DROP, FluidBox
 from lab.engine.sim.force import Force
 from lab.engine.sim.inventory import Inventory, ReservedInventory
-from lab.engine.sim.machine import Producer
+from lab.engine.sim.machine import FUEL_LIMIT, Producer
 from lab.engine.sim.status import Status
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ class Crafter(Producer):
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force, slots: type[Inventory]) -> None:
         super().__init__(world, prototype, force)
         self.input = slots(1, on_gain=self.wake_if_idle, on_loss=self.wake_givers)
-        self.pickup = self.output = slots(1, on_gain=self.wake_takers, on_loss=self._output_taken)
+        self.pickup = self.output = slots(1, on_gain=self.wake_takers, on_loss=self.wake_if_idle)
         # Ingredients go in before modules do, as a module may be one.
         self.inventories |= {
             "input": self.input,
@@ -46,9 +46,10 @@ class Crafter(Producer):
         """What keeps it from starting a craft."""
         if recipe is None:
             return Status.NO_RECIPE
-        for item, count in recipe.items_out.items():
-            if self.output.counts and self.output.room_for(item) < count:
-                return Status.FULL_OUTPUT
+        if self.output.counts:
+            for item, count in recipe.items_out.items():
+                if self.output.room_for(item) < count:
+                    return Status.FULL_OUTPUT
         for box, product in self.fluids_out:
             if box.amount + product.amount > box.volume + DROP:
                 return Status.FULL_OUTPUT
@@ -100,10 +101,6 @@ class Crafter(Producer):
             box.amount = max(0, box.amount - ingredient.amount)
             box.system.settle()
 
-    def _output_taken(self) -> None:
-        self.wake_if_idle()
-        self.wake_givers()
-
 
 class Furnace(Crafter):
     """It takes its recipe from whatever it is given."""
@@ -131,12 +128,22 @@ class Furnace(Crafter):
     def current_recipe(self) -> Recipe | None:
         if self.crafting:
             return self.recipe
-        recipe = self._recipes.get(next(iter(self.input.counts), ""))
-        return recipe if recipe and recipe.name in self.force.recipes else None
+        for item in self.input.counts:
+            if (recipe := self._recipes[item]).name in self.force.recipes:
+                return recipe
+        return None
 
     def activity(self) -> Status:
         status = super().activity()
         return Status.NO_INGREDIENTS if status in (Status.NO_RECIPE, Status.ITEM_INGREDIENT_SHORTAGE) else status
+
+    def is_sated(self) -> bool:
+        for item, count in self.input.counts.items():  # of which there is one, or none
+            return count >= self._limits[item] and (self.fuel is None or sum(self.fuel.counts.values()) >= FUEL_LIMIT)
+        return False
+
+    def put(self, item: str, count: int) -> int:
+        return self.input.insert(item, count) if item in self._limits else self.insert(item, count)
 
     def wants(self, item: str) -> bool:
         if item not in self._limits:
@@ -154,7 +161,7 @@ class Assembler(Crafter):
 
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
         super().__init__(world, prototype, force, ReservedInventory)
-        self._stock_limit = 0
+        self.output.on_loss = self._output_taken
         self._take_up(RECIPES.get(prototype.fixed_recipe or ""))
 
     def facing(self, direction: int) -> int:
@@ -174,19 +181,25 @@ class Assembler(Crafter):
         return removed
 
     def wants(self, item: str) -> bool:
-        recipe = self.recipe
-        if recipe is None or self.input.counts.get(item, 0) >= recipe.items_in.get(item, 0) * self._stock_limit:
-            return False
         for product, count in self.output.counts.items():
-            if count >= recipe.items_out[product] * self._stock_limit:
+            if count >= self._output_limits[product]:
                 return False
-        return self.input.room_for(item) > 0
+        return self.input.counts.get(item, 0) < self._input_limits.get(item, 0)
+
+    def put(self, item: str, count: int) -> int:
+        return self.input.insert(item, count) if item in self._input_limits else self.insert(item, count)
+
+    def _output_taken(self) -> None:
+        self.wake_if_idle()
+        self.wake_givers()  # who bring nothing while products pile up
 
     def _take_up(self, recipe: Recipe | None) -> None:
         self.recipe = recipe
-        self.input.reserve(recipe.items_in if recipe else {})
-        self.output.reserve(recipe.items_out if recipe else {})
-        self._stock_limit = self.stock_limit(recipe) if recipe else 0
+        needs, yields, crafts = (recipe.items_in, recipe.items_out, self.stock_limit(recipe)) if recipe else ({}, {}, 0)
+        self.input.reserve(needs)
+        self.output.reserve(yields)
+        self._input_limits = {item: min(count * crafts, self.input.room_for(item)) for item, count in needs.items()}
+        self._output_limits = {item: count * crafts for item, count in yields.items()}
         self.fluids_in = self._fit_boxes("input", recipe.ingredients if recipe else [])
         self.fluids_out = self._fit_boxes("output", recipe.products if recipe else [])
         self.fluid_boxes = [box for box, _ in self.fluids_in + self.fluids_out]

@@ -31,7 +31,7 @@ class Inserter(Machine):
         self.pickup_position = self.drop_position = self.position
         self.held_item = ""
         self.held_count = 0
-        self._swing_ticks = ceil(0.5 / prototype.rotation_speed)
+        self._swing_ticks = float(ceil(0.5 / prototype.rotation_speed))
         stretch = abs(hypot(*prototype.insert_position) - hypot(*prototype.pickup_position))
         self._swing_energy = prototype.energy_per_rotation / 2 + prototype.energy_per_movement * stretch
         self.usage = (
@@ -80,42 +80,46 @@ class Inserter(Machine):
         if self.power.busy:
             return
         if self.held_count:
-            self._drop()
+            self.held_count -= self.sink.put(self.held_item, self.held_count)
+            if self.held_count:
+                self.sink.wake_on_room(self)
+            else:
+                self._swing(self._swing_ticks)
         elif self.power.is_available():
             self._pick_up()
+
+    work_done = update
 
     def _passes_filter(self, item: str) -> bool:
         return item in self.filters and self.sink.wants(item)
 
     def _pick_up(self) -> None:
-        capacity = 1 + int(self.force.bonuses[self._capacity_bonus])
         if self.fuel is not None and not self.fuel.counts:
             if taken := self.source.take(FUELS.__contains__, 1):
                 self.fuel.add(*taken)
                 self._swing(self._swing_ticks)
                 return
             wants = self._fetches_or_burns
+        elif self.sink.is_sated():
+            self._await_demand()
+            return
         else:
             wants = self._fetches
-        if taken := self.source.take(wants, capacity):
+        if taken := self.source.take(wants, 1 + int(self.force.bonuses[self._capacity_bonus])):
             self.held_item, self.held_count = taken
             grabs = self.held_count - 1 if isinstance(self.source, PickupSpot) else 0
             self._swing(self._swing_ticks + grabs * _TICKS_TO_GRAB)
         else:
             self.source.wake_on_supply(self, wants)
-            self.sink.wake_on_demand(self)
-            if self.fuel is not None:
-                self.wake_on_demand(self)  # should its own fuel be taken
+            self._await_demand()
+
+    def _await_demand(self) -> None:
+        self.sink.wake_on_demand(self)
+        if self.fuel is not None:
+            self.wake_on_demand(self)  # should its own fuel be taken
 
     def _fetches_or_burns(self, item: str) -> bool:
         return item in FUELS or self._fetches(item)
 
-    def _drop(self) -> None:
-        self.held_count -= self.sink.put(self.held_item, self.held_count)
-        if self.held_count:
-            self.sink.wake_on_room(self)
-        else:
-            self._swing(self._swing_ticks)
-
-    def _swing(self, ticks: int) -> None:
+    def _swing(self, ticks: float) -> None:
         self.power.work(ticks, self._swing_energy / ticks)

@@ -49,6 +49,9 @@ class Ground:
     def wants(self, item: str) -> bool:
         return True
 
+    def is_sated(self) -> bool:
+        return False
+
     def put(self, item: str, count: int) -> int:
         surface, box = self._world.surface, _ITEM.box.placed(self._position)
         if surface.touches_water(box) or surface.colliding(box, _ITEM.collision_mask):

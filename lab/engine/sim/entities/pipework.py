@@ -13,7 +13,8 @@ from lab.engine.sim.status import Status
 if TYPE_CHECKING:
     from lab.engine.sim.world import World
 
-_BOILER_BATCH = 20
+_BOILER_BATCH = 60
+_FIRST_BATCH = 15  # into empty pipes, so that power comes soon
 
 
 class Vessel(Building):
@@ -116,7 +117,8 @@ class Boiler(Machine):
     def update(self) -> None:
         if self.power.busy or self._is_full() or not self.power.is_available():
             return
-        self.boiling = self._water.system.draw(self._cold.name, _BOILER_BATCH)
+        batch = _BOILER_BATCH if self._steam.system.amount else _FIRST_BATCH
+        self.boiling = self._water.system.draw(self._cold.name, batch)
         if self.boiling:
             self.force.fluids.consumed[self._cold.name] += self.boiling
             self.power.work(self.boiling * self._joules_per_unit / self.usage, self.usage)

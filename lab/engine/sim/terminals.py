@@ -1,0 +1,127 @@
+"""How machines and generators are joined to an electric network."""
+
+from collections.abc import Callable
+from math import inf
+
+from lab.engine.sim.electricity import Generator, Network
+from lab.engine.sim.entity import Building
+from lab.engine.sim.power import BUFFER, Power
+from lab.engine.sim.schedule import Schedule, Timer
+from lab.engine.sim.status import Status
+
+
+class Terminal:
+    """An entity's place on the grid."""
+
+    def __init__(self, owner: Building) -> None:
+        self.owner = owner
+        self.network: Network | None = None
+
+    def connect(self, network: Network | None) -> None:
+        raise NotImplementedError
+
+
+class Plug(Terminal, Power):
+    """The power of an electric machine."""
+
+    def __init__(self, owner: Building, on_done: Callable[[], None]) -> None:
+        super().__init__(owner)
+        self.busy = False
+        self._on_done = on_done
+        self._timer = Timer(self._finish)
+        self._name = owner.prototype.name
+        self._ticks: float = 0  # still to work, as of the last start or change of network
+        self._usage: float = 0
+
+    def work(self, ticks: float, usage: float) -> None:
+        self.busy, self._ticks, self._usage = True, ticks, usage
+        if network := self.network:
+            # This is `change_demand` written out, as no code runs more often.
+            clock, slow = network.clock, network.slow
+            if slow:
+                slow.catch_up()
+            clock.set(self._timer, clock.now + ticks)
+            network.moment += usage * clock.now
+            network.demand += usage
+            if slow or network.demand > network.supply:
+                network.balance()
+
+    def stop(self) -> None:
+        self._pause()
+        self.busy = False
+
+    def is_available(self) -> bool:
+        return self.network is not None and self.network.supply > 0
+
+    def complaint(self) -> Status | None:
+        if self.network is None or not self.network.supply:
+            return Status.NO_POWER
+        return Status.LOW_POWER if self.busy and self.network.satisfaction() < 1 else None
+
+    def energy(self, peak_usage: float) -> float:
+        if self.network is None:
+            return 0
+        return (peak_usage + self.owner.prototype.drain) * BUFFER * self.network.satisfaction()
+
+    def connect(self, network: Network | None) -> None:
+        self._pause()
+        if self.network:
+            del self.network.plugs[self]
+            self._drain(self.network, -1)
+        self.network = network
+        if network:
+            network.plugs[self] = None
+            self._drain(network, 1)
+            self.owner.wake()
+        if self.busy:
+            self.work(self._ticks, self._usage)
+
+    def move_timer(self, clock: Schedule, shift: float) -> None:
+        if self._timer.due < inf:
+            due = self._retire_timer() + shift
+            clock.set(self._timer, max(due, clock.now))
+
+    def _retire_timer(self) -> float:
+        """A timer cannot move between schedules, as the old one keeps an entry for it."""
+        old, self._timer = self._timer, Timer(self._finish)
+        due = old.due
+        old.cancel()
+        return due
+
+    def _drain(self, network: Network, sign: int) -> None:
+        drain = sign * self.owner.prototype.drain
+        network.settle()
+        network.drains[self._name] += drain
+        network.change_demand(drain)
+
+    def _pause(self) -> None:
+        if self.busy and (network := self.network):
+            left = max(0, self._retire_timer() - network.now())
+            network.consumed[self._name] += (self._ticks - left) * self._usage
+            self._ticks = left
+            network.change_demand(-self._usage)
+
+    def _finish(self) -> None:
+        network, usage = self.network, self._usage
+        assert network
+        self.busy = False
+        network.consumed[self._name] += self._ticks * usage
+        network.moment -= usage * network.clock.now
+        network.demand -= usage
+        self._on_done()
+
+
+class Outlet(Terminal):
+    """The terminal of a generator."""
+
+    def __init__(self, owner: Building, generator: Generator) -> None:
+        super().__init__(owner)
+        self._generator = generator
+
+    def connect(self, network: Network | None) -> None:
+        if self.network:
+            self.network.drop(self._generator)
+        self.network = network
+        if network:
+            network.generators[self._generator] = (0, 0)
+            network.replan_soon()
