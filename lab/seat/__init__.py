@@ -9,10 +9,11 @@ This module is the whole interface, and importing it loads neither FLE nor the e
             final = await seat.finish()
 """
 
+from lab.seat.confinement import confinement_problem
 from lab.seat.handle import Seat
 from lab.seat.launcher import ForkServer
 from lab.seat.tasks import OPEN_PLAY, TASK_KEYS, THROUGHPUT_TASK_KEYS
-from lab.seat.values import Briefing, ClockMode, FinalOutcome, SeatLost, SeatSpec, Snapshot, StepOutcome
+from lab.seat.values import Briefing, ClockMode, FinalOutcome, SeatLost, SeatSpec, Server, Snapshot, StepOutcome
 
 __all__ = [
     "OPEN_PLAY",
@@ -25,6 +26,8 @@ __all__ = [
     "Seat",
     "SeatLost",
     "SeatSpec",
+    "Server",
     "Snapshot",
     "StepOutcome",
+    "confinement_problem",
 ]

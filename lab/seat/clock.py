@@ -44,8 +44,15 @@ class SimulatedClock:
         one_tick = 1 / (TICKS_PER_SECOND * self._simulation.speed)
         self.sleep(max(latency * _LATENCY_UNIT_SECONDS, one_tick))
 
-    def charge_round_trip(self) -> None:
+    def charge_round_trip(self, thinking_seconds: int = 0) -> None:
         latency = _QUIET_ROUND_TRIP if self._quiet else self._step_luck.randint(*_ROUND_TRIP_LATENCY)
         # A step's luck does not depend on how many commands came before it, so all players share it.
         self._command_luck.seed(self._step_luck.getrandbits(64))
         self.sleep(latency * _LATENCY_UNIT_SECONDS)
+        self.sleep(thinking_seconds)
+
+    def pause(self) -> None:
+        """Nothing to do: the simulation moves only when time is charged."""
+
+    def resume(self) -> None:
+        pass

@@ -70,5 +70,5 @@ class Seat:
             raise
         if "failure" in reply:
             self.close()
-            raise SeatLost(f"the seat's host failed:\n{reply['failure']}")
+            raise SeatLost(reply["failure"])
         return reply, text

@@ -9,6 +9,7 @@ from typing import Any, Literal, Self
 
 from lab.seat import channel
 from lab.seat.child import Role, start_child
+from lab.seat.confinement import confinement_problem
 from lab.seat.handle import Seat
 from lab.seat.values import SeatLost, SeatSpec
 
@@ -78,6 +79,10 @@ class ForkServer:
 
     async def open_seat(self, spec: SeatSpec) -> Seat:
         """Start a seat on a fresh world. The caller closes it, or uses it as a context manager."""
+        if spec.confined and (problem := confinement_problem()):
+            raise SeatLost(problem)
+        if not (spec.fast or spec.server):
+            raise SeatLost("the embedded engine plays only with fast = true. Try --world docker.")
         api_docs, lab_map = await self._briefing_parts()
         try:
             connection, leash = start_child(self._requests, Role.HOST)

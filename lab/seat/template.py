@@ -3,26 +3,19 @@
 import socket
 from typing import Any
 
-from fle.eval.tasks.throughput_task import LAB_PLAY_POPULATED_STARTING_INVENTORY
-
 from lab.engine import Engine
 from lab.seat import host, program
 from lab.seat.channel import Channel
 from lab.seat.child import Role
 from lab.seat.clock import SimulatedClock
-from lab.seat.hooks import boot
+from lab.seat.hooks import boot_as_the_league_does
 from lab.seat.host.terrain import read_map
 
 
 class Template:
     def __init__(self) -> None:
         self._engine = Engine()
-        self._instance = boot(
-            self._engine,
-            SimulatedClock(self._engine),
-            inventory=LAB_PLAY_POPULATED_STARTING_INVENTORY,
-            all_technologies_researched=True,
-        )
+        self._instance = boot_as_the_league_does(self._engine, SimulatedClock(self._engine))
         self._engine.take_faults()  # Those of FLE's set-up are no step's.
 
     def api_docs(self) -> str:
@@ -34,8 +27,7 @@ class Template:
     def play(self, role: Role, channel: Channel, requests: socket.socket) -> None:
         """Be a host or a program process until the channel closes. This uses the template up."""
         if role is Role.HOST:
-            engine = self._engine
-            host.serve(channel, requests, self._instance, engine, lambda seed: SimulatedClock(engine, seed))
+            host.serve(channel, requests, self._instance, self._engine)
         else:
             requests.close()
             program.serve(channel, self._instance)

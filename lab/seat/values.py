@@ -1,6 +1,6 @@
 """What goes into a seat and what comes out of it. Every field is plain JSON data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
 from lab.seat.tasks import OPEN_PLAY
@@ -8,10 +8,24 @@ from lab.seat.tasks import OPEN_PLAY
 ClockMode = Literal["league", "paused"]
 
 OUTPUT_LIMIT = 65_536  # characters of a program's output that reach the policy
+OUT_OF_MEMORY_EXIT_CODE = 251  # of a program process whose variables leave it no room to go on
 
 
 class SeatLost(Exception):
-    """The seat's host never came up, or died and took the world with it. The message says why."""
+    """The seat's world or host never came up, or died. The message says why."""
+
+
+@dataclass(frozen=True)
+class Server:
+    """A running Factorio server's RCON port."""
+
+    host: str
+    port: int
+    password: str = field(repr=False)
+    patience_seconds: float = 20  # A server that is silent for longer counts as dead.
+
+    def __str__(self) -> str:
+        return f"{self.host}:{self.port}"
 
 
 @dataclass(frozen=True)
@@ -21,6 +35,9 @@ class SeatSpec:
     clock: ClockMode = "league"
     game_speed: float = 10
     program_timeout_seconds: float = 45
+    server: Server | None = None  # None is the embedded engine
+    fast: bool = True  # FLE's instant actions; only a server can do without them
+    confined: bool = True
 
 
 @dataclass(frozen=True)
@@ -61,6 +78,7 @@ class StepOutcome:
     league_seconds: float  # how long the league would have taken over this seat so far
     warnings: list[str]  # for the author, never for the wire
     unreliable: bool  # the step used something that the engine refuses or lacks
+    score_before_overdraft: float | None = None  # see `FinalOutcome`
 
 
 @dataclass(frozen=True)
@@ -72,3 +90,5 @@ class FinalOutcome:
     league_seconds: float
     warnings: list[str]
     unreliable: bool
+    # Set once an action has paid out far more than its step had time for. Standings count this, not `score`.
+    score_before_overdraft: float | None = None

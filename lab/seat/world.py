@@ -23,8 +23,14 @@ class Clock(Protocol):
     def charge_command(self) -> None:
         """Let the time pass that one command takes."""
 
-    def charge_round_trip(self) -> None:
-        """Let the time pass between the end of one program and the start of the next, thinking aside."""
+    def charge_round_trip(self, thinking_seconds: int = 0) -> None:
+        """Let the time pass between the end of one program and the start of the next."""
+
+    def pause(self) -> None:
+        """Stop the world and this clock."""
+
+    def resume(self) -> None:
+        """Start them again, if they were stopped."""
 
 
 class Link(Protocol):

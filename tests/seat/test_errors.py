@@ -143,10 +143,10 @@ async def test_long_output_is_clipped(seat, observed):
 
 
 async def test_what_the_engine_lacks_is_reported_even_if_the_program_hides_it(seat):
-    outcome = await seat.run(
-        "x = instance.rcon_client.send_command('/sc pcall(function() game.take_screenshot{} end)')"
-    )
+    place = "x = place_entity_next_to(Prototype.NuclearReactor, Position(9, 9))"
+    outcome = await seat.run(f"try:\n    {place}\nexcept Exception:\n    pass")
     assert not outcome.error
     assert outcome.unreliable
-    assert "take_screenshot" in outcome.warnings[0]
+    assert "nuclear heat" in outcome.warnings[0]
+    assert outcome.warnings[0].endswith(". Try --world docker.")
     assert not (await seat.run("pass")).unreliable

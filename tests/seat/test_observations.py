@@ -58,8 +58,8 @@ async def test_groups_stay_whole_on_the_wire_and_are_taken_apart_for_the_replay(
 
 
 async def test_a_world_that_fle_cannot_describe_does_not_cost_the_seat(seat, observed):
-    give = "/sc game.surfaces[1].create_entity{name='pump', position={4, 4}, force='player'}"
-    outcome = await seat.run(f"x = instance.rcon_client.send_command({give!r})")
+    place = "x = place_entity_next_to(Prototype.Pump, Position(4, 4))"
+    outcome = await seat.run(f"try:\n    {place}\nexcept Exception:\n    pass")
     assert (outcome.error, outcome.unreliable, observed(outcome)["entities"]) == (False, True, [])
     assert "lacks its entities" in outcome.warnings[-1]
     assert (await seat.run("print(1)")).output == "1: (1,)"

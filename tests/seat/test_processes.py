@@ -18,7 +18,8 @@ import asyncio, sys
 from lab.seat import ForkServer, SeatSpec
 
 async def main():
-    async with ForkServer() as forks, await forks.open_seat(SeatSpec(program_timeout_seconds=600)) as seat:
+    spec = SeatSpec(program_timeout_seconds=600, confined=False)
+    async with ForkServer() as forks, await forks.open_seat(spec) as seat:
         await seat.run(sys.argv[1])
 
 try:
@@ -52,7 +53,7 @@ async def seat_and_processes(forks):
     async with await forks.open_seat(SeatSpec()) as earlier:
         await earlier.run("pass")  # Now every process that was asked for before has been started.
     others = set(server.children())
-    seat = await forks.open_seat(SeatSpec())
+    seat = await forks.open_seat(SeatSpec(confined=False))
     program = psutil.Process(int((await seat.run("import os\nprint(os.getpid())")).output[4:-2]))
     [host] = set(server.children()) - others - {program}
     return seat, host, program

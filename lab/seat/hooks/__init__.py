@@ -10,7 +10,15 @@
 | A program's failure is known for a fact, and its output survives a timeout | `namespace` |
 """
 
-from lab.seat.hooks.instance import LabInstance, boot
-from lab.seat.hooks.namespace import Evaluation, ProgramTimeout
+from lab.seat.hooks.instance import LabInstance, boot, boot_as_the_league_does
+from lab.seat.hooks.namespace import Evaluation, ProgramRefused, ProgramStopped, ProgramTimeout
 
-__all__ = ["Evaluation", "LabInstance", "ProgramTimeout", "boot"]
+__all__ = [
+    "Evaluation",
+    "LabInstance",
+    "ProgramRefused",
+    "ProgramStopped",
+    "ProgramTimeout",
+    "boot",
+    "boot_as_the_league_does",
+]

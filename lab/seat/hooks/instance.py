@@ -9,6 +9,7 @@ from unittest.mock import patch
 
 from fle.env import FactorioInstance
 from fle.env.tools import Controller
+from fle.eval.tasks.throughput_task import LAB_PLAY_POPULATED_STARTING_INVENTORY
 from slpp import slpp
 
 from lab.seat.hooks import cleaner, decoder
@@ -72,6 +73,12 @@ def boot(world: World, clock: Clock, **options: Any) -> LabInstance:
     Some of FLE's clients are shared by the whole process, and sleep on the clock of the latest boot.
     """
     return LabInstance(TimedLink(world, clock), **options)
+
+
+def boot_as_the_league_does(world: World, clock: Clock, fast: bool = True) -> LabInstance:
+    """Every task starts with the lab-play inventory and all research done."""
+    inventory = LAB_PLAY_POPULATED_STARTING_INVENTORY
+    return boot(world, clock, inventory=inventory, all_technologies_researched=True, fast=fast)
 
 
 @contextmanager

@@ -18,11 +18,23 @@ from lab.seat.values import OUTPUT_LIMIT
 # Of a longer output FLE drops this many lines, from the start.
 _LINES_DROPPED = 64
 _LINE_PAST_THE_LIMIT = [(0, "")]
-_TIMEOUT_BUILTIN = "__program_timeout__"
+_MOST_PRINTED = 100_000_000  # characters
+_EVALUATOR = ("execute_node", "execute_body", "eval_with_timeout")
+_STOP_BUILTIN = "__program_stopped__"
 
 
-class ProgramTimeout(BaseException):
+class ProgramStopped(BaseException):
     """Stops a program. It is no `Exception`, so that neither FLE nor the program takes it for an error."""
+
+    shown_as: type[Exception] = RuntimeError
+
+
+class ProgramTimeout(ProgramStopped):
+    shown_as = TimeoutError
+
+
+class ProgramRefused(ProgramStopped):
+    shown_as = PermissionError
 
 
 @dataclass(frozen=True)
@@ -39,10 +51,10 @@ class LabNamespace(FactorioNamespace):  # type: ignore[misc]
 
     def _evaluate(self, code: str, on_line: Callable[[str], None]) -> Evaluation:
         """Run a program, whatever it raises. `on_line` hears its first lines as they are printed."""
-        setattr(builtins, _TIMEOUT_BUILTIN, ProgramTimeout)
+        setattr(builtins, _STOP_BUILTIN, ProgramStopped)
         self._on_line = on_line
         self._failure: BaseException | None = None
-        self._lines_logged = self._characters_kept = 0
+        self._lines_logged = self._characters_kept = self._characters_printed = 0
         self._program_names: dict[str, Any] = {}
         self.logging_results: dict[int, list[tuple[int, str]]] = {}
         score_before = self.score
@@ -61,8 +73,11 @@ class LabNamespace(FactorioNamespace):  # type: ignore[misc]
             return super().execute_node(node, eval_dict, parent_node)
         self.__dict__.update(self._program_names)
         try:
-            _let_timeouts_through(node)
-            return super().execute_node(node, eval_dict)
+            _let_stops_through(node)
+            try:
+                return super().execute_node(node, eval_dict)
+            finally:
+                self._reclaim_evaluator()
         except Exception as error:
             self._failure = error
             raise
@@ -79,12 +94,28 @@ class LabNamespace(FactorioNamespace):  # type: ignore[misc]
             return
         self._lines_logged += 1
         [(line_number, text)] = self.logging_results[self.log_counter]
+        self._characters_printed += len(text)
+        if len(text) > OUTPUT_LIMIT:
+            text = text[:OUTPUT_LIMIT]
+            self.logging_results[self.log_counter] = [(line_number, text)]
         if self._lines_logged <= _LINES_DROPPED:
             self._on_line(f"{line_number}: {text}"[:OUTPUT_LIMIT])
         elif self._characters_kept <= OUTPUT_LIMIT:
             self._characters_kept += len(text)
         else:  # Clipped anyway, but FLE counts the lines.
             self.logging_results[self.log_counter] = _LINE_PAST_THE_LIMIT
+        if self._characters_printed > _MOST_PRINTED:
+            self._characters_printed = 0  # FLE reports the error by printing it.
+            raise ProgramStopped(f"the program printed more than {_MOST_PRINTED:,} characters")
+
+    def _reclaim_evaluator(self) -> None:
+        """A program's variables are attributes of the namespace, so one can replace the method that runs them."""
+        taken = [name for name in _EVALUATOR if name in self.__dict__]
+        for name in taken:
+            del self.__dict__[name]
+            self.persistent_vars.pop(name, None)
+        if taken:
+            raise NameError(f"{taken[0]} is part of FLE's evaluator, so choose another name")
 
     def _lend_names_to_fle(self) -> None:
         """After a statement FLE may call `log` and `score`, which the program may have reassigned.
@@ -101,18 +132,18 @@ def _no_score(*args: Any, **kwargs: Any) -> Any:
 
 
 def _as_exception(error: BaseException) -> Exception:
-    if isinstance(error, ProgramTimeout):
-        return TimeoutError(*error.args)
+    if isinstance(error, ProgramStopped):
+        return error.shown_as(*error.args)
     return RuntimeError(f"the program raised {error!r}")
 
 
-def _let_timeouts_through(statement: ast.stmt) -> None:
-    """Put `except ProgramTimeout: raise` before each handler that catches everything."""
+def _let_stops_through(statement: ast.stmt) -> None:
+    """Put `except ProgramStopped: raise` before each handler that catches everything."""
     if not hasattr(statement, "body"):
         return
     for node in ast.walk(statement):
         if isinstance(node, ast.Try) and any(map(_catches_everything, node.handlers)):
-            reraise = ast.ExceptHandler(ast.Name(_TIMEOUT_BUILTIN, ast.Load()), None, [ast.Raise()])
+            reraise = ast.ExceptHandler(ast.Name(_STOP_BUILTIN, ast.Load()), None, [ast.Raise()])
             node.handlers.insert(0, ast.fix_missing_locations(ast.copy_location(reraise, node.handlers[0])))
 
 

@@ -8,7 +8,9 @@ _ERROR_MARKER = "Error occurred"
 
 def league_warnings(run: Run) -> list[str]:
     warnings = []
-    if run.timed_out:
+    if run.refused:
+        warnings.append("The program sent a command that no agent tool sends. The league's server would run it.")
+    elif run.timed_out:
         warnings.append(
             "The program timed out. The league's server would return none of its output and let it run on; "
             "two such programs block the seat for good."
@@ -24,6 +26,11 @@ def league_warnings(run: Run) -> list[str]:
         warnings.append(
             "The program did not raise, but the league's server would report error: true, "
             f"because the output holds {_ERROR_MARKER!r}."
+        )
+    if run.overdrawn_by:
+        warnings.append(
+            f"{run.overdrawn_by} paid out at once for far more time than the step had. The score keeps that, "
+            "as in the league, but the lab's standings count the score from before this step."
         )
     if run.replaced_score:
         warnings.append("The program assigned to `score`. In the league that zeroes the seat's score.")

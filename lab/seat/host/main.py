@@ -2,32 +2,39 @@
 
 import socket
 import traceback
-from collections.abc import Callable
 
 from fle.eval.tasks import TaskFactory
 
+from lab.engine import Engine
 from lab.seat.channel import Channel, Message
+from lab.seat.clock import SimulatedClock
 from lab.seat.hooks import LabInstance
 from lab.seat.host.league import league_warnings
-from lab.seat.host.runner import ProgramProcess, Run
+from lab.seat.host.remote import WallClock, WorldLost
+from lab.seat.host.renewal import set_up
+from lab.seat.host.runner import Run, Runner
 from lab.seat.host.throughput import ThroughputMeter
-from lab.seat.host.view import read_view
+from lab.seat.host.view import View, read_view
 from lab.seat.tasks import THROUGHPUT_TASK_KEYS
-from lab.seat.values import FinalOutcome, SeatSpec, StepOutcome
+from lab.seat.values import FinalOutcome, SeatLost, SeatSpec, Server, StepOutcome
 from lab.seat.world import Clock, InstantLink, TimedLink, World
+
+_WAY_OUT = "Try --world docker."
 
 
 class Host:
     def __init__(self, spec: SeatSpec, requests: socket.socket, instance: LabInstance, world: World, clock: Clock):
-        self._spec, self._requests, self._instance = spec, requests, instance
+        self._spec, self._instance = spec, instance
         self._world, self._clock = world, clock
         self._task = TaskFactory.create_task(spec.task)
         self._meter = ThroughputMeter(self._task) if spec.task in THROUGHPUT_TASK_KEYS else None
         # The host's reads take no game time. A step's round trip stands for them.
         instance.use(InstantLink(world))
         instance.set_speed(spec.game_speed)
-        self._view = read_view(instance)
-        self._process = self._start_process()
+        self._view = self._look()
+        self._runner = Runner(requests, spec, world, clock, instance.initial_score)
+        self._latest_score = 0.0
+        self._score_before_overdraft: float | None = None
 
     def task(self) -> Message:
         return {
@@ -39,15 +46,17 @@ class Host:
 
     def run(self, code: str, think_seconds: int) -> StepOutcome:
         self._wait_for_policy(think_seconds)
-        run = self._process.run(code, self._view.character)
-        self._view = read_view(self._instance)
+        run = self._runner.run(code, self._view.character)
+        self._view = self._look()
         if run.process_lost:
-            self._process = self._start_process()
+            self._runner.replace_process()
+        if run.overdrawn_by and self._score_before_overdraft is None:
+            self._score_before_overdraft = self._latest_score
         return self.outcome(code, run)
 
     def skip(self, seconds: int) -> StepOutcome:
         self._wait_for_policy(seconds)
-        self._view = read_view(self._instance)
+        self._view = self._look()
         return self.outcome()
 
     def outcome(self, code: str = "", run: Run | None = None) -> StepOutcome:
@@ -56,7 +65,8 @@ class Host:
         if self._meter:
             score = throughput = self._meter.check(view.world_tick, view.flows)
             verification = self._meter.verification(throughput)
-        faults = self._world.take_faults() + view.problems
+        self._latest_score = score
+        faults = self._take_faults() + view.problems
         return StepOutcome(
             output=run.output if run else "",
             error=run.error if run else False,
@@ -73,16 +83,18 @@ class Host:
             league_seconds=self._clock.now,
             warnings=faults + (league_warnings(run) if run else []),
             unreliable=bool(faults),
+            score_before_overdraft=self._score_before_overdraft,
         )
 
     def finish(self) -> FinalOutcome:
         """The production score and tick are those of the last step: the holdout adds to neither."""
         throughput = None
         if self._meter:
+            self._clock.resume()
             self._instance.use(TimedLink(self._world, self._clock))
             throughput = self._meter.holdout(self._instance)
             self._instance.use(InstantLink(self._world))
-        faults = self._world.take_faults()
+        faults = self._take_faults()
         return FinalOutcome(
             score=self._view.production_score if throughput is None else throughput,
             production_score=self._view.production_score,
@@ -91,28 +103,34 @@ class Host:
             league_seconds=self._clock.now,
             warnings=faults,
             unreliable=bool(faults),
+            score_before_overdraft=self._score_before_overdraft,
         )
 
     def _wait_for_policy(self, seconds: int) -> None:
-        self._clock.charge_round_trip()
-        if self._spec.clock == "league":
-            self._clock.sleep(seconds)
+        self._clock.resume()
+        self._clock.charge_round_trip(seconds if self._spec.clock == "league" else 0)
 
-    def _start_process(self) -> ProgramProcess:
-        return ProgramProcess(self._requests, self._spec, self._world, self._clock)
+    def _look(self) -> View:
+        """Read the world for the policy, whose turn it now is."""
+        if self._spec.clock == "paused":
+            self._clock.pause()
+        return read_view(self._instance)
+
+    def _take_faults(self) -> list[str]:
+        return [f"{fault.removesuffix('.')}. {_WAY_OUT}" for fault in self._world.take_faults()]
 
 
-def serve(
-    channel: Channel,
-    requests: socket.socket,
-    instance: LabInstance,
-    world: World,
-    clock_for_seed: Callable[[int], Clock],
-) -> None:
-    """Host one seat on a world that `instance` has set up."""
+def serve(channel: Channel, requests: socket.socket, instance: LabInstance, engine: Engine) -> None:
+    """Host one seat: on `engine`, which `instance` has set up, unless the seat's spec names a server."""
     try:
-        spec = SeatSpec(**channel.receive()[0])
-        host = Host(spec, requests, instance, world, clock_for_seed(spec.seed))
+        fields, _ = channel.receive()
+        server = fields.pop("server")
+        spec = SeatSpec(**fields, server=server and Server(**server))
+        if spec.server:
+            instance, world = set_up(spec.server, spec.fast)
+            host = Host(spec, requests, instance, world, WallClock(world))
+        else:
+            host = Host(spec, requests, instance, engine, SimulatedClock(engine, spec.seed))
         channel.send(host.task())
         while True:
             match channel.receive():
@@ -124,8 +142,10 @@ def serve(
                     _send_step(channel, host.skip(seconds))
                 case {"do": "finish"}, _:
                     channel.send(vars(host.finish()))
+    except (SeatLost, WorldLost) as loss:
+        channel.send({"failure": str(loss)})
     except Exception:
-        channel.send({"failure": traceback.format_exc()})
+        channel.send({"failure": f"the seat's host failed:\n{traceback.format_exc()}"})
 
 
 def _send_step(channel: Channel, outcome: StepOutcome) -> None:

@@ -1,19 +1,21 @@
-"""Running one program in the program process, which is believed only about its own output."""
+"""Running programs in the program process, which is believed only about its own output."""
 
 import signal
 import socket
-import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from lab.seat.channel import Channel, Message
-from lab.seat.child import Role, end_child, start_child
-from lab.seat.values import OUTPUT_LIMIT, SeatSpec
+from lab.seat.channel import Message
+from lab.seat.gate import Refusal, admit
+from lab.seat.host.process import ProcessFailed, ProgramProcess
+from lab.seat.host.toll import Toll
+from lab.seat.values import OUT_OF_MEMORY_EXIT_CODE, OUTPUT_LIMIT, SeatSpec
 from lab.seat.world import Clock, TimedLink, World
 
 # The program process keeps its own real-time limit. This far looser one is for when that fails,
-# and leaves room for a busy machine and for a spawned process to boot.
+# and leaves room for a busy machine. A server's world runs on meanwhile, so there it is tight.
 _PATIENCE_FACTOR = 4
 _PATIENCE_EXTRA_SECONDS = 30
+_SERVER_GRACE_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -23,64 +25,115 @@ class Run:
     timed_out: bool = False
     process_lost: bool = False
     replaced_score: bool = False
+    refused: bool = False  # the gate stopped a command
+    overdrawn_by: str | None = None  # an action that ran past the step's end by more than a whole timeout
 
     @property
     def error(self) -> bool:
-        return bool(self.raised) or self.timed_out or self.process_lost
+        return bool(self.raised) or self.timed_out or self.process_lost or self.refused
 
 
-class ProgramProcess:
-    """One program process, and with it one namespace. After a run with `process_lost`, start another."""
+class Runner:
+    """Runs a seat's programs one after another, in a new process whenever one is lost."""
 
-    def __init__(self, requests: socket.socket, spec: SeatSpec, world: World, clock: Clock):
-        self._clock, self._link = clock, TimedLink(world, clock)
+    def __init__(self, requests: socket.socket, spec: SeatSpec, world: World, clock: Clock, initial_score: float):
+        self._requests, self._clock, self._link = requests, clock, TimedLink(world, clock)
+        self._toll = Toll(world, spec.game_speed)
         self._timeout = spec.program_timeout_seconds
-        self._deadline = self._patience = 0.0
-        # FLE keeps its own note of where the character is. A timeout can come between a walk and that note.
+        self._on_wall_clock = spec.server is not None
+        self._deadline = 0.0
+        self._refusal = ""
+        self._overdrawn_by: str | None = None
+        self._setup = {  # Never the whole spec, which holds the server's password.
+            "seed": spec.seed,
+            "game_speed": spec.game_speed,
+            "timeout_seconds": self._timeout,
+            "fast": spec.fast,
+            "confined": spec.confined,
+            "on_wall_clock": self._on_wall_clock,
+            "initial_score": initial_score,
+        }
+        self._process = ProgramProcess(requests, self._setup)
+        # FLE keeps its own note of where the character is. An error can come between a walk and that note.
         self._knows_position = False
-        connection, self._leash = start_child(requests, Role.PROGRAM)
-        self._channel = Channel(connection)
-        self._channel.send({"seed": spec.seed, "game_speed": spec.game_speed, "timeout_seconds": self._timeout})
 
     def run(self, code: str, character: dict[str, float]) -> Run:
         self._deadline = self._clock.now + self._timeout
+        self._refusal, self._overdrawn_by = "", None
         printed: list[str] = []
         try:
             run = self._converse(code, None if self._knows_position else character, printed)
-        except _ProcessFailed as failure:
+        except ProcessFailed as failure:
             run = self._give_up(printed, unresponsive=isinstance(failure.__cause__, TimeoutError))
+        self._settle()
+        if self._timed_out and not run.timed_out:
+            run = replace(run, timed_out=True, output=_ending_in(run.output, self._timeout_notice("stopped")))
+        if self._refusal and self._refusal not in run.output:
+            run = replace(run, output=_ending_in(run.output, f"PermissionError: {self._refusal}"))
         if run.timed_out:  # However the time ran out, the step takes all of it.
             self._sleep_until(self._deadline)
-        self._knows_position = not run.timed_out
-        return run
+        self._knows_position = not (run.timed_out or run.process_lost or self._refusal)
+        return replace(run, refused=bool(self._refusal), overdrawn_by=self._overdrawn_by)
+
+    def replace_process(self) -> None:
+        """Call it after a run with `process_lost`."""
+        self._process = ProgramProcess(self._requests, self._setup)
 
     @property
     def _timed_out(self) -> bool:
         return self._clock.now >= self._deadline
 
     def _converse(self, code: str, position: dict[str, float] | None, printed: list[str]) -> Run:
-        self._patience = min(self._timeout * _PATIENCE_FACTOR + _PATIENCE_EXTRA_SECONDS, 1e6)
-        room = OUTPUT_LIMIT
+        self._process.patience = min(self._timeout * _PATIENCE_FACTOR + _PATIENCE_EXTRA_SECONDS, 1e6)
+        room, told_to_stop = OUTPUT_LIMIT, False
         request, text = self._exchange({"now": self._clock.now, "position": position}, code)
         while True:
+            answer = None
             match request:
-                case {"do": "command"} if not self._timed_out:
-                    answer = self._link.send_command(text)
-                    request, text = self._reply(answer)
-                case {"do": "sleep", "seconds": float(seconds)} if seconds >= 0 and not self._timed_out:
+                case {"do": "command"} if not told_to_stop:
+                    answer = self._command(text)
+                case {"do": "sleep", "seconds": float(seconds)} if seconds >= 0 and not told_to_stop:
                     self._sleep(seconds)
-                    request, text = self._reply(None)
                 case {"do": "print"}:
                     if room > 0:
                         printed.append(text)
                         room -= len(text) + 1
                     request, text = self._exchange(None)
+                    continue
                 case {"do": "end", "raised": str(raised), "timed_out": bool(late), "replaced_score": bool(r)}:
-                    return Run(text[:OUTPUT_LIMIT], raised, late or self._timed_out, replaced_score=r)
+                    return Run(text[:OUTPUT_LIMIT], raised[:100], late, replaced_score=r)
                 case _:
-                    raise _ProcessFailed
+                    raise ProcessFailed
+            timed_out = self._timed_out
+            told_to_stop = timed_out or bool(self._refusal)
+            reply = {"now": self._clock.now, "timed_out": timed_out, "refusal": self._refusal}
+            request, text = self._exchange(reply | {"answered": answer is not None}, answer or "")
+
+    def _command(self, text: str) -> str | None:
+        try:
+            command = admit(text)
+            self._toll.check(command)
+        except Refusal as refusal:
+            self._refusal = str(refusal)
+            return None
+        if command.action:  # FLE's client asks for the count of ticks before it waits.
+            self._settle()
+        if self._timed_out:
+            return None
+        answer = self._link.send_command(command.text)
+        self._toll.note(command, answer)
+        overdraft = self._clock.now + self._toll.seconds_owed - self._deadline
+        if overdraft > self._timeout and command.action not in (None, "sleep"):  # A sleep pays nothing in advance.
+            self._overdrawn_by = command.action
+        return answer
+
+    def _settle(self) -> None:
+        if self._toll.seconds_owed:
+            self._sleep(self._toll.seconds_owed)
 
     def _sleep(self, seconds: float) -> None:
+        """What an action still owes at the deadline is let off, as FLE's own wait is cut short there."""
+        self._toll.pay(seconds)
         if self._clock.now + seconds < self._deadline:
             self._clock.sleep(seconds)
         else:
@@ -90,43 +143,33 @@ class ProgramProcess:
         self._clock.sleep(max(moment - self._clock.now, 0))
         self._deadline = min(self._deadline, self._clock.now)  # Rounding must not leave it a hair ahead.
 
-    def _reply(self, answer: str | None) -> tuple[Message, str]:
-        reply = {"now": self._clock.now, "timed_out": self._timed_out, "answered": answer is not None}
-        return self._exchange(reply, answer or "")
-
     def _exchange(self, message: Message | None, body: str = "") -> tuple[Message, str]:
-        """Send the message, if any, and wait for the next one."""
-        started = time.monotonic()
-        try:
-            if self._patience <= 0:
-                raise TimeoutError
-            self._channel.socket.settimeout(self._patience)
-            if message is not None:
-                self._channel.send(message, body)
-            return self._channel.receive()
-        except (EOFError, OSError, ValueError, RecursionError) as error:
-            raise _ProcessFailed from error
-        finally:
-            self._patience -= time.monotonic() - started
+        if self._on_wall_clock:  # However late the server's last answer was, the process has time to stop.
+            left = max(self._deadline - self._clock.now, 0) + _SERVER_GRACE_SECONDS
+            self._process.patience = min(self._process.patience, left)
+        return self._process.exchange(message, body)
 
     def _give_up(self, printed: list[str], unresponsive: bool) -> Run:
-        exit_code = end_child(self._leash)
-        self._channel.close()
+        exit_code = self._process.end()
         timed_out = unresponsive or self._timed_out or exit_code == -signal.SIGPROF
         if timed_out:
-            cause = f"TimeoutError: the program ran past its limit of {self._timeout:g} seconds and was killed"
+            cause = self._timeout_notice("killed")
         else:
             cause = f"Error: the program's process ended ({_describe(exit_code)})"
         notice = f"{cause}. All variables and functions are lost; the world is as the program left it."
-        partial = "".join(f"{line}\n" for line in printed)[: OUTPUT_LIMIT - len(notice)]
-        return Run(partial + notice, timed_out=timed_out, process_lost=True)
+        return Run(_ending_in("\n".join(printed), notice), timed_out=timed_out, process_lost=True)
+
+    def _timeout_notice(self, fate: str) -> str:
+        return f"TimeoutError: the program ran past its limit of {self._timeout:g} seconds and was {fate}"
 
 
-class _ProcessFailed(Exception):
-    """The program process died, fell silent, or sent what no program process sends."""
+def _ending_in(output: str, notice: str) -> str:
+    return f"{output[: OUTPUT_LIMIT - len(notice) - 1]}\n{notice}" if output else notice
 
 
 def _describe(exit_code: int | None) -> str:
     if exit_code is None:
         return "cause unknown"
+    if exit_code == OUT_OF_MEMORY_EXIT_CODE:
+        return "out of memory"
     return f"exit code {exit_code}" if exit_code >= 0 else str(signal.strsignal(-exit_code))

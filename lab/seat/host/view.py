@@ -1,6 +1,7 @@
 """One moment of the world, read with FLE's own tools, and its two forms: observation and replay step."""
 
 import json
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -106,7 +107,7 @@ def read_view(instance: LabInstance) -> View:
     x, y, action_tick, world_tick = map(float, instance.rcon_client.send_command(_STATE_QUERY).split())
     return View(
         character={"x": x, "y": y},
-        action_tick=int(action_tick),
+        action_tick=int(action_tick) if math.isfinite(action_tick) else 0,
         world_tick=int(world_tick),
         production_score=float(tools.score()[0]),
         flows=ProductionFlows.from_dict(tools._get_production_stats()),

@@ -3,22 +3,23 @@
 import threading
 
 from lab.seat.channel import Channel, Message
-from lab.seat.hooks import ProgramTimeout
+from lab.seat.hooks import ProgramRefused, ProgramTimeout
 
 
 class HostLink:
-    """Open from `begin` to `end`, or until the program's time is up; closed, it raises `ProgramTimeout`."""
+    """Open from `begin` to `end`, until time is up or a command is refused. Closed, it stops the program."""
 
     def __init__(self, channel: Channel, timeout_seconds: float):
         self.now = 0.0  # the simulated clock, as last heard
         self.timed_out = False
+        self._refusal = ""
         self._running = False
         self._channel = channel
         self._timeout_message = f"the program was stopped at its limit of {timeout_seconds:g} seconds"
         self._turn = threading.Lock()  # Programs may start threads.
 
     def begin(self, now: float) -> None:
-        self.now, self.timed_out, self._running = now, False, True
+        self.now, self.timed_out, self._refusal, self._running = now, False, "", True
 
     def end(self) -> None:
         with self._turn:
@@ -47,10 +48,10 @@ class HostLink:
         with self._turn:
             if not self._running:  # A thread that outlived its program.
                 raise ProgramTimeout
-            if not self.timed_out:
+            if not (self.timed_out or self._refusal):
                 self._channel.send(request, body)
                 reply, text = self._channel.receive()
-                self.now = reply["now"]
-                if not reply["timed_out"]:
+                self.now, self._refusal = reply["now"], reply["refusal"]
+                if not (reply["timed_out"] or self._refusal):
                     return reply, text
-        raise self.time_out()
+        raise ProgramRefused(self._refusal) if self._refusal else self.time_out()

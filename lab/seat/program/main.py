@@ -1,5 +1,6 @@
 """The program process's loop: run what the host sends, and say how it ended."""
 
+import mmap
 import os
 import random
 import sys
@@ -8,24 +9,36 @@ import numpy.random
 from fle.env import Position
 
 from lab.seat.channel import Channel
+from lab.seat.confinement.lock import confine
+from lab.seat.confinement.support import WAY_OUT
 from lab.seat.hooks import LabInstance
 from lab.seat.program.link import HostLink
 from lab.seat.program.simulated_time import simulated_time_module
 from lab.seat.program.watchdog import Watchdog
-from lab.seat.values import OUTPUT_LIMIT
+from lab.seat.values import OUT_OF_MEMORY_EXIT_CODE, OUTPUT_LIMIT
+
+_ROOM_TO_GO_ON = 32 << 20  # bytes
 
 
 def serve(channel: Channel, instance: LabInstance) -> None:
     setup, _ = channel.receive()
     link = HostLink(channel, setup["timeout_seconds"])
-    watchdog = Watchdog(link, setup["timeout_seconds"])
+    watchdog = Watchdog(link, setup["timeout_seconds"], setup["on_wall_clock"])
 
     instance.use(link)
     instance.game_control._speed = setup["game_speed"]  # The host has told the world.
+    instance.fast, instance.initial_score = setup["fast"], setup["initial_score"]
     random.seed(setup["seed"])
     numpy.random.seed(setup["seed"] % 2**32)
     sys.modules["time"] = simulated_time_module(link)
     os.register_at_fork(after_in_child=channel.close)
+    if setup["confined"]:
+        try:
+            confine()
+        except Exception as error:
+            channel.send({}, f"Programs could not be confined: {error}. {WAY_OUT}")
+            return
+    channel.send({})
 
     while True:
         request, code = channel.receive()
@@ -35,6 +48,7 @@ def serve(channel: Channel, instance: LabInstance) -> None:
         with watchdog.watching():
             evaluation = instance.namespace._evaluate(code, link.report_line)
         link.end()
+        _exit_if_memory_is_full()
         result = {
             "do": "end",
             "raised": type(evaluation.failure).__name__ if evaluation.failure is not None else "",
@@ -42,3 +56,11 @@ def serve(channel: Channel, instance: LabInstance) -> None:
             "replaced_score": evaluation.replaced_score,
         }
         channel.send(result, evaluation.output[:OUTPUT_LIMIT])
+
+
+def _exit_if_memory_is_full() -> None:
+    """Or the variables of one program would fail all that follow."""
+    try:
+        mmap.mmap(-1, _ROOM_TO_GO_ON).close()
+    except (OSError, MemoryError):
+        os._exit(OUT_OF_MEMORY_EXIT_CODE)

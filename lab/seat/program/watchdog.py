@@ -20,16 +20,20 @@ _TALKING_TO_HOST = (HostLink._ask.__code__, HostLink.report_line.__code__)
 
 
 class Watchdog:
-    """Counts processor time and time spent blocked, but not time spent waiting for a core or the host."""
+    """Counts processor time and time spent blocked, but not time spent waiting for a core or the host.
 
-    def __init__(self, link: HostLink, limit_seconds: float):
-        self._link, self._limit = link, limit_seconds
-        self._spent = self._cpu_at_last_check = 0.0
+    On the wall clock it counts all time, since a server's world runs on whatever the program waits for.
+    """
+
+    def __init__(self, link: HostLink, limit_seconds: float, on_wall_clock: bool):
+        self._link, self._limit, self._on_wall_clock = link, limit_seconds, on_wall_clock
+        self._began = self._spent = self._cpu_at_last_check = 0.0
         self._in_grace = False
 
     @contextmanager
     def watching(self) -> Iterator[None]:
         self._spent, self._cpu_at_last_check, self._in_grace = 0.0, time.process_time(), False
+        self._began = time.monotonic()
         signal.signal(signal.SIGALRM, self._check)
         signal.setitimer(signal.ITIMER_REAL, _CHECK_SECONDS, _CHECK_SECONDS)
         _die_after(self._limit + _GRACE_CPU_SECONDS)
@@ -44,6 +48,8 @@ class Watchdog:
         used, self._cpu_at_last_check = cpu - self._cpu_at_last_check, cpu
         interruptible = _is_in_program(frame)
         self._spent += _CHECK_SECONDS if interruptible and used < _IDLE_CPU_SECONDS else used
+        if self._on_wall_clock:
+            self._spent = time.monotonic() - self._began
         if self._spent < self._limit and not self._link.timed_out:
             return
         if interruptible:

@@ -1,0 +1,45 @@
+"""What a confined process may read: Python, its packages, and the shared libraries that they load."""
+
+import site
+import sys
+import sysconfig
+from collections.abc import Iterator
+from pathlib import Path
+
+import fle
+import numpy
+
+_SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/System/Library", "/usr/share/zoneinfo")
+
+
+def readable_paths() -> list[Path]:
+    """Folders and files. Not the import path, which may hold a project's folder or the lab's own checkout."""
+    places = [
+        *_SYSTEM,
+        sysconfig.get_path("stdlib"),
+        f"{sys.base_prefix}/lib",
+        *site.getsitepackages(),
+        site.getusersitepackages(),
+        *fle.__path__,
+        *numpy.__path__,
+    ]
+    roots = {path.resolve() for path in map(Path, places) if path.exists()}
+    secrets = _env_files()
+    return sorted({path for root in roots for path in all_but(root, secrets)})
+
+
+def all_but(path: Path, secrets: set[Path]) -> Iterator[Path]:
+    """Paths that cover all of `path` but the secrets, since a sandbox can only grant."""
+    if not any(secret.is_relative_to(path) for secret in secrets):
+        yield path
+    elif path not in secrets:
+        for child in path.iterdir():
+            if not child.is_symlink():
+                yield from all_but(child, secrets)
+
+
+def _env_files() -> set[Path]:
+    """Those where dotenv would look. They lie inside a readable folder if the lab is installed in one."""
+    starts = (Path(), Path(__file__).parent, Path(fle.__path__[0]))
+    folders = {folder for start in map(Path.resolve, starts) for folder in (start, *start.parents)}
+    return {file.resolve() for folder in folders for file in folder.glob(".env*") if file.is_file()}

@@ -1,0 +1,50 @@
+"""The host's end of a program process, which may die, fall silent or send anything at any moment."""
+
+import socket
+import time
+
+from lab.seat.channel import Channel, Message
+from lab.seat.child import Role, end_child, start_child
+from lab.seat.values import SeatLost
+
+_START_SECONDS = 120  # A spawned process boots FLE first, perhaps on a busy machine.
+
+
+class ProcessFailed(Exception):
+    """The program process died, fell silent, or sent what no program process sends."""
+
+
+class ProgramProcess:
+    """One program process, and with it one namespace."""
+
+    def __init__(self, requests: socket.socket, setup: Message):
+        self.patience = float(_START_SECONDS)  # real seconds that the host will still wait for it, in all
+        connection, self._leash = start_child(requests, Role.PROGRAM)
+        self._channel = Channel(connection)
+        try:
+            _, problem = self.exchange(setup)
+        except ProcessFailed:
+            problem = "the process that runs programs did not start"
+        if problem:
+            raise SeatLost(problem)
+
+    def exchange(self, message: Message | None, body: str = "") -> tuple[Message, str]:
+        """Send the message, if any, and wait for the next one."""
+        started = time.monotonic()
+        try:
+            if self.patience <= 0:
+                raise TimeoutError
+            self._channel.socket.settimeout(self.patience)
+            if message is not None:
+                self._channel.send(message, body)
+            return self._channel.receive()
+        except (EOFError, OSError, ValueError, RecursionError) as error:
+            raise ProcessFailed from error
+        finally:
+            self.patience -= time.monotonic() - started
+
+    def end(self) -> int | None:
+        """Kill the process unless it has died. Returns its exit code, if that is known."""
+        exit_code = end_child(self._leash)
+        self._channel.close()
+        return exit_code

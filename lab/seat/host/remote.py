@@ -1,0 +1,89 @@
+"""A running Factorio server as a seat's world: commands over RCON, time from the wall clock."""
+
+import time
+
+from factorio_rcon import InvalidPassword, RCONBaseError, RCONClient
+
+from lab.seat.values import Server
+
+_PULSE = "/sc rcon.print(1)"
+_PULSE_SECONDS = 0.5
+
+
+class WorldLost(BaseException):
+    """The server is gone. It is no `Exception`, because FLE's tools turn those into empty answers."""
+
+
+class WrongPassword(WorldLost):
+    pass
+
+
+class RconWorld:
+    def __init__(self, server: Server):
+        self._server = server
+        self._loss: str | None = None
+        try:
+            self._client = RCONClient(server.host, server.port, server.password, timeout=server.patience_seconds)
+        except InvalidPassword:
+            raise WrongPassword(f"the server at {server} refused the RCON password") from None
+        except RCONBaseError as error:
+            raise WorldLost(f"could not connect to the server at {server} ({self._cause(error)})") from None
+
+    def command(self, text: str) -> str | None:
+        if self._loss is None:
+            try:
+                reply: str | None = self._client.send_command(text)
+            except RCONBaseError as error:
+                self._loss = f"lost the server at {self._server} ({self._cause(error)})"
+            else:
+                return reply
+        raise WorldLost(self._loss)
+
+    def take_faults(self) -> list[str]:
+        return []
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _cause(self, error: BaseException) -> str:
+        while error.__cause__:
+            error = error.__cause__
+        if isinstance(error, TimeoutError):
+            return f"no answer for {self._server.patience_seconds:g} seconds"
+        return getattr(error, "strerror", None) or str(error)
+
+
+class WallClock:
+    """The server ticks by itself, so commands and thinking have taken their time before anyone could charge it."""
+
+    def __init__(self, world: RconWorld):
+        self._world = world
+        self._origin = time.monotonic()
+        self._paused_at: float | None = None
+
+    @property
+    def now(self) -> float:
+        return (self._paused_at or time.monotonic()) - self._origin
+
+    def sleep(self, seconds: float) -> None:
+        end = time.monotonic() + seconds
+        while end - time.monotonic() > 2 * _PULSE_SECONDS:
+            time.sleep(_PULSE_SECONDS)
+            self._world.command(_PULSE)  # A long wait must not hide the server's death.
+        time.sleep(max(end - time.monotonic(), 0))
+
+    def charge_command(self) -> None:
+        pass
+
+    def charge_round_trip(self, thinking_seconds: int = 0) -> None:
+        pass
+
+    def pause(self) -> None:
+        self._world.command("/sc game.tick_paused = true")
+        self._paused_at = time.monotonic()
+
+    def resume(self) -> None:
+        if self._paused_at is not None:
+            self._world.command("/sc game.tick_paused = false")
+            self._origin += time.monotonic() - self._paused_at
+            self._paused_at = None
