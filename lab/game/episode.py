@@ -3,7 +3,7 @@
 import asyncio
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
 from lab.game import results, wire
@@ -25,8 +25,10 @@ class Episode:
         setting: Setting,
         on_step: Callable[[SeatRecord, StepRecord], None] = lambda seat, step: None,
         on_seat_over: Callable[[SeatRecord], None] = lambda seat: None,
+        aliases: Sequence[str] = (),
     ) -> None:
         self.config, self.setting = config, setting
+        self._aliases = list(aliases) or config.names  # what the players are told that the seats are called
         self.lines = [Line() for _ in config.players]
         self.seats: list[SeatRecord] = []
         self.result: Json | None = None
@@ -49,10 +51,9 @@ class Episode:
         for line, record in zip(self.lines, self.seats, strict=True):
             record.wrong_steps = line.wrong_steps
         self.result = results.results(self.config.task, self.seats, time.monotonic() - began)
-        done = wire.done(self.result)
         for line in self.lines:
-            line.say_farewell(done)
-        self._broadcast(done, None)
+            line.say_farewell(wire.done(self.result | {"names": self._aliases}))
+        self._broadcast(wire.done(self.result), None)
         return self.result
 
     def watch(self) -> Outbox:
@@ -104,7 +105,7 @@ class Episode:
         self.briefing = seats[0].briefing
         for slot, seat in enumerate(seats):
             self.seats.append(SeatRecord(slot, self.config.names[slot], totals_after(seat.opening)))
-            self.lines[slot].greet(wire.welcome(self.config, slot, seat.briefing))
+            self.lines[slot].greet(wire.welcome(self.config, slot, self._aliases[slot], seat.briefing))
         return seats
 
     async def _play_seat(self, seat: Seat, record: SeatRecord) -> None:

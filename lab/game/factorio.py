@@ -17,14 +17,18 @@ if TYPE_CHECKING:
     from tournament.events import GameEvent
     from tournament.game import Match, Outcome
 
-# About the best that the league's burner baseline scores. Throughput tasks count against FLE's quota.
-OPEN_PLAY_REFERENCE = 20_000.0
+# Throughput tasks count against FLE's quota. Open play's scale is of a piece with those: the burner baseline
+# scores about 23 times this, and 23 times the iron plate quota.
+OPEN_PLAY_REFERENCE = 4_000.0
 ITEM_QUOTA, FLUID_QUOTA = 16.0, 250.0
 FLUID_TASKS = ("crude_oil_throughput", "petroleum_gas_throughput", "sufuric_acid_throughput")
 
 
 class Factorio:
     """Implements `tournament.game.Game`."""
+
+    def __init__(self, unconfined: bool = False) -> None:
+        self._confined = not unconfined
 
     async def __aenter__(self) -> Self:
         self.forks = await ForkServer().__aenter__()
@@ -42,6 +46,23 @@ class Factorio:
         from lab.game.policies.fingerprint import fingerprint
 
         return fingerprint(player)
+
+    def files(self, player: Player) -> list[Path]:
+        from lab.game.policies.fingerprint import policy_files
+
+        return policy_files(player)
+
+    def engine(self) -> str:
+        from lab.game.edition import edition
+
+        return edition()
+
+    def variants(self) -> dict[str, dict[str, object]]:
+        return {
+            "open_play": {"tasks": [OPEN_PLAY], "seats": 2},
+            "iron_plate_throughput": {"tasks": ["iron_plate_throughput"], "seats": 2},
+            "solo": {"tasks": [OPEN_PLAY], "seats": 1},
+        }
 
     def reference_score(self, task: str) -> float:
         if task == OPEN_PLAY:

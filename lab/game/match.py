@@ -37,6 +37,7 @@ class LocalMatch:
             Setting(match.world, match.seed, cast(ClockMode, match.clock)),
             on_step=lambda seat, step: self._contestants[seat.slot].step_played(step),
             on_seat_over=lambda seat: self._contestants[seat.slot].seat_over(seat),
+            aliases=match.aliases,
         )
         self._contestants: list[Contestant] = [
             Contestant(match, slot, line, folder, self._redactor, emit) for slot, line in enumerate(self._episode.lines)
@@ -50,7 +51,8 @@ class LocalMatch:
 
     async def _play(self, forks: ForkServer) -> Outcome:
         episode = self._episode
-        routes = [*server.game_routes(episode), telemetry_route(self._tokens, self._folder, self._redactor)]
+        # No spectators' socket: a policy could read the real names there.
+        routes = [server.player_route(episode), telemetry_route(self._tokens, self._folder, self._redactor)]
         async with AsyncExitStack() as running:
             port = await running.enter_async_context(server.listening(routes, LOOPBACK, 0))
             for slot, contestant in enumerate(self._contestants):
@@ -79,5 +81,6 @@ class LocalMatch:
             steps=seat.programs_run,
             error_steps=seat.error_steps,
             noop_steps=seat.noop_steps,
+            fallback_steps=self._contestants[seat.slot].fallback_steps,
             unreliable=seat.unreliable and self._redactor.text(seat.unreliable),
         )

@@ -22,12 +22,12 @@ Environment = Mapping[str, str]
 FAREWELL_SECONDS = 2.0
 
 
-def main() -> int:
-    asyncio.run(serve(os.environ))
+def main(unconfined: bool = False) -> int:
+    asyncio.run(serve(os.environ, unconfined))
     return 0
 
 
-async def serve(environment: Environment) -> None:
+async def serve(environment: Environment, unconfined: bool = False) -> None:
     """Play one episode, or serve a replay until cancelled.
 
     Raises HostFault (exit 1) if a world fails or a file cannot be written, and another LabError (exit 2)

@@ -50,9 +50,7 @@ def authorised_slot(request: web.Request, tokens: list[str]) -> int:
     raise web.HTTPForbidden(text="Unknown slot, or wrong token.")
 
 
-def game_routes(episode: Episode) -> list[web.RouteDef]:
-    scores_page = page("scores.html")
-
+def player_route(episode: Episode) -> web.RouteDef:
     async def player(request: web.Request) -> web.StreamResponse:
         line = episode.lines[authorised_slot(request, episode.config.tokens)]
         if not line.vacant.is_set():
@@ -62,6 +60,13 @@ def game_routes(episode: Episode) -> list[web.RouteDef]:
             return await _converse(request, socket, line.connect(), lambda frame: _pass_on(frame, line))
         finally:
             line.disconnect()
+
+    return web.get("/player", player)
+
+
+def game_routes(episode: Episode) -> list[web.RouteDef]:
+    """The players' socket, and all that spectators see."""
+    scores_page = page("scores.html")
 
     async def spectator(request: web.Request) -> web.StreamResponse:
         socket, outbox = _socket_for(request), episode.watch()
@@ -75,7 +80,7 @@ def game_routes(episode: Episode) -> list[web.RouteDef]:
         return await scores_page(request)
 
     return [
-        web.get("/player", player),
+        player_route(episode),
         web.get("/global", spectator),
         web.get("/client/global", scores_page),
         web.get("/client/player", player_page),

@@ -29,7 +29,7 @@ class WrongStep:
     """A reply to some other step. It is dropped, and the step keeps waiting."""
 
 
-def welcome(config: GameConfig, slot: int, briefing: Briefing) -> str:
+def welcome(config: GameConfig, slot: int, name: str, briefing: Briefing) -> str:
     limits = config.model_dump(include={"max_steps", "step_deadline_seconds", "program_timeout_seconds"})
     task = {
         "key": briefing.task_key,
@@ -54,7 +54,7 @@ def welcome(config: GameConfig, slot: int, briefing: Briefing) -> str:
             "protocol": PROTOCOL,
             "game_version": GAME_VERSION,
             "slot": slot,
-            "name": config.names[slot],
+            "name": name,
             "task": task,
             **limits,
             "episode": episode,

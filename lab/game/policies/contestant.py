@@ -33,6 +33,7 @@ class Contestant:
         self._match, self._slot, self._line, self._redactor, self._emit = match, slot, line, redactor, emit
         self._player = match.players[slot]
         self._log_path = folder / f"seat-{slot}.log"
+        self.fallback_steps = 0  # those on which its harness answered for it
         self._step = 0  # the next to be played
         self._reported: set[tuple[str, ...]] = set()
         self._death_reported = False
@@ -53,7 +54,7 @@ class Contestant:
 
     def step_played(self, step: StepRecord) -> None:
         # A harness logs before it replies, so whatever went wrong in this step is in the pipe by now.
-        self._report_failures(step.step)
+        self.fallback_steps += any(failure.fell_back for failure in self._report_failures(step.step))
         self._step = step.step + 1
         self._emit(
             StepPlayed(
@@ -106,12 +107,15 @@ class Contestant:
             await asyncio.wait_for(self._line.vacant.wait(), LAST_FRAMES_SECONDS)
         self._line.abandon(self._explain_exit("").message)
 
-    def _report_failures(self, step: int | None) -> None:
+    def _report_failures(self, step: int | None) -> list[Failure]:
+        """Report those that are new, and return them all."""
         self._process.read_output()
-        for failure in find_failures(self._log.take_recent()):
+        failures = find_failures(self._log.take_recent())
+        for failure in failures:
             if failure.identity not in self._reported:
                 self._reported.add(failure.identity)
                 self._report(failure, step)
+        return failures
 
     def _report(self, failure: Failure, step: int | None, fatal: bool = False) -> None:
         self._emit(

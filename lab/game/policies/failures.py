@@ -30,6 +30,11 @@ class Failure:
         """The same for one bug at every step, whatever values its message quotes."""
         return tuple(_FRAME.findall(self.traceback)) or (self.message,)
 
+    @property
+    def fell_back(self) -> bool:
+        """Whether the harness says that it answered in the policy's place."""
+        return self.message.endswith("playing `pass`")
+
 
 def find_failures(output: str) -> list[Failure]:
     if "Traceback" not in output and "[harness]" not in output:

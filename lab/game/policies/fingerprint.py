@@ -15,31 +15,45 @@ from tournament.errors import ConfigError
 
 
 def fingerprint(player: Player) -> str:
-    try:
-        policy = python_policy(player)
-        parts = _digests(policy) if policy else list(_command_parts(player))
-    except OSError as error:
-        raise ConfigError(f"players.{player.name}", f"cannot read {error.filename}: {error.strerror}.") from None
+    parts = [digest for _, digest in _contents(player)]
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
-def _command_parts(player: Player) -> Iterator[str]:
+def policy_files(player: Player) -> list[Path]:
+    """The author's files that another machine needs to run this policy."""
+    return [file for file, _ in _contents(player) if file]
+
+
+def _contents(player: Player) -> list[tuple[Path | None, str]]:
+    """What makes a policy what it is, each part with the file that would have to travel with it."""
+    try:
+        policy = python_policy(player)
+        return list(_digests(policy).items() if policy else _command_parts(player))
+    except OSError as error:
+        raise ConfigError(f"players.{player.name}", f"cannot read {error.filename}: {error.strerror}.") from None
+
+
+def _command_parts(player: Player) -> Iterator[tuple[Path | None, str]]:
     """The command's words, with each file or module that it names replaced by its content."""
     words = player.command or ()
     for previous, word in zip(("", *words), words, strict=False):
         path = player.cwd / word
         if previous == "-m" and word[:1].isalpha():
-            yield from _digests(PythonPolicy(word, import_roots(player))) or [word]
+            yield from _digests(PythonPolicy(word, import_roots(player))).items() or [(None, word)]
         elif not isfile(path):  # noqa: PTH113 (Path.is_file raises on a word that is too long for a name)
-            yield word
-        elif path.suffix == ".py":
-            yield from _digests(file_policy(path, player))
+            yield None, word
         else:
-            with path.open("rb") as file:
-                yield hashlib.file_digest(file, "sha256").hexdigest()
+            digests = _digests(file_policy(path, player)) if path.suffix == ".py" else {path: _file_digest(path)}
+            # What is named by an absolute path, such as an interpreter, is each machine's own.
+            yield from ((None if Path(word).is_absolute() else file, digest) for file, digest in digests.items())
 
 
-def _digests(policy: PythonPolicy) -> list[str]:
+def _file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _digests(policy: PythonPolicy) -> dict[Path, str]:
     """In the order of discovery, which follows from the code and not from where it is kept."""
     main = policy.main_file
     digests: dict[Path, str] = {}
@@ -54,7 +68,7 @@ def _digests(policy: PythonPolicy) -> list[str]:
         for name in _imports(source, package):
             if found := policy.find(name, installed=False):
                 pending.append((found, name))
-    return list(digests.values())
+    return digests
 
 
 @lru_cache(maxsize=64)
