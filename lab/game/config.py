@@ -5,11 +5,11 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from lab.game.worlds import EMBEDDED
 from lab.seat import OPEN_PLAY, TASK_KEYS, ClockMode
 from tournament.errors import ConfigError, choose, unknown
 
 MAX_SEATS = 4
-EMBEDDED = "embedded"
 
 Positive = Annotated[float, Field(gt=0, le=1_000_000)]
 Text = Annotated[str, Field(min_length=1)]
@@ -56,12 +56,12 @@ class Setting:
     clock: ClockMode = "league"
 
 
-def parse_rules(table: dict[str, Any]) -> Rules:
-    return _parse(Rules, table, prefix="rules.")
+def parse_rules(table: dict[str, Any], world: str = EMBEDDED) -> Rules:
+    return _parse(Rules, table, world, prefix="rules.")
 
 
-def parse_game_config(document: dict[str, Any]) -> GameConfig:
-    config = _parse(GameConfig, document, prefix="")
+def parse_game_config(document: dict[str, Any], world: str = EMBEDDED) -> GameConfig:
+    config = _parse(GameConfig, document, world, prefix="")
     seats = len(config.players)
     if len(config.tokens) != seats:
         raise ConfigError("tokens", f"needs one for each of the {seats} players, not {len(config.tokens)}.")
@@ -74,13 +74,13 @@ def parse_game_config(document: dict[str, Any]) -> GameConfig:
 _Model = TypeVar("_Model", bound=Rules)
 
 
-def _parse(model: type[_Model], document: dict[str, Any], prefix: str) -> _Model:
+def _parse(model: type[_Model], document: dict[str, Any], world: str, prefix: str) -> _Model:
     try:
         rules = model.model_validate(document)
     except ValidationError as invalid:
         raise _explain(invalid, model, prefix) from None
-    if not rules.fast:
-        problem = "false needs real Factorio, which is not available in this version. Set it to true."
+    if not rules.fast and world == EMBEDDED:
+        problem = "false needs real Factorio: the embedded engine has no slow mode. Set it to true, or change world."
         raise ConfigError(f"{prefix}fast", problem)
     return rules
 

@@ -12,7 +12,7 @@ from lab.game.line import Line, Outbox
 from lab.game.records import SeatRecord, StepRecord
 from lab.game.steps import SeatPlay, totals_after
 from lab.game.wire import Json
-from lab.seat import Briefing, ForkServer, Seat, SeatLost, SeatSpec
+from lab.seat import Briefing, ForkServer, Seat, SeatLost, SeatSpec, Server
 from tournament.errors import HostFault
 
 
@@ -36,10 +36,10 @@ class Episode:
         self._on_step, self._on_seat_over = on_step, on_seat_over
         self._spectators: set[Outbox] = set()
 
-    async def play(self, forks: ForkServer) -> Json:
+    async def play(self, forks: ForkServer, servers: Sequence[Server | None], confined: bool) -> Json:
         """Play to the end, send `done` and return the results. HostFault: a world never came up."""
         with ExitStack() as open_seats:
-            seats = await self._open_seats(forks, open_seats)
+            seats = await self._open_seats(forks, [self._spec(server, confined) for server in servers], open_seats)
             began = time.monotonic()
             try:
                 async with asyncio.TaskGroup() as group:
@@ -81,23 +81,27 @@ class Episode:
     def unwatch(self, outbox: Outbox) -> None:
         self._spectators.discard(outbox)
 
-    async def _open_seats(self, forks: ForkServer, open_seats: ExitStack) -> list[Seat]:
-        spec = SeatSpec(
+    def _spec(self, server: Server | None, confined: bool) -> SeatSpec:
+        return SeatSpec(
             task=self.config.task,
             seed=self.setting.seed,
             clock=self.setting.clock,
             game_speed=self.config.game_speed,
             program_timeout_seconds=self.config.program_timeout_seconds,
+            server=server,
+            fast=self.config.fast,
+            confined=confined,
         )
 
-        async def open_seat() -> Seat:
+    async def _open_seats(self, forks: ForkServer, specs: list[SeatSpec], open_seats: ExitStack) -> list[Seat]:
+        async def open_seat(spec: SeatSpec) -> Seat:
             seat = await forks.open_seat(spec)
             open_seats.callback(seat.close)
             return seat
 
         try:
             async with asyncio.TaskGroup() as group:
-                openings = [group.create_task(open_seat()) for _ in self.lines]
+                openings = [group.create_task(open_seat(spec)) for spec in specs]
         except* SeatLost as lost:
             raise HostFault(f"a seat's world did not come up: {lost.exceptions[0]}") from None
 

@@ -6,11 +6,12 @@ what it needs, and this module brings in neither pydantic nor aiohttp.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from lab.seat import OPEN_PLAY, ForkServer
+from lab.seat import OPEN_PLAY, ForkServer, confinement_problem
+from tournament.errors import LabError
 
 if TYPE_CHECKING:
     from tournament.config import Config, Player
@@ -32,10 +33,21 @@ class Factorio:
 
     async def __aenter__(self) -> Self:
         self.forks = await ForkServer().__aenter__()
+
+        from lab.game.worlds import Worlds
+
+        self.worlds = Worlds()
         return self
 
     async def __aexit__(self, *exception: object) -> None:
-        await self.forks.__aexit__(*exception)
+        try:
+            await self.forks.__aexit__(*exception)
+        finally:
+            await self.worlds.close()
+
+    async def prepare(self, config: Config) -> None:
+        """Raise LabError unless this machine can play the config. The first time, this may pull an image."""
+        await self._prepare(config.world, config.seats, config.players)
 
     def resolve(self, config: Config) -> Config:
         from lab.game.resolve import resolve
@@ -72,4 +84,14 @@ class Factorio:
     async def play(self, match: Match, folder: Path, emit: Callable[[GameEvent], None]) -> Outcome:
         from lab.game.match import LocalMatch
 
-        return await LocalMatch(match, folder, emit).play(self.forks)
+        await self._prepare(match.world, len(match.players), match.players)
+        return await LocalMatch(match, folder, emit, self._confined).play(self.forks, self.worlds)
+
+    async def _prepare(self, world: str, seats: int, players: Sequence[Player]) -> None:
+        if self._confined and (problem := confinement_problem()):
+            raise LabError(problem)
+        if any(player.image for player in players):
+            from lab.containers.policy import find_route
+
+            await find_route(await self.worlds.docker())
+        await self.worlds.prepare(world, seats)

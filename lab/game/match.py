@@ -3,7 +3,7 @@
 import asyncio
 import os
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import cast
@@ -16,7 +16,9 @@ from lab.game.policies.telemetry import telemetry_route
 from lab.game.records import SeatRecord
 from lab.game.redaction import Redactor, credentials
 from lab.game.replay import encode_replay
-from lab.seat import ClockMode, ForkServer
+from lab.game.worlds import Worlds
+from lab.seat import ClockMode, ForkServer, Server
+from tournament.config import Player
 from tournament.errors import HostFault
 from tournament.events import GameEvent
 from tournament.game import Match, Outcome
@@ -26,14 +28,16 @@ LOOPBACK = "127.0.0.1"
 
 
 class LocalMatch:
-    def __init__(self, match: Match, folder: Path, emit: Callable[[GameEvent], None]) -> None:
-        self._match, self._folder = match, folder
+    def __init__(self, match: Match, folder: Path, emit: Callable[[GameEvent], None], confined: bool) -> None:
+        self._match, self._folder, self._confined = match, folder, confined
         self._tokens = [secrets.token_hex(16) for _ in match.players]
         environments = [os.environ, *(player.env for player in match.players)]
         self._redactor = Redactor([*self._tokens, *(key for env in environments for key in credentials(env))])
         names = [{"name": player.name} for player in match.players]
         self._episode = Episode(
-            parse_game_config({**match.rules, "task": match.task, "players": names, "tokens": self._tokens}),
+            parse_game_config(
+                {**match.rules, "task": match.task, "players": names, "tokens": self._tokens}, match.world
+            ),
             Setting(match.world, match.seed, cast(ClockMode, match.clock)),
             on_step=lambda seat, step: self._contestants[seat.slot].step_played(step),
             on_seat_over=lambda seat: self._contestants[seat.slot].seat_over(seat),
@@ -43,21 +47,27 @@ class LocalMatch:
             Contestant(match, slot, line, folder, self._redactor, emit) for slot, line in enumerate(self._episode.lines)
         ]
 
-    async def play(self, forks: ForkServer) -> Outcome:
+    async def play(self, forks: ForkServer, worlds: Worlds) -> Outcome:
         try:
-            return await self._play(forks)
+            # The servers come first: a policy should not sit waiting while other matches have them.
+            async with worlds.seats(self._match.world, len(self._contestants)) as servers:
+                return await self._play(forks, worlds, servers)
         except OSError as error:
             raise HostFault(f"this machine could not give the match a file, port or process: {error}") from None
 
-    async def _play(self, forks: ForkServer) -> Outcome:
+    async def _play(self, forks: ForkServer, worlds: Worlds, servers: Sequence[Server | None]) -> Outcome:
         episode = self._episode
         # No spectators' socket: a policy could read the real names there.
         routes = [server.player_route(episode), telemetry_route(self._tokens, self._folder, self._redactor)]
         async with AsyncExitStack() as running:
-            port = await running.enter_async_context(server.listening(routes, LOOPBACK, 0))
+            ports: dict[str, int] = {}
             for slot, contestant in enumerate(self._contestants):
-                await running.enter_async_context(contestant.running(self._variables(slot, port)))
-            results = await episode.play(forks)
+                listen_on, connect_to = await _route(self._match.players[slot], worlds)
+                if listen_on not in ports:
+                    ports[listen_on] = await running.enter_async_context(server.listening(routes, listen_on, 0))
+                variables = self._variables(slot, f"{connect_to}:{ports[listen_on]}")
+                await running.enter_async_context(contestant.running(variables, worlds))
+            results = await episode.play(forks, servers, self._confined)
             replay = await asyncio.to_thread(encode_replay, episode, self._redactor)
             await uris.write_json(str(self._folder / "replay.json"), replay)
             if episode.fault:
@@ -65,22 +75,31 @@ class LocalMatch:
             await asyncio.gather(*(contestant.let_finish() for contestant in self._contestants))
         return Outcome(tuple(self._outcome(seat) for seat in episode.seats), results)
 
-    def _variables(self, slot: int, port: int) -> dict[str, str]:
+    def _variables(self, slot: int, address: str) -> dict[str, str]:
         query = f"slot={slot}&token={self._tokens[slot]}"
-        socket = f"ws://{LOOPBACK}:{port}/player?{query}"
+        socket = f"ws://{address}/player?{query}"
         return {
             "COWORLD_PLAYER_WS_URL": socket,
             "COGAMES_ENGINE_WS_URL": socket,
-            "COWORLD_PLAYER_ARTIFACT_UPLOAD_URL": f"http://{LOOPBACK}:{port}/telemetry?{query}",
+            "COWORLD_PLAYER_ARTIFACT_UPLOAD_URL": f"http://{address}/telemetry?{query}",
             "LAB_SEED": str(self._match.seed),
         }
 
     def _outcome(self, seat: SeatRecord) -> SeatOutcome:
         return SeatOutcome(
-            score=seat.totals.score,
+            score=seat.counted_score,
             steps=seat.programs_run,
             error_steps=seat.error_steps,
             noop_steps=seat.noop_steps,
             fallback_steps=self._contestants[seat.slot].fallback_steps,
             unreliable=seat.unreliable and self._redactor.text(seat.unreliable),
         )
+
+
+async def _route(player: Player, worlds: Worlds) -> tuple[str, str]:
+    """The address on which the game listens for this player, and the one that the player dials."""
+    if not player.image:
+        return LOOPBACK, LOOPBACK
+    from lab.containers.policy import find_route
+
+    return await find_route(await worlds.docker())

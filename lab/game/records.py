@@ -58,8 +58,16 @@ class SeatRecord:
         return len(self.steps) - self.programs_run + self.lost
 
     @property
+    def counted_score(self) -> float:
+        """What standings count. Results and replay keep the league's number."""
+        earlier = self.totals.score_before_overdraft
+        return self.totals.score if earlier is None else earlier
+
+    @property
     def unreliable(self) -> str | None:
         """Why the score should not be trusted, if it should not."""
+        if self.totals.score_before_overdraft is not None:
+            return f"one action overdrew its step, so the score before it counts, not {self.totals.score:,.0f}."
         for step in self.steps:
             if step.unreliable:
                 return " ".join([f"step {step.step}:", *step.warnings])

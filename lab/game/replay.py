@@ -45,6 +45,7 @@ def _seat(seat: SeatRecord, redactor: Redactor) -> Json:
             "ended": seat.ended,
             "warnings": seat.totals.warnings,
             "unreliable": seat.unreliable is not None,
+            "score_before_overdraft": seat.totals.score_before_overdraft,
         },
     }
 

@@ -1,27 +1,23 @@
 """Checks a tournament's config against what this game offers, and fills in its defaults."""
 
-import re
+import os
 from typing import get_args
 
-from lab.game.config import EMBEDDED, parse_rules
+from lab.game.config import parse_rules
 from lab.game.policies.sources import check_player
+from lab.game.worlds import EMBEDDED, settle_world, world_in
 from lab.seat import OPEN_PLAY, TASK_KEYS, ClockMode
 from tournament.config import Config
-from tournament.errors import ConfigError, choose
+from tournament.errors import choose
 
 
 def resolve(config: Config) -> Config:
+    world = settle_world(config.world) if config.world else world_in(os.environ) or EMBEDDED
     settled = {
         "tasks": tuple(choose("tasks", "task", task, TASK_KEYS) for task in config.tasks or [OPEN_PLAY]),
-        "world": _check_world(config.world or EMBEDDED),
+        "world": world,
         "clock": choose("clock", "clock", config.clock or "league", get_args(ClockMode)),
-        "rules": parse_rules(config.rules).model_dump(),
+        "rules": parse_rules(config.rules, world).model_dump(),
         "players": tuple(check_player(player) for player in config.players),
     }
     return config.model_copy(update=settled)
-
-
-def _check_world(world: str) -> str:
-    if world.strip().casefold() == "docker" or re.search(r":\d+", world):
-        raise ConfigError("world", f"{world!r} is not available in this version. Use {EMBEDDED!r}.")
-    return choose("world", "world", world, [EMBEDDED])

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import sys
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
@@ -14,7 +13,8 @@ from lab.game.config import Setting, parse_game_config
 from lab.game.episode import Episode
 from lab.game.redaction import Redactor
 from lab.game.wire import Json
-from lab.seat import ForkServer
+from lab.game.worlds import EMBEDDED, Worlds, say, world_in
+from lab.seat import ForkServer, confinement_problem
 from tournament.errors import ConfigError, HostFault, LabError
 
 Environment = Mapping[str, str]
@@ -36,26 +36,29 @@ async def serve(environment: Environment, unconfined: bool = False) -> None:
     if environment.get("COGAME_LOAD_REPLAY_URI"):
         await _serve_replay(environment)
     else:
-        await _serve_episode(environment)
+        await _serve_episode(environment, confined=not unconfined)
 
 
-async def _serve_episode(environment: Environment) -> None:
-    if environment.get("COGAME_FACTORIO_SERVERS"):
-        problem = "running Factorio servers are not available in this version."
-        raise ConfigError("COGAME_FACTORIO_SERVERS", f"{problem} Unset it to play on the embedded engine.")
+async def _serve_episode(environment: Environment, confined: bool) -> None:
+    world = world_in(environment) or EMBEDDED
     if not environment.get("COGAME_CONFIG_URI"):
         fix = "Point it at a game config, such as file:///path/to/config.json."
         raise ConfigError("COGAME_CONFIG_URI", f"is not set. {fix}")
     document = await _load(environment, "COGAME_CONFIG_URI")
     try:
-        config = parse_game_config(document)
+        config = parse_game_config(document, world)
     except ConfigError as error:
         raise LabError(f"the game config at COGAME_CONFIG_URI: {error}") from None
-    episode = Episode(config, Setting(seed=_whole_number(environment, "LAB_SEED", 0, limit=2**32 - 1)))
+    episode = Episode(config, Setting(world, seed=_whole_number(environment, "LAB_SEED", 0, limit=2**32 - 1)))
+    if confined and (problem := confinement_problem()):
+        raise LabError(problem)
+    worlds = Worlds()
+    await worlds.prepare(world, len(config.players))
 
     async with _listening(server.game_routes(episode), environment) as address, ForkServer() as forks:
-        _say(f"Serving {config.task} on the embedded engine. Watch at {address}/client/global")
-        await episode.play(forks)
+        say(f"Serving {config.task} on the world {world}. Watch at {address}/client/global")
+        async with worlds.seats(world, len(config.players)) as servers:
+            await episode.play(forks, servers, confined)
         with suppress(TimeoutError):
             async with asyncio.timeout(FAREWELL_SECONDS):
                 for line in episode.lines:
@@ -105,7 +108,7 @@ async def _serve_replay(environment: Environment) -> None:
         web.get("/client/replay/", viewer),
     ]
     async with _listening(routes, environment) as address:
-        _say(f"Serving the replay at {address}/client/replay/ until Ctrl-C")
+        say(f"Serving the replay at {address}/client/replay/ until Ctrl-C")
         await asyncio.Event().wait()
 
 
@@ -139,7 +142,3 @@ def _whole_number(environment: Environment, variable: str, default: int, limit: 
         if 0 <= (number := int(environment.get(variable) or default)) <= limit:
             return number
     raise ConfigError(variable, f"must be a whole number from 0 to {limit}.")
-
-
-def _say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)

@@ -22,7 +22,7 @@ GAME = {"players": [{"name": "a"}], "tokens": ["t"]}
         ({"max_steps": True}, "max_steps: must be a valid integer."),
         ({"game_speed": float("nan")}, "game_speed: must be a finite number."),
         ({"step_deadline_seconds": 0}, "must be greater than 0."),
-        ({"fast": False}, "not available in this version"),
+        ({"fast": False}, "false needs real Factorio"),
         ({"tokens": ["a", "b"]}, "tokens: needs one for each of the 1 players"),
         ({"num_agents": 2}, "num_agents: must equal"),
         ({"players": []}, "players: must have at least 1 item"),
@@ -52,14 +52,16 @@ def test_resolving_fills_in_defaults_and_spellings():
     [
         ({"tasks": ["iron_plate"]}, "tasks", "Did you mean 'iron_plate_throughput'?"),
         ({"world": "embeded"}, "world", "Did you mean 'embedded'?"),
-        ({"world": "Docker"}, "world", "not available in this version"),
-        ({"world": "a:27000,b:27001"}, "world", "not available in this version"),
+        ({"world": "docker:"}, "world", "is no image's name"),
+        ({"world": "a:27000,b"}, "world", "'b' is no HOST:PORT"),
+        ({"world": "a:65536"}, "world", "is no HOST:PORT"),
         ({"clock": "pause"}, "clock", "Did you mean 'paused'?"),
         ({"rules": {"strikes": 1}}, "rules.strikes", "Did you mean 'strike_limit'?"),
-        ({"rules": {"fast": False}}, "rules.fast", "not available in this version"),
+        ({"rules": {"fast": False}}, "rules.fast", "false needs real Factorio"),
         ({"player": {"baseline": "burnr"}}, "players.p.baseline", "Did you mean 'burner'?"),
         ({"player": {"baseline": "LLM"}}, "players.p.baseline", "not available in this version"),
-        ({"player": {"image": "tag"}}, "players.p.image", "not available in this version"),
+        ({"player": {"image": "../tag"}}, "players.p.image", "is no image's name"),
+        ({"player": {"baseline": "idle", "cpus": 2}}, "players.p.cpus", "only an image has limits"),
         ({"player": {"prompt": "win"}}, "players.p.prompt", "not available in this version"),
         ({"player": {"module": "players.nobody"}}, "players.p.module", "there is no module"),
         ({"player": {"module": "..x"}}, "players.p.module", "there is no module"),
@@ -79,6 +81,6 @@ from lab.game.factorio import Factorio
 from tournament.config import Config, Player
 game = Factorio()
 game.fingerprint(game.resolve(Config(players=[Player(name="p", baseline="burner")])).players[0])
-print([name for name in ("fle", "aiohttp", "lupa", "players") if name in sys.modules])
+print([name for name in ("fle", "aiohttp", "lupa", "players", "docker") if name in sys.modules])
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"

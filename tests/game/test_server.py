@@ -42,7 +42,7 @@ async def start(game):
             episode = Episode(config, Setting(clock=clock))
             port = await stack.enter_async_context(server.listening(server.game_routes(episode), "127.0.0.1", 0))
             http = await stack.enter_async_context(aiohttp.ClientSession(f"http://127.0.0.1:{port}"))
-            playing = asyncio.create_task(episode.play(game.forks))
+            playing = asyncio.create_task(episode.play(game.forks, [None] * len(episode.lines), confined=True))
             stack.callback(playing.cancel)
             return Table(episode, http, playing)
 

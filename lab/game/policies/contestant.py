@@ -1,23 +1,27 @@
 """One policy in one match: its process from start to end, and the events that tell the user about it."""
 
 import asyncio
-import os
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
 
+from lab.game.config import Rules
 from lab.game.line import Line
-from lab.game.policies.failures import Failure, explain_exit, find_failures
+from lab.game.policies import patience
+from lab.game.policies.failures import Failure, explain_exit, explain_hang, find_failures
 from lab.game.policies.log import PolicyLog
-from lab.game.policies.process import PolicyProcess
-from lab.game.policies.sources import command_for
+from lab.game.policies.start import Started, started
 from lab.game.records import SeatRecord, StepRecord
 from lab.game.redaction import Redactor
+from lab.game.worlds import Worlds
+from tournament.errors import HostFault
 from tournament.events import GameEvent, PolicyFailed, StepPlayed
 from tournament.game import Match
 
 EXIT_SECONDS = 10.0  # after `done`, for on_done and telemetry
 LAST_FRAMES_SECONDS = 1.0
+CONNECT_RULE = "player_connect_timeout_seconds"
+LEAGUE_CONNECT_SECONDS = Rules().player_connect_timeout_seconds
 
 
 class Contestant:
@@ -37,20 +41,23 @@ class Contestant:
         self._step = 0  # the next to be played
         self._reported: set[tuple[str, ...]] = set()
         self._death_reported = False
+        self._hung = False
 
     @asynccontextmanager
-    async def running(self, variables: dict[str, str]) -> AsyncIterator[None]:
+    async def running(self, variables: dict[str, str], worlds: Worlds) -> AsyncIterator[None]:
         defaults = {"PYTHONUNBUFFERED": "1", "PYTHONHASHSEED": str(self._match.seed % 2**32)}
-        environment = {**os.environ, **defaults, **self._player.env, **variables}
         with closing(PolicyLog(self._log_path, self._redactor)) as self._log:
-            command = command_for(self._player)
-            self._process = PolicyProcess(command, self._player.cwd, environment, self._log.write)
-            watcher = asyncio.create_task(self._abandon_seat_on_exit())
-            try:
-                yield
-            finally:
-                watcher.cancel()
-                await self._process.kill()
+            async with started(
+                self._player, defaults | self._player.env | variables, worlds, self._log.write
+            ) as policy:
+                self._process = policy.process
+                watchers = [self._abandon_seat_on_exit(), self._abandon_seat_if_hung(policy)]
+                tasks = [asyncio.create_task(watcher) for watcher in watchers]
+                try:
+                    yield
+                finally:
+                    for task in tasks:
+                        task.cancel()
 
     def step_played(self, step: StepRecord) -> None:
         # A harness logs before it replies, so whatever went wrong in this step is in the pipe by now.
@@ -98,6 +105,8 @@ class Contestant:
             self._report(self._explain_exit(self._log.take_recent()), last_step)
 
     def _explain_exit(self, output: str) -> Failure:
+        if self._hung:
+            return explain_hang(output)
         connected = self._line.ever_connected
         return explain_exit(self._player, self._process.returncode, connected, output)
 
@@ -106,6 +115,17 @@ class Contestant:
         with suppress(TimeoutError):  # a reply that it sent just before dying still counts
             await asyncio.wait_for(self._line.vacant.wait(), LAST_FRAMES_SECONDS)
         self._line.abandon(self._explain_exit("").message)
+
+    async def _abandon_seat_if_hung(self, policy: Started) -> None:
+        """An author who sets a connect timeout gets the league's whole wait instead."""
+        if self._match.rules.get(CONNECT_RULE, LEAGUE_CONNECT_SECONDS) != LEAGUE_CONNECT_SECONDS:
+            return
+        with suppress(HostFault):  # Docker's trouble is reported when the match ends
+            self._hung = await patience.runs_out(
+                policy.usage, lambda: self._line.ever_connected or self._process.exited.is_set()
+            )
+        if self._hung:
+            await self._process.kill()
 
     def _report_failures(self, step: int | None) -> list[Failure]:
         """Report those that are new, and return them all."""

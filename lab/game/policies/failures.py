@@ -4,6 +4,7 @@ import re
 import signal
 from dataclasses import dataclass
 
+from lab.game.policies.patience import PATIENCE_SECONDS
 from lab.game.policies.sources import python_policy
 from tournament.config import Player
 
@@ -59,8 +60,17 @@ def explain_exit(player: Player, returncode: int, connected: bool, output: str) 
         fix = f'End the file with `if __name__ == "__main__": main_for({name})`'
         message = f"the policy never calls main_for, so it exited without playing. {fix}"
     tracebacks = [failure.traceback for failure in find_failures(output) if failure.traceback]
-    last_words = "\n".join(output.rstrip().splitlines()[-LAST_LINES:])
-    return Failure(message, tracebacks[-1] if tracebacks else last_words)
+    return Failure(message, tracebacks[-1] if tracebacks else _last_words(output))
+
+
+def explain_hang(output: str) -> Failure:
+    problem = f"the policy had not connected after {PATIENCE_SECONDS:g} s, and was killed."
+    fix = "If it needs longer to start, set player_connect_timeout_seconds under [rules] to 300"
+    return Failure(f"{problem} {fix}", _last_words(output))
+
+
+def _last_words(output: str) -> str:
+    return "\n".join(output.rstrip().splitlines()[-LAST_LINES:])
 
 
 def _policy_never_started(player: Player) -> str | None:

@@ -26,11 +26,23 @@ def policy_files(player: Player) -> list[Path]:
 
 def _contents(player: Player) -> list[tuple[Path | None, str]]:
     """What makes a policy what it is, each part with the file that would have to travel with it."""
+    if player.image:
+        return [(None, repr([_image_id(player, player.image), player.command, player.cpus, player.memory_mb]))]
     try:
         policy = python_policy(player)
         return list(_digests(policy).items() if policy else _command_parts(player))
     except OSError as error:
         raise ConfigError(f"players.{player.name}", f"cannot read {error.filename}: {error.strerror}.") from None
+
+
+def _image_id(player: Player, image: str) -> str:
+    """Never pulled: a mistyped name must not hand the player's variables to a stranger's image."""
+    from lab.containers.images import local_image_id
+
+    if found := local_image_id(image):
+        return found
+    fix = f"Build it with `docker build -t {image} .`, or fetch it with `docker pull {image}`."
+    raise ConfigError(f"players.{player.name}.image", f"Docker does not have the image {image}. {fix}")
 
 
 def _command_parts(player: Player) -> Iterator[tuple[Path | None, str]]:

@@ -28,6 +28,7 @@ class PolicyProcess:
             start_new_session=True,
         )
         assert self._warden.stdin and self._warden.stdout and self._warden.stderr
+        self.pid = self._warden.pid
         self._leash = self._warden.stdin
         self._status, self._output = self._warden.stdout.fileno(), self._warden.stderr.fileno()
         self._on_output = on_output

@@ -10,11 +10,12 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 
 import lab
+from lab.containers.names import is_image_name
 from tournament.config import Player
 from tournament.errors import ConfigError, choose
 
-BASELINES = {name: f"players.{name}_player" for name in ("idle", "handcraft", "burner")}
-PLANNED_BASELINES = ("engineer", "llm")
+BASELINES = {name: f"players.{name}_player" for name in ("idle", "handcraft", "burner", "engineer")}
+PLANNED_BASELINES = ("llm",)
 
 OUR_PLAYERS = Path(lab.__file__).parent.with_name("players")
 LAUNCHER = Path(__file__).with_name("launcher.py")
@@ -58,7 +59,7 @@ class PythonPolicy:
 
 
 def python_policy(player: Player) -> PythonPolicy | None:
-    """None for a command, which the lab runs as it is."""
+    """None for an image or a command, which the lab runs as it is."""
     if player.baseline:
         return PythonPolicy(BASELINES[player.baseline], roots=())
     if player.module:
@@ -100,10 +101,16 @@ def command_for(player: Player) -> list[str]:
 def check_player(player: Player) -> Player:
     """Refuse a player that cannot be started, and return it with its baseline properly spelt."""
     key = f"players.{player.name}"
-    if player.image or player.prompt:
-        kind = "image" if player.image else "prompt"
-        fix = "Give a baseline, file, module or command."
-        raise ConfigError(f"{key}.{kind}", f"{kind} policies are not available in this version. {fix}")
+    if player.prompt:
+        fix = "Give a baseline, file, module, command or image."
+        raise ConfigError(f"{key}.prompt", f"prompt policies are not available in this version. {fix}")
+    if player.image:
+        if not is_image_name(image := player.image.strip()):
+            raise ConfigError(f"{key}.image", f"{image!r} is no image's name. One looks like my-policy:latest.")
+        return player.model_copy(update={"image": image})
+    for limit in ("cpus", "memory_mb"):
+        if getattr(player, limit, None):
+            raise ConfigError(f"{key}.{limit}", "only an image has limits. Remove this key.")
     if player.baseline:
         if player.baseline.strip().casefold() in PLANNED_BASELINES:
             problem = f"the {player.baseline!r} baseline is not available in this version."

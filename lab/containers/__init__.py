@@ -1,0 +1,5 @@
+"""Docker: Factorio servers and policy images.
+
+`daemon` and the modules built on it load the Docker SDK, so others import them only once Docker is needed.
+`names`, `state`, `rcon` and `threads` are light.
+"""

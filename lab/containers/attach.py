@@ -1,0 +1,34 @@
+"""The process that stands for a policy's container, so that the game treats it like any other policy."""
+
+import sys
+
+from docker.errors import APIError
+
+from lab.containers.daemon import DockerProblem, engine, reason
+
+DOCKER_FAILED, CANNOT_START = 125, 127  # as `docker run` has them
+
+
+def follow(name: str) -> int:
+    with engine() as api:
+        output = api.attach(name, stream=True)  # before the start, so that nothing is missed
+        try:
+            api.start(name)
+        except APIError as error:
+            print(f"cannot start the image: {reason(error)}", file=sys.stderr)
+            return CANNOT_START
+        for chunk in output:
+            sys.stdout.buffer.write(chunk)
+            sys.stdout.buffer.flush()
+        code = int(api.wait(name)["StatusCode"])
+        if api.inspect_container(name)["State"]["OOMKilled"]:
+            print("[lab] The container ran out of memory. Raise the player's memory_mb.", file=sys.stderr)
+        return code
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(follow(sys.argv[1]))
+    except DockerProblem as problem:
+        print(f"[lab] {problem}", file=sys.stderr)
+        sys.exit(DOCKER_FAILED)

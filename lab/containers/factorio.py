@@ -1,0 +1,121 @@
+"""One Factorio container, from nothing to a new world that answers."""
+
+import asyncio
+import time
+
+from docker.errors import APIError
+
+from lab.containers.blueprint import LOOPBACK, MEMORY_BYTES, RCON_PORT, Blueprint
+from lab.containers.daemon import Details, Docker, inspect, reason, remove
+from lab.containers.rcon import Unhealthy, WrongPassword, check_health
+from lab.containers.session import Session
+from lab.containers.state import Lease
+from lab.seat import Server
+from tournament.errors import HostFault
+
+READY_SECONDS = 300  # under emulation on ARM, Factorio loads slowly
+OVER_CAPACITY = "Docker has the cores and memory for only {} of these servers. They may run slowly, and score less."
+
+_POLL_SECONDS = 0.1
+_LAST_LINES = 10
+
+
+class FactorioContainer:
+    """The container that a lease stands for, which need not exist yet.
+
+    Only a restart is sure to undo a seat. The lease's note holds the start time of the container when a seat
+    last had it, so the next holder can tell a used world even if the last one was killed.
+    """
+
+    def __init__(self, session: Session, blueprint: Blueprint, lease: Lease) -> None:
+        self._session, self._blueprint, self._lease = session, blueprint, lease
+        self._api, self._name = session.api, lease.name
+        self._started_at = ""
+        self._used = False
+
+    async def make_ready(self) -> Server:
+        """Start it if need be, and replace it once if it does not come up."""
+        try:
+            return await self._start()
+        except Unhealthy:
+            await self._session.call(lambda: remove(self._api, self._name))
+        try:
+            return await self._start()
+        except Unhealthy as trouble:
+            raise HostFault(f"a Factorio container of {self._blueprint.image} {trouble}") from None
+
+    def mark_used(self) -> None:
+        self._lease.leave_note(self._started_at)
+        self._used = True
+
+    def give_back(self) -> None:
+        """Release the lease, with a new world loading for the next seat. Should that fail, the next seat mends it."""
+        if self._used:
+            self._session.begin(self._restart).add_done_callback(lambda _: self._lease.release())
+        else:
+            self._lease.release()
+
+    async def _start(self) -> Server:
+        await self._session.call(self._launch)
+        deadline = time.monotonic() + READY_SECONDS
+        while True:
+            details = await self._running()
+            self._started_at = details["State"]["StartedAt"]
+            server = Server(LOOPBACK, published_port(details) or 0, self._blueprint.password)
+            try:
+                await check_health(server)
+            except Unhealthy as trouble:
+                if isinstance(trouble, WrongPassword) or time.monotonic() > deadline:
+                    raise
+                await asyncio.sleep(_POLL_SECONDS)
+            else:
+                return server
+
+    def _launch(self) -> None:
+        details = inspect(self._api, self._name)
+        try:
+            if details is None:
+                self._blueprint.create(self._api, self._name)
+                self._api.start(self._name)
+            elif details["State"]["Status"] != "running" or details["State"]["StartedAt"] == self._lease.note:
+                self._restart()
+        except APIError as error:
+            raise Unhealthy(f"could not be started: {reason(error)}") from None
+
+    def _restart(self) -> None:
+        self._api.restart(self._name, timeout=0)  # killed, so that it saves nothing
+
+    async def _running(self) -> Details:
+        details = await self._session.call(lambda: inspect(self._api, self._name))
+        if details is None:
+            raise Unhealthy("was removed")
+        if not details["State"]["Running"]:
+            log = await self._session.call(lambda: read_log(self._api, self._name, _LAST_LINES))
+            raise Unhealthy(f"exited with code {details['State']['ExitCode']}. Its log ends:\n{log.rstrip()}")
+        return details
+
+
+async def make_all_ready(containers: list[FactorioContainer]) -> list[Server]:
+    try:
+        async with asyncio.TaskGroup() as group:
+            starts = [group.create_task(container.make_ready()) for container in containers]
+    except ExceptionGroup as faults:
+        raise faults.exceptions[0] from None
+    return [start.result() for start in starts]
+
+
+def capacity(info: Details) -> int:
+    """How many servers the engine can keep at full speed: a core each, with memory to spare for their seats."""
+    return max(1, min(int(info["NCPU"]), int(info["MemTotal"] // (1.5 * MEMORY_BYTES))))
+
+
+def published_port(details: Details) -> int | None:
+    bindings = (details["NetworkSettings"]["Ports"] or {}).get(f"{RCON_PORT}/tcp")
+    return int(bindings[0]["HostPort"]) if bindings else None
+
+
+def read_log(api: Docker, name: str, lines: int) -> str:
+    """The end of its log, less the password: Factorio prints its arguments."""
+    command = api.inspect_container(name)["Config"]["Cmd"]
+    password = command[command.index("--rcon-password") + 1]
+    return str(api.logs(name, tail=lines).decode(errors="replace").replace(password, "[redacted]"))

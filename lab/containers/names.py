@@ -1,0 +1,19 @@
+"""The names by which the lab knows images and its own containers."""
+
+import re
+
+FLE_IMAGE = "factoriotools/factorio:1.1.110"
+
+# Every container of ours has this label, which names its run or its standing pool. No other is ever touched.
+OWNER_LABEL = "cogame-factorio-lab.owner"
+
+_REFERENCE = re.compile(r"[A-Za-z0-9][\w.-]*(:\d+)?(/[a-z0-9][a-z0-9_.-]*)*(:\w[\w.-]*)?(@\w+:[0-9a-f]+)?", re.ASCII)
+_LONGEST_REFERENCE = 512
+
+
+def is_image_name(text: str) -> bool:
+    return len(text) <= _LONGEST_REFERENCE and _REFERENCE.fullmatch(text) is not None
+
+
+def container_name(owner: str, part: object) -> str:
+    return f"factorio-lab-{owner}-{part}"

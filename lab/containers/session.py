@@ -1,0 +1,73 @@
+"""One run's use of Docker. What it starts under its own name ends with it."""
+
+import asyncio
+import secrets
+import subprocess
+import sys
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from lab.containers.daemon import DOCKER_ERRORS, Details, Docker, engine, reason
+from lab.containers.names import container_name
+from lab.containers.state import Lease, state_folder
+from lab.containers.threads import detached
+from tournament.errors import HostFault
+
+T = TypeVar("T")
+
+ALIVE = "alive"  # the file in a run's folder that it leases for as long as it lives
+_THREADS = 8
+
+
+class Session:
+    def __init__(self, api: Docker, info: Details) -> None:
+        self.api, self.info = api, info
+        self.owner = f"run-{secrets.token_hex(4)}"
+        # By engine, so that a forgotten run is reaped on the one that has its containers.
+        self.folder = state_folder("runs", engine_key(info), self.owner)
+        self._alive = Lease(self.folder / ALIVE)
+        self._alive.leave_note(self.owner)
+        self._threads = ThreadPoolExecutor(_THREADS)
+        self._reaper = subprocess.Popen(
+            [sys.executable, "-P", "-m", "lab.containers.reaper", str(self.folder)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,  # out of reach of Ctrl-C, and of a kill of the lab's process group
+        )
+
+    @classmethod
+    async def open(cls) -> "Session":
+        return cls(*await detached(_greet))
+
+    def name(self, part: object) -> str:
+        return container_name(self.owner, part)
+
+    def begin(self, job: Callable[[], T]) -> Future[T]:
+        """Start a job that talks to Docker. `close` waits for it, so nothing is made after the clean-up."""
+        return self._threads.submit(job)
+
+    async def call(self, job: Callable[[], T]) -> T:
+        try:
+            return await asyncio.wrap_future(self.begin(job))
+        except DOCKER_ERRORS as error:
+            raise HostFault(f"Docker failed: {reason(error)}") from None
+
+    async def close(self) -> None:
+        await asyncio.to_thread(self._close)
+
+    def _close(self) -> None:
+        self._threads.shutdown()
+        self._reaper.communicate(b".")
+        self._alive.release()
+        self.api.close()
+
+
+def engine_key(info: Details) -> str:
+    return "".join(filter(str.isalnum, info.get("ID") or "engine"))[:16]
+
+
+def _greet() -> tuple[Docker, Details]:
+    with engine() as api:  # a closed client opens its connections again as it needs them
+        return api, api.info()

@@ -1,0 +1,75 @@
+"""What the lab keeps between processes, in a folder that only the user can read: above all, who has which server."""
+
+import fcntl
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from platformdirs import user_state_path
+
+from tournament.errors import LabError
+
+POLL_SECONDS = 0.1  # between tries for a lease
+
+
+def state_folder(*parts: str) -> Path:
+    root = Path(os.environ.get("LAB_STATE_DIR") or user_state_path("cogame-factorio-lab")).absolute()
+    folder = root.joinpath(*parts)
+    try:
+        root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        fix = "Set LAB_STATE_DIR to a folder that you can write."
+        raise LabError(f"Cannot make {folder}: {error.strerror}. {fix}") from None
+    return folder
+
+
+class Lease:
+    """The sole use of whatever a file stands for. The kernel takes it back when its process dies."""
+
+    def __init__(self, path: Path) -> None:
+        """Raises BlockingIOError if another has it, in this process or any other."""
+        self.name = path.name
+        self._file = path.open("a+")
+        try:
+            fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError:
+            self._file.close()
+            raise
+
+    @property
+    def note(self) -> str:
+        """What the last holder wrote."""
+        self._file.seek(0)
+        return self._file.read()
+
+    def leave_note(self, text: str) -> None:
+        self._file.truncate(0)
+        self._file.write(text)
+        self._file.flush()
+
+    def release(self) -> None:
+        self._file.close()
+
+
+def lease_some(folder: Path, names: Iterable[str], count: int) -> list[Lease]:
+    """The first `count` that are free, or none: two matches that each held half would wait for ever."""
+    leases: list[Lease] = []
+    for name in names:
+        try:
+            leases.append(Lease(folder / name))
+        except BlockingIOError:
+            continue
+        if len(leases) == count:
+            return leases
+    for lease in leases:
+        lease.release()
+    return []
+
+
+def is_leased(path: Path) -> bool:
+    try:
+        Lease(path).release()
+    except BlockingIOError:
+        return True
+    return False

@@ -1,0 +1,108 @@
+"""Factorio servers that someone else started, such as those of `fle cluster start`."""
+
+import asyncio
+import os
+import re
+import socket
+from collections.abc import AsyncIterator, Callable
+from contextlib import ExitStack, asynccontextmanager
+from ipaddress import ip_address
+
+from lab.containers.rcon import Unhealthy, WrongPassword, check_health
+from lab.containers.state import POLL_SECONDS, Lease, lease_some, state_folder
+from lab.containers.threads import detached
+from lab.seat import Server
+from tournament.errors import ConfigError, HostFault, LabError
+
+PASSWORD_VARIABLE = "LAB_RCON_PASSWORD"
+FLE_PASSWORD = "factorio"
+MAX_SERVERS = 256
+
+_ADDRESS = re.compile(r"([a-z0-9_][a-z0-9_.-]{0,252}):([0-9]{1,5})")
+
+
+def parse_addresses(text: str, key: str) -> list[str]:
+    """Sorted, since their order changes no result."""
+    addresses = set()
+    for word in text.lower().replace(",", " ").split() or [text]:
+        found = _ADDRESS.fullmatch(word)
+        if not (found and 0 < int(found[2]) < 2**16):
+            raise ConfigError(key, f"{word[:80]!r} is no HOST:PORT. Servers look like localhost:27000,localhost:27001.")
+        addresses.add(f"{found[1]}:{int(found[2])}")
+    if len(addresses) > MAX_SERVERS:
+        raise ConfigError(key, f"may name at most {MAX_SERVERS} servers.")
+    return sorted(addresses)
+
+
+class RunningServers:
+    def __init__(self, addresses: list[str], notify: Callable[[str], None]) -> None:
+        password = os.environ.get(PASSWORD_VARIABLE) or FLE_PASSWORD
+        parts = (address.partition(":") for address in addresses)
+        self._listed = [Server(host, int(port), password) for host, _, port in parts]
+        self._servers: dict[str, Server] = {}  # by the name of their lease
+        self._notify = notify
+        self._lent = 0
+        self._queue = asyncio.Lock()  # matches get their servers in the order that they asked
+
+    async def prepare(self, seats: int) -> None:
+        for server, trouble in zip(self._listed, await _troubles(self._listed), strict=True):
+            if isinstance(trouble, WrongPassword):
+                raise LabError(f"The server at {server} {trouble}. Put the right one in {PASSWORD_VARIABLE}.")
+            if trouble:
+                raise LabError(f"The server at {server} {trouble}. Start it, or correct the address.")
+            self._servers[await _identity(server)] = server
+        if len(self._servers) < seats:
+            problem = f"Each seat needs a server of its own, and {seats} seats have only {len(self._servers)}."
+            raise LabError(f"{problem} Name more servers, or play with fewer seats.")
+
+    @asynccontextmanager
+    async def lend(self, count: int) -> AsyncIterator[list[Server]]:
+        """Wait for `count` free servers that answer. One that has died is passed over until it is back."""
+        with ExitStack() as held:
+            async with self._queue:
+                servers = await self._take(count, held)
+            self._lent += 1
+            try:
+                yield servers
+            finally:
+                self._lent -= 1
+
+    async def _take(self, count: int, held: ExitStack) -> list[Server]:
+        hopeful, dead = dict(self._servers), []
+        while len(hopeful) >= count:
+            leases = await self._lease(list(hopeful), count)
+            for lease in leases:
+                held.callback(lease.release)
+            servers = [hopeful[lease.name] for lease in leases]
+            troubles = await _troubles(servers)
+            if not any(troubles):
+                return servers
+            held.close()
+            dead += [f"{hopeful.pop(lease.name)} {why}" for lease, why in zip(leases, troubles, strict=True) if why]
+        raise HostFault("; ".join([f"too few servers are left for {count} seats", *dead]))
+
+    async def _lease(self, names: list[str], count: int) -> list[Lease]:
+        folder, told = state_folder("servers"), False
+        while not (leases := lease_some(folder, names, count)):
+            if not (told or self._lent):
+                told = True
+                self._notify("Waiting for servers that another run is playing on.")
+            await asyncio.sleep(POLL_SECONDS)
+        return leases
+
+
+async def _troubles(servers: list[Server]) -> list[Unhealthy | None]:
+    async def trouble(server: Server) -> Unhealthy | None:
+        try:
+            await check_health(server)
+        except Unhealthy as found:
+            return found
+        return None
+
+    return await asyncio.gather(*map(trouble, servers))
+
+
+async def _identity(server: Server) -> str:
+    """The same for `localhost:27000` and `127.0.0.1:27000`. FLE's servers listen on all of loopback."""
+    address = ip_address(await detached(lambda: socket.gethostbyname(server.host)))
+    return f"{'loopback' if address.is_loopback or address.is_unspecified else address}-{server.port}"
