@@ -29,10 +29,12 @@ class Player(_Table):
     baseline: Text | None = None
     file: Path | None = None
     module: Text | None = None
-    command: Annotated[tuple[str, ...], Field(min_length=1)] | None = None
+    command: Annotated[tuple[str, ...], Field(min_length=1)] | None = None  # with `image`, its entry point
     image: Text | None = None
     prompt: Text | None = None
     cwd: Path = Path()  # where the policy runs and its module is found: by default the config's folder
+    cpus: Annotated[FiniteFloat, Field(ge=0.01)] | None = None  # these two limit an image's container
+    memory_mb: Annotated[StrictInt, Field(ge=16, le=2**20)] | None = None
     env: dict[str, str] = Field(default={}, repr=False)  # the values are secret
 
 

@@ -77,7 +77,7 @@ def _settle_player(player: Player, folder: Path) -> Player:
         raise ConfigError("players", f"the name {player.name!r} must be visible text on one line.")
     key = f"players.{name}"
     given = [source for source in SOURCES if getattr(player, source) is not None]
-    if len(given) != 1:
+    if len(given) != 1 and given != ["command", "image"]:
         found = f"it has {' and '.join(given)}" if given else "it has none"
         raise ConfigError(key, f"needs exactly one of {', '.join(SOURCES)}, but {found}.")
     for variable, value in player.env.items():
