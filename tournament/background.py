@@ -6,7 +6,6 @@ share neither an event loop nor an interpreter lock with the game server.
 
 import asyncio
 import pickle
-import pkgutil
 import socket
 import subprocess
 import sys
@@ -21,7 +20,7 @@ from tournament.events import Event, TournamentEnded
 
 if TYPE_CHECKING:
     from tournament.config import Config
-    from tournament.game import Game
+    from tournament.executor import Executor
 
 _HEADER_BYTES = 4
 _GRACE_SECONDS = 5
@@ -30,21 +29,22 @@ _GRACE_SECONDS = 5
 class BackgroundRun:
     """A process that starts its game at once, so as to be warm, and then plays one tournament."""
 
-    def __init__(self, game: str) -> None:
-        """`game` names a Game class, as `package.module:Class`."""
+    def __init__(self, executor: "Executor") -> None:
+        """The process enters its own copy of `executor`."""
         self._stopped = False
         self._socket, theirs = socket.socketpair()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `close`)
         with theirs:
             self._process = subprocess.Popen(
                 # -P: packages in the user's folder must not shadow ours.
-                [sys.executable, "-P", "-m", __name__, game, str(theirs.fileno())],
+                [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
                 stdin=subprocess.DEVNULL,
                 stdout=self._log,
                 stderr=self._log,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,
             )
+        self._socket.sendall(_frame(executor))
 
     async def play(self, config: "Config", out: Path | None, jobs: int | None) -> AsyncIterator[Event]:
         """The tournament's events, up to its end or a stop. Raises LabError if it could not get there."""
@@ -85,19 +85,20 @@ class BackgroundRun:
         self._log.close()
 
 
-async def _serve(game: "Game", channel: socket.socket) -> None:
+async def _serve(channel: socket.socket) -> None:
     """Play what the parent asks for, until it hangs up or dies."""
     reader, writer = await asyncio.open_connection(sock=channel)
     try:
-        async with game:
+        async with await _receive(reader) as executor:
             from tournament.runner import run_tournament
             from tournament.store import claim
 
             config, out, jobs = await _receive(reader)
+            await executor.prepare(config)
             hung_up = asyncio.create_task(reader.read())
             with claim(out, config.name) as folder:
                 playing = asyncio.create_task(
-                    run_tournament(config, game, folder, lambda event: _send(writer, event), jobs=jobs)
+                    run_tournament(config, executor, folder, lambda event: _send(writer, event), jobs=jobs)
                 )
                 hung_up.add_done_callback(lambda _: playing.cancel())
                 await playing
@@ -109,8 +110,12 @@ async def _serve(game: "Game", channel: socket.socket) -> None:
 
 def _send(writer: asyncio.StreamWriter, message: object) -> None:
     """Never waits: what a slow reader has not taken stays in the writer's buffer."""
+    writer.write(_frame(message))
+
+
+def _frame(message: object) -> bytes:
     data = pickle.dumps(message)
-    writer.write(len(data).to_bytes(_HEADER_BYTES) + data)
+    return len(data).to_bytes(_HEADER_BYTES) + data
 
 
 async def _receive(reader: asyncio.StreamReader) -> Any:
@@ -120,4 +125,4 @@ async def _receive(reader: asyncio.StreamReader) -> Any:
 
 if __name__ == "__main__":
     with suppress(asyncio.CancelledError, asyncio.IncompleteReadError, ConnectionError):
-        asyncio.run(_serve(pkgutil.resolve_name(sys.argv[1])(), socket.socket(fileno=int(sys.argv[2]))))
+        asyncio.run(_serve(socket.socket(fileno=int(sys.argv[1]))))

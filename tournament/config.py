@@ -32,9 +32,10 @@ class Player(_Table):
     command: Annotated[tuple[str, ...], Field(min_length=1)] | None = None  # with `image`, its entry point
     image: Text | None = None
     prompt: Text | None = None
-    cwd: Path = Path()  # where the policy runs and its module is found: by default the config's folder
     cpus: Annotated[FiniteFloat, Field(ge=0.01)] | None = None  # these two limit an image's container
     memory_mb: Annotated[StrictInt, Field(ge=16, le=2**20)] | None = None
+    data: tuple[Path, ...] = ()  # files that the policy reads: they count in its version, and travel with it
+    cwd: Path = Path()  # where the policy runs and its module is found: by default the config's folder
     env: dict[str, str] = Field(default={}, repr=False)  # the values are secret
 
 
@@ -50,6 +51,7 @@ class Config(_Table):
 
     name: Name = "tournament"
     format: Format = "round-robin"
+    variant: Text | None = None  # once loaded, it is replaced by the settings that it stands for
     tasks: Annotated[tuple[Text, ...], Field(min_length=1)] = ()
     rounds: Annotated[StrictInt, Field(ge=1)] = 1
     seats: Annotated[StrictInt, Field(ge=1, le=MAX_SEATS)] = 2
@@ -57,5 +59,6 @@ class Config(_Table):
     world: Text = ""
     clock: Text = ""
     rules: dict[str, Any] = {}
+    references: dict[str, Annotated[FiniteFloat, Field(gt=0, strict=True)]] = {}  # in place of the game's own
     players: Annotated[tuple[Player, ...], Field(min_length=1, max_length=MAX_PLAYERS)]
     expect: tuple[Expectation, ...] = ()

@@ -10,7 +10,7 @@ import tomli_w
 from tournament.config import MAX_CONFIG_BYTES, Config
 from tournament.errors import ConfigError, LabError
 from tournament.game import Game
-from tournament.validation import SECRET, Table, build_config
+from tournament.validation import SECRET, Table, build_config, variant_settings
 
 
 def load_config(
@@ -25,7 +25,10 @@ def load_config(
     `guests` are policy files to add as players, unless the config has them already.
     """
     overrides = overrides or {}
-    table = {**_read(path), **overrides}
+    table = _read(path)
+    if "variant" in overrides:
+        table = {key: value for key, value in table.items() if key not in variant_settings(overrides["variant"], game)}
+    table.update(overrides)
     if guests and isinstance(players := table.get("players", []), list):
         files = [player.get("file") for player in players if isinstance(player, dict)]
         table["players"] = with_guests(players, [each for each in guests if each["file"] not in files])
@@ -53,9 +56,11 @@ def dump_config(config: Config) -> str:
     for player in table["players"]:
         if names := player.pop("env"):
             player["env"] = dict.fromkeys(names, SECRET)
+        if not player["data"]:
+            del player["data"]
         if "baseline" in player:
             del player["cwd"]
-    return tomli_w.dumps({key: value for key, value in table.items() if value != []})
+    return tomli_w.dumps({key: value for key, value in table.items() if value not in ([], {})})
 
 
 def _read(path: Path) -> Table:

@@ -23,9 +23,10 @@ class ConfigError(LabError):
 
 
 class HostFault(LabError):
-    """The host, not a policy, spoilt a match. The match is retried once and never scored."""
+    """The host, not a policy, spoilt a match. The match is retried, and never scored."""
 
     exit_code = 1
+    retries = 1
 
 
 def unknown(kind: str, value: str, known: Iterable[str]) -> str:

@@ -61,9 +61,12 @@ class MatchFaulted(_Event, frozen=True, kw_only=True):
     match: str
     message: str
     retrying: bool = False
+    damaged: bool = False  # it was played, but its stored result cannot be read
 
 
 class StandingsChanged(_Event, frozen=True, kw_only=True):
+    """Only a run's last has intervals and tests: looking at them after each match would void their guarantees."""
+
     rows: tuple[Standing, ...]
 
 

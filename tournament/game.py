@@ -38,13 +38,22 @@ class Outcome:
 
 
 class Game(Protocol):
-    """Only `play` needs the context: the other methods also work outside it, and are quick."""
+    """Only `prepare` and `play` need the context: the other methods also work outside it, and are quick.
+
+    Until it is entered a game can be pickled, which is how it reaches another process or machine.
+    """
 
     async def __aenter__(self) -> Self:
         """Launch what matches share, without waiting for it: the config is read meanwhile."""
 
     async def __aexit__(self, *exception: object) -> None:
         """End every process that was started, promptly, even one that is still starting."""
+
+    def engine(self) -> str:
+        """The version of whatever decides a result. Matches played on another version are not resumed."""
+
+    def variants(self) -> dict[str, dict[str, Any]]:
+        """The config keys, such as `tasks` and `seats`, that each named variant stands for."""
 
     def resolve(self, config: Config) -> Config:
         """Check tasks, world, clock, rules and the players' sources before anything is played.
@@ -59,13 +68,19 @@ class Game(Protocol):
         The runner adds the player's `env` and keeps only a digest. Raises ConfigError if it is unreadable.
         """
 
+    def files(self, player: Player) -> list[Path]:
+        """The files that another machine needs in order to run the policy, as absolute paths."""
+
     def reference_score(self, task: str) -> float:
         """The fixed, positive score against which this task counts when several are ranked together."""
+
+    async def prepare(self, config: Config) -> None:
+        """Fetch what a resolved config needs, or raise LabError if this machine cannot play it."""
 
     async def play(self, match: Match, folder: Path, emit: Callable[[GameEvent], None]) -> Outcome:
         """Play one match, perhaps beside others on the same event loop, and call `emit` on that loop.
 
-        `folder` is empty, and takes replay.json and each seat's log and telemetry, named by seat number.
+        `folder` is empty, and takes replay.json and for each seat N its seat-N.log and telemetry.
         results.json, match.json, fault.json and events.jsonl are the runner's.
 
         A policy's failure is an outcome. Raises HostFault when the host spoilt the match, and any other

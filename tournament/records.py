@@ -29,6 +29,7 @@ class Plan(Struct, frozen=True):
     players: tuple[Entrant, ...]
     references: dict[str, float]  # each task's fixed scale
     matches: tuple[Fixture, ...]
+    engine: str = ""  # the version of whatever decides a result
 
 
 class SeatOutcome(Struct, frozen=True, kw_only=True):
@@ -45,6 +46,8 @@ class MatchRecord(Struct, frozen=True, kw_only=True):
     """A finished match: match.json."""
 
     fixture: Fixture
+    engine: str
+    aliases: list[str]  # what the policies were told that the seats are called
     clock: str
     rules: dict[str, Any]
     seats: tuple[SeatOutcome, ...]
@@ -58,10 +61,21 @@ class Fault(Struct, frozen=True):
     traceback: str = ""
 
 
+class HeadToHead(Struct, frozen=True):
+    """How often a player's score was above, equal to and below a rival's in the same match."""
+
+    wins: int = 0
+    draws: int = 0
+    losses: int = 0
+
+
 class Standing(Struct, frozen=True, kw_only=True):
     rank: int | None  # None until the player has finished a match
     name: str
     mean: float | None  # one task: the mean score; several: the mean of score / reference
+    ci_low: float | None  # the mean's 95% interval, which takes two seeds
+    ci_high: float | None
+    not_apart_from: tuple[str, ...] | None  # players whose means may be the same; None if that was not tested
     wins: int
     draws: int
     losses: int
@@ -69,8 +83,13 @@ class Standing(Struct, frozen=True, kw_only=True):
     seeds: int
     error_steps: int
     noop_steps: int
+    fallback_steps: int
+    error_rate: float  # each a share of the steps that the player was asked to play
+    strike_rate: float
+    fallback_rate: float
     policy_failures: int
     unreliable: int  # episodes
     faults: int  # matches that the host spoilt, which are not scored
     tasks: dict[str, float]  # the mean raw score of each task played
+    versus: dict[str, HeadToHead]
     world: str

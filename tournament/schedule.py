@@ -1,14 +1,17 @@
 """Which matches a config asks for, and what identifies each."""
 
 import hashlib
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations, product
 from math import comb
+from pathlib import Path
 
 from tournament.config import Config, Player
+from tournament.digest import digest
+from tournament.errors import ConfigError
 from tournament.game import Game, Match
 from tournament.records import Entrant, Fixture, Plan
 
@@ -22,17 +25,18 @@ class Schedule:
 def schedule(config: Config, game: Game) -> Schedule:
     """Round by round, so that a run stopped early has treated its players alike."""
     entrants = {player.name: Entrant(player.name, version_of(player, game)) for player in config.players}
+    engine = game.engine()
     fixtures, matches = [], []
     for round_, task, group in product(range(config.rounds), config.tasks, _groups(config)):
         shift = round_ % len(group)
         players = group[shift:] + group[:shift]
         seated = tuple(entrants[player.name] for player in players)
         seed = config.seed + round_
-        id_ = _match_id(config, task, seed, seated)
+        id_ = _match_id(config, engine, task, seed, seated)
         fixtures.append(Fixture(id_, task, seed, config.world, seated))
         matches.append(Match(id_, task, seed, config.world, config.clock, config.rules, players))
-    references = {task: game.reference_score(task) for task in config.tasks}
-    plan = Plan(config.name, config.world, tuple(entrants.values()), references, tuple(fixtures))
+    references = {task: game.reference_score(task) for task in config.tasks} | config.references
+    plan = Plan(config.name, config.world, tuple(entrants.values()), references, tuple(fixtures), engine)
     return Schedule(plan, tuple(matches))
 
 
@@ -42,7 +46,18 @@ def count_matches(config: Config) -> int:
 
 
 def version_of(player: Player, game: Game) -> str:
-    return _digest([game.fingerprint(player), player.env])
+    try:
+        data = [_file_digest(path, path.stat().st_ctime_ns) for path in player.data]
+    except OSError as error:
+        raise ConfigError(f"players.{player.name}.data", f"cannot read {error.filename}: {error.strerror}.") from None
+    return digest([game.fingerprint(player), player.env, data])
+
+
+@lru_cache(maxsize=1024)
+def _file_digest(path: Path, changed_at: int) -> str:
+    """Cached, since versions are checked around each match and a model's weights are large."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _groups(config: Config) -> Iterator[tuple[Player, ...]]:
@@ -52,18 +67,14 @@ def _groups(config: Config) -> Iterator[tuple[Player, ...]]:
     return combinations(config.players, config.seats)
 
 
-def _match_id(config: Config, task: str, seed: int, seated: tuple[Entrant, ...]) -> str:
+def _match_id(config: Config, engine: str, task: str, seed: int, seated: tuple[Entrant, ...]) -> str:
     """Stored runs resume by this id, so its recipe is part of the run folder's format."""
     players = [[entrant.name, entrant.version] for entrant in seated]
-    digest = _digest([config.rules, task, config.world, config.clock, seed, players])
+    content = digest([engine, config.rules, task, config.world, config.clock, seed, players])
     names = "-vs-".join(slug(entrant.name) for entrant in seated)
-    return f"{slug(task)}-s{seed}-{names}-{digest}"
+    return f"{slug(task)}-s{seed}-{names}-{content}"
 
 
 def slug(text: str) -> str:
     """A short part of a file name that is safe on any file system."""
     return "_".join(re.findall(r"[a-z0-9]+", text.lower()))[:32] or "_"
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]

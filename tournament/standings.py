@@ -1,15 +1,14 @@
-"""Ranks players by mean score, and checks a config's expectations against the ranking."""
+"""Ranks players by mean score."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from math import fsum, inf, isclose
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from itertools import permutations
+from math import inf, isclose
+from statistics import fmean
 
 from tournament.events import MatchFaulted, MatchFinished
-from tournament.records import Fixture, Plan, Standing
-
-if TYPE_CHECKING:
-    from tournament.config import Expectation
+from tournament.inference import Inference, Samples
+from tournament.records import Fixture, HeadToHead, Plan, SeatOutcome, Standing
 
 
 class Tally:
@@ -17,70 +16,101 @@ class Tally:
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._counts: dict[str, Counter[str]] = defaultdict(Counter)
-        self._scores: dict[tuple[str, str], dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
+        self._players = {entrant.name: _Player() for entrant in plan.players}
 
     def count(self, fixture: Fixture, ending: MatchFinished | MatchFaulted) -> None:
+        names = [entrant.name for entrant in fixture.players]
         if isinstance(ending, MatchFaulted):
-            for entrant in fixture.players:
-                self._counts[entrant.name]["faults"] += 1
+            for name in names:
+                self._players[name].counts["faults"] += 1
             return
-        seats = ending.seats
-        scores = [seat.score for seat in seats]
-        for entrant, seat in zip(fixture.players, seats, strict=True):
-            self._scores[entrant.name, fixture.task][fixture.seed].append(seat.score)
-            counts = self._counts[entrant.name]
-            counts["episodes"] += 1
-            counts["error_steps"] += seat.error_steps
-            counts["noop_steps"] += seat.noop_steps
-            counts["policy_failures"] += seat.policy_failures
-            counts["unreliable"] += seat.unreliable is not None
-            if len(seats) > 1:
-                counts[_verdict(seat.score, scores)] += 1
+        scores = [seat.score for seat in ending.seats]
+        for name, seat in zip(names, ending.seats, strict=True):
+            self._players[name].add_episode(fixture, seat, scores)
+        for (name, score), (rival, theirs) in permutations(zip(names, scores, strict=True), 2):
+            self._players[name].add_meeting(rival, score, theirs)
 
-    def rows(self) -> tuple[Standing, ...]:
+    def samples(self) -> Samples:
+        """Each player's score on each seed on which it has played every task."""
+        return {name: self._by_seed(player) for name, player in self._players.items()}
+
+    def rows(self, inference: Inference | None = None) -> tuple[Standing, ...]:
         """Best first. Equal means share a rank, and players with no score yet come last."""
-        tasks = {entrant.name: self._task_means(entrant.name) for entrant in self._plan.players}
+        tasks = {name: self._by_task(player) for name, player in self._players.items()}
         means = {name: self._overall(scores) for name, scores in tasks.items() if scores}
-        ranks: dict[str, int] = {}
-        rank, above = 0, inf
-        for place, name in enumerate(sorted(means, key=lambda name: -means[name]), 1):
-            if not isclose(means[name], above, rel_tol=1e-12):
-                rank, above = place, means[name]
-            ranks[name] = rank
+        ranks = _ranks(means)
         order = [*ranks, *(name for name in tasks if name not in ranks)]
-        return tuple(self._row(name, ranks.get(name), means.get(name), tasks[name]) for name in order)
+        inference = inference or Inference("", {}, {})
+        return tuple(self._row(name, ranks.get(name), means.get(name), tasks[name], inference) for name in order)
 
-    def _task_means(self, name: str) -> dict[str, float]:
-        # On one seed a policy may replay the same episode against each opponent: that is one sample.
-        return {
-            task: _mean([_mean(scores) for scores in by_seed.values()])
-            for task in self._plan.references
-            if (by_seed := self._scores[name, task])
-        }
+    def _by_task(self, player: "_Player") -> dict[str, float]:
+        return {task: fmean(seeds.values()) for task in self._plan.references if (seeds := player.means[task])}
 
-    def _overall(self, tasks: dict[str, float]) -> float:
+    def _by_seed(self, player: "_Player") -> dict[int, float]:
+        tasks = {task: player.means[task] for task in self._plan.references}
+        seeds = sorted(set.intersection(*map(set, tasks.values())))
+        return {seed: self._overall({task: means[seed] for task, means in tasks.items()}) for seed in seeds}
+
+    def _overall(self, tasks: Mapping[str, float]) -> float:
         references = self._plan.references
-        return _mean([mean / references[task] if len(references) > 1 else mean for task, mean in tasks.items()])
+        return fmean([mean / references[task] if len(references) > 1 else mean for task, mean in tasks.items()])
 
-    def _row(self, name: str, rank: int | None, mean: float | None, tasks: dict[str, float]) -> Standing:
-        counts = self._counts[name]
+    def _row(
+        self, name: str, rank: int | None, mean: float | None, tasks: dict[str, float], inference: Inference
+    ) -> Standing:
+        player = self._players[name]
+        counts, asked = player.counts, max(1, player.counts["steps"] + player.counts["noop_steps"])
+        low, high = inference.intervals.get(name, (None, None))
         return Standing(
             rank=rank,
             name=name,
             mean=mean,
+            ci_low=low,
+            ci_high=high,
+            not_apart_from=tuple(inference.not_apart[name]) if name in inference.not_apart else None,
             wins=counts["wins"],
             draws=counts["draws"],
             losses=counts["losses"],
             episodes=counts["episodes"],
-            seeds=len({seed for task in tasks for seed in self._scores[name, task]}),
+            seeds=len(set().union(*player.means.values())),
             error_steps=counts["error_steps"],
             noop_steps=counts["noop_steps"],
+            fallback_steps=counts["fallback_steps"],
+            error_rate=counts["error_steps"] / asked,
+            strike_rate=counts["noop_steps"] / asked,
+            fallback_rate=counts["fallback_steps"] / asked,
             policy_failures=counts["policy_failures"],
             unreliable=counts["unreliable"],
             faults=counts["faults"],
             tasks=tasks,
+            versus={rival: player.versus[rival] for rival in self._players if rival in player.versus},
             world=self._plan.world,
+        )
+
+
+class _Player:
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+        self.versus: dict[str, HeadToHead] = {}
+        self.means: dict[str, dict[int, float]] = defaultdict(dict)  # by task and seed
+        self._scores: dict[tuple[str, int], list[float]] = defaultdict(list)
+
+    def add_episode(self, fixture: Fixture, seat: SeatOutcome, scores: Sequence[float]) -> None:
+        # On one seed a policy may replay the same episode against each opponent: that is one sample.
+        repeats = self._scores[fixture.task, fixture.seed]
+        repeats.append(seat.score)
+        self.means[fixture.task][fixture.seed] = fmean(repeats)
+        self.counts["episodes"] += 1
+        self.counts["unreliable"] += seat.unreliable is not None
+        for count in ("steps", "error_steps", "noop_steps", "fallback_steps", "policy_failures"):
+            self.counts[count] += getattr(seat, count)
+        if len(scores) > 1:
+            self.counts[_verdict(seat.score, scores)] += 1
+
+    def add_meeting(self, rival: str, ours: float, theirs: float) -> None:
+        before = self.versus.get(rival, HeadToHead())
+        self.versus[rival] = HeadToHead(
+            before.wins + (ours > theirs), before.draws + (ours == theirs), before.losses + (ours < theirs)
         )
 
 
@@ -91,25 +121,11 @@ def _verdict(score: float, scores: Sequence[float]) -> str:
     return "wins" if scores.count(score) == 1 else "draws"
 
 
-def unmet(expectations: Iterable["Expectation"], rows: Sequence[Standing]) -> Iterator[str]:
-    """A message for each expectation that the standings do not bear out."""
-    by_name = {row.name: row for row in rows}
-    for expected in expectations:
-        row = by_name[expected.player]
-        if row.mean is None or row.rank is None:
-            yield f"{row.name} has no scored match to check."
-            continue
-        if expected.beats is not None:
-            rival = by_name[expected.beats]
-            if rival.rank is None:
-                yield f"{row.name} should beat {rival.name}, which has no scored match."
-            elif row.rank >= rival.rank:
-                yield f"{row.name} should beat {rival.name}, but its mean is {row.mean:g} to {rival.mean:g}."
-        if expected.min_score is not None and row.mean < expected.min_score:
-            yield f"{row.name} should reach {expected.min_score:g}, but its mean is {row.mean:g}."
-        if (limit := expected.max_error_steps) is not None and row.error_steps > limit:
-            yield f"{row.name} should have at most {limit} error steps, but has {row.error_steps}."
-
-
-def _mean(values: Sequence[float]) -> float:
-    return fsum(values) / len(values)
+def _ranks(means: Mapping[str, float]) -> dict[str, int]:
+    ranks: dict[str, int] = {}
+    rank, above = 0, inf
+    for place, name in enumerate(sorted(means, key=lambda name: -means[name]), 1):
+        if not isclose(means[name], above, rel_tol=1e-12):
+            rank, above = place, means[name]
+        ranks[name] = rank
+    return ranks

@@ -1,5 +1,6 @@
 """Writes a run folder, so that a kill at any moment loses no finished match and spoils none."""
 
+import errno
 import fcntl
 import json
 import os
@@ -14,6 +15,7 @@ import msgspec
 
 from tournament.errors import LabError
 from tournament.events import GameEvent
+from tournament.inference import Inference
 from tournament.records import Fault, MatchRecord, Plan
 from tournament.schedule import slug
 from tournament.stored import (
@@ -25,6 +27,7 @@ from tournament.stored import (
     RECORD,
     REPLAY,
     RESULTS,
+    STATISTICS,
     VERSION,
     StoredRun,
 )
@@ -34,13 +37,13 @@ _LITTER = {".DS_Store", MANIFEST + _PARTIAL}  # a folder with no more than this 
 
 
 class RunFolder(StoredRun):
-    """A run folder that this process alone writes to. Get one from `claim`."""
+    """A run folder that this runner alone writes to. Get one from `claim`."""
 
     def start(self, plan: Plan, config: str) -> None:
         """Make `plan` the folder's current one, keeping the one before it in history/."""
         manifest = {"format": FORMAT, "version": VERSION, "plan": plan}
         files = {self.path / MANIFEST: _json(manifest), self.path / CONFIG: config.encode()}
-        with _writing(self.path):
+        with writing(self.path):
             before = {path: path.read_bytes() for path in files if path.exists()}
             if before == files:
                 return
@@ -54,7 +57,7 @@ class RunFolder(StoredRun):
     def begin(self, match: str) -> Path:
         """An empty folder for a match. What an earlier attempt left there moves to attempts/."""
         folder = self.match_folder(match)
-        with _writing(folder):
+        with writing(folder):
             if folder.exists():
                 folder.replace(_new_folder(self.path / "attempts" / f"{match}.{n}" for n in count(1)))
             folder.mkdir(parents=True)
@@ -66,9 +69,13 @@ class RunFolder(StoredRun):
     def fault(self, match: str, fault: Fault, events: Iterable[GameEvent]) -> None:
         self._end(match, events, {FAULT: fault})
 
+    def keep(self, inference: Inference) -> None:
+        with writing(self.path):
+            _write(self.path / STATISTICS, _json(inference))
+
     def feature(self, match: str | None) -> None:
         """Keep copies of one match's results and replay at the top of the folder, or of none."""
-        with _writing(self.path):
+        with writing(self.path):
             for name in (RESULTS, REPLAY):
                 (self.path / name).unlink(missing_ok=True)
             if match is not None:
@@ -77,7 +84,7 @@ class RunFolder(StoredRun):
 
     def _end(self, match: str, events: Iterable[GameEvent], files: dict[str, object]) -> None:
         folder = self.match_folder(match)
-        with _writing(folder):
+        with writing(folder):
             _write(folder / EVENTS, b"".join(_json(event, indent=None) for event in events))
             for name, value in files.items():
                 _write(folder / name, _json(value))
@@ -91,11 +98,11 @@ def claim(path: Path | None, name: str = "run") -> Iterator[RunFolder]:
     """
     path = path or _fresh_folder(Path("runs"), name)
     check_usable(path)
-    with _writing(path):
+    with writing(path):
         path.mkdir(parents=True, exist_ok=True)
         descriptor = os.open(path, os.O_RDONLY)
     try:
-        with _writing(path):
+        with writing(path):
             try:
                 fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
@@ -107,7 +114,7 @@ def claim(path: Path | None, name: str = "run") -> Iterator[RunFolder]:
 
 def check_usable(path: Path) -> None:
     """Refuse a folder that holds anything but a run."""
-    with _writing(path):
+    with writing(path):
         if (path / MANIFEST).exists():
             StoredRun(path).plan()
         elif path.exists() and any(entry.name not in _LITTER for entry in path.iterdir()):
@@ -116,7 +123,7 @@ def check_usable(path: Path) -> None:
 
 def _fresh_folder(parent: Path, name: str) -> Path:
     stem = f"{datetime.now():%Y%m%d-%H%M%S}-{slug(name)}"
-    with _writing(parent):
+    with writing(parent):
         return _new_folder(parent / (f"{stem}-{n}" if n > 1 else stem) for n in count(1))
 
 
@@ -132,11 +139,13 @@ def _new_folder(candidates: Iterator[Path]) -> Path:
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise LabError(f"Cannot write to {path}: {error.strerror}.") from None
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        fix = " Free some space, then run the same command again." if full else ""
+        raise LabError(f"Cannot write to {path}: {error.strerror}.{fix}") from None
 
 
 def _write(path: Path, data: bytes) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,6 +17,7 @@ from tournament.events import (
     StandingsChanged,
     TournamentStarted,
 )
+from tournament.inference import Inference, Samples, infer
 from tournament.records import Fault, Fixture, MatchRecord, Plan
 from tournament.standings import Tally
 
@@ -24,6 +26,7 @@ VERSION = 1
 
 MANIFEST = "run.json"
 CONFIG = "config.toml"
+STATISTICS = "statistics.json"
 RESULTS = "results.json"
 REPLAY = "replay.json"
 RECORD = "match.json"
@@ -62,15 +65,21 @@ class StoredRun:
 
     def ending(self, fixture: Fixture) -> MatchFinished | MatchFaulted | None:
         """How a match ended, or None if it has yet to."""
+        try:
+            return self._ending(fixture)
+        except LabError as error:
+            return MatchFaulted(match=fixture.id, message=str(error), damaged=True)
+
+    def _ending(self, fixture: Fixture) -> MatchFinished | MatchFaulted | None:
         folder = self.match_folder(fixture.id)
         if (folder / RESULTS).exists():
-            _read(folder / RESULTS, dict[str, Any], _REPLAY_IT)
-            [record] = _read(folder / RECORD, MatchRecord, _REPLAY_IT)
+            _read(folder / RESULTS, dict[str, Any])
+            [record] = _read(folder / RECORD, MatchRecord)
             if record.fixture != fixture or len(record.seats) != len(fixture.players):
-                raise LabError(f"{folder / RECORD} describes another match. {_REPLAY_IT}")
+                raise LabError(f"{folder / RECORD} describes another match.")
             return MatchFinished(match=fixture.id, seats=record.seats, stored=True)
         if (folder / FAULT).exists():
-            return MatchFaulted(match=fixture.id, message=_read(folder / FAULT, Fault, _REPLAY_IT)[0].message)
+            return MatchFaulted(match=fixture.id, message=_read(folder / FAULT, Fault)[0].message)
         return None
 
     def summary(self) -> Iterator[Event]:
@@ -82,24 +91,33 @@ class StoredRun:
             if ending := self.ending(fixture):
                 tally.count(fixture, ending)
                 yield ending
-        yield StandingsChanged(rows=tally.rows())
+        yield StandingsChanged(rows=tally.rows(self.inference(tally.samples())))
+
+    def inference(self, samples: Samples) -> Inference:
+        """The stored one if it is of these samples, since working it out begins with a slow import."""
+        with suppress(LabError):
+            [stored] = _read(self.path / STATISTICS, Inference)
+            if stored.is_of(samples):
+                return stored
+        return infer(samples)
 
     def steps(self, match: str) -> list[GameEvent]:
         """The steps and policy failures of a match that has ended."""
         kind: Any = GameEvent
-        return _read(self.match_folder(match) / EVENTS, kind, _REPLAY_IT)
+        return _read(self.match_folder(match) / EVENTS, kind, "Move that match's folder away to play it again.")
+
+    def log(self, match: str, seat: int) -> Path:
+        """Where what a seat's policy printed is kept."""
+        return self.match_folder(match) / f"seat-{seat}.log"
 
 
-_REPLAY_IT = "Move that match's folder away and resume the run to play it again."
-
-
-def _read(path: Path, kind: type[T], fix: str) -> list[T]:
+def _read(path: Path, kind: type[T], fix: str = "") -> list[T]:
     try:
         text = path.read_text(encoding="utf-8")
         documents = text.splitlines() if path.suffix == ".jsonl" else [text]
         # The standard parser, since a program's output may hold lone surrogates, which msgspec's refuses.
         return [msgspec.convert(json.loads(document), kind) for document in documents]
     except OSError as error:
-        raise LabError(f"Cannot read {path}: {error.strerror}. {fix}") from None
-    except ValueError as error:
-        raise LabError(f"{path} is damaged ({error}). {fix}") from None
+        raise LabError(f"Cannot read {path}: {error.strerror}. {fix}".rstrip()) from None
+    except (ValueError, RecursionError) as error:
+        raise LabError(f"{path} is damaged ({error}). {fix}".rstrip()) from None

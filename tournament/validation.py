@@ -36,6 +36,8 @@ _PROBLEMS = {
 def build_config(table: Table, folder: Path, game: Game) -> Config:
     """Check everything that can be checked before playing. Paths are relative to `folder`."""
     config = _parse(table)
+    if config.variant:
+        config = _parse(_with_variant(table, config.variant, game))
     players = tuple(_settle_player(player, folder) for player in config.players)
     _refuse_repeats("players", [player.name for player in players])
     names = [player.name for player in players]
@@ -43,10 +45,24 @@ def build_config(table: Table, folder: Path, game: Game) -> Config:
     config = config.model_copy(update={"players": players, "expect": expect, "seats": _seats(config)})
     config = game.resolve(config)
     _refuse_repeats("tasks", list(config.tasks))
+    references = {choose("references", "task", task, config.tasks): scale for task, scale in config.references.items()}
     if (count := count_matches(config)) > MAX_MATCHES:
         problem = f"that makes {count:,} matches, and the limit is {MAX_MATCHES:,}."
         raise ConfigError("rounds", f"{problem} Use fewer rounds, tasks, players or seats.")
-    return config
+    return config.model_copy(update={"references": references})
+
+
+def variant_settings(name: str, game: Game) -> Table:
+    variants = game.variants()
+    return variants[choose("variant", "variant", name, variants)]
+
+
+def _with_variant(table: Table, name: str, game: Game) -> Table:
+    settings = variant_settings(name, game)
+    for key in settings:
+        if key in table:
+            raise ConfigError(key, f"the variant {name!r} sets this already. Remove one of the two.")
+    return {**table, **settings, "variant": None}
 
 
 def _parse(table: Table) -> Config:
@@ -89,10 +105,16 @@ def _settle_player(player: Player, folder: Path) -> Player:
     cwd = _locate(player.cwd, folder)
     if not os.path.isdir(cwd):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
         raise ConfigError(f"{key}.cwd", f"there is no folder {cwd}.")
-    file = player.file and _locate(player.file, folder)
-    if file and not os.path.isfile(file):  # noqa: PTH113
-        raise ConfigError(f"{key}.file", f"there is no file {file}. Paths are relative to the config.")
-    return player.model_copy(update={"name": name, "cwd": cwd, "file": file})
+    file = player.file and _existing_file(f"{key}.file", player.file, folder)
+    data = tuple(_existing_file(f"{key}.data", path, folder) for path in player.data)
+    return player.model_copy(update={"name": name, "cwd": cwd, "file": file, "data": data})
+
+
+def _existing_file(key: str, path: Path, folder: Path) -> Path:
+    file = _locate(path, folder)
+    if not os.path.isfile(file):  # noqa: PTH113
+        raise ConfigError(key, f"there is no file {file}. Paths are relative to the config.")
+    return file
 
 
 def _locate(path: Path, folder: Path) -> Path:

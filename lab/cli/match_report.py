@@ -7,8 +7,8 @@ from rich.segment import Segment, Segments
 from rich.text import Text
 
 from lab.cli.progress import Reporter
-from lab.cli.standings import new_table, print_table
 from lab.display.steps import Step, headline, program_and_output, seat_logs
+from lab.display.tables import new_table, print_tables
 from lab.display.text import change, number, plain
 from tournament.config import Config
 from tournament.events import (
@@ -97,7 +97,7 @@ class MatchReporter(Reporter):
 
     def _print_result(self) -> None:
         fixture = self.plan.matches[0]
-        table = new_table(["Seat", "Player", "Score", "Steps", "Errors", "Noops", "Failures"])
+        table = new_table(["Seat", "Player", "Score", "Steps", "Errors", "Strikes", "Failures"])
         for index, (name, seat) in enumerate(zip(self._names, self._seats, strict=True)):
             counts = seat.steps, seat.error_steps, seat.noop_steps, seat.policy_failures
             table.add_row(str(index), Text(name), number(seat.score), *map(str, counts))
@@ -105,4 +105,4 @@ class MatchReporter(Reporter):
         for name, seat in zip(self._names, self._seats, strict=True):
             if seat.unreliable:
                 notes.append(f"{name}'s score is unreliable: {plain(seat.unreliable)}")
-        print_table(table, notes)
+        print_tables([table], notes)

@@ -1,10 +1,15 @@
-"""`lab run` and `lab match`. The game is entered before anything else is imported, to start up meanwhile."""
+"""The commands that play. Each enters the game before it imports anything else, so that FLE loads meanwhile."""
 
 import asyncio
 import signal
 from collections.abc import Coroutine, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from lab.cli.flags import Hosting
+
+if TYPE_CHECKING:
+    from tournament.comparison import Comparison
 
 T = TypeVar("T")
 
@@ -32,40 +37,54 @@ def until_stopped(work: Coroutine[Any, Any, T]) -> T:
         raise SystemExit(128 + received[0]) from None
 
 
-async def play_tournament(files: Sequence[Path], out: Path | None, jobs: int | None, world: str | None) -> int:
-    from lab.game.factorio import Factorio
-
-    async with Factorio() as game:
-        from lab.cli.inputs import Request
+async def play_tournament(files: Sequence[Path], out: Path | None, flags: Mapping[str, Any], hosting: Hosting) -> int:
+    async with hosting.executor() as executor:
         from lab.cli.progress import Reporter
-        from lab.cli.standings import print_standings
+        from lab.display.tables import print_standings
+        from lab.inputs import Request
         from tournament.runner import run_tournament
         from tournament.store import claim
 
-        request = Request.parse(files, out, world)
-        config = request.load(game)
+        request = Request.parse(files, out, flags)
+        config = request.load(executor.game)
+        await executor.prepare(config)
         with claim(request.out, config.name) as folder, Reporter(config) as reporter:
-            ended = await run_tournament(config, game, folder, reporter.show, jobs=jobs)
-        print_standings(reporter.plan, reporter.rows, "table")
+            ended = await run_tournament(config, executor, folder, reporter.show, jobs=hosting.jobs)
+        print_standings(reporter.plan, reporter.rows)
         reporter.conclude(ended)
     return 1 if ended.faults or ended.unmet else 0
 
 
-async def play_match(policies: Sequence[str], flags: Mapping[str, Any], out: Path | None, show: str) -> int:
-    from lab.game.factorio import Factorio
-
-    async with Factorio() as game:
-        from lab.cli.inputs import match_config
+async def play_match(
+    policies: Sequence[str], out: Path | None, flags: Mapping[str, Any], hosting: Hosting, show: str
+) -> int:
+    async with hosting.executor() as executor:
         from lab.cli.match_report import MatchReporter
-        from tournament.runner import run_tournament
+        from lab.inputs import match_config
+        from tournament.runner import run_match
         from tournament.store import claim
 
-        config = match_config(policies, flags, game)
-        with claim(out, "-vs-".join(player.name for player in config.players)) as folder:
-            folder.feature(None)
-            with MatchReporter(config, show) as reporter:
-                ended = await run_tournament(config, game, folder, reporter.show, resume=False)
-                if not ended.faults:
-                    folder.feature(reporter.plan.matches[0].id)
+        config = match_config(policies, flags, executor.game)
+        await executor.prepare(config)
+        title = "-vs-".join(player.name for player in config.players)
+        with claim(out, title) as folder, MatchReporter(config, show) as reporter:
+            ended = await run_match(config, executor, folder, reporter.show)
         reporter.conclude(ended)
     return 1 if ended.faults else 0
+
+
+async def play_comparison(
+    new: str, old: str, out: Path | None, flags: Mapping[str, Any], hosting: Hosting, alpha: float
+) -> "Comparison":
+    async with hosting.executor() as executor:
+        from lab.cli.comparison_report import ComparisonReporter
+        from lab.inputs import comparison_config
+        from tournament.comparison import run_comparison
+        from tournament.store import claim
+
+        config = comparison_config(new, old, alpha, flags, executor.game)
+        await executor.prepare(config)
+        with claim(out, config.name) as folder, ComparisonReporter(config) as reporter:
+            return await run_comparison(
+                config, executor, folder, reporter.show, reporter.show_pair, alpha=alpha, jobs=hosting.jobs
+            )

@@ -79,6 +79,8 @@ class Reporter:
             case MatchFinished():
                 self._bars.remove_task(self._running.pop(event.match)[0])
                 self._finished(event)
+            case MatchFaulted(damaged=True):
+                self._say(f"{event.message} Playing that match again; its old files move to attempts/.", "yellow")
             case MatchFaulted():
                 self._bars.remove_task(self._running.pop(event.match)[0])
                 self._ended += not event.retrying
@@ -102,6 +104,9 @@ class Reporter:
         self._ended += 1
         count = f"[{self._stored + self._ended}/{len(self.plan.matches)}]"
         self._say(f"{count} {self._title(event.match, [seat.score for seat in event.seats])}")
+        self._warn_if_unreliable(event)
+
+    def _warn_if_unreliable(self, event: MatchFinished) -> None:
         for player, seat in zip(self._fixtures[event.match].players, event.seats, strict=True):
             if seat.unreliable:
                 self._say(f"! {player.name}'s score is unreliable: {seat.unreliable}", "yellow")

@@ -1,64 +1,43 @@
-"""Standings on stdout, in each format."""
+"""`lab standings`: a stored run's standings on stdout, in each format."""
 
 import csv
 import json
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
 
-from lab.display.standings import columns, notes
-from tournament.events import StandingsChanged, TournamentStarted
+from lab.display.standings import columns, cross_columns, notes
+from tournament.errors import LabError
+from tournament.events import MatchFaulted, StandingsChanged, TournamentStarted
 from tournament.records import Plan, Standing
 from tournament.stored import StoredRun
 
-if TYPE_CHECKING:
-    from rich.table import Table
+
+class DamagedRun(LabError):
+    exit_code = 1  # the standings of its other matches were printed
 
 
 def print_stored(run: Path, format: str) -> None:
+    damage = []
     for event in StoredRun(run).summary():
-        if isinstance(event, TournamentStarted):
-            plan = event.plan
-        elif isinstance(event, StandingsChanged):
-            print_standings(plan, event.rows, format)
-
-
-def print_standings(plan: Plan, rows: Sequence[Standing], format: str) -> None:
-    {"table": _table, "json": _json, "csv": _csv, "markdown": _markdown}[format](plan, rows)
-
-
-def new_table(titles: Iterable[str]) -> "Table":
-    from rich import box
-    from rich.table import Table
-    from rich.text import Text
-
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for title in titles:
-        table.add_column(Text(title), justify="left" if title == "Player" else "right")
-    return table
-
-
-def print_table(table: "Table", footnotes: Iterable[str]) -> None:
-    from rich.console import Console
-    from rich.text import Text
-
-    console = Console(width=10_000)  # a narrow terminal may wrap a row, but no figure is cut short
-    console.print(table)
-    console.print(Text("\n" + "\n".join(footnotes), "dim"))
+        match event:
+            case TournamentStarted():
+                plan = event.plan
+            case MatchFaulted(damaged=True):
+                damage.append(event.message)
+            case StandingsChanged():
+                {"table": _table, "json": _json, "csv": _csv, "markdown": _markdown}[format](plan, event.rows)
+    if damage:
+        raise DamagedRun("\n".join([*damage, "Damaged matches are left out. Resume the run to play them again."]))
 
 
 def _table(plan: Plan, rows: Sequence[Standing]) -> None:
-    from rich.text import Text
+    from lab.display.tables import print_standings
 
-    shown = columns(plan, rows)
-    table = new_table(column.title for column in shown)
-    for row in rows:
-        table.add_row(*(Text(column.cell(row), column.style(row)) for column in shown))
-    print_table(table, notes(plan, rows))
+    print_standings(plan, rows)
 
 
 def _json(plan: Plan, rows: Sequence[Standing]) -> None:
@@ -66,30 +45,33 @@ def _json(plan: Plan, rows: Sequence[Standing]) -> None:
 
 
 def _csv(plan: Plan, rows: Sequence[Standing]) -> None:
-    fields = [field for field in Standing.__struct_fields__ if field != "tasks"]
+    fields = [field for field in Standing.__struct_fields__ if field not in ("tasks", "versus")]
+    rivals = [row.name for row in rows if row.versus]
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(map(_no_formula, [*fields, *plan.references]))
+    writer.writerow(map(_cell, [*fields, *plan.references, *(f"vs {rival}" for rival in rivals)]))
     for row in rows:
-        cells = [*(getattr(row, field) for field in fields), *map(row.tasks.get, plan.references)]
-        writer.writerow(map(_no_formula, cells))
+        # With letters, because a spreadsheet would take 2-1-3 for a date.
+        records = [met and f"{met.wins}W {met.draws}D {met.losses}L" for met in map(row.versus.get, rivals)]
+        cells = [*(getattr(row, field) for field in fields), *map(row.tasks.get, plan.references), *records]
+        writer.writerow(map(_cell, cells))
 
 
-def _no_formula(cell: object) -> object:
-    """A spreadsheet would evaluate a name such as =1+1."""
+def _cell(value: object) -> object:
+    cell = "; ".join(value) if isinstance(value, tuple) else value
+    # A spreadsheet would evaluate a name such as =1+1.
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@")) else cell
 
 
 def _markdown(plan: Plan, rows: Sequence[Standing]) -> None:
-    shown = columns(plan, rows)
-    lines = [
-        [_no_markup(column.title) for column in shown],
-        [":--" if column.title == "Player" else "--:" for column in shown],
-        *([_no_markup(column.cell(row)) for column in shown] for row in rows),
-    ]
-    for cells in lines:
-        print(f"| {' | '.join(cells)} |")
-    for note in notes(plan, rows):
-        print(f"\n{_no_markup(note)}")
+    blocks = []
+    for shown in filter(None, (columns(plan, rows), cross_columns(rows))):
+        lines = [
+            [_no_markup(column.title) for column in shown],
+            [":--" if column.title == "Player" else "--:" for column in shown],
+            *([_no_markup(column.cell(row)) for column in shown] for row in rows),
+        ]
+        blocks.append("\n".join(f"| {' | '.join(cells)} |" for cells in lines))
+    print(*blocks, *map(_no_markup, notes(plan, rows)), sep="\n\n")
 
 
 def _no_markup(text: str) -> str:

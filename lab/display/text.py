@@ -19,6 +19,11 @@ def number(value: float | None) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 or value == round(value, 0) else f"{value:.2f}"
 
 
+def percent(share: float) -> str:
+    """Never rounds some to none."""
+    return "0" if share == 0 else "<1%" if share < 0.01 else f"{share:.0%}"
+
+
 def change(value: float) -> str:
     return "" if value == 0 else f"{'+' * (value > 0)}{number(value)}"
 

@@ -92,7 +92,8 @@ class Board:
                     seat.problems = outcome.error_steps + outcome.noop_steps + outcome.policy_failures
             case MatchFaulted():
                 view = self._end(event.match, State.FAULTED)
-                view.trouble = f"Host fault, so this match is not scored: {event.message}"
+                cause = "Damaged file" if event.damaged else "Host fault"
+                view.trouble = f"{cause}, so this match is not scored: {event.message}"
                 for seat in view.seats:
                     seat.score = None
             case StandingsChanged():

@@ -7,18 +7,19 @@ from pathlib import Path
 from tournament.background import BackgroundRun
 from tournament.config import Config
 from tournament.events import Event, TournamentStarted
+from tournament.executor import Executor
 
 
 class Launcher:
-    def __init__(self, game: str, load: Callable[[], Config], out: Path | None, jobs: int | None) -> None:
+    def __init__(self, executor: Executor, load: Callable[[], Config], out: Path | None, jobs: int | None) -> None:
         self.load = load  # called at each start, so that edits to the config count
-        self._game = game
+        self._executor = executor
         self._out = out
         self._jobs = jobs
         self._run: BackgroundRun | None = None
 
     def warm_up(self) -> BackgroundRun:
-        self._run = self._run or BackgroundRun(self._game)
+        self._run = self._run or BackgroundRun(self._executor)
         return self._run
 
     async def play(self, config: Config) -> AsyncIterator[Event]:

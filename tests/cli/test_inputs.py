@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from lab.cli.inputs import BASELINES, Request, match_config
 from lab.game.factorio import Factorio
+from lab.inputs import BASELINES, Request, match_config
 from tournament.config_file import load_config
 
 EXAMPLES = Path(__file__).parents[2] / "configs"
@@ -16,7 +16,7 @@ def test_every_shipped_config_loads(path):
 
 def test_a_policy_file_joins_the_baselines_even_under_a_baselines_name():
     Path("burner.py").touch()
-    config = Request.parse([Path("burner.py")], None, None).load(Factorio())
+    config = Request.parse([Path("burner.py")], None, {}).load(Factorio())
     assert [player.name for player in config.players] == ["burner", "handcraft", "idle", "burner-2"]
     assert (config.players[-1].file, config.players[-1].cwd) == (Path.cwd() / "burner.py", Path.cwd())
 
@@ -36,7 +36,14 @@ def test_policies_of_a_match_are_baselines_files_or_modules():
         ("run gone.toml", "gone.toml: cannot read this config"),
         ("run gone.py", "no policy file gone.py"),
         ("run a.toml b.toml", "Give one config"),
-        ("run --world docker", "--world: 'docker' is not available"),
+        ("run --world dokcer", "--world: unknown world 'dokcer'"),
+        ("run --variant sollo", "--variant: unknown variant 'sollo'. Did you mean 'solo'?"),
+        ("run --rounds 0", "--rounds: must be"),
+        ("run --rounds 1000000", "--rounds: that makes 3,000,000 matches"),
+        ("compare idle", "requires an argument"),
+        ("compare idle burner --max-pairs 0", "--max-pairs: must be"),
+        ("compare idle burner --alpha 5", "--alpha"),
+        ("compare idle burner --alpha nan", "--alpha"),
         ("run --out .", "is not a run folder"),
         ("run .", "is not a run folder"),
         ("match", "1 to 4 policies"),

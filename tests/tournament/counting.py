@@ -2,21 +2,24 @@
 
 import asyncio
 import json
+import random
+from pathlib import Path
 
 from tournament.config_file import load_config
 from tournament.errors import ConfigError, HostFault, choose
 from tournament.events import PolicyFailed, StepPlayed
+from tournament.executor import Local
 from tournament.game import Outcome
 from tournament.records import SeatOutcome
 from tournament.runner import run_tournament
 from tournament.store import claim
 
-NAME = f"{__name__}:Counting"
 REFERENCES = {"small": 1.0, "large": 100.0}
 
 
 class Counting:
-    def __init__(self):
+    def __init__(self, version="1"):
+        self.version = version
         self.played = []
         self.at_once = self.most_at_once = 0
 
@@ -24,6 +27,18 @@ class Counting:
         return self
 
     async def __aexit__(self, *exception):
+        pass
+
+    def engine(self):
+        return self.version
+
+    def variants(self):
+        return {"big": {"tasks": ["large"], "seats": 1}}
+
+    def files(self, player):
+        return [player.file]
+
+    async def prepare(self, config):
         pass
 
     def resolve(self, config):
@@ -62,6 +77,7 @@ class Counting:
     async def _seat(self, match, seat, emit):
         file = match.players[seat].file
         words = file.read_text().split()[: match.rules["max_steps"]]
+        go = Path(match.players[seat].env.get("GO", file.with_name("go")))
         score = 0.0
         for step, word in enumerate(words):
             await asyncio.sleep(0)
@@ -72,8 +88,12 @@ class Counting:
                 raise KeyError("bead")
             if word == "raise":
                 emit(PolicyFailed(**at, message="program() raised", traceback="Traceback\nValueError: no idea"))
-            while word == "wait" and not file.with_name("go").exists():
+            while word == "wait" and not go.exists():
                 await asyncio.sleep(0.01)
+            if word == "nap":
+                await asyncio.sleep(0.02)
+            if word == "luck":
+                score += random.Random(f"{match.seed} {words}").random()
             if word.lstrip("-").isdigit():
                 score += int(word) * REFERENCES[match.task]
             emit(
@@ -111,5 +131,5 @@ async def play(path, out, game=None, listen=None, **options):
             listen(event)
 
     with claim(out) as folder:
-        await run_tournament(load_config(path, game), game, folder, emit, **options)
+        await run_tournament(load_config(path, game), Local(game), folder, emit, **options)
     return events

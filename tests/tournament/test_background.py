@@ -9,6 +9,7 @@ from tournament.background import BackgroundRun
 from tournament.config_file import load_config
 from tournament.errors import LabError
 from tournament.events import StepPlayed
+from tournament.executor import Local
 from tournament.store import claim
 
 
@@ -18,14 +19,14 @@ def config_of(folder, policies, head=""):
 
 async def test_another_process_gives_the_same_events(tmp_path):
     config = config_of(tmp_path, {"a": "1 odd raise", "b": "2"})
-    with closing(BackgroundRun(counting.NAME)) as run:
+    with closing(BackgroundRun(Local(counting.Counting()))) as run:
         events = [event async for event in run.play(config, tmp_path / "there", 1)]
     assert events[1:] == (await counting.play(tmp_path / "config.toml", tmp_path / "here"))[1:]
 
 
 async def test_a_reader_that_stalls_does_not_hold_up_the_tournament(tmp_path):
     config = config_of(tmp_path, {"a": f"{'x' * 50_000} " * 100}, "rules = { max_steps = 100 }")
-    with closing(BackgroundRun(counting.NAME)) as run:
+    with closing(BackgroundRun(Local(counting.Counting()))) as run:
         events = run.play(config, tmp_path / "run", 1)
         await anext(events)
         wait_without_reading(lambda: any(tmp_path.rglob("results.json")))
@@ -41,7 +42,7 @@ def wait_without_reading(condition):
 
 async def test_stopping_ends_the_events_and_the_process(tmp_path):
     config, before = config_of(tmp_path, {"a": "1 wait"}), set(psutil.Process().children())
-    with closing(BackgroundRun(counting.NAME)) as run:
+    with closing(BackgroundRun(Local(counting.Counting()))) as run:
         async for event in run.play(config, tmp_path / "run", 1):
             if isinstance(event, StepPlayed):
                 run.stop()
@@ -52,7 +53,7 @@ async def test_stopping_ends_the_events_and_the_process(tmp_path):
 async def test_errors_reach_the_parent(tmp_path):
     config = config_of(tmp_path, {"a": "1"})
     refused = pytest.raises(LabError, match="Another run")
-    with claim(tmp_path / "run"), closing(BackgroundRun(counting.NAME)) as run, refused:
+    with claim(tmp_path / "run"), closing(BackgroundRun(Local(counting.Counting()))) as run, refused:
         await anext(run.play(config, tmp_path / "run", 1))
-    with closing(BackgroundRun("no_such_game:Game")) as run, pytest.raises(LabError, match="ended early"):
+    with closing(BackgroundRun(Local(None))) as run, pytest.raises(LabError, match="ended early"):
         await anext(run.play(config, tmp_path / "run", 1))

@@ -4,8 +4,9 @@ import pytest
 
 from tournament.config import Expectation
 from tournament.events import MatchFaulted, MatchFinished
+from tournament.expectations import unmet
 from tournament.records import Entrant, Fixture, Plan, SeatOutcome
-from tournament.standings import Tally, unmet
+from tournament.standings import Tally
 
 
 def standings(matches, names="abc", references=None):

@@ -1,5 +1,4 @@
 import json
-import shutil
 
 import pytest
 
@@ -31,7 +30,7 @@ def test_text_that_is_not_valid_unicode_survives(run):
 
 
 async def test_nothing_is_lost_to_another_config_or_to_playing_again(run, tmp_path):
-    before = set(contents(run).values())
+    before = {data for path, data in contents(run).items() if path.name != "statistics.json"}  # only a cache
     await play(tmp_path / "config.toml", run, resume=False)
     await play(write_config(tmp_path, {"c": "3"}), run)
     assert before <= set(contents(run).values())
@@ -81,16 +80,18 @@ def test_runs_without_a_folder_each_get_their_own(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", ["results.json", "match.json"])
 @pytest.mark.parametrize("damage", [b"", b'{"fixture": ', b"[]", b"\xff\xfe"])
-async def test_a_damaged_match_file_is_named_with_a_fix_that_works(run, tmp_path, name, damage):
-    [path] = run.rglob(name)
+async def test_a_damaged_match_is_named_kept_and_played_again_alone(tmp_path, name, damage):
+    config, run = write_config(tmp_path, {"a": "1", "b": "2", "c": "3"}), tmp_path / "run"
+    whole = (await play(config, run))[-2]
+    path = min(run.rglob(name))
     path.write_bytes(damage)
-    with pytest.raises(LabError, match=f"{name} is damaged .* Move that match's folder away"):
-        list(StoredRun(run).summary())
-    with pytest.raises(LabError, match=f"{name} is damaged"):
-        await play(tmp_path / "config.toml", run)
-    shutil.move(path.parent, tmp_path / "away")
-    await play(tmp_path / "config.toml", run, game := Counting())
-    assert len(game.played) == 1
+    _, fault, *finished, standings = StoredRun(run).summary()
+    assert fault.message.startswith(f"{path} is damaged")
+    assert (len(finished), sum(row.episodes for row in standings.rows)) == (2, 4)
+
+    events = await play(config, run, game := Counting())
+    assert (events[1].message, game.played, events[-2]) == (fault.message, [path.parent.name], whole)
+    assert [kept.read_bytes() for kept in (run / "attempts").rglob(name)] == [damage]
 
 
 async def test_a_match_killed_just_before_its_results_is_played_again(run, tmp_path):

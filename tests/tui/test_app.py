@@ -14,6 +14,7 @@ from lab.tui.replay import replay_events
 from tests.tournament import counting
 from tests.tui.test_replay import league_replay
 from tournament.config_file import load_config
+from tournament.executor import Local
 from tournament.schedule import schedule
 from tournament.stored import StoredRun
 
@@ -48,7 +49,7 @@ async def using(app, size=(80, 24)):
 
 def ready(folder, policies, head="", tail=""):
     path, game = counting.write_config(folder, policies, head, tail), counting.Counting()
-    launcher = Launcher(counting.NAME, lambda: load_config(path, game), folder / "run", 1)
+    launcher = Launcher(Local(counting.Counting()), lambda: load_config(path, game), folder / "run", 1)
     return LabApp(Board.preview(schedule(launcher.load(), game).plan), launcher)
 
 

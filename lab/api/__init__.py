@@ -1,0 +1,13 @@
+"""The lab from Python. docs/api.md describes it.
+
+with Lab() as lab:
+    print(lab.play("my_player.py", "burner", steps=10).scores)
+"""
+
+from lab.api.lab import Lab
+from lab.api.results import PlayedMatch, PlayedSeat, Run, open_run
+from tournament.comparison import Comparison
+from tournament.errors import HostFault, LabError
+from tournament.records import Standing
+
+__all__ = ["Comparison", "HostFault", "Lab", "LabError", "PlayedMatch", "PlayedSeat", "Run", "Standing", "open_run"]

@@ -1,0 +1,121 @@
+"""`lab match`, `lab run` and `lab compare` as methods."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Self
+
+from lab.api.loop import LoopThread
+from lab.api.results import PlayedMatch, Run, open_run
+from lab.game.factorio import Factorio
+from lab.inputs import BASELINES, Request, comparison_config, match_config
+from tournament.comparison import Comparison, run_comparison
+from tournament.config import Config
+from tournament.errors import HostFault, LabError
+from tournament.events import Emit, Event
+from tournament.executor import executor_for
+from tournament.runner import run_match, run_tournament
+from tournament.store import RunFolder, claim
+
+StrPath = str | PathLike[str]
+
+
+def _ignore(event: Event) -> None:
+    pass
+
+
+class Lab:
+    """Keeps the game loaded between calls. Use it in a `with` block, or call `close`.
+
+    Each argument is the command-line flag of the same name, and None is that flag's default.
+    """
+
+    def __init__(self, *, world: str | None = None, cluster: str | None = None, unconfined: bool = False) -> None:
+        self._world, self._closed = world, False
+        self.executor = executor_for(Factorio(unconfined=unconfined), cluster)
+        with ExitStack() as stack:
+            self.loop = LoopThread()
+            stack.callback(self.loop.close)
+            self.loop.run(self.executor.__aenter__())
+            stack.callback(lambda: self.loop.run(self.executor.__aexit__(None, None, None)))
+            self._stack = stack.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._closed = True
+        self._stack.close()
+
+    def play(
+        self,
+        *policies: StrPath,
+        task: str | None = None,
+        steps: int | None = None,
+        seed: int = 0,
+        clock: str | None = None,
+        out: StrPath | None = None,
+        on_event: Emit = _ignore,
+    ) -> PlayedMatch:
+        """Play one match, with a seat for each policy. Raises HostFault if it could not be scored."""
+        flags = {"task": task, "steps": steps, "seed": seed, "clock": clock, "world": self._world}
+        config = match_config([fspath(policy) for policy in policies], flags, self.executor.game)
+        with self._claim(out, config) as folder:
+            self.loop.run(run_match(config, self.executor, folder, on_event))
+            run = open_run(folder.path)
+        if run.faults:
+            raise HostFault(f"The host spoilt the match: {run.faults[0]}")
+        return run.matches[0]
+
+    def run(
+        self,
+        config: StrPath = BASELINES,
+        *policies: StrPath,
+        rounds: int | None = None,
+        variant: str | None = None,
+        out: StrPath | None = None,
+        jobs: int | None = None,
+        on_event: Emit = _ignore,
+    ) -> Run:
+        """Play or resume a tournament: a config or a run folder, and any .py policies to add to it."""
+        flags = {"rounds": rounds, "variant": variant, "world": self._world}
+        request = Request.parse([Path(file) for file in (config, *policies)], Path(out) if out else None, flags)
+        resolved = request.load(self.executor.game)
+        with self._claim(request.out, resolved) as folder:
+            ended = self.loop.run(run_tournament(resolved, self.executor, folder, on_event, jobs=jobs))
+            return replace(open_run(folder.path), unmet=ended.unmet)
+
+    def compare(
+        self,
+        new: StrPath,
+        old: StrPath,
+        *,
+        max_pairs: int = 100,
+        alpha: float = 0.05,
+        task: str | None = None,
+        steps: int | None = None,
+        seed: int = 1,
+        clock: str | None = None,
+        out: StrPath | None = None,
+        jobs: int | None = None,
+        on_event: Emit = _ignore,
+    ) -> Comparison:
+        """Play two policies on fresh seeds until `new` proves better, worse or the same."""
+        setting = {"task": task, "steps": steps, "seed": seed, "clock": clock, "world": self._world}
+        flags = {**setting, "max_pairs": max_pairs}
+        config = comparison_config(fspath(new), fspath(old), alpha, flags, self.executor.game)
+        with self._claim(out, config) as folder:
+            return self.loop.run(run_comparison(config, self.executor, folder, on_event, alpha=alpha, jobs=jobs))
+
+    @contextmanager
+    def _claim(self, out: StrPath | None, config: Config) -> Iterator[RunFolder]:
+        if self._closed:
+            raise LabError("This Lab is closed. Make a new one.")
+        self.loop.run(self.executor.prepare(config))
+        with claim(Path(out) if out else None, config.name) as folder:
+            yield folder

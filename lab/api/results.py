@@ -1,0 +1,101 @@
+"""What the API returns: views of a run folder."""
+
+import json
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from tournament.errors import unknown
+from tournament.events import MatchFaulted, MatchFinished, PolicyFailed, StandingsChanged, StepPlayed, TournamentStarted
+from tournament.records import Fixture, Plan, SeatOutcome, Standing
+from tournament.stored import REPLAY, RESULTS, StoredRun
+
+
+@dataclass(frozen=True)
+class PlayedSeat:
+    name: str
+    score: float
+    error_steps: int
+    noop_steps: int
+    fallback_steps: int
+    unreliable: str | None
+    steps: list[StepPlayed] = field(repr=False)
+    failures: list[PolicyFailed] = field(repr=False)
+    log: Path = field(repr=False)
+
+
+class PlayedMatch:
+    """Its steps, results and replay are read when asked for."""
+
+    def __init__(self, run: StoredRun, fixture: Fixture, outcomes: tuple[SeatOutcome, ...]) -> None:
+        self._run, self._id = run, fixture.id
+        self.outcomes = outcomes
+        self.task, self.seed, self.world = fixture.task, fixture.seed, fixture.world
+        self.names = [player.name for player in fixture.players]
+        self.scores = [outcome.score for outcome in outcomes]
+        self.folder = run.match_folder(fixture.id)
+
+    def __repr__(self) -> str:
+        scores = " vs ".join(f"{name} {score:g}" for name, score in zip(self.names, self.scores, strict=True))
+        return f"<{scores} on {self.task}, seed {self.seed}>"
+
+    @property
+    def seats(self) -> list[PlayedSeat]:
+        events = self._run.steps(self._id)
+        return [
+            PlayedSeat(
+                name=self.names[seat],
+                score=outcome.score,
+                error_steps=outcome.error_steps,
+                noop_steps=outcome.noop_steps,
+                fallback_steps=outcome.fallback_steps,
+                unreliable=outcome.unreliable,
+                steps=[event for event in events if event.seat == seat and isinstance(event, StepPlayed)],
+                failures=[event for event in events if event.seat == seat and isinstance(event, PolicyFailed)],
+                log=self._run.log(self._id, seat),
+            )
+            for seat, outcome in enumerate(self.outcomes)
+        ]
+
+    @property
+    def results(self) -> Any:
+        """In the league's format, as is `replay`."""
+        return json.loads((self.folder / RESULTS).read_bytes())
+
+    @property
+    def replay(self) -> Any:
+        return json.loads((self.folder / REPLAY).read_bytes())
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    plan: Plan = field(repr=False)
+    standings: tuple[Standing, ...] = field(repr=False)  # best first
+    matches: list[PlayedMatch] = field(repr=False)  # those that finished, in scheduled order
+    faults: list[str]  # why each spoilt match has no score
+    unmet: tuple[str, ...] = ()  # after `Lab.run`: a message for each expectation that failed
+
+    def __getitem__(self, name: str) -> Standing:
+        for row in self.standings:
+            if row.name == name:
+                return row
+        raise KeyError(unknown("player", name, (row.name for row in self.standings)))
+
+
+def open_run(folder: str | PathLike[str]) -> Run:
+    """Read a run folder, finished or not."""
+    stored = StoredRun(Path(folder).absolute())
+    matches, faults = [], []
+    for event in stored.summary():
+        match event:
+            case TournamentStarted():
+                plan, fixtures = event.plan, {fixture.id: fixture for fixture in event.plan.matches}
+            case MatchFinished():
+                matches.append(PlayedMatch(stored, fixtures[event.match], event.seats))
+            case MatchFaulted():
+                faults.append(event.message)
+            case StandingsChanged():
+                rows = event.rows
+    return Run(stored.path, plan, rows, matches, faults)

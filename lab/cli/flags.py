@@ -1,0 +1,54 @@
+"""The flags that several commands share."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+from cyclopts.validators import Number
+
+if TYPE_CHECKING:
+    from tournament.executor import Executor
+
+_WORLDS = "embedded, docker, docker:IMAGE, or HOST:PORT,... of running servers."
+
+Out = Annotated[Path | None, Parameter(help="The run folder; the same one resumes. Default: a new one under ./runs.")]
+Unconfined = Annotated[bool, Parameter(help="Run programs with all your rights. Only for policies that you trust.")]
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Hosting:
+    jobs: Annotated[
+        int | None,
+        Parameter(help="Matches to play at once. Default: sized to the machine or cluster.", validator=Number(gte=1)),
+    ] = None
+    cluster: Annotated[str | None, Parameter(help="Play on the Dask scheduler at this address.")] = None
+    unconfined: Unconfined = False
+
+    def executor(self) -> "Executor":
+        from lab.game.factorio import Factorio
+        from tournament.executor import executor_for
+
+        return executor_for(Factorio(unconfined=self.unconfined), self.cluster)
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Overrides:
+    rounds: Annotated[int | None, Parameter(help="Seeds to play each match on. Default: the config's.")] = None
+    variant: Annotated[
+        str | None, Parameter(help="A league variant, in place of the config's tasks and seats: such as solo.")
+    ] = None
+    world: Annotated[
+        str | None, Parameter(help=f"{_WORLDS} Default: the config's, else COGAME_FACTORIO_SERVERS, else embedded.")
+    ] = None
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Setting:
+    task: Annotated[str | None, Parameter(help="An FLE task key. Default: open_play.")] = None
+    steps: Annotated[int | None, Parameter(help="Steps for each seat. Default: 30.")] = None
+    clock: Annotated[str | None, Parameter(help="league (the default), or paused while policies think.")] = None
+    world: Annotated[str | None, Parameter(help=f"{_WORLDS} Default: COGAME_FACTORIO_SERVERS, else embedded.")] = None

@@ -1,0 +1,1 @@
+"""Matches on a Dask cluster, with no shared disk. Only this package imports Dask."""

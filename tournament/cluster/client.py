@@ -1,0 +1,151 @@
+"""The executor that sends matches to a Dask scheduler."""
+
+import asyncio
+import logging
+import pickle
+import uuid
+import warnings
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from pathlib import Path
+from typing import Self
+
+from distributed import Client, KilledWorker
+from msgspec.structs import replace
+
+from tournament.cluster import worker
+from tournament.cluster.parcels import Order, Report
+from tournament.config import Config
+from tournament.errors import HostFault, LabError
+from tournament.events import GameEvent, PolicyFailed
+from tournament.game import Game, Match, Outcome
+from tournament.store import writing
+
+CONNECT_SECONDS = 10
+FIRST_WORKER_SECONDS = 60
+
+
+class WorkerLost(HostFault):
+    retries = 3
+
+    def __str__(self) -> str:
+        return "its worker was lost"
+
+
+class Cluster:
+    """Implements `tournament.executor.Executor`."""
+
+    def __init__(self, game: Game, address: str) -> None:
+        self.game, self._address = game, address
+        self._topic = f"lab-{uuid.uuid4().hex}"
+        self._relays: dict[str, _Relay] = {}
+
+    async def __aenter__(self) -> Self:
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # what matters is raised, with its fix
+        try:
+            self._client = await Client(self._address, asynchronous=True, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
+            fix = "Give the address that `dask scheduler` printed, such as tcp://HOST:8786."
+            raise LabError(f"No Dask scheduler answers at {self._address!r} ({error}). {fix}") from None
+        try:
+            self._threads = await self._count_threads()
+        except BaseException:
+            await self._client.close()
+            raise
+        self._client.subscribe_topic(self._topic, self._relay)
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self._client.close()
+
+    def default_jobs(self, seats: int) -> int:
+        """A match for each of the workers' threads."""
+        return self._threads
+
+    async def prepare(self, config: Config) -> None:
+        """Each worker checks its own machine as it plays."""
+
+    async def play(self, match: Match, folder: Path, emit: Callable[[GameEvent], None]) -> Outcome:
+        order = await asyncio.to_thread(Order.pack, match, self.game)
+        key = f"match-{uuid.uuid4().hex}"
+        self._relays[key] = relay = _Relay(folder, emit)
+        try:
+            report = await self._submit(key, order, relay)
+        finally:
+            del self._relays[key]
+        relay.finish(report)
+        with writing(folder):
+            await asyncio.to_thread(_write_files, folder, report.files)
+        if isinstance(report.ending, LabError):
+            raise report.ending
+        return report.ending
+
+    async def _submit(self, key: str, order: Order, relay: "_Relay") -> Report:
+        self._check_connection()
+        pickles = pickle.dumps(self.game), pickle.dumps(order)
+        with warnings.catch_warnings(action="ignore"):  # Dask frowns on a task of over 10 MB
+            future = self._client.submit(worker.play, key, self._topic, *pickles, key=key)
+        reported, restarted = asyncio.ensure_future(future), asyncio.ensure_future(relay.restarted.wait())
+        try:
+            await asyncio.wait([reported, restarted], return_when=asyncio.FIRST_COMPLETED)
+            if relay.restarted.is_set():
+                raise WorkerLost
+            report: Report = pickle.loads(reported.result())
+            return report
+        except KilledWorker:
+            raise WorkerLost from None
+        except (CancelledError, OSError):
+            self._check_connection()
+            raise
+        finally:
+            reported.cancel()
+            restarted.cancel()
+            future.release()
+
+    async def _count_threads(self) -> int:
+        try:
+            await self._client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
+        except TimeoutError:
+            raise LabError(f"The cluster has no workers. Start one with: dask worker {self._address}") from None
+        return sum((await self._client.nthreads()).values())
+
+    def _check_connection(self) -> None:
+        if self._client.status != "running":
+            raise LabError(f"The Dask scheduler at {self._address} is gone. Start it again, then resume.")
+
+    def _relay(self, logged: tuple[float, tuple[str, str, bytes]]) -> None:
+        key, attempt, event = logged[1]
+        if relay := self._relays.get(key):
+            relay.receive(attempt, pickle.loads(event))
+
+
+class _Relay:
+    """Passes on the events of one attempt at a match, each once, and notices when Dask has begun another."""
+
+    def __init__(self, folder: Path, emit: Callable[[GameEvent], None]) -> None:
+        self.restarted = asyncio.Event()
+        self._folder, self._emit = folder, emit
+        self._attempt: str | None = None
+        self._passed = 0
+
+    def receive(self, attempt: str, event: GameEvent) -> None:
+        self._attempt = self._attempt or attempt
+        if attempt != self._attempt:
+            self.restarted.set()
+            return
+        if isinstance(event, PolicyFailed) and event.log:
+            event = replace(event, log=str(self._folder / Path(event.log).name))
+        self._passed += 1
+        self._emit(event)
+
+    def finish(self, report: Report) -> None:
+        if self._attempt not in (None, report.attempt):
+            raise WorkerLost
+        for event in report.events[self._passed :]:
+            self.receive(report.attempt, event)
+
+
+def _write_files(folder: Path, files: dict[Path, bytes]) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)

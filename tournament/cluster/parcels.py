@@ -1,0 +1,70 @@
+"""What travels between the runner and a worker: a match with its policies' files, and what came of it."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tournament.config import Player
+from tournament.errors import HostFault, LabError
+from tournament.events import GameEvent
+from tournament.game import Game, Match, Outcome
+
+MAX_POLICY_BYTES = 64_000_000
+
+
+@dataclass(frozen=True)
+class Order:
+    match: Match
+    engine: str
+    fingerprints: list[str]  # of each seat's policy
+    files: dict[Path, tuple[bytes, int]]  # content and mode, by absolute path on the runner's machine
+
+    @classmethod
+    def pack(cls, match: Match, game: Game) -> "Order":
+        paths = {path for player in match.players for path in _travelling_files(player, game)}
+        files = {path: (path.read_bytes(), path.stat().st_mode) for path in paths}
+        return cls(match, game.engine(), [game.fingerprint(player) for player in match.players], files)
+
+    def unpack(self, root: Path, game: Game) -> Match:
+        """Lay the files out under `root` as they lay under /, and return the match with its paths moved there."""
+        if game.engine() != self.engine:
+            versions = f"A worker has version {game.engine()} of the game, and this machine has {self.engine}."
+            raise LabError(f"{versions} Install the same lab on both, and restart the worker.")
+        players = tuple(_moved_player(player, root) for player in self.match.players)
+        for player in players:
+            player.cwd.mkdir(parents=True, exist_ok=True)
+        for path, (content, mode) in self.files.items():
+            copy = _moved(path, root)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(content)
+            copy.chmod(mode)
+        for player, fingerprint in zip(players, self.fingerprints, strict=True):
+            if game.fingerprint(player) != fingerprint:
+                fix = "What it takes from installed packages, images or absolute paths must be the same there."
+                raise HostFault(f"{player.name} is another policy on the worker than it is here. {fix}")
+        return replace(self.match, players=players)
+
+
+@dataclass(frozen=True)
+class Report:
+    attempt: str  # Dask runs a task again when its worker is lost; this tells those runs apart
+    ending: Outcome | LabError
+    events: list[GameEvent]  # all of them, since the live ones can arrive after this
+    files: dict[Path, bytes]  # by path within the match's folder
+
+
+def _travelling_files(player: Player, game: Game) -> list[Path]:
+    files = [*game.files(player), *player.data]
+    if (size := sum(path.stat().st_size for path in files)) > MAX_POLICY_BYTES:
+        problem = f"{player.name}'s files are {size:,} bytes, and at most {MAX_POLICY_BYTES:,} can go to a worker."
+        raise LabError(f"{problem} Keep large files on the workers themselves.")
+    return files
+
+
+def _moved_player(player: Player, root: Path) -> Player:
+    file = player.file and _moved(player.file, root)
+    data = tuple(_moved(path, root) for path in player.data)
+    return player.model_copy(update={"cwd": _moved(player.cwd, root), "file": file, "data": data})
+
+
+def _moved(path: Path, root: Path) -> Path:
+    return root / path.relative_to(path.anchor)

@@ -1,0 +1,71 @@
+"""Where matches are played. This module is light, so that a game can start up while the rest is imported."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol, Self
+
+from tournament.errors import LabError
+
+if TYPE_CHECKING:
+    from tournament.config import Config
+    from tournament.events import GameEvent
+    from tournament.game import Game, Match, Outcome
+
+
+class Executor(Protocol):
+    """Plays a game's matches somewhere. Like the game, it can be pickled until it is entered."""
+
+    game: Game
+
+    async def __aenter__(self) -> Self: ...
+
+    async def __aexit__(self, *exception: object) -> None: ...
+
+    def default_jobs(self, seats: int) -> int:
+        """How many matches of this size to play at once."""
+
+    async def prepare(self, config: Config) -> None:
+        """As `Game.prepare`. Call it before claiming a folder, so that a refusal leaves nothing behind."""
+
+    async def play(self, match: Match, folder: Path, emit: Callable[[GameEvent], None]) -> Outcome:
+        """As `Game.play`: wherever the match is played, its events and files arrive here."""
+
+
+class Local:
+    """Plays on this machine."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+
+    async def __aenter__(self) -> Self:
+        await self.game.__aenter__()
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.game.__aexit__(*exception)
+
+    def default_jobs(self, seats: int) -> int:
+        """A match for each core, but at most two seats for each: seats spend some of their time waiting."""
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return max(1, min(cores, 2 * cores // seats))
+
+    async def prepare(self, config: Config) -> None:
+        await self.game.prepare(config)
+
+    async def play(self, match: Match, folder: Path, emit: Callable[[GameEvent], None]) -> Outcome:
+        return await self.game.play(match, folder, emit)
+
+
+def executor_for(game: Game, cluster: str | None) -> Executor:
+    """`cluster` is the address of a Dask scheduler, or None for this machine."""
+    if cluster is None:
+        return Local(game)
+    if not find_spec("distributed"):
+        raise LabError("A cluster needs Dask. Install it with: pip install 'cogame-factorio-lab[cluster]'")
+    from tournament.cluster.client import Cluster
+
+    return Cluster(game, cluster)

@@ -1,0 +1,86 @@
+"""One scheduled match, from its first attempt to its files in the run folder."""
+
+import asyncio
+import traceback
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from msgspec.structs import replace
+
+from tournament.errors import ConfigError, HostFault, LabError
+from tournament.events import Emit, GameEvent, MatchFaulted, MatchFinished, MatchStarted, PolicyFailed
+from tournament.executor import Executor
+from tournament.game import Match, Outcome
+from tournament.records import Fault, Fixture, MatchRecord
+from tournament.schedule import version_of
+from tournament.store import RunFolder
+
+
+class _PolicyEdited(HostFault):
+    retries = 0  # the version that the match was scheduled for is gone
+
+
+@dataclass
+class Job:
+    fixture: Fixture
+    match: Match
+    executor: Executor
+    folder: RunFolder
+    emit: Emit
+
+    async def run(self) -> MatchFinished | MatchFaulted:
+        """Emits all of the match's events but the last, which it returns."""
+        retried = 0
+        while isinstance(ending := await self._attempt(retried), MatchFaulted) and ending.retrying:
+            self.emit(ending)
+            retried += 1
+        return ending
+
+    async def _attempt(self, retried: int) -> MatchFinished | MatchFaulted:
+        events: list[GameEvent] = []
+
+        def record(event: GameEvent) -> None:
+            events.append(event)
+            self.emit(event)
+
+        path = self.folder.begin(self.match.id)
+        self.emit(MatchStarted(match=self.match.id))
+        try:
+            self._check_versions()
+            outcome = await self.executor.play(self.match, path, record)
+            self._check_versions()
+        except HostFault as error:
+            fault, retries = Fault(str(error)), error.retries
+        except LabError:
+            raise
+        except Exception as error:  # a bug that spoils one match should not cost the others
+            fault, retries = Fault(f"{type(error).__name__}: {error}", traceback.format_exc()), HostFault.retries
+        else:
+            return await self._finish(outcome, events)
+        await asyncio.to_thread(self.folder.fault, self.match.id, fault, events)
+        return MatchFaulted(match=self.match.id, message=fault.message, retrying=retried < retries)
+
+    async def _finish(self, outcome: Outcome, events: list[GameEvent]) -> MatchFinished:
+        failures = Counter(event.seat for event in events if isinstance(event, PolicyFailed))
+        seats = tuple(replace(seat, policy_failures=failures[n]) for n, seat in enumerate(outcome.seats))
+        record = MatchRecord(
+            fixture=self.fixture,
+            engine=self.executor.game.engine(),
+            aliases=self.match.aliases,
+            clock=self.match.clock,
+            rules=self.match.rules,
+            seats=seats,
+            finished_at=datetime.now(UTC),
+        )
+        # In a thread, because a slow disk would otherwise count as other matches' think time.
+        await asyncio.to_thread(self.folder.finish, record, outcome.results, events)
+        return MatchFinished(match=self.match.id, seats=seats)
+
+    def _check_versions(self) -> None:
+        for player, entrant in zip(self.match.players, self.fixture.players, strict=True):
+            with suppress(ConfigError):  # its file is gone
+                if version_of(player, self.executor.game) == entrant.version:
+                    continue
+            raise _PolicyEdited(f"{player.name} was edited during the run. Resume to play the new version.")
