@@ -1,0 +1,1 @@
+"""Runs a replay's programs again, and says where the world answers differently."""

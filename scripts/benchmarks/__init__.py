@@ -1,0 +1,1 @@
+"""Benchmarks. Each module times one thing and prints its figures; docs/performance.md explains them."""

@@ -1,0 +1,14 @@
+"""Usage: python -m scripts.benchmarks [episodes | factory | tournaments]..."""
+
+import sys
+from importlib import import_module
+
+NAMES = "episodes", "factory", "tournaments"
+
+if __name__ == "__main__":
+    if not set(sys.argv[1:]) <= set(NAMES):
+        sys.exit(__doc__)
+    for name in sys.argv[1:] or NAMES:
+        benchmark = import_module(f"scripts.benchmarks.{name}")
+        print(f"# {benchmark.__doc__}", flush=True)
+        benchmark.main()

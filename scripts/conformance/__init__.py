@@ -1,0 +1,1 @@
+"""Runs FLE's own tests, which were written against real Factorio, on the embedded engine."""

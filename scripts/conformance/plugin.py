@@ -1,0 +1,68 @@
+"""Points FLE's tests at one embedded engine. FLE is stock but for its RCON client, and time is simulated."""
+
+import time
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from lab.engine import Engine
+from lab.seat.clock import SimulatedClock
+from lab.seat.world import TimedLink
+
+EXPECTED_FAILURES = Path(__file__).with_name("expected_failures.toml")
+
+engine = Engine()
+clock = SimulatedClock(engine)
+time.sleep = clock.sleep  # type: ignore[assignment]  # before FLE's clients import it
+
+
+def connect(*address: object) -> SimpleNamespace:
+    link = TimedLink(engine, clock)
+    return SimpleNamespace(send_command=link.send_command, port=0, connect=lambda: None, close=lambda: None)
+
+
+def pytest_load_initial_conftests() -> None:
+    import fle.commons.cluster_ips
+    import fle.env.instance
+
+    fle.env.instance.RCONClient = connect
+    # FLE's own waits five seconds for each idle thread, before it tells them to stop.
+    fle.env.instance.FactorioInstance.cleanup = lambda instance: instance._executor.shutdown()
+    fle.commons.cluster_ips.get_local_container_ips = lambda: (["localhost"], [0], [0])
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--mend-fle", action="store_true", help="mend the bug in FLE that stops its tests of oil")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if config.option.mend_fle:
+        from fle.env.entities import AssemblingMachine
+
+        AssemblingMachine.connection_points = ()
+
+
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Function]) -> None:
+    causes = tomllib.loads(EXPECTED_FAILURES.read_text())
+    if config.option.mend_fle:
+        del causes["broken-by-fle"]
+    expected = {test: f"{kind}: {cause}" for kind, tests in causes.items() for test, cause in tests.items()}
+    for item in items:
+        if cause := expected.get(item.nodeid.removeprefix("tests/")):
+            item.add_marker(pytest.mark.xfail(reason=cause, strict=True))
+        if vars(item.module).get("time") is time:  # a test that times an action times it on the same clock
+            vars(item.module)["time"] = SimpleNamespace(sleep=clock.sleep, time=lambda: clock.now)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call() -> Iterator[None]:
+    """A test does not pass by swallowing the engine's refusal."""
+    engine.take_faults()
+    try:
+        yield
+    finally:
+        if faults := engine.take_faults():
+            pytest.fail("\n".join(faults), pytrace=False)
