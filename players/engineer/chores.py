@@ -12,8 +12,9 @@ from players.engineer.workshop import CAMP_FURNACES
 LONGEST_PROGRAM = 60_000  # characters; the game refuses more than 65,536
 REACH = 8  # the character's is 10, but a walk may end a little off
 WALKING_SPEED = 6  # tiles a second, allowing for detours
-CALL_SECONDS, CRAFT_SECONDS = 0.25, 0.5
-CRAFT_BATCH, NAP_SECONDS = 20, 20  # short enough for any step
+CALL_WALL_SECONDS = 0.025  # the game runs on while a tool is called
+CRAFT_SECONDS = 0.5
+CRAFT_BATCH, NAP_SECONDS = 20, 10  # small, so that they fit in short steps too
 ORE_SECONDS, COAL_SECONDS = 4, 26  # a burner drill's time to mine an ore, and to burn a coal
 KINDLING = 25  # coal for a boiler, until its drill has power
 
@@ -25,17 +26,18 @@ def place(name, direction, x, y):
 
 class Chore(NamedTuple):
     code: str
-    seconds: float = CALL_SECONDS
+    seconds: float = 0  # of game time, apart from the call itself
 
 
-def programs(plan: Plan, seconds_a_step: float) -> list[str]:
+def programs(plan: Plan, seconds_a_step: float, game_speed: float) -> list[str]:
     """The programs that build the factory, to be run in this order."""
     steps, seconds = [_PLACE], 0.0
     for chore in Builder().chores(plan):
-        seconds += chore.seconds
+        cost = chore.seconds + CALL_WALL_SECONDS * game_speed
+        seconds += cost
         if seconds > seconds_a_step or len(steps[-1]) + len(chore.code) >= LONGEST_PROGRAM:
             steps.append(_PLACE)
-            seconds = chore.seconds
+            seconds = cost
         steps[-1] += chore.code + "\n"
     return steps
 
@@ -47,11 +49,13 @@ class Builder:
         self._position = Tile(0, 0)
 
     def chores(self, plan: Plan) -> Iterator[Chore]:
+        yield Chore(f'print("Building {len(plan.layout.pieces)} pieces, to make {plan.rate:.1f} a minute")')
         if plan.order.plates:
             yield from self._smelt(plan.order.plates)
         for item, count in plan.order.crafts:
             for batch in _portions(count, CRAFT_BATCH):
-                yield Chore(f'craft_item(prototype_by_name["{item}"], quantity={batch})', batch * CRAFT_SECONDS)
+                craft = f'crafted = craft_item(prototype_by_name["{item}"], quantity={batch})'
+                yield Chore(craft, batch * CRAFT_SECONDS)
         yield from self._build(plan.layout)
 
     def _smelt(self, plates: int) -> Iterator[Chore]:
@@ -69,7 +73,7 @@ class Builder:
         for nap in _portions(seconds, NAP_SECONDS):
             yield Chore(f"sleep({nap})", nap)
         for index in range(CAMP_FURNACES):
-            yield Chore(f"extract_item(Prototype.IronPlate, furnaces[{index}], quantity={each})")
+            yield Chore(f"taken = extract_item(Prototype.IronPlate, furnaces[{index}], quantity={each})")
 
     def _build(self, layout: Layout) -> Iterator[Chore]:
         """Walk to the nearest piece still missing, stand where nothing will be built, and place all in reach."""

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from players.engineer import Infeasible
 from players.engineer.layout import GROUNDS, PATCHES, Layout, Tile
 from players.engineer.power import lay_poles, lay_steam_plant
-from players.engineer.ratios import Stage, sizes, storage
+from players.engineer.ratios import sizes, storage
 from players.engineer.recipes import FLUIDS, Cookbook
 from players.engineer.routes import lay_belts, lay_pipes
 from players.engineer.rows import RUN_UP, Line, Row
 from players.engineer.workshop import Order, order_for
 
 HUB = Tile(0, 60)  # between the iron, the copper and the oil
-HUB_PULL, PIPE_PULL = 0.4, 0.3  # on a row, where each belt that feeds it pulls with 1
+HUB_PULL, PIPE_PULL = 0.7, 0.3  # on a row, where each belt that feeds it pulls with 1
 AISLES = (2, 4)  # tiles between rows: the narrower saves belts, the wider leaves more ways through
 GRID = 3  # rows start on every third tile, as oil wells do
 
@@ -21,30 +21,28 @@ GRID = 3  # rows start on every third tile, as oil wells do
 @dataclass(frozen=True)
 class Plan:
     rate: float  # of the product, a game minute
-    stages: list[Stage]
     layout: Layout
     order: Order
 
 
 def plan(product: str, cookbook: Cookbook, inventory: Mapping[str, int], minutes: float) -> Plan:
-    """A factory with room to store `minutes` of its output."""
+    """A factory with room to store `minutes` of its output. If none fits, raises what stopped the smallest."""
     obstacle = Infeasible(f"too few machines for {product}")
     for rate, making in sizes(product, cookbook, inventory):
-        stages = [*making, storage(product, rate, minutes)]
+        rows = [Row(stage) for stage in (*making, storage(product, rate, minutes))]
         for aisle in AISLES:
             try:
-                layout = lay_out(stages, aisle)
-                return Plan(rate, stages, layout, order_for(layout.bill(), inventory, cookbook))
+                layout = lay_out(rows, aisle)
+                return Plan(rate, layout, order_for(layout.bill(), inventory, cookbook))
             except Infeasible as error:
                 obstacle = error
     raise obstacle
 
 
-def lay_out(stages: list[Stage], aisle: int) -> Layout:
+def lay_out(rows: list[Row], aisle: int) -> Layout:
     layout = Layout()
-    lines = lay_steam_plant(layout, stages)
-    for stage in stages:
-        row = Row(stage)
+    lines = lay_steam_plant(layout, [row.stage for row in rows])
+    for row in rows:
         lines += row.lay(layout, _best_corner(layout, row, lines, aisle))
 
     # The busiest belts go first, being too busy to jump. Pipes go last, as they can tunnel under anything.

@@ -11,8 +11,8 @@ from players.engineer.recipes import CHEST, FLUIDS, TANK, Cookbook, Machine, Rec
 
 BELT_RATE = 450  # inserters and a row of drills fill only one lane
 INSERTER_RATE = 110  # to or from a belt, three items at a time, with some to spare
-CHEST_CAPACITY = 32 * 50  # slots, times the smallest common stack
-TANK_CAPACITY = 25_000
+CHEST_SLOTS, TANK_CAPACITY = 32, 25_000
+STACKS, USUAL_STACK = {"low-density-structure": 10, "logistic-science-pack": 200}, 50  # the API does not tell
 MOST_IN_A_ROW = 10
 
 
@@ -45,8 +45,9 @@ def production(product: str, rate: float, cookbook: Cookbook) -> list[Stage]:
 def storage(product: str, rate: float, minutes: float) -> Stage:
     if product in FLUIDS:
         return Stage(TANK, rate * minutes / TANK_CAPACITY, {product: rate}, {})
+    capacity = CHEST_SLOTS * STACKS.get(product, USUAL_STACK)
     # The chests fill one after another, and the last few must still take the whole flow.
-    return Stage(CHEST, rate * minutes / CHEST_CAPACITY + rate // INSERTER_RATE, {product: rate}, {})
+    return Stage(CHEST, rate * minutes / capacity + rate // INSERTER_RATE, {product: rate}, {})
 
 
 def sizes(product: str, cookbook: Cookbook, inventory: Mapping[str, int]) -> Iterator[tuple[float, list[Stage]]]:

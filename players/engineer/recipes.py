@@ -31,7 +31,7 @@ class Machine:
 
 
 _UP, _DOWN = Direction.UP, Direction.DOWN
-DRILL = Machine("electric-mining-drill", speed=0.7, kilowatts=90)  # research adds 40%
+DRILL = Machine("electric-mining-drill", speed=0.68, kilowatts=90)  # 0.7 with research, less waits for the belt
 PUMPJACK = Machine("pumpjack", speed=1.2, kilowatts=90, outlets=(Port(_UP, 2),))  # 1.4, until the well sinks
 FURNACE = Machine("electric-furnace", speed=2, kilowatts=186)
 ASSEMBLER = Machine("assembling-machine-2", speed=0.75, kilowatts=155, inlets=(Port(_UP, 1),), needs_recipe=True)

@@ -13,7 +13,7 @@ from players.engineer import Infeasible
 from players.engineer.layout import DIRECTIONS, Direction, Layout, Tile
 from players.engineer.rows import Line
 
-THROW, THROW_RATE = 4, 150  # how far a long-handed inserter moves items, and how many a minute
+THROW, THROW_RATE = 4, 130  # how far a long-handed inserter moves items, and how many a minute
 TUNNEL_JUMPS = range(4, 10)  # from the pipe before a tunnel to the pipe after it
 
 # Costs, in tiles of belt. An inserter is scarcer than a belt, and two belts side by side cannot be jumped.
@@ -127,8 +127,8 @@ def _search(start: Tile, goal: Tile, moves: Moves) -> Path:
         visited.add(tile)
         for move, extra in moves(tile, path):
             there = tile.step(move.direction, move.length)
-            if there not in visited:
-                turns = bool(path) and path[-1].direction is not move.direction
-                spent = cost + move.length + extra + TURN_COST * turns
+            heading = path[-1].direction if path else move.direction
+            if there not in visited and move.direction is not heading.opposite:
+                spent = cost + move.length + extra + TURN_COST * (move.direction is not heading)
                 heappush(frontier, (spent + there.distance(goal), next(order), spent, there, (*path, move)))
     raise Infeasible(f"no route from {start} to {goal}")

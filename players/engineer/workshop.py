@@ -10,7 +10,7 @@ from players.engineer.recipes import Cookbook
 # Each yields one item a craft. Belts and cables yield two, which `craft_item` counts double in the score,
 # so a plan makes do with the belts and inserters that it is given.
 CRAFTABLE = ["long-handed-inserter", "steam-engine", "boiler", "iron-chest", "iron-gear-wheel", "pipe"]
-CAMP_FURNACES = 8
+CAMP_FURNACES, FURNACE_CAPACITY = 8, 100
 _CAMP_KIT = {"burner-mining-drill": CAMP_FURNACES, "stone-furnace": CAMP_FURNACES}
 
 
@@ -39,4 +39,6 @@ def order_for(bill: Mapping[str, int], inventory: Mapping[str, int], cookbook: C
 
     for item, count in {**_CAMP_KIT, **bill}.items():
         take(item, count)
+    if order.plates > CAMP_FURNACES * FURNACE_CAPACITY:
+        raise Infeasible(f"the furnaces cannot hold {order.plates} plates")
     return order
