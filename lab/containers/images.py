@@ -8,7 +8,7 @@ from lab.containers.daemon import DOCKER_ERRORS, Details, Docker, DockerProblem,
 
 Notify = Callable[[str], None]
 
-_REPORT_BYTES = 25_000_000
+REPORT_BYTES = 25_000_000
 
 
 def image_id(api: Docker, image: str) -> str | None:
@@ -49,11 +49,12 @@ def _progress(events: Iterable[Details]) -> Iterator[str]:
     for event in events:
         if "error" in event:
             raise _PullFailed(event["error"])
-        if event.get("status") == "Downloading":
-            layer, detail = event["id"], event.get("progressDetail", {})
-            received[layer] = detail.get("current", 0)
-            sizes[layer] = max(detail.get("total", 0), received[layer])
-            if (done := sum(received.values())) >= reported + _REPORT_BYTES:
-                reported = done
-                yield f"{done / 1e6:,.0f} of {sum(sizes.values()) / 1e6:,.0f} MB"
+        match event:
+            case {"status": "Downloading", "id": layer, "progressDetail": {"current": current, "total": total}}:
+                received[layer], sizes[layer] = current, total
+            case {"status": "Download complete", "id": layer}:
+                received[layer] = sizes.get(layer, 0)
+        if (done := sum(received.values())) >= reported + REPORT_BYTES:
+            reported = done
+            yield f"{done / 1e6:,.0f} of {sum(sizes.values()) / 1e6:,.0f} MB"
     yield "done"

@@ -1,6 +1,5 @@
 """Lends Factorio containers to matches: the standing pool's if it can seat them, else the run's own."""
 
-import asyncio
 import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -10,8 +9,9 @@ from lab.containers.blueprint import Blueprint, platform_of
 from lab.containers.factorio import OVER_CAPACITY, FactorioContainer, capacity, make_all_ready
 from lab.containers.images import Notify, pull_if_absent
 from lab.containers.session import Session
-from lab.containers.state import POLL_SECONDS, lease_some
+from lab.containers.state import lease_some
 from lab.containers.threads import detached
+from lab.containers.waiting import ServerQueue
 from lab.seat import Server
 
 
@@ -19,7 +19,7 @@ class ContainerPool:
     def __init__(self, session: Session, image: str, notify: Notify) -> None:
         self._session, self._notify = session, notify
         self._blueprint = Blueprint(image, platform_of(session.info), session.owner, secrets.token_hex(16))
-        self._queue = asyncio.Lock()  # matches get their servers in the order that they asked
+        self._queue = ServerQueue(notify)
 
     async def prepare(self, seats: int) -> None:
         session, blueprint = self._session, self._blueprint
@@ -30,17 +30,15 @@ class ContainerPool:
     @asynccontextmanager
     async def lend(self, count: int) -> AsyncIterator[list[Server]]:
         """Wait for `count` free servers, each with a new world."""
-        async with self._queue:
-            while not (containers := await self._take(count)):
-                await asyncio.sleep(POLL_SECONDS)
-        try:
-            servers = await make_all_ready(containers)
-            for container in containers:
-                container.mark_used()
-            yield servers
-        finally:
-            for container in containers:
-                container.give_back()
+        async with self._queue.turn(lambda: self._take(count)) as containers:
+            try:
+                servers = await make_all_ready(containers)
+                for container in containers:
+                    container.mark_used()
+                yield servers
+            finally:
+                for container in containers:
+                    container.give_back()
 
     async def _take(self, count: int) -> list[FactorioContainer]:
         session, blueprint = self._session, self._blueprint

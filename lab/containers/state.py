@@ -9,8 +9,6 @@ from platformdirs import user_state_path
 
 from tournament.errors import LabError
 
-POLL_SECONDS = 0.1  # between tries for a lease
-
 
 def state_folder(*parts: str) -> Path:
     root = Path(os.environ.get("LAB_STATE_DIR") or user_state_path("cogame-factorio-lab")).absolute()

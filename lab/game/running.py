@@ -9,8 +9,9 @@ from contextlib import ExitStack, asynccontextmanager
 from ipaddress import ip_address
 
 from lab.containers.rcon import Unhealthy, WrongPassword, check_health
-from lab.containers.state import POLL_SECONDS, Lease, lease_some, state_folder
+from lab.containers.state import lease_some, state_folder
 from lab.containers.threads import detached
+from lab.containers.waiting import ServerQueue
 from lab.seat import Server
 from tournament.errors import ConfigError, HostFault, LabError
 
@@ -40,9 +41,7 @@ class RunningServers:
         parts = (address.partition(":") for address in addresses)
         self._listed = [Server(host, int(port), password) for host, _, port in parts]
         self._servers: dict[str, Server] = {}  # by the name of their lease
-        self._notify = notify
-        self._lent = 0
-        self._queue = asyncio.Lock()  # matches get their servers in the order that they asked
+        self._queue = ServerQueue(notify)
 
     async def prepare(self, seats: int) -> None:
         for server, trouble in zip(self._listed, await _troubles(self._listed), strict=True):
@@ -58,37 +57,27 @@ class RunningServers:
     @asynccontextmanager
     async def lend(self, count: int) -> AsyncIterator[list[Server]]:
         """Wait for `count` free servers that answer. One that has died is passed over until it is back."""
-        with ExitStack() as held:
-            async with self._queue:
-                servers = await self._take(count, held)
-            self._lent += 1
-            try:
-                yield servers
-            finally:
-                self._lent -= 1
+        hopeful = dict(self._servers)
+        dead: list[str] = []
+        held = ExitStack()
 
-    async def _take(self, count: int, held: ExitStack) -> list[Server]:
-        hopeful, dead = dict(self._servers), []
-        while len(hopeful) >= count:
-            leases = await self._lease(list(hopeful), count)
+        async def take() -> list[Server]:
+            if len(hopeful) < count:
+                raise HostFault("; ".join([f"too few servers are left for {count} seats", *dead]))
+            leases = lease_some(state_folder("servers"), hopeful, count)
             for lease in leases:
                 held.callback(lease.release)
             servers = [hopeful[lease.name] for lease in leases]
-            troubles = await _troubles(servers)
-            if not any(troubles):
-                return servers
-            held.close()
-            dead += [f"{hopeful.pop(lease.name)} {why}" for lease, why in zip(leases, troubles, strict=True) if why]
-        raise HostFault("; ".join([f"too few servers are left for {count} seats", *dead]))
+            for lease, trouble in zip(leases, await _troubles(servers), strict=True):
+                if trouble:
+                    dead.append(f"{hopeful.pop(lease.name)} {trouble}")
+                    held.close()
+                    servers = []
+            return servers
 
-    async def _lease(self, names: list[str], count: int) -> list[Lease]:
-        folder, told = state_folder("servers"), False
-        while not (leases := lease_some(folder, names, count)):
-            if not (told or self._lent):
-                told = True
-                self._notify("Waiting for servers that another run is playing on.")
-            await asyncio.sleep(POLL_SECONDS)
-        return leases
+        with held:
+            async with self._queue.turn(take) as servers:
+                yield servers
 
 
 async def _troubles(servers: list[Server]) -> list[Unhealthy | None]:

@@ -25,6 +25,7 @@ class Played:
     outcome: Outcome
     events: list
     folder: Path
+    world: str
 
     @property
     def results(self):
@@ -47,19 +48,21 @@ def play(game, tmp_path):
     """Play a match among baselines' names, policy files, or the fields of a player."""
     numbers = count()
 
-    async def play(*sources, task="open_play", seed=0, clock="league", emit=lambda event: None, **rules):
+    async def play(
+        *sources, task="open_play", seed=0, clock="league", world="embedded", emit=lambda event: None, **rules
+    ):
         players = []
         for seat, source in enumerate(sources):
             if not isinstance(source, dict):
                 source = {"file" if isinstance(source, Path) else "baseline": source}
             players.append(Player(**{"name": f"p{seat}", "cwd": tmp_path} | source))
-        config = game.resolve(Config(players=players, rules={"max_steps": 2} | rules))
+        config = game.resolve(Config(players=players, world=world, rules={"max_steps": 2} | rules))
         folder = tmp_path / f"match-{next(numbers)}"
         folder.mkdir()
         events = []
         match = Match("m", task, seed, config.world, clock, config.rules, config.players)
         outcome = await game.play(match, folder, lambda event: (events.append(event), emit(event)))
-        return Played(outcome, events, folder)
+        return Played(outcome, events, folder, config.world)
 
     return play
 

@@ -109,7 +109,7 @@ def check_player(player: Player) -> Player:
             raise ConfigError(f"{key}.image", f"{image!r} is no image's name. One looks like my-policy:latest.")
         return player.model_copy(update={"image": image})
     for limit in ("cpus", "memory_mb"):
-        if getattr(player, limit, None):
+        if getattr(player, limit):
             raise ConfigError(f"{key}.{limit}", "only an image has limits. Remove this key.")
     if player.baseline:
         if player.baseline.strip().casefold() in PLANNED_BASELINES:

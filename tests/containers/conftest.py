@@ -1,0 +1,15 @@
+import pytest
+
+from lab.game.worlds import Worlds
+
+
+@pytest.fixture
+def notes():
+    return []
+
+
+@pytest.fixture
+async def worlds(standin, notes):
+    worlds = Worlds(notes.append)
+    yield worlds
+    await worlds.close()
