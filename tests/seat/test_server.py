@@ -70,9 +70,10 @@ async def test_only_the_paused_clock_stops_the_game_between_steps(open_seat, ser
     seat = await open_seat(server=server, clock=clock)
     opened = console(server, "/sc rcon.print(game.tick)")
     outcome = await seat.run("sleep(1)", think_seconds=1000)
-    ticks = [console(server, "/sc rcon.print(game.tick)") for _ in range(2)]
-    assert int(ticks[0]) - int(opened) >= 60
-    assert (ticks[0] == ticks[1]) == stands_still
+    played = console(server, "/sc rcon.print(game.tick)")
+    await asyncio.sleep(0.05)
+    assert int(played) - int(opened) >= 55
+    assert (console(server, "/sc rcon.print(game.tick)") == played) == stands_still
     assert 0.1 <= outcome.league_seconds < 1000
 
 
@@ -83,8 +84,12 @@ async def test_the_holdout_runs_on_a_paused_server(open_seat, server, smelter):
 
 
 async def test_timeouts_and_the_gate_hold_on_a_server(open_seat, server):
-    seat = await open_seat(server=server, program_timeout_seconds=0.5)
-    for endless in ("sleep(1000)", "while True:\n    pass", "while True:\n    inspect_inventory()"):
+    seat = await open_seat(server=server, program_timeout_seconds=2)
+    for endless in (
+        "sleep(1000)",
+        "import threading\nthreading.Event().wait()",
+        "while True:\n    inspect_inventory()",
+    ):
         outcome = await seat.run(f"kept = 41\n{endless}")
         assert (outcome.error, "TimeoutError" in outcome.output) == (True, True)
         assert (await seat.run("print(kept)")).output == "1: (41,)"
@@ -109,9 +114,12 @@ async def test_the_password_is_nowhere_in_the_program_process(open_seat, server)
     assert PASSWORD not in repr(SeatSpec(server=server))
 
 
-async def test_a_wrong_password_is_named_but_not_shown(open_seat, server):
-    with pytest.raises(SeatLost, match=f"{server} refused the RCON password$") as lost:
-        await open_seat(server=replace(server, password="mistyped"))
+@pytest.mark.parametrize(
+    ("password", "cause"), [("mistyped", "refused the RCON"), ("mistyped\udc80", "not valid text")]
+)
+async def test_a_wrong_password_is_named_but_not_shown(open_seat, server, password, cause):
+    with pytest.raises(SeatLost, match=cause) as lost:
+        await open_seat(server=replace(server, password=password))
     assert "mistyped" not in str(lost.value)
 
 

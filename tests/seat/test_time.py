@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-WORLD_TICK = "print(int(instance.rcon_client.send_command('/sc rcon.print(game.tick)')))"
+WORLD_TICK = "print(int(instance.controllers['sleep'].execute(0)[0]))"  # FLE's action answers with it
 
 
 async def play(seat, programs):
@@ -19,6 +19,7 @@ async def test_a_seed_gives_the_same_bytes_however_slow_the_program_process_is(o
     same, again, different = await asyncio.gather(*(play(seat, programs) for seat in (first, second, other)))
     assert same == again
     assert same != different
+    assert '"error": true' not in same[-1]
 
 
 async def test_the_seed_seeds_random_and_numpy(open_seat):

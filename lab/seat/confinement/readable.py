@@ -9,7 +9,10 @@ from pathlib import Path
 import fle
 import numpy
 
-_SYSTEM = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/System/Library", "/usr/share/zoneinfo")
+_SYSTEM = (
+    *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/usr/share/zoneinfo"),
+    *("/System/Library", "/opt/homebrew/Cellar", "/usr/local/Cellar"),  # macOS
+)
 
 
 def readable_paths() -> list[Path]:

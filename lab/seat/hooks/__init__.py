@@ -8,6 +8,7 @@
 | Replies are decoded quickly, with slpp for anything odd | `decoder` |
 | Decoded entities are tidied quickly, by FLE for anything odd | `cleaner` |
 | A program's failure is known for a fact, and its output survives a timeout | `namespace` |
+| A program can neither replace the evaluator nor print without end | `namespace` |
 """
 
 from lab.seat.hooks.instance import LabInstance, boot, boot_as_the_league_does

@@ -28,6 +28,8 @@ class RconWorld:
             raise WrongPassword(f"the server at {server} refused the RCON password") from None
         except RCONBaseError as error:
             raise WorldLost(f"could not connect to the server at {server} ({self._cause(error)})") from None
+        except Exception:  # The library's own message would quote the password.
+            raise WrongPassword(f"the RCON password for {server} is not valid text") from None
 
     def command(self, text: str) -> str | None:
         if self._loss is None:

@@ -20,8 +20,10 @@ game.tick_paused = false
 local surface, force, nature = game.surfaces[1], game.forces.player, global.lab_nature
 for key in pairs(global) do global[key] = nil end
 global.lab_nature = nature
-for _, built in pairs(surface.find_entities_filtered{force = force.name}) do
-  if built.valid then built.destroy() end
+for _, filter in ipairs{{force = force.name}, {type = "corpse"}} do
+  for _, left in pairs(surface.find_entities_filtered(filter)) do
+    if left.valid then left.destroy() end
+  end
 end
 force.item_production_statistics.clear()
 force.fluid_production_statistics.clear()
