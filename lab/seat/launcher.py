@@ -24,6 +24,7 @@ _FIXED_VARIABLES = {
     "PYTHONHASHSEED": "0",  # Some of FLE's messages print sets.
     "PYTHONUTF8": "1",
     "PYTHON_DOTENV_DISABLED": "1",  # FLE would load the nearest .env, keys included.
+    "MALLOC_ARENA_MAX": "1",  # Or each thread of a program would reserve 64 MB of its memory cap.
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",

@@ -13,7 +13,8 @@ ORDINARY = [
     "import fractions, decimal, statistics, heapq, bisect, graphlib, sqlite3, lzma, hashlib, unicodedata, tomllib\n"
     "print(statistics.mean([decimal.Decimal(1), decimal.Decimal(2)]), hashlib.sha1(b'').hexdigest())",
     "import datetime, uuid\nprint(datetime.datetime.now().year > 2000, len(str(uuid.uuid4())), 'é'.encode('cp850'))",
-    "from concurrent.futures import ThreadPoolExecutor\nprint(list(ThreadPoolExecutor(4).map(abs, range(-9, 0))))",
+    "import threading, concurrent.futures\nmeeting = threading.Barrier(32)\n"
+    "print(sum(concurrent.futures.ThreadPoolExecutor(32).map(meeting.wait, [20] * 32)), len(bytes(5 * 10**8)))",
     "import json, traceback\ntry:\n    x = json.loads('{')\nexcept ValueError:\n"
     "    print(traceback.format_exc().splitlines()[-4:])",
     "def f():\n    return place_entity(Prototype.Boiler, position=Position(x=500, y=500))\nx = f()",
