@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from math import isclose
-from os.path import commonprefix
 from typing import Any
 
 from lab.seat import StepOutcome
@@ -42,7 +42,7 @@ def number_difference(subject: str, recorded: float, replayed: float) -> Iterato
 
 def _output(recorded: str, replayed: str) -> Iterator[Difference]:
     if recorded != replayed:
-        first = len(commonprefix([recorded, replayed]))
+        first = next(index for index, pair in enumerate(zip_longest(recorded, replayed)) if pair[0] != pair[1])
         start, end = max(0, first - _CONTEXT), first + _CONTEXT
         excerpts = (
             f"{'...' * (start > 0)}{text[start:end]}{'...' * (len(text) > end)}" for text in (recorded, replayed)

@@ -2,6 +2,7 @@
 
 import time
 import tomllib
+import traceback
 from collections.abc import Iterator
 from pathlib import Path
 from types import SimpleNamespace
@@ -10,18 +11,30 @@ import pytest
 
 from lab.engine import Engine
 from lab.seat.clock import SimulatedClock
+from lab.seat.gate import Refusal, admit
 from lab.seat.world import TimedLink
 
 EXPECTED_FAILURES = Path(__file__).with_name("expected_failures.toml")
 
+refusals: set[str] = set()
 engine = Engine()
 clock = SimulatedClock(engine)
 time.sleep = clock.sleep  # type: ignore[assignment]  # before FLE's clients import it
 
 
+def send_command(text: str) -> str | None:
+    """What an agent tool sends goes through the seat's gate. A test's own Lua does not."""
+    callers = (frame.f_code for frame, _ in traceback.walk_stack(None))
+    if any(code.co_name == "__call__" and "/tools/agent/" in code.co_filename for code in callers):
+        try:
+            text = admit(text).text
+        except Refusal as refusal:
+            refusals.add(str(refusal))  # FLE's tools would swallow it
+    return TimedLink(engine, clock).send_command(text)
+
+
 def connect(*address: object) -> SimpleNamespace:
-    link = TimedLink(engine, clock)
-    return SimpleNamespace(send_command=link.send_command, port=0, connect=lambda: None, close=lambda: None)
+    return SimpleNamespace(send_command=send_command, port=0, connect=lambda: None, close=lambda: None)
 
 
 def pytest_load_initial_conftests() -> None:
@@ -66,3 +79,10 @@ def pytest_runtest_call() -> Iterator[None]:
     finally:
         if faults := engine.take_faults():
             pytest.fail("\n".join(faults), pytrace=False)
+
+
+def pytest_sessionfinish(session: pytest.Session) -> None:
+    """Checked for the whole run, so that no expected failure hides one."""
+    if refusals:
+        print("\nThe gate refused what an agent tool sent:", *sorted(refusals), sep="\n")
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -12,7 +12,8 @@ STOCK_FLE = """
 import sys
 from fle.env import FactorioInstance
 
-instance = FactorioInstance(tcp_port=int(sys.argv[1]), inventory={"burner-mining-drill": 1, "stone-furnace": 1, "coal": 9})
+inventory = {"burner-mining-drill": 1, "stone-furnace": 1, "coal": 9}
+instance = FactorioInstance(tcp_port=int(sys.argv[1]), inventory=inventory)
 instance.set_speed(50)
 _, _, output = instance.eval('''
 ore = nearest(Resource.IronOre)
