@@ -49,8 +49,12 @@ class Box(NamedTuple):
 
     @classmethod
     def between(cls, corner: Position, opposite: Position) -> "Box":
-        (x0, y0), (x1, y1) = fixed_point(corner), fixed_point(opposite)
-        return cls(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
+        (left, top), (right, bottom) = fixed_point(corner), fixed_point(opposite)
+        if left > right:
+            left, right = right, left
+        if top > bottom:
+            top, bottom = bottom, top
+        return cls(left, top, right, bottom)
 
     @classmethod
     def around(cls, centre: Position, reach: float) -> "Box":

@@ -17,6 +17,7 @@ Table = Any  # a Lua table
 Method = TypeVar("Method", bound=Callable[..., Any])
 
 _MOST_MEMORY = 1 << 30
+_NEEDS_NO_CONVERSION = (Table, None, bool, int, float, str, int | None, float | None)
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +25,8 @@ log = logging.getLogger(__name__)
 class LuaObject:
     """Lua sees a subclass's public members, which are named as in the game's API.
 
-    It reads a `property` afresh each time, and a `cached_property` once. Lists and dicts become new tables.
+    It reads a `property` afresh each time, and a `cached_property` once. Lists, dicts and other such objects become
+    Lua's, unless the member is declared to return a `Table` or a plain value.
     """
 
     keeps_elements: ClassVar[bool] = False  # `element(i)` always gives the same
@@ -32,7 +34,7 @@ class LuaObject:
 
 
 def remembered(method: Method) -> Method:
-    """Marks a method of one argument whose answers never change."""
+    """Marks a method of at most one argument whose answers never change."""
     method.remembered = True  # type: ignore[attr-defined]
     return method
 
@@ -55,9 +57,9 @@ class Bridge:
         )
         lua.execute('collectgarbage("setpause", 400)')
         self._table = lua.table_from
-        pairs, self._fix_order, self._prefer_order, self._keys = self._load("order", self._table(ITEM_ORDER))
-        self._define, self.moved, self.expire, self.view_of = self._load("objects", _lacks)
-        self.globals, self._run, self._attempt = self._load("sandbox", pairs, self._explain, _endless)
+        pairs, self._fix_order, self._prefer_order, self._keys = self.load("order", self._table(ITEM_ORDER))
+        self._define, self.moved, self.expire, self.view_of = self.load("objects", _lacks)
+        self.globals, self._run, self._attempt = self.load("sandbox", pairs, self._explain, _endless)
         self._constructors: dict[type, Callable[[LuaObject], Table]] = {}
 
     def run(self, source: str) -> str:
@@ -128,6 +130,8 @@ class Bridge:
         return members
 
     def _converting(self, function: Any) -> Callable[..., Any]:
+        if function.__annotations__.get("return", object) in _NEEDS_NO_CONVERSION:
+            return function  # type: ignore[no-any-return]
         to_lua = self.to_lua
         return lambda *arguments: to_lua(function(*arguments))
 
@@ -140,7 +144,8 @@ class Bridge:
         self.faults[str(error)] = None
         return str(error)
 
-    def _load(self, name: str, *arguments: Any) -> Any:
+    def load(self, name: str, *arguments: Any) -> Any:
+        """Runs one of the engine's own Lua files, outside the sandbox."""
         source = files("lab.engine.api").joinpath("lua", f"{name}.lua").read_bytes()
         return self._lua.execute(source, *arguments, name="=engine")
 

@@ -45,11 +45,11 @@ class LuaEntity(CharacterPart, ElectricPart, LogisticsPart, MachinePart, NatureP
 
     @cached_property
     def surface(self) -> Table:
-        return self._api.surface
+        return self._api.surface.proxy
 
     @cached_property
     def force(self) -> Table:
-        return self._api.forces[self.entity.force.name]
+        return self._api.forces[self.entity.force.name].proxy
 
     @cached_property
     def health(self) -> float | None:
@@ -125,12 +125,15 @@ class LuaEntity(CharacterPart, ElectricPart, LogisticsPart, MachinePart, NatureP
         modules_index = 2 + ("input" in inventories) + ("output" in inventories)
         return self._inventory(*(("modules",) if index == modules_index else _ROLES.get(index, ())))
 
-    def get_main_inventory(self) -> Table:
-        return self._api.entity(self.entity).get_inventory(1) if "main" in self.entity.inventories else None
+    @remembered
+    def get_main_inventory(self) -> LuaInventory | None:
+        return self._inventory("main")
 
+    @remembered
     def get_fuel_inventory(self) -> LuaInventory | None:
         return self._inventory("fuel")
 
+    @remembered
     def get_output_inventory(self) -> LuaInventory | None:
         return self._inventory("output", "main", "fuel")
 

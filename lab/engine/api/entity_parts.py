@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 AnyEntity = TypeVar("AnyEntity", bound=Entity)
 
+_DROPPERS = Miner, Inserter
 _ROCKET_STAGES = {
     None: "building_rocket",
     Status.PREPARING_ROCKET_FOR_LAUNCH: "rocket_rising",
@@ -133,12 +134,13 @@ class MachinePart(Part):
 
 class LogisticsPart(Part):
     @property
-    def drop_position(self) -> dict[str, float] | None:
-        return arguments.xy(self.entity.drop_position) if isinstance(self.entity, Miner | Inserter) else None
+    def drop_position(self) -> Table:
+        entity = self.entity
+        return self._api.bridge.flat(arguments.xy(entity.drop_position)) if isinstance(entity, _DROPPERS) else None
 
     @property
-    def pickup_position(self) -> dict[str, float]:
-        return arguments.xy(self._as(Inserter).pickup_position)
+    def pickup_position(self) -> Table:
+        return self._api.bridge.flat(arguments.xy(self._as(Inserter).pickup_position))
 
     @property
     def pickup_target(self) -> Table:
@@ -156,9 +158,9 @@ class LogisticsPart(Part):
         inserter.set_filter(index - 1, item and arguments.known(item, ITEMS, "item").name)
 
     @property
-    def belt_neighbours(self) -> dict[str, Table]:
-        belt = self._as(Conveyor)
-        return {"inputs": self._api.entities(belt.inputs()), "outputs": self._api.entities(belt.outputs())}
+    def belt_neighbours(self) -> Table:
+        inputs, outputs = self._as(Conveyor).neighbours
+        return self._api.bridge.flat({"inputs": self._api.entities(inputs), "outputs": self._api.entities(outputs)})
 
     @cached_property
     def belt_to_ground_type(self) -> str:

@@ -176,7 +176,7 @@ class LuaGameScript(LuaObject):
     def table_to_json(self, table: Table) -> str:
         return json.dumps(self._api.bridge.to_plain(table), separators=(",", ":"), ensure_ascii=False)
 
-    def json_to_table(self, text: str) -> Any:
+    def json_to_table(self, text: str) -> Table:
         try:
             return self._api.bridge.from_json(text)
         except ValueError:

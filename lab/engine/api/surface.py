@@ -1,6 +1,6 @@
 """The surface: searching it, building on it, and finding paths over it."""
 
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import islice
 from math import dist
 from typing import TYPE_CHECKING, Any
@@ -15,10 +15,9 @@ from lab.engine.sim.belts.entities import Conveyor, UndergroundBelt
 from lab.engine.sim.entities import make
 from lab.engine.sim.entities.nature import GroundItem, Resource
 from lab.engine.sim.entity import Entity
-from lab.engine.sim.force import Force
 from lab.engine.sim.pathfinding import PathRequest
 from lab.engine.sim.placement import can_place, free_position_near
-from lab.engine.sim.surface import Kinds
+from lab.engine.sim.surface import Kinds, kinds_where
 
 if TYPE_CHECKING:
     from lab.engine.api.game import Api
@@ -55,17 +54,16 @@ class LuaSurface(LuaObject):
         if not always:
             raise Unsimulated("night")
 
-    def find_entities_filtered(self, filters: Table) -> Table:
-        return self._api.entities(self._search(arguments.fields(filters)))
+    @cached_property
+    def find_entities_filtered(self) -> Table:
+        return self._api.bridge.load("search")(lambda *filters: self._api.entities(self._search(*filters)))
 
-    def count_entities_filtered(self, filters: Table) -> int:
-        return len(self._search(arguments.fields(filters)))
-
-    def find_entities(self, area: Table = None) -> Table:
-        return self._api.entities(self._search({"area": area} if area else {}))
+    @cached_property
+    def count_entities_filtered(self) -> Table:
+        return self._api.bridge.load("search")(lambda *filters: len(self._search(*filters)))
 
     def find_entity(self, name: str, position: Table) -> Table:
-        found = self._search({"name": name, "position": position})
+        found = self._world.surface.touching(Box.around(arguments.position(position), 0), _kinds(name))
         return self._api.entity(found[0] if found else None)
 
     def get_tile(self, x: Any, y: Any = None) -> Table:
@@ -128,23 +126,19 @@ class LuaSurface(LuaObject):
         )
         return self._api.script.request_path(request)
 
-    def _search(self, filters: dict[str, Any]) -> list[Entity]:
-        """Keys that the game does not know are ignored, as it ignores them."""
-        kinds = _kinds(
-            *(arguments.names(filters.get(key)) for key in ("name", "type", "force", "collision_mask")),
-            bool(filters.get("invert")),
-        )
+    def _search(self, *filters: Any) -> list[Entity]:
+        """The filters are as `search.lua` unpacks them."""
+        kinds = _kinds(*filters[:5])
+        limit, left, top, right, bottom, radius = filters[5:]
         surface = self._world.surface
-        if "position" in filters:
-            centre, radius = arguments.position(filters["position"]), filters.get("radius")
-            found = surface.touching(Box.around(centre, radius or 0), kinds)
-            if radius:
-                found = [entity for entity in found if dist(entity.position, centre) <= radius]
-        elif "area" in filters:
-            found = surface.touching(arguments.area(filters["area"]), kinds)
-        else:
+        if left is None:
             found = surface.all(kinds)
-        return found[: int(filters["limit"])] if "limit" in filters else found
+        elif radius:
+            near = surface.touching(Box.around((left, top), radius), kinds)
+            found = [entity for entity in near if dist(entity.position, (left, top)) <= radius]
+        else:
+            found = surface.touching(Box.between((left, top), (right, bottom)), kinds)
+        return found if limit is None else found[: int(limit)]
 
     def _search_tiles(self, filters: dict[str, Any]) -> list[Tile]:
         names, layers = arguments.names(filters.get("name")), arguments.names(filters.get("collision_mask"))
@@ -175,21 +169,22 @@ def _prototype(name: Any) -> EntityPrototype:
     return arguments.known(name, ENTITIES, "entity")
 
 
-Names = frozenset[str] | None
-
-
-@cache
-def _kinds(names: Names, types: Names, forces: Names, layers: Names, invert: bool) -> Kinds:
-    if unknown := sorted((names or frozenset()) - ENTITIES.keys()):
+@lru_cache(maxsize=1024)
+def _kinds(
+    name: str | None, type: str | None = None, force: str | None = None, layer: str | None = None, invert: bool = False
+) -> Kinds:
+    """Each filter is names with spaces between them, any of which will do."""
+    names, types, forces, layers = (frozenset((text or "").split()) for text in (name, type, force, layer))
+    if unknown := sorted(names - ENTITIES.keys()):
         raise GameError(f"Unknown entity name: {unknown[0]}")
-
-    @cache
-    def matches(prototype: EntityPrototype, force: Force) -> bool:
-        return invert != (
-            (not names or prototype.name in names)
-            and (not types or prototype.type in types)
-            and (not forces or force.name in forces)
-            and (not layers or not layers.isdisjoint(prototype.collision_mask))
+    return kinds_where(
+        lambda prototype, side: (
+            bool(invert)
+            != (
+                (not names or prototype.name in names)
+                and (not types or prototype.type in types)
+                and (not forces or side in forces)
+                and (not layers or not layers.isdisjoint(prototype.collision_mask))
+            )
         )
-
-    return matches
+    )

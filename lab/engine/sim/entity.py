@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from math import floor
+from sys import intern
 from typing import TYPE_CHECKING, ClassVar, Literal, Protocol
 
 from lab.engine.geometry import NORTH, Box, Position, Tile
@@ -56,6 +57,7 @@ class Entity:
         self.world = world
         self.prototype = prototype
         self.force = force
+        self.kind = intern(f"{force.name} {prototype.name}")  # what searches filter by
         self.valid = True
         self.inventories: dict[Role, Inventory] = {}
         self.position: Position = (0, 0)

@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 from lab.engine.prototypes import RECIPES, TECHNOLOGIES, Technology
 
+FORCES = "player", "enemy", "neutral"
+
 
 class Statistics:
     def __init__(self) -> None:

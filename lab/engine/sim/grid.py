@@ -8,9 +8,10 @@ from lab.engine.prototypes import ENTITIES
 from lab.engine.sim.electricity import Network
 from lab.engine.sim.entity import Entity
 from lab.engine.sim.schedule import Schedule
-from lab.engine.sim.surface import Surface
+from lab.engine.sim.surface import Surface, kinds_where
 from lab.engine.sim.terminals import Terminal
 
+_POLES = kinds_where(lambda prototype, _: prototype.type == "electric-pole")
 _WIDEST_SUPPLY = max(prototype.supply_area_distance for prototype in ENTITIES.values())
 
 
@@ -80,7 +81,7 @@ class PowerGrid:
             self._reconnect_around(pole)
 
     def _poles_near(self, area: Box) -> list[Entity]:
-        return self._surface.touching(area, lambda prototype, _: prototype.type == "electric-pole")
+        return self._surface.touching(area, _POLES)
 
     def _reconnect_around(self, pole: Entity) -> None:
         for entity in self._surface.touching(_supply_area(pole)):

@@ -69,10 +69,11 @@ class Inventory:
 
     def slot(self, index: int) -> tuple[str, int] | None:
         """What a slot holds, with the items sorted as the game sorts a character's."""
-        for item in sorted(self.counts, key=ITEM_ORDER.__getitem__):
-            count, stack = self.counts[item], self.stack_size(item)
-            if index * stack < count:
-                return item, min(stack, count - index * stack)
+        counts = self.counts
+        for item in sorted(counts, key=ITEM_ORDER.__getitem__) if len(counts) > 1 else counts:
+            count, stack = counts[item], self.stack_size(item)
+            if (rest := count - index * stack) > 0:
+                return item, rest if rest < stack else stack
             index += -count // stack
         return None
 

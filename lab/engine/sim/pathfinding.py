@@ -75,9 +75,12 @@ def find_path(surface: Surface, request: PathRequest) -> list[Position] | None:
 
 
 def _terrain(surface: Surface, request: PathRequest) -> Terrain:
+    left, top, right, bottom = request.box.placed(centre_of((0, 0)))
+
     @cache
     def terrain(tile: Tile) -> int:
-        box = request.box.placed(centre_of(tile))
+        x, y = tile
+        box = Box(x + left, y + top, x + right, y + bottom)
         if surface.touches_water(box):
             return _BLOCKED
         obstacles = [entity for entity in surface.colliding(box, request.layers) if entity is not request.ignored]

@@ -1,26 +1,42 @@
 """Where everything is: water, and an index of the entities for searches."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
+from functools import cache
 from itertools import count
 from math import floor
 from operator import attrgetter
 
 from lab.engine.geometry import Box, Tile
-from lab.engine.prototypes import EntityPrototype
+from lab.engine.prototypes import ENTITIES, EntityPrototype
 from lab.engine.sim.entity import Entity
-from lab.engine.sim.force import Force
+from lab.engine.sim.force import FORCES
 
-Kinds = Callable[[EntityPrototype, Force], bool]
+Kinds = frozenset[str]  # of entities: see `Entity.kind`
 
 _CELL = 2  # tiles to the side of a cell
 _MOST_CELLS = 100  # a search any wider goes through the entities of each kind instead
 _IN_SEARCH_ORDER = attrgetter("search_order")
 
 
-def _cells(box: Box) -> Iterator[Tile]:
-    columns = range(floor(box.left / _CELL), floor(box.right / _CELL) + 1)
-    return ((x, y) for y in range(floor(box.top / _CELL), floor(box.bottom / _CELL) + 1) for x in columns)
+def kinds_where(matches: Callable[[EntityPrototype, str], bool]) -> Kinds:
+    """The kinds whose prototype and force's name match. Searches take them ready-made, so keep them."""
+    return frozenset(
+        f"{force} {name}" for name, prototype in ENTITIES.items() for force in FORCES if matches(prototype, force)
+    )
+
+
+@cache
+def colliding_with(layers: frozenset[str]) -> Kinds:
+    return kinds_where(lambda prototype, _: not layers.isdisjoint(prototype.collision_mask))
+
+
+ANY_KIND = kinds_where(lambda prototype, force: True)
+
+
+def _cells(box: Box) -> list[Tile]:
+    columns = range(floor(box[0] / _CELL), floor(box[2] / _CELL) + 1)
+    return [(x, y) for y in range(floor(box[1] / _CELL), floor(box[3] / _CELL) + 1) for x in columns]
 
 
 class Surface:
@@ -28,51 +44,47 @@ class Surface:
 
     def __init__(self) -> None:
         self.water: set[Tile] = set()
-        self.kinds: defaultdict[tuple[EntityPrototype, Force], dict[Entity, None]] = defaultdict(dict)
+        self._by_kind: defaultdict[str, dict[Entity, None]] = defaultdict(dict)
         self._cells: dict[Tile, list[Entity]] = {}
         self._ages = count()
 
     def add(self, entity: Entity) -> None:
         box = entity.box
         entity.search_order = (floor(box.top / _CELL), floor(box.left / _CELL), next(self._ages))
-        self.kinds[entity.prototype, entity.force][entity] = None
+        self._by_kind[entity.kind][entity] = None
         for cell in _cells(box):
             self._cells.setdefault(cell, []).append(entity)
 
     def remove(self, entity: Entity) -> None:
-        del self.kinds[entity.prototype, entity.force][entity]
+        del self._by_kind[entity.kind][entity]
         for cell in _cells(entity.box):
             self._cells[cell].remove(entity)
 
     def all(self, kinds: Kinds) -> list[Entity]:
-        return sorted(self._of_kinds(kinds), key=_IN_SEARCH_ORDER)
+        return sorted((entity for group in self._of_kinds(kinds) for entity in group), key=_IN_SEARCH_ORDER)
 
-    def touching(self, area: Box, kinds: Kinds | None = None) -> list[Entity]:
+    def touching(self, area: Box, kinds: Kinds = ANY_KIND) -> list[Entity]:
         """The entities whose collision boxes meet the area, if only at an edge."""
         left, top, right, bottom = area
-        candidates: Iterable[Entity]
+        groups: Iterable[Iterable[Entity]]
         if (right - left + _CELL) * (bottom - top + _CELL) > _MOST_CELLS * _CELL * _CELL:
-            candidates, kinds = self._of_kinds(kinds), None
+            groups = self._of_kinds(kinds)
         else:
-            candidates = set()
-            for cell in _cells(area):
-                candidates.update(self._cells.get(cell, ()))
-        found = [
+            groups = filter(None, map(self._cells.get, _cells(area)))
+        found = {
             entity
-            for entity in candidates
+            for group in groups
+            for entity in group
+            if entity.kind in kinds
             if (box := entity.box)[0] <= right and box[2] >= left and box[1] <= bottom and box[3] >= top
-            if kinds is None or kinds(entity.prototype, entity.force)
-        ]
-        found.sort(key=_IN_SEARCH_ORDER)
-        return found
+        }
+        return sorted(found, key=_IN_SEARCH_ORDER)
 
     def colliding(self, area: Box, layers: frozenset[str]) -> list[Entity]:
-        return self.touching(area, lambda prototype, _: not layers.isdisjoint(prototype.collision_mask))
+        return self.touching(area, colliding_with(layers))
 
     def touches_water(self, area: Box) -> bool:
         return not self.water.isdisjoint(area.tiles())
 
-    def _of_kinds(self, kinds: Kinds | None) -> Iterator[Entity]:
-        for kind, entities in self.kinds.items():
-            if kinds is None or kinds(*kind):
-                yield from entities
+    def _of_kinds(self, kinds: Kinds) -> list[dict[Entity, None]]:
+        return [entities for kind, entities in self._by_kind.items() if kind in kinds]

@@ -11,7 +11,7 @@ from lab.engine.prototypes import ENTITIES
 from lab.engine.sim.belts.network import BeltNetwork
 from lab.engine.sim.entities import make
 from lab.engine.sim.entity import Building, Entity, snapped
-from lab.engine.sim.force import Force
+from lab.engine.sim.force import FORCES, Force
 from lab.engine.sim.grid import PowerGrid
 from lab.engine.sim.plumbing import Plumbing
 from lab.engine.sim.schedule import Schedule
@@ -39,7 +39,7 @@ class World:
         self.reachers: defaultdict[Tile, dict[Reacher, None]] = defaultdict(dict)
         self.research_watchers: dict[Callable[[], None], None] = {}
         self.on_removed: Callable[[Entity], None] = lambda entity: None
-        self.forces = {name: Force(name, self._research_changed) for name in ("player", "enemy", "neutral")}
+        self.forces = {name: Force(name, self._research_changed) for name in FORCES}
 
     @property
     def tick(self) -> int:

@@ -6,10 +6,12 @@ from lab.engine.geometry import EAST, NORTH, SOUTH, WEST, centre_of, stepped
 from lab.engine.prototypes import ENTITIES, RECIPES, TECHNOLOGIES
 from lab.engine.sim.belts.entities import Conveyor, UndergroundBelt
 from lab.engine.sim.entities.nature import GroundItem, Resource
+from lab.engine.sim.surface import kinds_where
 from lab.engine.sim.world import World
 
 ARROWS = {"^": NORTH, ">": EAST, "v": SOUTH, "<": WEST}
 MINUTE = 3600
+_ALL_BUT_ORE = kinds_where(lambda prototype, _: prototype.type != "resource")
 
 
 class Rig:
@@ -86,7 +88,7 @@ class Rig:
         return lambda: self.force.items.consumed.get(name, 0) + self.force.fluids.consumed.get(name, 0)
 
     def entities(self):
-        return self.world.surface.all(lambda prototype, _: prototype.type != "resource")
+        return self.world.surface.all(_ALL_BUT_ORE)
 
 
 def items_in(entity):

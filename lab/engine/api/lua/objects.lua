@@ -11,10 +11,10 @@ local function no_members() return function() end end
 local function remembering(method, view)
   local answers = {}
   return function(argument)
-    local answer = answers[argument]
+    local answer = answers[argument or answers]
     if answer == nil then
-      answer = method(view, argument) or false
-      answers[argument] = answer
+      if argument then answer = method(view, argument) or false else answer = method(view) or false end
+      answers[argument or answers] = answer
     end
     return answer or nil
   end

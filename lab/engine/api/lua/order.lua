@@ -19,47 +19,67 @@ local function before(a, b)
   return tostring(a) < tostring(b)
 end
 
+-- Walks the keys in this order, passing over any that are cleared meanwhile.
+local function iterator_over(keys)
+  local first, after = keys[1], {}
+  for index = 1, #keys do after[keys[index]] = keys[index + 1] end
+  return function(t, key)
+    if key == nil then key = first else key = after[key] end
+    while key ~= nil do
+      local value = t[key]
+      if value ~= nil then return key, value end
+      key = after[key]
+    end
+  end
+end
+
+local function sorting_iterator(t)
+  local keys = {}
+  for key in next, t do keys[#keys + 1] = key end
+  rank = own_ranks[t] or game_rank
+  sort(keys, before)
+  return iterator_over(keys)
+end
+
+-- Tables with the same keys share an iterator. Following a table's keys through this tree leads to it.
+local ITERATOR, MOST_BRANCHES = {}, 50000
+local shapes, branches = {}, 0
+
 local function ordered_pairs(t)
   local iterator = fixed[t]
   if iterator then return iterator, t, nil end
   if type(t) ~= "table" then
     error("bad argument #1 to 'pairs' (table expected, got " .. type(t) .. ")", 2)
   end
-  local meta = getmetatable(t)
-  if meta and meta.__pairs then return meta.__pairs(t) end
-
   local count, key = 0, next(t)
   while key == count + 1 do
     count, key = key, next(t, key)
   end
-  if key == nil or (count == 0 and next(t, key) == nil) then return next, t, nil end
+  if key == nil then return next, t, nil end
+  local meta = getmetatable(t)
+  if meta and meta.__pairs then return meta.__pairs(t) end
+  if count > 0 or own_ranks[t] then return sorting_iterator(t), t, nil end
 
-  local keys, plain = {}, true
-  count, rank = 0, own_ranks[t] or game_rank
-  for key in next, t do
-    count = count + 1
-    keys[count] = key
-    if plain and (rank[key] or type(key) ~= "string") then plain = false end
-  end
-  if plain then sort(keys) else sort(keys, before) end
-  local index = 0
-  return function()
-    while index < count do
-      index = index + 1
-      local key = keys[index]
-      local value = t[key]
-      if value ~= nil then return key, value end
+  if branches > MOST_BRANCHES then shapes, branches = {}, 0 end
+  local shape = shapes
+  while key ~= nil do
+    local branch = shape[key]
+    if not branch then
+      branch, branches = {}, branches + 1
+      shape[key] = branch
     end
-  end, t, nil
+    shape, key = branch, next(t, key)
+  end
+  iterator = shape[ITERATOR]
+  if not iterator then
+    iterator = sorting_iterator(t)
+    shape[ITERATOR] = iterator
+  end
+  return iterator, t, nil
 end
 
 local function fix_order(t, keys)
-  local first, after = keys[1], {}
-  for index = 1, #keys do after[keys[index]] = keys[index + 1] end
-  fixed[t] = function(t, key)
-    if key == nil then key = first else key = after[key] end
-    if key ~= nil then return key, t[key] end
-  end
+  fixed[t] = iterator_over(keys)
   return t
 end
 

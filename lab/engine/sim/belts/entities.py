@@ -1,6 +1,7 @@
 """Belts, underground belts and splitters: which feeds which, and where things go on and come off."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
 
 from lab.engine.geometry import DIRECTIONS, STEP, Position, Tile, centre_of, stepped, tile_at, turned
@@ -62,6 +63,10 @@ class Conveyor(Building):
     def outputs(self) -> list["Conveyor"]:
         return [other for tile in self.tiles() if (other := self._fed_from(tile))]
 
+    @cached_property
+    def neighbours(self) -> tuple[list["Conveyor"], list["Conveyor"]]:
+        return self.inputs(), self.outputs()
+
     def route(self) -> None:
         for tile in self.tiles():
             other, ahead = self._fed_from(tile), stepped(tile, self.direction)
@@ -119,7 +124,10 @@ class Conveyor(Building):
                     yield from other.inputs()
 
     def _cut_around(self) -> None:
-        self.world.belts.cut(self._affected())
+        affected = list(self._affected())
+        for conveyor in affected:
+            vars(conveyor).pop("neighbours", None)
+        self.world.belts.cut(affected)
 
 
 class Belt(Conveyor):
