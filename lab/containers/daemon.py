@@ -61,7 +61,9 @@ def reason(error: Exception) -> str:
     """What the engine or the system said, without the layers of HTTP around it."""
     if isinstance(error, APIError) and error.explanation:
         return str(error.explanation).rstrip(". \n")
-    return str(_root(error)).rstrip(". \n")
+    if isinstance(cause := _root(error), OSError):
+        return f"the engine does not answer ({cause.strerror or cause})"
+    return str(cause).rstrip(". \n")
 
 
 def inspect(api: Docker, name: str) -> Details | None:
@@ -113,7 +115,7 @@ def _explain(error: Exception, address: str) -> DockerProblem:
         start = "Open Docker Desktop" if sys.platform == "darwin" else "Start it with `sudo systemctl start docker`"
         return DockerProblem(f"Docker is not running at {address}.", f"{start}, or correct DOCKER_HOST.")
     return DockerProblem(
-        f"Docker cannot be reached{address and ' at '}{address}: {reason(error)}.",
+        f"Docker cannot be used{address and ' at '}{address}: {reason(error)}.",
         "Check DOCKER_HOST and `docker context ls`, or restart Docker.",
     )
 

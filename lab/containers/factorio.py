@@ -31,7 +31,6 @@ class FactorioContainer:
         self._session, self._blueprint, self._lease = session, blueprint, lease
         self._api, self._name = session.api, lease.name
         self._started_at = ""
-        self._used = False
 
     async def make_ready(self) -> Server:
         """Start it if need be, and replace it once if it does not come up."""
@@ -46,14 +45,17 @@ class FactorioContainer:
 
     def mark_used(self) -> None:
         self._lease.leave_note(self._started_at)
-        self._used = True
 
-    def give_back(self) -> None:
-        """Release the lease, with a new world loading for the next seat. Should that fail, the next seat mends it."""
-        if self._used:
-            self._session.begin(self._restart).add_done_callback(lambda _: self._lease.release())
-        else:
-            self._lease.release()
+    @property
+    def outlives_run(self) -> bool:
+        return self._blueprint.owner != self._session.owner
+
+    def release(self) -> None:
+        self._lease.release()
+
+    def renew_and_release(self) -> None:
+        """Start loading a new world for the next seat. Should that fail, `make_ready` mends it."""
+        self._session.begin(self._restart).add_done_callback(lambda _: self.release())
 
     async def _start(self) -> Server:
         await self._session.call(self._launch)

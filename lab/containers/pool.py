@@ -8,11 +8,13 @@ from lab.containers import standing
 from lab.containers.blueprint import Blueprint, platform_of
 from lab.containers.factorio import OVER_CAPACITY, FactorioContainer, capacity, make_all_ready
 from lab.containers.images import Notify, pull_if_absent
+from lab.containers.names import FLE_IMAGE
 from lab.containers.session import Session
 from lab.containers.state import lease_some
 from lab.containers.threads import detached
 from lab.containers.waiting import ServerQueue
 from lab.seat import Server
+from tournament.errors import HostFault, LabError
 
 
 class ContainerPool:
@@ -26,19 +28,34 @@ class ContainerPool:
         await detached(lambda: pull_if_absent(session.api, blueprint.image, blueprint.platform, self._notify))
         if seats > (most := capacity(session.info)):
             self._notify(OVER_CAPACITY.format(most))
+        # The first match's servers start now, so that an image that cannot run stops everything at once.
+        async with self._queue.turn(lambda: self._take(seats)) as containers:
+            try:
+                await make_all_ready(containers)
+            except HostFault as fault:
+                raise LabError(f"{fault}\nCheck that the image holds Factorio 1.1, as {FLE_IMAGE} does.") from None
+            finally:
+                for container in containers:
+                    container.release()
 
     @asynccontextmanager
     async def lend(self, count: int) -> AsyncIterator[list[Server]]:
         """Wait for `count` free servers, each with a new world."""
         async with self._queue.turn(lambda: self._take(count)) as containers:
+            played_out = False
             try:
                 servers = await make_all_ready(containers)
                 for container in containers:
                     container.mark_used()
                 yield servers
+                played_out = True
             finally:
                 for container in containers:
-                    container.give_back()
+                    # An interrupted run should not wait for restarts of what it is about to remove.
+                    if played_out or container.outlives_run:
+                        container.renew_and_release()
+                    else:
+                        container.release()
 
     async def _take(self, count: int) -> list[FactorioContainer]:
         session, blueprint = self._session, self._blueprint

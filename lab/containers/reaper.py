@@ -9,34 +9,35 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from lab.containers.daemon import DockerProblem, engine, remove_all
+from lab.containers.daemon import DOCKER_ERRORS, Docker, engine, remove_all
 from lab.containers.session import ALIVE
-from lab.containers.state import Lease
+from lab.containers.state import is_leased
 
 LAST_REQUEST_SECONDS = 2
 
 
-def reap(run: Path, in_good_order: bool) -> None:
-    # If Docker is down the folder stays, and the next run's reaper finds it.
-    with suppress(DockerProblem), engine() as api:
-        remove_all(api, run.name)
-        if not in_good_order:
-            time.sleep(LAST_REQUEST_SECONDS)  # Docker may still have been creating one
-            remove_all(api, run.name)
-        shutil.rmtree(run, ignore_errors=True)
+def reap(api: Docker, run: Path) -> None:
+    remove_all(api, run.name)
+    shutil.rmtree(run, ignore_errors=True)
 
 
-def reap_forgotten(runs: Path) -> None:
+def reap_forgotten(api: Docker, runs: Path) -> None:
     """Those of runs that lost their reaper too, as in a power cut."""
     for alive in runs.glob(f"*/{ALIVE}"):
-        with suppress(OSError):
-            lease = Lease(alive)
-            if lease.note:  # else its run is just starting
-                reap(alive.parent, in_good_order=True)
-            lease.release()
+        with suppress(OSError, *DOCKER_ERRORS):
+            if alive.read_text() and not is_leased(alive):  # it is empty while its run is starting
+                reap(api, alive.parent)
+
+
+def main(run: Path) -> None:
+    # Should Docker be down at the end, the run's folder stays, and the next run's reaper finds it.
+    with engine() as api:
+        reap_forgotten(api, run.parent)
+        if not sys.stdin.read():
+            remove_all(api, run.name)
+            time.sleep(LAST_REQUEST_SECONDS)  # Docker may still be creating one
+        reap(api, run)
 
 
 if __name__ == "__main__":
-    own_run = Path(sys.argv[1])
-    reap_forgotten(own_run.parent)
-    reap(own_run, in_good_order=bool(sys.stdin.read()))
+    main(Path(sys.argv[1]))

@@ -70,7 +70,7 @@ async def up(count: int | None, image: str, notify: Notify) -> None:
         await make_all_ready(servers)
     finally:
         for server in servers:
-            server.give_back()
+            server.release()
         await session.close()
 
 

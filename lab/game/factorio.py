@@ -47,6 +47,9 @@ class Factorio:
 
     async def prepare(self, config: Config) -> None:
         """Raise LabError unless this machine can play the config. The first time, this may pull an image."""
+        for player in config.players:
+            if player.image:
+                self.fingerprint(player)  # which needs the image
         await self._prepare(config.world, config.seats, config.players)
 
     def resolve(self, config: Config) -> Config:

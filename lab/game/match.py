@@ -12,7 +12,7 @@ from lab.game import server, uris
 from lab.game.config import Setting, parse_game_config
 from lab.game.episode import Episode
 from lab.game.policies.contestant import Contestant
-from lab.game.policies.telemetry import telemetry_route
+from lab.game.policies.telemetry import Telemetry
 from lab.game.records import SeatRecord
 from lab.game.redaction import Redactor, credentials
 from lab.game.replay import encode_replay
@@ -56,9 +56,9 @@ class LocalMatch:
             raise HostFault(f"this machine could not give the match a file, port or process: {error}") from None
 
     async def _play(self, forks: ForkServer, worlds: Worlds, servers: Sequence[Server | None]) -> Outcome:
-        episode = self._episode
+        episode, telemetry = self._episode, Telemetry(self._tokens, self._redactor)
         # No spectators' socket: a policy could read the real names there.
-        routes = [server.player_route(episode), telemetry_route(self._tokens, self._folder, self._redactor)]
+        routes = [server.player_route(episode), telemetry.route]
         async with AsyncExitStack() as running:
             ports: dict[str, int] = {}
             for slot, contestant in enumerate(self._contestants):
@@ -73,6 +73,7 @@ class LocalMatch:
             if episode.fault:
                 raise HostFault(self._redactor.text(episode.fault))
             await asyncio.gather(*(contestant.let_finish() for contestant in self._contestants))
+        await asyncio.to_thread(telemetry.store, self._folder)
         return Outcome(tuple(self._outcome(seat) for seat in episode.seats), results)
 
     def _variables(self, slot: int, address: str) -> dict[str, str]:

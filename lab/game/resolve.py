@@ -5,7 +5,7 @@ from typing import get_args
 
 from lab.game.config import parse_rules
 from lab.game.policies.sources import check_player
-from lab.game.worlds import EMBEDDED, settle_world, world_in
+from lab.game.worlds import EMBEDDED, mention_unused_servers, settle_world, world_in
 from lab.seat import OPEN_PLAY, TASK_KEYS, ClockMode
 from tournament.config import Config
 from tournament.errors import choose
@@ -13,6 +13,7 @@ from tournament.errors import choose
 
 def resolve(config: Config) -> Config:
     world = settle_world(config.world) if config.world else world_in(os.environ) or EMBEDDED
+    mention_unused_servers(world)
     settled = {
         "tasks": tuple(choose("tasks", "task", task, TASK_KEYS) for task in config.tasks or [OPEN_PLAY]),
         "world": world,

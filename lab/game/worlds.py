@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from functools import cache
 from typing import TYPE_CHECKING, Protocol
 
 from lab.containers.names import FLE_IMAGE, is_image_name
@@ -41,8 +42,16 @@ def world_in(environment: Mapping[str, str]) -> str | None:
     return ",".join(parse_addresses(text, SERVERS_VARIABLE)) if text else None
 
 
+def mention_unused_servers(world: str) -> None:
+    if world_in(os.environ) not in (None, world):
+        _say_once(f"{SERVERS_VARIABLE} is set but not used, since this run asks for the world {world}.")
+
+
 def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+_say_once = cache(say)
 
 
 class _Source(Protocol):
@@ -73,8 +82,7 @@ class Worlds:
         async with self._preparing:
             if world in self._sources:
                 return
-            if world_in(os.environ) not in (None, world):
-                self._notify(f"{SERVERS_VARIABLE} is set but not used, since this run asks for the world {world}.")
+            mention_unused_servers(world)
             source = await self._source(world)
             await source.prepare(seats)
             self._sources[world] = source

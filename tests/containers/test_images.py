@@ -12,6 +12,7 @@ from aiohttp import web
 from lab.containers import images
 from lab.containers.daemon import DockerProblem
 from lab.game.server import listening
+from tournament.errors import LabError
 
 MANIFEST = "application/vnd.docker.distribution.manifest.v2+json"
 
@@ -55,8 +56,9 @@ async def registry(standin):
 async def test_an_absent_image_is_pulled_with_progress(standin, worlds, notes, registry, monkeypatch):
     monkeypatch.setattr(images, "REPORT_BYTES", 1)
     image = f"{registry}/present:1"
-    await worlds.prepare(f"docker:{image}", 1)
-    standin.api.remove_image(image)
+    with pytest.raises(LabError, match="Check that the image holds Factorio"):  # it holds only noise
+        await worlds.prepare(f"docker:{image}", 1)
+    standin.api.remove_image(image, force=True)
     assert notes[0] == f"Pulling {image}. This happens once."
     assert notes[-2:] == [f"Pulling {image}: 2 of 2 MB", f"Pulling {image}: done"]
 

@@ -87,7 +87,7 @@ async def test_matches_queue_for_new_worlds_and_nothing_is_left(standin):
     assert volumes and not volumes & {volume["Name"] for volume in standin.api.volumes()["Volumes"] or []}
 
 
-async def test_a_server_that_cannot_start_is_a_fault_with_its_log(standin, worlds, tmp_path):
+async def test_a_server_that_cannot_start_is_a_fault_in_mid_run_and_exit_2_before(standin, worlds, tmp_path):
     async with worlds.seats(standin.world, 1) as (server,):
         next(tmp_path.glob("state/fle-*/config/map-settings.json")).write_text("{")
         standin.remove_containers()
@@ -95,6 +95,12 @@ async def test_a_server_that_cannot_start_is_a_fault_with_its_log(standin, world
         async with worlds.seats(standin.world, 1):
             pass
     assert server.password not in str(raised.value)
+
+    later = Worlds()
+    with pytest.raises(LabError, match="Check that the image holds Factorio") as raised:
+        await later.prepare(standin.world, 1)
+    await later.close()
+    assert raised.value.exit_code == 2
 
 
 async def test_a_killed_run_takes_its_pool_along_and_no_other_container(standin, holder):

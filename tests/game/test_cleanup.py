@@ -77,6 +77,7 @@ async def test_a_lost_world_is_a_fault_and_no_score(game, play, tmp_path):
     assert (result["end_reason"], result["noop_causes"][0]["host_error"]) == ("sim_fault", 1)
 
 
-async def test_a_replay_that_cannot_be_written_is_a_fault(play, tmp_path):
-    with pytest.raises(HostFault, match=r"replay\.json"):
-        await play("idle", emit=lambda event: (tmp_path / "match-0" / "replay.json").mkdir(exist_ok=True))
+@pytest.mark.parametrize("name", ["replay.json", "seat-0.telemetry.zip"])
+async def test_a_file_that_cannot_be_written_is_a_fault(play, tmp_path, name):
+    with pytest.raises(HostFault, match=name):
+        await play("idle", emit=lambda event: (tmp_path / "match-0" / name).mkdir(exist_ok=True))

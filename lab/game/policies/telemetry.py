@@ -14,21 +14,25 @@ from lab.game.server import authorised_slot
 MAX_BYTES = 64 * 2**20  # packed and unpacked alike
 
 
-def telemetry_route(tokens: list[str], folder: Path, redactor: Redactor) -> web.RouteDef:
-    async def upload(request: web.Request) -> web.Response:
-        path = folder / f"seat-{authorised_slot(request, tokens)}.telemetry.zip"
+class Telemetry:
+    def __init__(self, tokens: list[str], redactor: Redactor) -> None:
+        self._tokens, self._redactor = tokens, redactor
+        self._archives: dict[int, bytes] = {}
+        self.route = web.put("/telemetry", self._take)
+
+    def store(self, folder: Path) -> None:
+        """Done apart from the upload, so that a full disk is the host's fault and not the policy's."""
+        for slot, archive in self._archives.items():
+            (folder / f"seat-{slot}.telemetry.zip").write_bytes(archive)
+
+    async def _take(self, request: web.Request) -> web.Response:
+        slot = authorised_slot(request, self._tokens)
         body = await request.clone(client_max_size=MAX_BYTES).read()
         try:
-            archive = await asyncio.to_thread(_redact, body, redactor)
+            self._archives[slot] = await asyncio.to_thread(_redact, body, self._redactor)
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
             raise web.HTTPBadRequest(text=f"Not a usable zip: {error}") from None
-        try:
-            await asyncio.to_thread(path.write_bytes, archive)
-        except OSError as error:
-            raise web.HTTPInsufficientStorage(text=error.strerror) from None
         return web.Response(status=204)
-
-    return web.put("/telemetry", upload)
 
 
 def _redact(body: bytes, redactor: Redactor) -> bytes:

@@ -39,16 +39,16 @@ def test_a_world_has_one_spelling(typed, settled):
     assert settle_world(typed) == settled == settle_world(settled)
 
 
-async def test_the_variable_is_the_default_world_and_is_never_silently_ignored(monkeypatch):
+def test_the_variable_is_the_default_world_and_is_never_silently_ignored(monkeypatch, capsys):
     monkeypatch.setenv("COGAME_FACTORIO_SERVERS", "b:2,a:1")
     config = Config(players=[Player(name="p", baseline="idle")], rules={"fast": False})
     assert Factorio().resolve(config).world == "a:1,b:2"
 
-    notes = []
-    worlds = Worlds(notes.append)
-    await worlds.prepare("embedded", 1)
-    await worlds.prepare("embedded", 1)
-    assert len(notes) == 1 and "COGAME_FACTORIO_SERVERS is set but not used" in notes[0]
+    assert capsys.readouterr().err == ""
+
+    for _ in range(2):
+        assert Factorio().resolve(config.model_copy(update={"world": "docker"})).world == "docker"
+    assert capsys.readouterr().err.count("COGAME_FACTORIO_SERVERS is set but not used") == 1
 
 
 async def test_servers_that_cannot_be_played_on_are_exit_2(engines, monkeypatch):
