@@ -1,0 +1,34 @@
+"""Asks language models, through their makers' clients, within a deadline and a budget.
+
+Imports here are relative, since the lab also loads this package under another name.
+"""
+
+from .meter import Meter, Unmetered
+from .model import Model
+from .outcomes import ModelFailure, Usage
+from .settings import (
+    MODEL,
+    PROVIDER,
+    PROVIDERS,
+    Settings,
+    SettingsError,
+    check_client,
+    missing_credentials,
+    read_settings,
+)
+
+__all__ = [
+    "MODEL",
+    "PROVIDER",
+    "PROVIDERS",
+    "Meter",
+    "Model",
+    "ModelFailure",
+    "Settings",
+    "SettingsError",
+    "Unmetered",
+    "Usage",
+    "check_client",
+    "missing_credentials",
+    "read_settings",
+]

@@ -1,0 +1,90 @@
+"""The official clients, and the three wire formats that they speak. Each takes a second or two to import."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from .outcomes import Usage
+from .settings import NO_KEY, Settings
+
+Json = dict[str, Any]
+
+
+class Messages:
+    """Anthropic's API: direct, on Bedrock, or at the league's sidecar."""
+
+    def __init__(self, settings: Settings) -> None:
+        import anthropic
+
+        self._settings = settings
+        self.client: Any
+        options = _options(settings, root="")
+        if settings.provider == "bedrock":
+            self.client = anthropic.AsyncAnthropicBedrock(
+                api_key=settings.key, aws_region=settings.aws_region or "us-east-1", **options
+            )
+        else:
+            self.client = anthropic.AsyncAnthropic(api_key=settings.key or NO_KEY, **options)
+        self._create: Any = self.client.messages.create  # looking it up imports more
+
+    async def chat(self, system: Sequence[str], messages: Sequence[Json]) -> tuple[str, Usage]:
+        # A breakpoint after each part, so that players with different strategies share the API reference.
+        cached = [{"type": "text", "text": part, "cache_control": {"type": "ephemeral"}} for part in system]
+        reply = await self._create(
+            model=self._settings.model, max_tokens=self._settings.max_output_tokens, system=cached, messages=messages
+        )
+        read = _count(reply, "usage", "cache_read_input_tokens")
+        fresh = _count(reply, "usage", "input_tokens") + _count(reply, "usage", "cache_creation_input_tokens")
+        text = "".join(block.text for block in reply.content if block.type == "text")
+        return text, _usage(fresh + read, read, _count(reply, "usage", "output_tokens"))
+
+
+class OpenAI:
+    """OpenAI's two APIs, there or on a compatible server. It caches a repeated beginning unasked."""
+
+    def __init__(self, settings: Settings) -> None:
+        import openai
+
+        self._settings = settings
+        self.client: Any = openai.AsyncOpenAI(api_key=settings.key or NO_KEY, **_options(settings, root="/v1"))
+        self._create: Any = self.client.chat.completions.create  # looking it up imports more
+
+    async def chat(self, system: Sequence[str], messages: Sequence[Json]) -> tuple[str, Usage]:
+        reply = await self._create(
+            model=self._settings.model,
+            max_completion_tokens=self._settings.max_output_tokens,
+            messages=[{"role": "system", "content": "\n\n".join(system)}, *messages],
+        )
+        cached = _count(reply, "usage", "prompt_tokens_details", "cached_tokens")
+        usage = _usage(_count(reply, "usage", "prompt_tokens"), cached, _count(reply, "usage", "completion_tokens"))
+        return str(reply.choices[0].message.content or ""), usage
+
+    async def respond(self, request: Json) -> tuple[Json, Usage]:
+        reply = await self.client.responses.create(
+            model=self._settings.model,
+            max_output_tokens=self._settings.max_output_tokens,
+            store=False,  # so reasoning has to come back encrypted, to be sent again
+            include=["reasoning.encrypted_content"],
+            **request,
+        )
+        cached = _count(reply, "usage", "input_tokens_details", "cached_tokens")
+        usage = _usage(_count(reply, "usage", "input_tokens"), cached, _count(reply, "usage", "output_tokens"))
+        return reply.to_dict(mode="json", warnings=False), usage
+
+
+def _options(settings: Settings, root: str) -> Json:
+    """`root` is what this client expects an address to end in. Time and retries are `Model`'s to decide."""
+    base_url = settings.base_url
+    if base_url and settings.provider == "league":
+        base_url = base_url.rstrip("/").removesuffix("/v1") + root
+    return {"base_url": base_url, "max_retries": 0, "timeout": None}
+
+
+def _count(value: object, *path: str) -> int:
+    """Local servers leave out any of the counts."""
+    for name in path:
+        value = getattr(value, name, None)
+    return max(value, 0) if isinstance(value, int) else 0
+
+
+def _usage(input_tokens: int, cached_tokens: int, output_tokens: int) -> Usage:
+    return Usage(calls=1, input_tokens=input_tokens, cached_tokens=cached_tokens, output_tokens=output_tokens)

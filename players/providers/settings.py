@@ -1,0 +1,145 @@
+"""Which model a player asks, and with what credentials, as its variables say."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+from urllib.parse import urlsplit
+
+Environment = Mapping[str, str]
+
+PROVIDER, MODEL, MAX_OUTPUT_TOKENS = "PLAYER_PROVIDER", "PLAYER_MODEL", "PLAYER_MAX_OUTPUT_TOKENS"
+DEFAULT_OUTPUT_TOKENS, MOST_OUTPUT_TOKENS = 4096, 128_000
+NO_KEY = "placeholder"  # for servers that check none: the clients insist on one
+
+
+class SettingsError(Exception):
+    """The message names what is wrong and the fix."""
+
+
+@dataclass(frozen=True)
+class _Provider:
+    """The variables that a provider is set up with."""
+
+    credentials: tuple[str, ...]  # any one of them will do
+    key: str
+    address: str
+    model: str
+    default_model: str
+
+
+# In the order in which they are tried for a player that names none.
+PROVIDERS = {
+    "league": _Provider(
+        ("COWORLD_LLM_ENDPOINT",), "", "COWORLD_LLM_ENDPOINT", "COWORLD_LLM_MODEL", "anthropic/claude-haiku-4.5"
+    ),
+    "bedrock": _Provider(
+        ("AWS_BEARER_TOKEN_BEDROCK", "AWS_ACCESS_KEY_ID", "AWS_PROFILE"),
+        "AWS_BEARER_TOKEN_BEDROCK",
+        "AWS_ENDPOINT_URL_BEDROCK_RUNTIME",
+        "BEDROCK_MODEL",
+        "us.anthropic.claude-haiku-4-5-20251001-v1:0",
+    ),
+    "anthropic": _Provider(
+        ("ANTHROPIC_API_KEY",), "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "ANTHROPIC_MODEL", "claude-haiku-4-5"
+    ),
+    "openai": _Provider(
+        ("OPENAI_API_KEY", "OPENAI_BASE_URL"), "OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_MODEL", "gpt-5.4-mini"
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    provider: str
+    model: str
+    max_output_tokens: int
+    key: str | None = field(repr=False)
+    base_url: str | None = field(repr=False)  # it may hold a password
+    aws_region: str | None
+
+    @property
+    def label(self) -> str:
+        return f"{self.provider}:{self.model}"
+
+    @property
+    def client(self) -> str:
+        """The package that speaks to it. The league's sidecar serves both APIs."""
+        claude = self.provider != "openai" and (self.provider != "league" or "claude" in self.model.casefold())
+        return "anthropic" if claude else "openai"
+
+
+def read_settings(environment: Environment, default: str = "") -> Settings | None:
+    """None without credentials. `default` is the provider of a player that names none; else any that is set up."""
+    variables = _given(environment)
+    output_tokens = _output_tokens(variables)
+    for name in _candidates(variables, default):
+        provider = PROVIDERS[name]
+        if any(variable in variables for variable in provider.credentials):
+            return Settings(
+                provider=name,
+                model=variables.get(MODEL) or variables.get(provider.model) or provider.default_model,
+                max_output_tokens=output_tokens,
+                key=_key(variables, provider.key),
+                base_url=_address(variables, provider.address),
+                aws_region=variables.get("AWS_REGION") or variables.get("AWS_DEFAULT_REGION"),
+            )
+    return None
+
+
+def missing_credentials(environment: Environment, default: str = "") -> str:
+    """What to set, for a player whose settings came back as None."""
+    names = _candidates(_given(environment), default)
+    wanted = [
+        variable for name in names if name != "league" or len(names) == 1 for variable in PROVIDERS[name].credentials
+    ]
+    return f"Set {' or '.join(wanted)}."
+
+
+def check_client(settings: Settings) -> None:
+    """Raise SettingsError unless the packages that these settings need are installed."""
+    signs_requests = settings.provider == "bedrock" and not settings.key
+    for package, extra in [(settings.client, "llm"), *[("boto3", "bedrock")] * signs_requests]:
+        if not find_spec(package):
+            fix = f"In the lab's folder, install it with: pip install '.[{extra}]'"
+            raise SettingsError(f"asking {settings.label} needs the {package} package. {fix}")
+
+
+def _given(environment: Environment) -> dict[str, str]:
+    return {name: value.strip() for name, value in environment.items() if value.strip()}
+
+
+def _candidates(variables: Environment, default: str) -> list[str]:
+    if named := variables.get(PROVIDER, default).casefold():
+        if named not in PROVIDERS:
+            raise SettingsError(f"{PROVIDER} is {named!r}. Choose from: {', '.join(PROVIDERS)}.")
+        return [named]
+    # AWS credentials are often there for other work, so Bedrock is used only when asked for.
+    if variables.get("USE_BEDROCK", "").casefold() in ("true", "1", "yes"):
+        return ["league", "bedrock"]
+    return [name for name in PROVIDERS if name != "bedrock"]
+
+
+def _output_tokens(variables: Environment) -> int:
+    text = variables.get(MAX_OUTPUT_TOKENS, str(DEFAULT_OUTPUT_TOKENS))
+    if text.isdecimal() and len(text) < 10 and 1 <= int(text) <= MOST_OUTPUT_TOKENS:
+        return int(text)
+    raise SettingsError(f"{MAX_OUTPUT_TOKENS} must be a whole number from 1 to {MOST_OUTPUT_TOKENS}.")
+
+
+def _key(variables: Environment, name: str) -> str | None:
+    key = variables.get(name)
+    if key and not (key.isascii() and key.isprintable()):
+        raise SettingsError(f"{name} has a character that no key has. Copy the key again.")
+    return key
+
+
+def _address(variables: Environment, name: str) -> str | None:
+    if name not in variables:
+        return None
+    try:
+        parts = urlsplit(variables[name])
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return variables[name]
+    except ValueError:
+        pass
+    raise SettingsError(f"{name} must be an address that starts with http:// or https://.")
