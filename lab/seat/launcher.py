@@ -32,6 +32,10 @@ _FIXED_VARIABLES = {
 }
 
 
+def clean_environment() -> dict[str, str]:
+    return {name: os.environ[name] for name in _INHERITED_VARIABLES if name in os.environ} | _FIXED_VARIABLES
+
+
 class ForkServer:
     """The process that has FLE booted and forks every seat. Enter one per lab process, early.
 
@@ -52,7 +56,7 @@ class ForkServer:
             self._process = subprocess.Popen(
                 [*command, *map(str, descriptors)],
                 pass_fds=descriptors,
-                env={name: os.environ[name] for name in _INHERITED_VARIABLES if name in os.environ} | _FIXED_VARIABLES,
+                env=clean_environment(),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,

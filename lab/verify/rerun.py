@@ -10,7 +10,7 @@ from lab.game.worlds import Worlds
 from lab.seat import TASK_KEYS, ForkServer, Seat, SeatLost, SeatSpec, confinement_problem
 from lab.verify.differences import Difference, number_difference, step_differences
 from lab.verify.recording import Replay
-from tournament.errors import HostFault, LabError, choose
+from tournament.errors import ConfigError, HostFault, LabError, choose
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Verdict:
 
 async def rerun(replay: Replay, world: str, confined: bool, on_step: Callable[[], None]) -> list[list[Verdict]]:
     """The verdicts on each seat. Raises ConfigError if `world` cannot offer the replay's rules."""
-    spec = replace(_seat_spec(replay, world), confined=confined)
+    spec = replace(seat_spec(replay, world), confined=confined)
     if confined and (problem := confinement_problem()):
         raise LabError(problem)
     async with AsyncExitStack() as running:
@@ -47,7 +47,12 @@ async def rerun(replay: Replay, world: str, confined: bool, on_step: Callable[[]
     return [seat.result() for seat in seats]
 
 
-def _seat_spec(replay: Replay, world: str) -> SeatSpec:
+def seat_spec(replay: Replay, world: str) -> SeatSpec:
+    """The rules and the luck that the replay was played with."""
+    if replay.lab.world == "factory-sim":
+        raise ConfigError(
+            "lab.world", "its steps are tool calls on factory-sim, and only FLE's programs can be run again."
+        )
     rules = parse_rules({key: value for key, value in replay.config.items() if key in Rules.model_fields}, world)
     return SeatSpec(
         task=choose("task.key", "task", replay.task.key, TASK_KEYS),

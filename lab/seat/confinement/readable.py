@@ -4,10 +4,8 @@ import site
 import sys
 import sysconfig
 from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
-
-import fle
-import numpy
 
 _SYSTEM = (
     *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/usr/share/zoneinfo"),
@@ -23,8 +21,8 @@ def readable_paths() -> list[Path]:
         f"{sys.base_prefix}/lib",
         *site.getsitepackages(),
         site.getusersitepackages(),
-        *fle.__path__,
-        *numpy.__path__,
+        *_package_folders("fle"),
+        *_package_folders("numpy"),
     ]
     roots = {path.resolve() for path in map(Path, places) if path.exists()}
     secrets = _env_files()
@@ -43,6 +41,12 @@ def all_but(path: Path, secrets: set[Path]) -> Iterator[Path]:
 
 def _env_files() -> set[Path]:
     """Those where dotenv would look. They lie inside a readable folder if the lab is installed in one."""
-    starts = (Path(), Path(__file__).parent, Path(fle.__path__[0]))
+    starts = (Path(), Path(__file__).parent, *map(Path, _package_folders("fle")))
     folders = {folder for start in map(Path.resolve, starts) for folder in (start, *start.parents)}
     return {file.resolve() for folder in folders for file in folder.glob(".env*") if file.is_file()}
+
+
+def _package_folders(name: str) -> list[str]:
+    """Found without importing the package, which for FLE takes a second."""
+    spec = find_spec(name)
+    return list(spec.submodule_search_locations or ()) if spec else []
