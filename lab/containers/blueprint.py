@@ -9,10 +9,9 @@ from pathlib import Path
 from docker.types import LogConfig, Mount
 
 from lab.containers.daemon import Details, Docker
-from lab.containers.names import OWNER_LABEL
+from lab.containers.names import LOOPBACK, OWNER_LABEL
 from lab.containers.state import state_folder
 
-LOOPBACK = "127.0.0.1"
 RCON_PORT = 27015
 MEMORY_BYTES = 2**30
 

@@ -5,8 +5,9 @@ import time
 
 from docker.errors import APIError
 
-from lab.containers.blueprint import LOOPBACK, MEMORY_BYTES, RCON_PORT, Blueprint
+from lab.containers.blueprint import MEMORY_BYTES, RCON_PORT, Blueprint
 from lab.containers.daemon import Details, Docker, inspect, reason, remove
+from lab.containers.names import LOOPBACK
 from lab.containers.rcon import Unhealthy, WrongPassword, check_health
 from lab.containers.session import Session
 from lab.containers.state import Lease

@@ -1,8 +1,9 @@
-"""The names by which the lab knows images and its own containers."""
+"""The names by which the lab knows images, this machine and its own containers."""
 
 import re
 
 FLE_IMAGE = "factoriotools/factorio:1.1.110"
+LOOPBACK = "127.0.0.1"
 
 # Every container of ours has this label, which names its run or its standing pool. No other is ever touched.
 OWNER_LABEL = "cogame-factorio-lab.owner"

@@ -11,9 +11,8 @@ from typing import NamedTuple
 
 from docker.types import LogConfig
 
-from lab.containers.blueprint import LOOPBACK
 from lab.containers.daemon import DockerProblem, inspect, remove
-from lab.containers.names import OWNER_LABEL
+from lab.containers.names import LOOPBACK, OWNER_LABEL
 from lab.containers.session import Session
 from tournament.config import Player
 from tournament.errors import HostFault

@@ -25,7 +25,7 @@ class Session:
         self.api, self.info = api, info
         self.owner = f"run-{secrets.token_hex(4)}"
         # By engine, so that a forgotten run is reaped on the one that has its containers.
-        self.folder = state_folder("runs", engine_key(info), self.owner)
+        self.folder = state_folder("runs", _engine_key(info), self.owner)
         self._alive = Lease(self.folder / ALIVE)
         self._alive.leave_note(self.owner)
         self._threads = ThreadPoolExecutor(_THREADS)
@@ -64,7 +64,7 @@ class Session:
         self.api.close()
 
 
-def engine_key(info: Details) -> str:
+def _engine_key(info: Details) -> str:
     return "".join(filter(str.isalnum, info.get("ID") or "engine"))[:16]
 
 

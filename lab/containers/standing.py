@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from lab.containers.blueprint import LOOPBACK, Blueprint, platform_of
+from lab.containers.blueprint import Blueprint, platform_of
 from lab.containers.daemon import Docker, engine, inspect, owned_by, remove_all
 from lab.containers.factorio import OVER_CAPACITY, FactorioContainer, capacity, make_all_ready, published_port, read_log
 from lab.containers.images import Notify, pull_if_absent
-from lab.containers.names import container_name
+from lab.containers.names import LOOPBACK, container_name
 from lab.containers.session import Session
 from lab.containers.state import is_leased, lease_some, state_folder
 from lab.containers.threads import detached
@@ -53,7 +53,7 @@ def members(api: Docker) -> list[Member]:
 async def up(count: int | None, image: str, notify: Notify) -> None:
     """Grow the pool to `count` servers, or to what the machine can run, and wait until those not in use answer."""
     session = await Session.open()
-    servers = []
+    containers = []
     try:
         present = await session.call(lambda: members(session.api))
         if others := {member.image for member in present} - {image}:
@@ -65,12 +65,12 @@ async def up(count: int | None, image: str, notify: Notify) -> None:
         await detached(lambda: pull_if_absent(session.api, image, plan.platform, notify))
         for number in range(1, max(count or most, len(present)) + 1):
             for lease in lease_some(folder(), [container_name(plan.owner, number)], 1):
-                servers.append(FactorioContainer(session, plan, lease))
+                containers.append(FactorioContainer(session, plan, lease))
         notify("Waiting for the servers to answer.")
-        await make_all_ready(servers)
+        await make_all_ready(containers)
     finally:
-        for server in servers:
-            server.release()
+        for container in containers:
+            container.release()
         await session.close()
 
 

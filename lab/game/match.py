@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import cast
 
+from lab.containers.names import LOOPBACK
 from lab.game import server, uris
 from lab.game.config import Setting, parse_game_config
 from lab.game.episode import Episode
@@ -24,8 +25,6 @@ from tournament.events import GameEvent
 from tournament.game import Match, Outcome
 from tournament.records import SeatOutcome
 
-LOOPBACK = "127.0.0.1"
-
 
 class LocalMatch:
     def __init__(self, match: Match, folder: Path, emit: Callable[[GameEvent], None], confined: bool) -> None:
@@ -34,10 +33,9 @@ class LocalMatch:
         environments = [os.environ, *(player.env for player in match.players)]
         self._redactor = Redactor([*self._tokens, *(key for env in environments for key in credentials(env))])
         names = [{"name": player.name} for player in match.players]
+        config = {**match.rules, "task": match.task, "players": names, "tokens": self._tokens}
         self._episode = Episode(
-            parse_game_config(
-                {**match.rules, "task": match.task, "players": names, "tokens": self._tokens}, match.world
-            ),
+            parse_game_config(config, match.world),
             Setting(match.world, match.seed, cast(ClockMode, match.clock)),
             on_step=lambda seat, step: self._contestants[seat.slot].step_played(step),
             on_seat_over=lambda seat: self._contestants[seat.slot].seat_over(seat),

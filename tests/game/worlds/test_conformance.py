@@ -67,6 +67,7 @@ async def test_a_world_that_was_played_on_is_as_new(world, play, scripted):
 
 
 async def test_a_throughput_task_is_ranked_by_its_holdout(world, play, scripted):
-    played = await play(scripted(BUILD), world=world, task="iron_plate_throughput", max_steps=1, game_speed=SPEED)
+    settings = {"task": "iron_plate_throughput", "clock": "paused"}  # or on a busy machine the furnace might fill up
+    played = await play(scripted(BUILD), world=world, max_steps=1, game_speed=SPEED, **settings)
     assert played.results["scores"] == played.results["throughputs"]
     assert played.results["scores"][0] > 0

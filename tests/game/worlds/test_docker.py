@@ -41,13 +41,17 @@ def image(standin, source, **fields):
     return {"image": standin.image, "command": [PYTHON, "-c", source], **fields}
 
 
+def listeners():
+    return {each.laddr for each in psutil.Process().net_connections() if each.status == psutil.CONN_LISTEN}
+
+
 async def test_an_image_has_its_own_command_variables_and_limits(standin, play, monkeypatch):
     monkeypatch.setenv("OUTSIDE", "leaked")
-    limits, listening = [], set()
+    limits, listening, earlier = [], set(), listeners()
 
     def look(event):
         limits.extend(standin.api.inspect_container(each)["HostConfig"] for each in standin.containers())
-        listening.update(each.laddr.ip for each in psutil.Process().net_connections() if each.status == "LISTEN")
+        listening.update(address.ip for address in listeners() - earlier)
 
     variables = {"STYLE": "fast", "MY_API_KEY": "sk-0123456789abcdef"}
     player = image(standin, POLICY, env=variables, cpus=0.9, memory_mb=300)
