@@ -64,6 +64,8 @@ def executor_for(game: Game, cluster: str | None) -> Executor:
     """`cluster` is the address of a Dask scheduler, or None for this machine."""
     if cluster is None:
         return Local(game)
+    if not cluster.strip():  # Dask would start a cluster of its own
+        raise LabError("The cluster's address is empty. Give one such as tcp://HOST:8786, or leave it out.")
     if not find_spec("distributed"):
         raise LabError("A cluster needs Dask. Install it with: pip install 'cogame-factorio-lab[cluster]'")
     from tournament.cluster.client import Cluster

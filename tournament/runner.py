@@ -35,6 +35,7 @@ async def run_tournament(
             emit(replace(stored, retrying=True))
         missing.append(Job(fixture, match, executor, folder, emit))
     emit(StandingsChanged(rows=tally.rows()))
+    await asyncio.sleep(0)  # a listener that the stored matches satisfy cancels us here, before any other begins
 
     async def work(queue: Iterator[Job]) -> None:
         for job in queue:

@@ -47,14 +47,19 @@ def count_matches(config: Config) -> int:
 
 def version_of(player: Player, game: Game) -> str:
     try:
-        data = [_file_digest(path, path.stat().st_ctime_ns) for path in player.data]
+        data = [_file_digest(path, _stamp(path)) for path in player.data]
     except OSError as error:
         raise ConfigError(f"players.{player.name}.data", f"cannot read {error.filename}: {error.strerror}.") from None
     return digest([game.fingerprint(player), player.env, data])
 
 
+def _stamp(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_ctime_ns, status.st_size
+
+
 @lru_cache(maxsize=1024)
-def _file_digest(path: Path, changed_at: int) -> str:
+def _file_digest(path: Path, stamp: tuple[int, int]) -> str:
     """Cached, since versions are checked around each match and a model's weights are large."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

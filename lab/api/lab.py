@@ -26,6 +26,11 @@ def _ignore(event: Event) -> None:
     pass
 
 
+def _check_jobs(jobs: int | None) -> None:
+    if jobs is not None and jobs < 1:
+        raise LabError("jobs must be 1 or more.")
+
+
 class Lab:
     """Keeps the game loaded between calls. Use it in a `with` block, or call `close`.
 
@@ -83,6 +88,7 @@ class Lab:
         on_event: Emit = _ignore,
     ) -> Run:
         """Play or resume a tournament: a config or a run folder, and any .py policies to add to it."""
+        _check_jobs(jobs)
         flags = {"rounds": rounds, "variant": variant, "world": self._world}
         request = Request.parse([Path(file) for file in (config, *policies)], Path(out) if out else None, flags)
         resolved = request.load(self.executor.game)
@@ -106,6 +112,7 @@ class Lab:
         on_event: Emit = _ignore,
     ) -> Comparison:
         """Play two policies on fresh seeds until `new` proves better, worse or the same."""
+        _check_jobs(jobs)
         setting = {"task": task, "steps": steps, "seed": seed, "clock": clock, "world": self._world}
         flags = {**setting, "max_pairs": max_pairs}
         config = comparison_config(fspath(new), fspath(old), alpha, flags, self.executor.game)

@@ -38,6 +38,7 @@ def test_policies_of_a_match_are_baselines_files_or_modules():
         ("run a.toml b.toml", "Give one config"),
         ("run --world dokcer", "--world: unknown world 'dokcer'"),
         ("run --variant sollo", "--variant: unknown variant 'sollo'. Did you mean 'solo'?"),
+        ("run --cluster=", "address is empty"),
         ("run --rounds 0", "--rounds: must be"),
         ("run --rounds 1000000", "--rounds: that makes 3,000,000 matches"),
         ("compare idle", "requires an argument"),

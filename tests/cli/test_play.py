@@ -74,6 +74,18 @@ def test_a_match_that_cannot_be_scored_is_exit_1_with_no_results(lab):
     assert "It is not scored." in err
 
 
+def test_compare_stops_at_its_verdict_which_decides_the_exit_code(lab):
+    flags = ["--steps", 1, "--alpha", 0.5, "--out", "out"]
+    code, out, err = lab("compare", "idle", "burner", *flags)
+    assert (code, out.split(":")[0]) == (1, "worse")
+    assert "lower on 4 of 4 seeds of open_play, on world embedded" in out
+    assert "evidence 100%" in err
+
+    for require, expected in [("not-worse", 0), ("better", 1)]:
+        code, out, _ = lab("compare", "idle", "burner", *flags, "--max-pairs", 2, "--require", require, "--format=json")
+        assert (code, json.loads(out)["verdict"], json.loads(out)["losses"]) == (expected, "undecided", 2)
+
+
 @pytest.mark.parametrize(("number", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
 def test_a_signal_keeps_finished_matches_and_leaves_no_process(start_lab, number, code):
     write_policy("slow.py", 'open("thinking", "w").close(); __import__("time").sleep(600)')

@@ -16,6 +16,13 @@ def run(tmp_path):
     return tmp_path / "run"
 
 
+@pytest.fixture
+def rounds(tmp_path):
+    policies = {"=1+1": "luck", "[/b]": "luck 0", "../x": "50 luck"}
+    asyncio.run(play(write_config(tmp_path, policies, "rounds = 4"), tmp_path / "rounds"))
+    return tmp_path / "rounds"
+
+
 def test_json_is_a_list_of_rows_in_rank_order(lab, run):
     code, out, err = lab("standings", run, "--format", "json")
     first, *_ = rows = json.loads(out)
@@ -44,9 +51,30 @@ def test_the_table_names_the_world_and_its_caveats(lab, run):
     assert "Faults" not in out
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["standings", "run"]])
-def test_light_commands_import_nothing_heavy(run, arguments):
+@pytest.mark.parametrize(
+    ("format", "texts"),
+    [
+        ("table", ["95% interval", "Cannot be told apart from", "vs [/b]", "vs ../x", "4-0-0"]),
+        ("markdown", ["| 95% interval |", r"| vs \[/b\] |", r"| 8 | \[/b\] |"]),
+        ("csv", ["ci_low,ci_high,not_apart_from", ",'=1+1,", "vs =1+1", "4W 0D 0L"]),
+        ("json", ['"ci_high": 5', '"not_apart_from": []', '"versus"']),
+    ],
+)
+def test_every_format_says_how_sure_it_is_and_has_the_cross_table(lab, rounds, format, texts):
+    out = lab("standings", rounds, "--format", format)[1]
+    assert [text for text in texts if text not in out] == []
+
+
+def test_a_damaged_match_is_named_and_the_others_are_ranked(lab, run):
+    (damaged := min(run.rglob("match.json"))).write_text("{")
+    code, out, err = lab("standings", run)
+    assert (code, "5 of 6 matches" in out) == (1, True)
+    assert f"{damaged} is damaged" in err
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["standings", "rounds"]])
+def test_light_commands_import_nothing_heavy(rounds, arguments):
     script = "import sys, lab.cli; lab.cli.main(); print(*sys.modules, file=sys.stderr)"
     done = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True, check=True)
     assert "cyclopts" in done.stderr.split()
-    assert not {"aiohttp", "fle", "pydantic", "textual", "lab.game"} & set(done.stderr.split())
+    assert not {"aiohttp", "fle", "numpy", "pydantic", "textual", "lab.game"} & set(done.stderr.split())

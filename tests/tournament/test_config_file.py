@@ -52,6 +52,11 @@ def test_one_seat_needs_no_saying(tmp_path, policies, head):
         ("seats = 5", "", "seats: must be less than or equal to 4"),
         ('format = "gauntlet"\nseats = 1', "", "a gauntlet needs at least 2"),
         ("[rules]\nmax_step = 3", "", "rules.max_step: unknown rule 'max_step'. Did you mean 'max_steps'?"),
+        ('variant = "bog"', "", "variant: unknown variant 'bog'. Did you mean 'big'?"),
+        ('variant = "big"\nseats = 2', "", "seats: the variant 'big' sets this already"),
+        ("references = { large = 5 }", "", "references: unknown task 'large'"),
+        ("references = { small = 0 }", "", "references.small: must be greater than 0"),
+        ("", 'data = ["gone.json"]', "players.bob.data: there is no file"),
         ("name = ", "", "not valid TOML"),
         ("", '[[players]]\nnmae = "x"', "players[3].nmae: unknown key 'nmae'. Did you mean 'name'?"),
         ("", "rounds = 2", "players[2].rounds: this key belongs at the top"),
@@ -98,6 +103,13 @@ def test_a_file_that_is_no_config_is_refused(tmp_path, content, message):
     with pytest.raises(LabError) as caught:
         load(path)
     assert message in str(caught.value)
+
+
+def test_a_variant_stands_for_its_settings_and_as_an_override_replaces_the_files(tmp_path):
+    spelt_out = load(write_config(tmp_path, TWO, 'tasks = ["large"]\nseats = 1'))
+    assert load(write_config(tmp_path, TWO, 'variant = "Big"')).model_dump() == spelt_out.model_dump()
+    overridden = load(write_config(tmp_path, TWO, 'tasks = ["small"]\nseats = 2'), overrides={"variant": "big"})
+    assert overridden.model_dump() == spelt_out.model_dump()
 
 
 def test_the_file_is_not_blamed_for_an_override(tmp_path):

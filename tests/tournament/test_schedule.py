@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import permutations
 
 import pytest
 
@@ -62,6 +63,29 @@ def test_whatever_can_change_a_result_changes_the_digest(tmp_path, words, head, 
     [before] = plan_of(tmp_path, {"a": "1"}).matches
     [after] = plan_of(tmp_path, {"a": words}, head, tail).matches
     assert before.id[-12:] != after.id[-12:]
+
+
+def test_another_engine_or_other_data_makes_another_match(tmp_path):
+    (weights := tmp_path / "weights").write_text("1")
+    config = load_config(write_config(tmp_path, {"a": "1"}, tail='data = ["weights"]'), Counting())
+    plans = [schedule(config, Counting("1")).plan, schedule(config, Counting("2")).plan]
+    weights.write_text("22")
+    plans.append(schedule(config, Counting("1")).plan)
+    assert len({plan.matches[0].id for plan in plans}) == 3
+
+
+def test_a_configs_references_replace_the_games_without_changing_a_match(tmp_path):
+    tasks = 'tasks = ["small", "large"]\n'
+    ours = plan_of(tmp_path, {"a": "1"}, tasks + "references = { Large = 7 }")
+    assert ours.references == {"small": 1, "large": 7}
+    assert ours.matches == plan_of(tmp_path, {"a": "1"}, tasks).matches
+
+
+def test_aliases_are_a_permutation_that_depends_on_the_seed_alone(tmp_path):
+    config = load_config(write_config(tmp_path, dict.fromkeys("abcd", "1"), "seats = 3\nrounds = 40"), Counting())
+    seen = {(match.seed, tuple(match.aliases)) for match in schedule(config, Counting()).matches}
+    assert len(seen) == 40
+    assert {aliases for _, aliases in seen} == set(permutations(["Cog-A", "Cog-B", "Cog-C"]))
 
 
 def test_names_do_not_become_paths(tmp_path):

@@ -5,11 +5,12 @@ import pytest
 from tournament.config import Expectation
 from tournament.events import MatchFaulted, MatchFinished
 from tournament.expectations import unmet
-from tournament.records import Entrant, Fixture, Plan, SeatOutcome
+from tournament.inference import infer
+from tournament.records import Entrant, Fixture, HeadToHead, Plan, SeatOutcome
 from tournament.standings import Tally
 
 
-def standings(matches, names="abc", references=None):
+def standings(matches, names="abc", references=None, **counts):
     """Each match is (task, seed, {name: score}), and a score of None makes it a fault."""
     tally = Tally(Plan("t", "w", tuple(Entrant(name, "") for name in names), references or {"t": 1}, ()))
     for task, seed, scores in matches:
@@ -17,9 +18,9 @@ def standings(matches, names="abc", references=None):
         if None in scores.values():
             tally.count(fixture, MatchFaulted(match="id", message=""))
         else:
-            seats = tuple(SeatOutcome(score=score, steps=3, error_steps=1) for score in scores.values())
+            seats = tuple(SeatOutcome(score=score, steps=3, error_steps=1, **counts) for score in scores.values())
             tally.count(fixture, MatchFinished(match="id", seats=seats))
-    return tally.rows()
+    return tally.rows(infer(tally.samples()))
 
 
 def test_rank_follows_the_mean_not_the_wins():
@@ -31,6 +32,33 @@ def test_episodes_on_one_seed_are_one_sample():
     [row] = standings([("t", 0, {"a": 10})] * 9 + [("t", 1, {"a": 20})], "a")
     assert (row.mean, row.episodes, row.seeds) == (15, 10, 2)
     assert (row.wins, row.draws, row.losses) == (0, 0, 0)
+
+
+def test_repeating_an_episode_does_not_narrow_the_interval():
+    once = [("t", 0, {"a": 10}), ("t", 1, {"a": 20})]
+    [row], [repeated] = standings(once, "a"), standings(once * 7, "a")
+    assert (repeated.ci_low, repeated.ci_high) == (row.ci_low, row.ci_high) == pytest.approx((-48.53, 78.53), abs=0.01)
+
+
+def test_one_seed_has_no_interval_and_no_test():
+    rows = standings([("t", 0, {"a": 9, "b": 1}), ("t", 0, {"a": 8, "c": 2})])
+    assert {(row.ci_low, row.ci_high, row.not_apart_from) for row in rows} == {(None, None, None)}
+
+
+def test_a_seed_is_a_sample_only_once_all_its_tasks_are_played():
+    matches = [(task, seed, {"a": score}) for seed in (0, 1) for task, score in [("t", 10), ("u", 300)]]
+    [row] = standings([*matches, ("t", 2, {"a": 10})], "a", {"t": 10, "u": 100})
+    assert (row.mean, row.ci_low, row.ci_high, row.seeds) == (2, 2, 2, 3)
+
+
+def test_the_cross_table_compares_each_two_seats_of_a_match():
+    _, b, _ = standings([("t", 0, {"a": 5, "b": 3, "c": 1}), ("t", 1, {"b": 3, "c": 3})])
+    assert b.versus == {"a": HeadToHead(losses=1), "c": HeadToHead(wins=1, draws=1)}
+
+
+def test_rates_are_shares_of_the_steps_asked_for():
+    [row] = standings([("t", 0, {"a": 1})] * 2, "a", noop_steps=5, fallback_steps=2)
+    assert (row.error_rate, row.strike_rate, row.fallback_rate) == (1 / 8, 5 / 8, 2 / 8)
 
 
 def test_ties_share_a_rank_and_the_next_is_skipped():

@@ -1,9 +1,11 @@
 import json
+from pathlib import Path
 
 import pytest
 
 from tests.tournament.counting import Counting, play, write_config
 from tournament.errors import LabError
+from tournament.events import StepPlayed
 from tournament.store import claim
 from tournament.stored import StoredRun
 
@@ -92,6 +94,30 @@ async def test_a_damaged_match_is_named_kept_and_played_again_alone(tmp_path, na
     events = await play(config, run, game := Counting())
     assert (events[1].message, game.played, events[-2]) == (fault.message, [path.parent.name], whole)
     assert [kept.read_bytes() for kept in (run / "attempts").rglob(name)] == [damage]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("name", ["events.jsonl", "match.json", "results.json"])
+async def test_a_full_disk_stops_the_run_with_its_fix_and_loses_no_other_match(tmp_path, name):
+    config, run, started = write_config(tmp_path, {"a": "1", "b": "2", "c": "3"}), tmp_path / "run", []
+
+    def fill_the_disk(event):
+        if isinstance(event, StepPlayed) and event.seat == 0:
+            started.append(event.match)
+            if len(started) == 2:
+                (run / "matches" / event.match / f"{name}.partial").symlink_to("/dev/full")
+
+    with pytest.raises(LabError, match=r"No space left on device\. Free some space"):
+        await play(config, run, listen=fill_the_disk, jobs=1)
+    await play(config, run, game := Counting())
+    assert (len(game.played), started[0] in game.played) == (2, False)
+
+
+@pytest.mark.parametrize("damage", ["{", '{"samples": "other", "intervals": {"a": [0, 0]}, "not_apart": {}}'])
+async def test_statistics_that_are_damaged_or_of_other_scores_are_worked_out_again(tmp_path, damage):
+    events = await play(write_config(tmp_path, {"a": "luck"}, "rounds = 3"), tmp_path / "run")
+    (tmp_path / "run" / "statistics.json").write_text(damage)
+    assert list(StoredRun(tmp_path / "run").summary())[-1] == events[-2]
 
 
 async def test_a_match_killed_just_before_its_results_is_played_again(run, tmp_path):
