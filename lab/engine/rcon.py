@@ -32,12 +32,11 @@ class WallClockEngine:
         ticks, self._ticks_owed = divmod(self._ticks_owed, 1)
         self._engine.advance(int(ticks))
 
-    def command(self, text: str) -> str:
+    async def command(self, text: str) -> str:
+        """Waits for the next tick, as the game does. FLE's polling for a path counts on that."""
         self.catch_up()
-        # The game answers between ticks, and FLE's polling for a path counts on that.
-        if self._ticks_owed >= 0:
-            self._ticks_owed -= 1
-            self._engine.advance(1)
+        await asyncio.sleep((1 - self._ticks_owed) / (60 * max(1, self._engine.speed)))
+        self.catch_up()
         reply = self._engine.command(text)
         for fault in self._engine.take_faults():
             log.warning("%s", fault)
@@ -76,7 +75,7 @@ async def _converse(
     writer.write(_packet(number if welcome else -1, _LOGIN_RESPONSE, ""))
     while welcome:
         number, kind, body = await _read_packet(reader, _LARGEST_COMMAND)
-        reply = engine.command(body.decode(errors="replace")) if kind == _COMMAND else ""
+        reply = await engine.command(body.decode(errors="replace")) if kind == _COMMAND else ""
         writer.write(_packet(number, _RESPONSE, reply))
         await writer.drain()
 
