@@ -72,6 +72,7 @@ class Refusal(Exception):
 class Command:
     action: str | None  # None for a query
     text: str  # safe to send
+    arguments: tuple[str, ...] = ()  # as Lua
 
 
 def admit(text: str) -> Command:
@@ -86,10 +87,10 @@ def admit(text: str) -> Command:
             if action not in form.actions:
                 raise Refusal(f"the lab refused the action {_shown(action)}, which none of FLE's agent tools uses")
             try:
-                written = form.separator.join(_values(_tokens(arguments), depth=0))
+                values = tuple(_values(_tokens(arguments), depth=0))
             except ValueError:
                 raise Refusal(f"the lab refused {action}: {_shown(arguments)} are not plain values") from None
-            return Command(action, form.start + action + opening + written + form.end)
+            return Command(action, form.start + action + opening + form.separator.join(values) + form.end, values)
     raise Refusal(f"the lab refused the command {_shown(text)}: programs reach the game only through FLE's agent tools")
 
 

@@ -8,6 +8,8 @@ from lab.seat.tasks import OPEN_PLAY
 ClockMode = Literal["league", "paused"]
 
 OUTPUT_LIMIT = 65_536  # characters of a program's output that reach the policy
+MOST_HABITS = 10  # warnings about FLE's habits that one step gets from its evaluator, and from its tools
+HABIT_LIMIT = 300  # characters of each
 OUT_OF_MEMORY_EXIT_CODE = 251  # of a program process whose variables leave it no room to go on
 
 

@@ -11,7 +11,6 @@ import pytest
         ("x = '\0'", "null bytes", True),
         ("x = '\ud800'", "UnicodeEncodeError", True),
         ("def f():\n    return f()\nx = f()", "RecursionError", True),
-        ("log = 5\nx = 1 / 0", "ZeroDivisionError", True),
         ("move_to(None)", "AttributeError", False),
         ("assert 1 == 2", "AssertionError", False),
         ("raise ValueError('mine')", "ValueError: mine", False),
@@ -57,6 +56,12 @@ async def test_assigning_to_score_or_log_changes_neither_score_nor_flag(open_sea
     assert outcome.score > 0
     assert "zeroes" in outcome.warnings[0]
     assert not (await meddling.run("assert score == 5 and log is None")).error
+
+
+async def test_an_error_is_still_reported_once_log_is_replaced(seat):
+    outcome = await seat.run("log = 5\nx = 1 / 0")
+    assert outcome.error
+    assert "ZeroDivisionError" in outcome.output
 
 
 async def test_score_stays_a_tool_from_statement_to_statement(seat):

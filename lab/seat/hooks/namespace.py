@@ -6,17 +6,18 @@ FLE reports a failure only as text among the output, and loses that output when 
 
 import ast
 import builtins
+import sys
 import traceback
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from typing import Any
 
 from fle.env.namespace import FactorioNamespace
 
+from lab.seat.hooks.habits import LINES_DROPPED, HabitWatch, WatchedOutput
 from lab.seat.values import OUTPUT_LIMIT
 
-# Of a longer output FLE drops this many lines, from the start.
-_LINES_DROPPED = 64
 _LINE_PAST_THE_LIMIT = [(0, "")]
 _MOST_PRINTED = 100_000_000  # characters
 _EVALUATOR = ("execute_node", "execute_body", "eval_with_timeout")
@@ -41,13 +42,15 @@ class ProgramRefused(ProgramStopped):
 class Evaluation:
     output: str
     failure: BaseException | None  # what ended the program
-    replaced_score: bool = False
+    replaced_score: bool
+    habits: list[str]  # warnings about what FLE did in silence
 
 
 class LabNamespace(FactorioNamespace):  # type: ignore[misc]
     """Behaves as FLE's own namespace, except under `_evaluate`."""
 
     _on_line: Callable[[str], None] | None = None
+    _habits: HabitWatch
 
     def _evaluate(self, code: str, on_line: Callable[[str], None]) -> Evaluation:
         """Run a program, whatever it raises. `on_line` hears its first lines as they are printed."""
@@ -58,24 +61,34 @@ class LabNamespace(FactorioNamespace):  # type: ignore[misc]
         self._program_names: dict[str, Any] = {}
         self.logging_results: dict[int, list[tuple[int, str]]] = {}
         score_before = self.score
+        self._habits = vars(self).get("_habits") or HabitWatch(self)
+        self._habits.begin()
+        program = ast.Module([], [])
         try:
-            output = self.eval_with_timeout(code)[2] if ast.parse(code, "program").body else ""
+            program = ast.parse(code, "program")
+            with redirect_stdout(WatchedOutput(sys.stdout, self._habits)):
+                output = self.eval_with_timeout(code)[2] if program.body else ""
         except Exception as error:
             self._failure = self._failure or error
             output = "Error occurred:\n" + "".join(traceback.format_exception_only(self._failure)).rstrip()
         finally:
             self._on_line = None
             self.__dict__.update(self._program_names)
-        return Evaluation(output, self._failure, replaced_score=self.score is not score_before)
+        habits = self._habits.end(program, self._lines_logged)
+        return Evaluation(output, self._failure, self.score is not score_before, habits)
 
     def execute_node(self, node: ast.stmt, eval_dict: dict[str, Any], parent_node: Any = None) -> Any:
+        if self._on_line is not None:
+            self._habits.before(node, eval_dict)
         if parent_node is not None or self._on_line is None:
             return super().execute_node(node, eval_dict, parent_node)
         self.__dict__.update(self._program_names)
         try:
             _let_stops_through(node)
             try:
-                return super().execute_node(node, eval_dict)
+                result = super().execute_node(node, eval_dict)
+                self._habits.after_top_level(node)
+                return result
             finally:
                 self._reclaim_evaluator()
         except Exception as error:
@@ -98,7 +111,7 @@ class LabNamespace(FactorioNamespace):  # type: ignore[misc]
         if len(text) > OUTPUT_LIMIT:
             text = text[:OUTPUT_LIMIT]
             self.logging_results[self.log_counter] = [(line_number, text)]
-        if self._lines_logged <= _LINES_DROPPED:
+        if self._lines_logged <= LINES_DROPPED:
             self._on_line(f"{line_number}: {text}"[:OUTPUT_LIMIT])
         elif self._characters_kept <= OUTPUT_LIMIT:
             self._characters_kept += len(text)
@@ -110,7 +123,8 @@ class LabNamespace(FactorioNamespace):  # type: ignore[misc]
 
     def _reclaim_evaluator(self) -> None:
         """A program's variables are attributes of the namespace, so one can replace the method that runs them."""
-        taken = [name for name in _EVALUATOR if name in self.__dict__]
+        # `from x import *` makes a variable of each method too, but leaves it as it is.
+        taken = [name for name in _EVALUATOR if getattr(getattr(self, name), "__self__", None) is not self]
         for name in taken:
             del self.__dict__[name]
             self.persistent_vars.pop(name, None)

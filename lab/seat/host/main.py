@@ -81,7 +81,7 @@ class Host:
             ),
             snapshot=view.snapshot(),
             league_seconds=self._clock.now,
-            warnings=faults + (league_warnings(run) if run else []),
+            warnings=[*faults, *league_warnings(run), *run.habits] if run else faults,
             unreliable=bool(faults),
             score_before_overdraft=self._score_before_overdraft,
         )

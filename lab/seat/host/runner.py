@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 
 from lab.seat.channel import Message
 from lab.seat.gate import Refusal, admit
+from lab.seat.host.gifts import GiftWatch
 from lab.seat.host.process import ProcessFailed, ProgramProcess
 from lab.seat.host.toll import Toll
-from lab.seat.values import OUT_OF_MEMORY_EXIT_CODE, OUTPUT_LIMIT, SeatSpec
+from lab.seat.values import HABIT_LIMIT, MOST_HABITS, OUT_OF_MEMORY_EXIT_CODE, OUTPUT_LIMIT, SeatSpec
 from lab.seat.world import Clock, TimedLink, World
 
 # The program process keeps its own real-time limit. This far looser one is for when that fails,
@@ -27,6 +28,7 @@ class Run:
     replaced_score: bool = False
     refused: bool = False  # the gate stopped a command
     overdrawn_by: str | None = None  # an action that ran past the step's end by more than a whole timeout
+    habits: tuple[str, ...] = ()  # warnings about what FLE did in silence
 
     @property
     def error(self) -> bool:
@@ -39,6 +41,7 @@ class Runner:
     def __init__(self, requests: socket.socket, spec: SeatSpec, world: World, clock: Clock, initial_score: float):
         self._requests, self._clock, self._link = requests, clock, TimedLink(world, clock)
         self._toll = Toll(world, spec.game_speed)
+        self._gifts = GiftWatch(world)
         self._timeout = spec.program_timeout_seconds
         self._on_wall_clock = spec.server is not None
         self._deadline = 0.0
@@ -73,7 +76,8 @@ class Runner:
         if run.timed_out:  # However the time ran out, the step takes all of it.
             self._sleep_until(self._deadline)
         self._knows_position = not (run.timed_out or run.process_lost or self._refusal)
-        return replace(run, refused=bool(self._refusal), overdrawn_by=self._overdrawn_by)
+        habits = (*run.habits, *self._gifts.take_warnings(), *self._toll.take_warnings())
+        return replace(run, refused=bool(self._refusal), overdrawn_by=self._overdrawn_by, habits=habits)
 
     def replace_process(self) -> None:
         """Call it after a run with `process_lost`."""
@@ -100,8 +104,15 @@ class Runner:
                         room -= len(text) + 1
                     request, text = self._exchange(None)
                     continue
-                case {"do": "end", "raised": str(raised), "timed_out": bool(late), "replaced_score": bool(r)}:
-                    return Run(text[:OUTPUT_LIMIT], raised[:100], late, replaced_score=r)
+                case {
+                    "do": "end",
+                    "raised": str(raised),
+                    "timed_out": bool(late),
+                    "replaced_score": bool(replaced),
+                    "habits": list(noticed),
+                }:
+                    habits = tuple(str(habit)[:HABIT_LIMIT] for habit in noticed[:MOST_HABITS])
+                    return Run(text[:OUTPUT_LIMIT], raised[:100], late, replaced_score=replaced, habits=habits)
                 case _:
                     raise ProcessFailed
             timed_out = self._timed_out
@@ -120,7 +131,9 @@ class Runner:
             self._settle()
         if self._timed_out:
             return None
+        self._gifts.before(command)
         answer = self._link.send_command(command.text)
+        self._gifts.after(command, answer)
         self._toll.note(command, answer)
         overdraft = self._clock.now + self._toll.seconds_owed - self._deadline
         if overdraft > self._timeout and command.action not in (None, "sleep"):  # A sleep pays nothing in advance.

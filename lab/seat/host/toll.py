@@ -10,6 +10,10 @@ from lab.seat.world import World
 _WAITED_FOR = frozenset({"craft_item", "harvest_resource", "move_to", "sleep"})
 _COUNTED = _WAITED_FOR | {"connect_entities"}  # FLE counts its walk, and never waits for it.
 _FAILED = '["a"] = false'
+_SPOILT = (
+    "The program slept for a time that is no whole number of ticks. From now on FLE fails every sleep, move_to, "
+    "craft_item and harvest_resource. Sleep whole seconds."
+)
 
 
 class Toll:
@@ -17,6 +21,7 @@ class Toll:
         self.seconds_owed = 0.0
         self._world, self._speed = world, game_speed
         self._count = self._read_count()
+        self._was_whole = True
 
     def check(self, command: Command) -> None:
         """FLE's tools fail on a count that is no whole number. Past them, a huge one would hide every rise."""
@@ -34,6 +39,11 @@ class Toll:
         ticks = float(self._count) - float(before)
         if command.action in _WAITED_FOR and ticks > 0 and not client_fails_first:
             self.seconds_owed += ticks / TICKS_PER_SECOND / self._speed
+
+    def take_warnings(self) -> list[str]:
+        """Said once, after the program that spoilt the count."""
+        newly_spoilt, self._was_whole = self._was_whole and not self._count_is_whole, self._count_is_whole
+        return [_SPOILT] if newly_spoilt else []
 
     def pay(self, seconds: float) -> None:
         self.seconds_owed = self.seconds_owed - seconds if self.seconds_owed > seconds else 0.0

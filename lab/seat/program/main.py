@@ -15,7 +15,7 @@ from lab.seat.hooks import LabInstance
 from lab.seat.program.link import HostLink
 from lab.seat.program.simulated_time import simulated_time_module
 from lab.seat.program.watchdog import Watchdog
-from lab.seat.values import OUT_OF_MEMORY_EXIT_CODE, OUTPUT_LIMIT
+from lab.seat.values import HABIT_LIMIT, OUT_OF_MEMORY_EXIT_CODE, OUTPUT_LIMIT
 
 _ROOM_TO_GO_ON = 32 << 20  # bytes
 
@@ -54,6 +54,7 @@ def serve(channel: Channel, instance: LabInstance) -> None:
             "raised": type(evaluation.failure).__name__ if evaluation.failure is not None else "",
             "timed_out": link.timed_out,
             "replaced_score": evaluation.replaced_score,
+            "habits": [habit[:HABIT_LIMIT] for habit in evaluation.habits],
         }
         channel.send(result, evaluation.output[:OUTPUT_LIMIT])
 

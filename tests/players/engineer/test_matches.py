@@ -16,6 +16,8 @@ def play(folder, task, steps, seed):
     subprocess.run([lab, "match", "players.engineer_player", *flags], check=True, capture_output=True)
     results = json.loads((folder / "results.json").read_text())
     assert results["error_steps"] == results["noop_steps"] == [0]
+    [seat] = json.loads((folder / "replay.json").read_text())["seats"]
+    assert [warning for step in seat["steps"] for warning in step["lab"]["warnings"]] == []
     return results["scores"][0]
 
 
