@@ -55,8 +55,10 @@ class EngineerPolicy(Policy):
             yield f'print("No factory for {self.product}: {obstacle}")'
             return
         yield from chores.programs(factory, self.step_seconds, self.game_speed)
-        for _ in range(0, self.running_minutes * 60, self.step_seconds):
-            yield f"sleep({self.step_seconds})"
+        wait = f"sleep({self.step_seconds})"
+        yield from [wait] * ceil(self.running_minutes * 60 / self.step_seconds)
+        while H.score(self.observation) < factory.rate / 2:  # a small factory with long belts is slow to fill them
+            yield wait
 
 
 if __name__ == "__main__":
