@@ -1,6 +1,8 @@
 """Reads and writes a config as TOML."""
 
+import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -69,10 +71,20 @@ def _read(path: Path) -> Table:
             data = file.read(MAX_CONFIG_BYTES + 1)
         if len(data) > MAX_CONFIG_BYTES:
             raise LabError(f"{path}: a config may have at most {MAX_CONFIG_BYTES:,} bytes.")
-        return tomllib.loads(data.decode("utf-8-sig"))
+        text = data.decode("utf-8-sig")
+        return tomllib.loads(text)
     except OSError as error:
         raise LabError(f"{path}: cannot read this config: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise LabError(f"{path}: this is not UTF-8 text. Save the config as UTF-8.") from None
     except (ValueError, RecursionError) as error:
-        raise LabError(f"{path}: this is not valid TOML: {error}.") from None
+        raise LabError(f"{path}: this is not valid TOML: {error}.{_lookalike(text, str(error))}") from None
+
+
+def _lookalike(text: str, error: str) -> str:
+    """Name the character to blame if it is one that pasting brings, such as a curly quote or a no-break space."""
+    if place := re.search(r"at line (\d+), column (\d+)", error):
+        character = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+        if not character.isascii():
+            return f" Retype the {unicodedata.name(character, 'character').lower()} there."
+    return ""

@@ -8,6 +8,7 @@ from lab.cli.doctor import doctor
 from lab.cli.servers import servers
 from lab.cli.serving import engine, serve
 from lab.cli.tournaments import compare, match, run, standings, tui
+from lab.cli.verify import verify
 from tournament.errors import LabError
 
 
@@ -31,6 +32,7 @@ app.command(run, sort_key=1, usage="lab run [CONFIG | RUN] [POLICY.py ...] [OPTI
 app.command(match, sort_key=2, usage="lab match POLICY... [OPTIONS]")
 app.command(compare, sort_key=3, usage="lab compare NEW OLD [OPTIONS]")
 app.command(standings, sort_key=4)
+app.command(verify, sort_key=5)
 app.command(serve, sort_key=10)
 app.command(engine, sort_key=11)
 app.command(servers)

@@ -1,13 +1,16 @@
 """A seat's world as a replay holds it: the terrain, and a scene after each step."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import msgspec
 from msgspec import Meta, Raw, Struct
 
 from tournament.errors import LabError
+
+T = TypeVar("T")
 
 # Bounded, so that no file can make drawing take long.
 _Coordinate = Annotated[float, Meta(ge=-1_000_000, le=1_000_000)]
@@ -76,8 +79,18 @@ def read_scenes(path: Path) -> tuple[Terrain | None, Sequence[Sequence[Raw]]]:
     return replay.map, [seat.steps for seat in replay.seats]
 
 
-def decode_scene(encoded: str | Raw) -> Scene:
+@lru_cache(maxsize=8)
+def decode_scene(encoded: str | bytes) -> Scene:
+    return _decode(encoded, Scene)
+
+
+@lru_cache(maxsize=64)
+def decode_backdrop(encoded: str) -> Backdrop:
+    return _decode(encoded, Backdrop)
+
+
+def _decode(encoded: str | bytes, kind: type[T]) -> T:
     try:
-        return msgspec.json.decode(encoded, type=Scene)
+        return msgspec.json.decode(encoded, type=kind)
     except ValueError as error:
         raise LabError(f"This step's world cannot be drawn ({error}).") from None

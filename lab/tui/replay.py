@@ -1,13 +1,8 @@
-"""Reads a replay, the lab's or the league's, as the events of a one-match run."""
+"""A replay, the lab's or the league's, as the events of a one-match run."""
 
-import json
 from pathlib import Path
-from typing import Literal
 
-import msgspec
-from msgspec import Struct
-
-from tournament.errors import LabError
+from lab.verify.recording import Seat, Step, read_replay
 from tournament.events import (
     Event,
     MatchFaulted,
@@ -20,61 +15,9 @@ from tournament.events import (
 from tournament.records import Entrant, Fixture, Plan, SeatOutcome
 from tournament.standings import Tally
 
-MAX_REPLAY_BYTES = 500_000_000
-
-
-class _StepExtras(Struct):
-    think_seconds: float = 0
-    noop_cause: str | None = None
-    warnings: tuple[str, ...] = ()
-
-
-class _Step(Struct):
-    step: int
-    score: float
-    code: str | None = None
-    output: str | None = None
-    error: bool = False
-    noop: bool = False
-    wall_ms: float = 0
-    lab: _StepExtras = msgspec.field(default_factory=_StepExtras)
-
-
-class _SeatExtras(Struct):
-    unreliable: bool = False
-
-
-class _Seat(Struct):
-    name: str
-    final_score: float
-    steps: list[_Step]
-    lab: _SeatExtras = msgspec.field(default_factory=_SeatExtras)
-
-
-class _Task(Struct):
-    key: str
-
-
-class _Result(Struct):
-    end_reason: str = ""
-
-
-class _Extras(Struct):
-    world: str = "league"
-    seed: int = 0
-
-
-class _Replay(Struct):
-    format: Literal["cogame-factorio-replay"]
-    version: Literal[1]
-    task: _Task
-    seats: list[_Seat]
-    result: _Result | None = None
-    lab: _Extras = msgspec.field(default_factory=_Extras)
-
 
 def replay_events(path: Path) -> list[Event]:
-    replay = _read(path)
+    replay = read_replay(path)
     players = tuple(Entrant(name, "") for name in _distinct([seat.name for seat in replay.seats]))
     fixture = Fixture("replay", replay.task.key, replay.lab.seed, replay.lab.world, players)
     plan = Plan(path.name, fixture.world, players, {fixture.task: 1}, (fixture,))
@@ -94,26 +37,12 @@ def replay_events(path: Path) -> list[Event]:
     ]
 
 
-def _read(path: Path) -> _Replay:
-    try:
-        if path.stat().st_size > MAX_REPLAY_BYTES:
-            raise LabError(f"{path}: a replay may have at most {MAX_REPLAY_BYTES:,} bytes.")
-        replay = msgspec.convert(json.loads(path.read_bytes()), _Replay)
-    except OSError as error:
-        raise LabError(f"{path}: cannot read this replay: {error.strerror}.") from None
-    except (ValueError, RecursionError) as error:
-        raise LabError(f"{path} is not a replay, or is damaged ({error}). Give a match's replay.json.") from None
-    if not replay.seats:
-        raise LabError(f"{path} is a replay with no seats.")
-    return replay
-
-
 def _distinct(names: list[str]) -> list[str]:
     """In the league a policy can meet itself."""
     return [f"{name} ({n})" if names.count(name) > 1 else name for n, name in enumerate(names)]
 
 
-def _outcome(seat: _Seat) -> SeatOutcome:
+def _outcome(seat: Seat) -> SeatOutcome:
     noops = sum(step.noop for step in seat.steps)
     errors = sum(step.error for step in seat.steps)
     return SeatOutcome(
@@ -125,7 +54,7 @@ def _outcome(seat: _Seat) -> SeatOutcome:
     )
 
 
-def _event(match: str, seat: int, step: _Step) -> StepPlayed:
+def _event(match: str, seat: int, step: Step) -> StepPlayed:
     return StepPlayed(
         match=match,
         seat=seat,

@@ -57,6 +57,8 @@ def test_one_seat_needs_no_saying(tmp_path, policies, head):
         ("references = { large = 5 }", "", "references: unknown task 'large'"),
         ("references = { small = 0 }", "", "references.small: must be greater than 0"),
         ("", 'data = ["gone.json"]', "players.bob.data: there is no file"),
+        ('name =\xa0"x"', "", "(at line 1, column 7). Retype the no-break space there."),
+        ("name = \u201cx\u201d", "", "Retype the left double quotation mark"),
         ("name = ", "", "not valid TOML"),
         ("", '[[players]]\nnmae = "x"', "players[3].nmae: unknown key 'nmae'. Did you mean 'name'?"),
         ("", "rounds = 2", "players[2].rounds: this key belongs at the top"),

@@ -37,8 +37,8 @@ class MapPane(Widget, can_focus=True):
         Binding("0", "fit", show=False),
     ]
 
-    def __init__(self) -> None:
-        super().__init__(classes="pane")
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id=id, classes="pane")
         self._terrain: Terrain | None = None
         self._scene: Scene | None = None
         self._absence = ""
