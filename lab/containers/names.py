@@ -1,6 +1,8 @@
 """The names by which the lab knows images, this machine and its own containers."""
 
 import re
+from pathlib import Path
+from typing import NamedTuple
 
 FLE_IMAGE = "factoriotools/factorio:1.1.110"
 LOOPBACK = "127.0.0.1"
@@ -10,6 +12,13 @@ OWNER_LABEL = "cogame-factorio-lab.owner"
 
 _REFERENCE = re.compile(r"[A-Za-z0-9][\w.-]*(:\d+)?(/[a-z0-9][a-z0-9_.-]*)*(:\w[\w.-]*)?(@\w+:[0-9a-f]+)?", re.ASCII)
 _LONGEST_REFERENCE = 512
+
+
+class Exposure(NamedTuple):
+    """What a container that hosts a game shares with this machine. A policy's shares nothing."""
+
+    folders: dict[Path, Path]  # ours, and where it sees each
+    ports: dict[int, tuple[str, int]]  # its own, and our address for each
 
 
 def is_image_name(text: str) -> bool:

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from ipaddress import ip_network
 from typing import NamedTuple
 
-from docker.types import LogConfig
+from docker.types import LogConfig, Mount
 
 from lab.containers.daemon import DockerProblem, inspect, remove
-from lab.containers.names import LOOPBACK, OWNER_LABEL
+from lab.containers.names import LOOPBACK, OWNER_LABEL, Exposure
 from lab.containers.session import Session
 from tournament.config import Player
 from tournament.errors import HostFault
@@ -64,11 +64,12 @@ class PolicyContainer:
 
 @asynccontextmanager
 async def policy_container(
-    session: Session, player: Player, variables: dict[str, str]
+    session: Session, player: Player, variables: dict[str, str], exposure: Exposure | None = None
 ) -> AsyncIterator[PolicyContainer]:
-    """Create it, and remove it afterwards. It sees no file and no variable of this machine's."""
+    """Create it, and remove it afterwards. It sees no variable of this machine's, and no file unless exposed."""
     api, name = session.api, session.name(f"policy-{secrets.token_hex(4)}")
     memory = (player.memory_mb or DEFAULT_MEMORY_MB) * 2**20
+    folders, ports = exposure or Exposure({}, {})
     host = api.create_host_config(
         nano_cpus=int(min(player.cpus or DEFAULT_CPUS, session.info["NCPU"]) * 1e9),
         mem_limit=memory,
@@ -77,6 +78,8 @@ async def policy_container(
         cap_drop=["ALL"],
         security_opt=["no-new-privileges"],
         network_mode="bridge",
+        mounts=[Mount(str(inside), str(ours), type="bind") for ours, inside in folders.items()],
+        port_bindings=ports,
         log_config=LogConfig(type="none"),  # Docker's own log has no cap, and would keep the seat's token
     )
     try:
@@ -86,6 +89,7 @@ async def policy_container(
                 name=name,
                 entrypoint=list(player.command) if player.command else None,
                 environment=variables,
+                ports=list(ports),
                 labels={OWNER_LABEL: session.owner},
                 host_config=host,
             )
