@@ -1,13 +1,15 @@
 """One stage's machines side by side, between straight lines of belt and pipe. Two battery plants:
 
-==========  a belt of iron
-  v     v   inserters
-[plant][plant]
- ^v u   ^v u   an inserter, a long-handed one, and a pipe that dives under the belts
-==========  copper
-==========  batteries
-    n      n
-++++++++++  sulfuric acid
+======  batteries
+======  iron
+v^ v^   an inserter from the near belt, and a long-handed one to the far belt
+AAABBB
+AAABBB  the plants
+AAABBB
+^ u^ u  an inserter, and a pipe that dives under the belt
+======  copper
+  u  u
+++++++  sulfuric acid
 """
 
 from dataclasses import dataclass
