@@ -91,8 +91,9 @@ class _Referee:
 
     def comparison(self) -> Comparison:
         test, means = self._test, {name: fmean(scores) for name, scores in self._scores.items() if scores}
+        tied_to_the_end = not self._due and test.ties > 0 and test.wins == test.losses == 0
         return Comparison(
-            verdict=test.verdict,
+            verdict="same" if tied_to_the_end else test.verdict,
             new=self._new,
             old=self._old,
             task=self._config.tasks[0],

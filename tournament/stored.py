@@ -61,7 +61,7 @@ class StoredRun:
             raise LabError(f"{path} is damaged ({error}). {fix}") from None
 
     def match_folder(self, match: str) -> Path:
-        return self.path / "matches" / match
+        return self.path.joinpath("matches", match)
 
     def ending(self, fixture: Fixture) -> MatchFinished | MatchFaulted | None:
         """How a match ended, or None if it has yet to."""
@@ -72,8 +72,8 @@ class StoredRun:
 
     def _ending(self, fixture: Fixture) -> MatchFinished | MatchFaulted | None:
         folder = self.match_folder(fixture.id)
-        if (folder / RESULTS).exists():
-            _read(folder / RESULTS, dict[str, Any])
+        if (results := folder / RESULTS).exists():
+            _read(results, dict[str, Any])
             [record] = _read(folder / RECORD, MatchRecord)
             if record.fixture != fixture or len(record.seats) != len(fixture.players):
                 raise LabError(f"{folder / RECORD} describes another match.")
@@ -113,8 +113,9 @@ class StoredRun:
 
 def _read(path: Path, kind: type[T], fix: str = "") -> list[T]:
     try:
-        text = path.read_text(encoding="utf-8")
-        documents = text.splitlines() if path.suffix == ".jsonl" else [text]
+        with path.open("rb", buffering=0) as file:  # a large run is thousands of small files
+            data = file.read()
+        documents = data.splitlines() if path.name == EVENTS else [data]
         # The standard parser, since a program's output may hold lone surrogates, which msgspec's refuses.
         return [msgspec.convert(json.loads(document), kind) for document in documents]
     except OSError as error:

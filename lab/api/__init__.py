@@ -1,8 +1,4 @@
-"""The lab from Python. docs/api.md describes it.
-
-with Lab() as lab:
-    print(lab.play("my_player.py", "burner", steps=10).scores)
-"""
+"""The lab from Python. docs/api.md describes it."""
 
 from lab.api.lab import Lab
 from lab.api.results import PlayedMatch, PlayedSeat, Run, open_run

@@ -57,9 +57,10 @@ def _csv(plan: Plan, rows: Sequence[Standing]) -> None:
 
 
 def _cell(value: object) -> object:
-    cell = "; ".join(value) if isinstance(value, tuple) else value
+    if isinstance(value, tuple):
+        return "; ".join(str(_cell(name)) for name in value)
     # A spreadsheet would evaluate a name such as =1+1.
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@")) else cell
+    return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@")) else value
 
 
 def _markdown(plan: Plan, rows: Sequence[Standing]) -> None:

@@ -52,7 +52,7 @@ class Rows(ScrollView, Generic[T], can_focus=True):
         self._headings: Sequence[Heading] = ()
 
     def headings(self) -> Sequence[Heading]:
-        """Most important first, since a narrow pane drops columns from the right. One may stretch."""
+        """Most important first, since a narrow pane drops the columns that no longer fit. One may stretch."""
         raise NotImplementedError
 
     def cells(self, item: T) -> Sequence[Text | str]:
@@ -108,20 +108,22 @@ class Rows(ScrollView, Generic[T], can_focus=True):
         widths = self._widths(width, gap)
         line = Text(end="")
         for cell, heading, room in zip(cells, self._headings, widths, strict=False):
+            if room is None:
+                continue
             text = Text.assemble(cell, overflow="ellipsis")
             text.align("left" if heading.stretch else "right", room)
             line.append(" " * gap).append(text)
         return Strip(line.render(self.app.console)).adjust_cell_length(width).apply_style(style)
 
-    def _widths(self, width: int, gap: int) -> list[int]:
-        fitting: list[Heading] = []
+    def _widths(self, width: int, gap: int) -> list[int | None]:
+        """None for a column that does not fit. A narrower one after it still may."""
+        fitting: list[Heading | None] = []
         spare = width - 1
         for heading in self._headings:
-            if heading.width + gap > spare:
-                break
-            fitting.append(heading)
-            spare -= heading.width + gap
-        return [heading.width + min(spare, heading.stretch) for heading in fitting]
+            fits = heading.width + gap <= spare
+            fitting.append(heading if fits else None)
+            spare -= (heading.width + gap) * fits
+        return [heading and heading.width + min(spare, heading.stretch) for heading in fitting]
 
     def _reveal_cursor(self) -> None:
         visible = self.size.height - 1

@@ -33,7 +33,7 @@ async def test_a_run_can_be_played_inside_an_event_loop_and_read_again(lab, tmp_
 
 def test_two_policies_of_one_name_are_compared_as_new_and_old(lab, tmp_path):
     found = lab.compare("idle", "idle", steps=1, max_pairs=1, out=tmp_path)
-    assert (found.verdict, found.new, found.old, found.ties) == ("undecided", "new idle", "old idle", 1)
+    assert (found.verdict, found.new, found.old, found.ties) == ("same", "new idle", "old idle", 1)
 
 
 def test_bad_input_is_a_lab_error_and_writes_nothing(lab, tmp_path):
