@@ -18,10 +18,10 @@ from typing import NoReturn
 from players._harness import connection, telemetry
 from players._harness.connection import PlayerError
 from players._harness.log import log
-from players._harness.policy import FunctionPolicy, Json, Policy
+from players._harness.policy import Decided, FunctionPolicy, Json, Policy
 from players._harness.session import Session
 
-__all__ = ["FunctionPolicy", "Json", "PlayerError", "Policy", "main_for", "play_episode", "run_policy_main"]
+__all__ = ["Decided", "FunctionPolicy", "Json", "PlayerError", "Policy", "main_for", "play_episode", "run_policy_main"]
 
 
 async def play_episode(policy: Policy, url: str | None = None) -> Json:

@@ -8,7 +8,7 @@ from http import HTTPStatus
 import aiohttp
 
 from players._harness.log import log
-from players._harness.policy import Json
+from players._harness.policy import Decided, Json
 from players._harness.session import Session
 
 PROTOCOL = "cogame.factorio.v1"
@@ -91,5 +91,6 @@ def _decode(frame: aiohttp.WSMessage) -> Json:
 
 async def _reply(socket: aiohttp.ClientWebSocketResponse, step: int, answer: asyncio.Task[str]) -> None:
     code = await asyncio.shield(answer)
+    extra = {"lab": code.decision} if isinstance(code, Decided) else {}  # the league ignores keys that it does not know
     with suppress(ConnectionError):  # the next connection sends it again
-        await socket.send_json({"type": "program", "step": step, "code": code})
+        await socket.send_json({"type": "program", "step": step, "code": code, **extra})

@@ -54,6 +54,7 @@ class Session:
         await self._deliver_welcome(allowance)
         try:
             seconds = max(allowance - (time.monotonic() - began), LEAST_THINK_SECONDS)
+            self._policy._answer_by = time.monotonic() + seconds
             code = await self._worker.call(self._policy.program, step, message["observation"], seconds=seconds)
             if not isinstance(code, str):
                 raise CallFailed(f"returned {type(code).__name__}, not a string")

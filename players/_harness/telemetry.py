@@ -4,7 +4,7 @@ import io
 import json
 import platform
 import zipfile
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -12,7 +12,7 @@ from urllib.request import url2pathname
 import aiohttp
 
 from players._harness.log import log
-from players._harness.policy import Json
+from players._harness.policy import Decided, Json
 
 UPLOAD_SECONDS = 15
 
@@ -27,6 +27,9 @@ class StepEvent:
     output: str | None = None
     error: bool | None = None
     score: float | None = None
+
+    def record(self) -> Json:
+        return vars(self) | ({"decision": self.code.decision} if isinstance(self.code, Decided) else {})
 
 
 class Telemetry:
@@ -61,7 +64,7 @@ class Telemetry:
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr("meta.json", json.dumps(self._meta, indent=2))
-            archive.writestr("events.jsonl", "".join(json.dumps(asdict(event)) + "\n" for event in events))
+            archive.writestr("events.jsonl", "".join(json.dumps(event.record()) + "\n" for event in events))
             archive.writestr("summary.json", json.dumps(summary, indent=2))
         return buffer.getvalue()
 

@@ -1,0 +1,54 @@
+"""One step's conversation with the model: a question, and one more if the reply cannot be used."""
+
+import time
+from collections.abc import Sequence
+
+from players.client import Json
+from players.prompting.instructions import hint
+from players.prompting.reply import Reply, UnusableReply, read_reply
+from players.prompting.situation import shorten
+from players.providers import Model, ModelFailure
+
+ATTEMPTS = 2
+ECHO_LENGTH = 6000  # of an unusable reply, when it is shown to the model again
+RECORD_LENGTH = 100_000  # of a reply, when it is stored
+
+
+class Conversation:
+    def __init__(self, model: Model, system: Sequence[str], seconds: float) -> None:
+        self.exchanges: list[Json] = []
+        self._model, self._system = model, [_encodable(part) for part in system]
+        self._deadline = time.monotonic() + seconds
+        self._messages: list[Json] = []
+
+    async def ask(self, prompt: str) -> Reply:
+        """Raises ModelFailure."""
+        for _ in range(ATTEMPTS):
+            text = await self._send(_encodable(prompt))
+            try:
+                return read_reply(text)
+            except UnusableReply as unusable:
+                self.exchanges[-1]["problem"] = problem = str(unusable)
+            echo = _encodable(shorten(text.strip(), ECHO_LENGTH)) or "(nothing)"  # Anthropic refuses an empty turn
+            self._messages.append({"role": "assistant", "content": echo})
+            prompt = hint(problem)
+        raise ModelFailure("parse", problem)
+
+    async def _send(self, prompt: str) -> str:
+        self._messages.append({"role": "user", "content": prompt})
+        began, text, problem = time.monotonic(), "", ""
+        try:
+            text = await self._model.chat(self._system, self._messages, max(self._deadline - began, 0))
+        except ModelFailure as failure:
+            problem = failure.detail
+            raise
+        finally:
+            seconds = round(time.monotonic() - began, 3)
+            reply = shorten(text, RECORD_LENGTH)
+            self.exchanges.append({"prompt": prompt, "reply": reply, "problem": problem, "seconds": seconds})
+        return text
+
+
+def _encodable(text: str) -> str:
+    """A program can print lone surrogates, which no request may hold."""
+    return text.encode(errors="replace").decode()
