@@ -10,14 +10,21 @@ from lab.display.text import plain
 from tournament.config import MAX_NAME_LENGTH, MAX_SEATS, Config
 from tournament.config_file import load_config, with_guests
 from tournament.errors import ConfigError, LabError
-from tournament.game import Game
+from tournament.game import Games
 from tournament.stored import CONFIG, StoredRun
 from tournament.validation import Table, build_config
 
 BASELINES = Path(__file__).with_name("baselines.toml")
 
 # The flags of `lab match` and `lab compare` that are not named as their config keys are.
-_FLAGS = {"tasks": "task", "rules.max_steps": "steps", "rounds": "max-pairs"}
+_FLAGS = {
+    "tasks": "task",
+    "rules.max_steps": "steps",
+    "rules.split": "split",
+    "rules.mode": "mode",
+    "rounds": "max-pairs",
+}
+_RULES = {"steps": "max_steps", "split": "split", "mode": "mode"}
 
 
 @dataclass(frozen=True)
@@ -41,21 +48,21 @@ class Request:
             config, out = config / CONFIG, out or config
         return cls(config, guests, _given(flags), out, stored)
 
-    def load(self, game: Game) -> Config:
+    def load(self, game: Games) -> Config:
         try:
             return load_config(self.config, game, guests=self.guests, overrides=self.overrides)
         except ConfigError as error:
             raise _blame_flag(error, {}) from None
 
 
-def match_config(policies: Sequence[str], flags: Mapping[str, Any], game: Game) -> Config:
+def match_config(policies: Sequence[str], flags: Mapping[str, Any], game: Games) -> Config:
     """A tournament of one match. `flags` are those of `lab match`, with None for one not given."""
     if not 1 <= len(policies) <= MAX_SEATS:
         raise LabError(f"A match takes 1 to {MAX_SEATS} policies, as in `lab match my_player.py burner`.")
-    return _config("match", [_player(policy) for policy in policies], flags, game)
+    return _config("match", [_player(policy) for policy in policies], {**flags, "rounds": 1}, game)
 
 
-def comparison_config(new: str, old: str, alpha: float, flags: Mapping[str, Any], game: Game) -> Config:
+def comparison_config(new: str, old: str, alpha: float, flags: Mapping[str, Any], game: Games) -> Config:
     """A round for each pair that may be played. `flags` are the others of `lab compare`."""
     if not 0 < alpha <= 0.5:
         raise LabError("--alpha: must be above 0 and at most 0.5, such as 0.05 for 5%.")
@@ -65,12 +72,11 @@ def comparison_config(new: str, old: str, alpha: float, flags: Mapping[str, Any]
     return _config("compare", players, flags, game)
 
 
-def _config(name: str, players: Sequence[Table], flags: Mapping[str, Any], game: Game) -> Config:
+def _config(name: str, players: Sequence[Table], flags: Mapping[str, Any], game: Games) -> Config:
     table = {"name": name, "seats": len(players), "players": with_guests([], players), **_given(flags)}
     if "task" in table:
         table["tasks"] = [table.pop("task")]
-    if "steps" in table:
-        table["rules"] = {"max_steps": table.pop("steps")}
+    table["rules"] = {rule: table.pop(flag) for flag, rule in _RULES.items() if flag in table}
     if "max_pairs" in table:
         table["rounds"] = table.pop("max_pairs")
     try:
@@ -85,9 +91,11 @@ def _given(flags: Mapping[str, Any]) -> Table:
 
 def _blame_flag(error: ConfigError, renamed: Mapping[str, str]) -> LabError:
     key = error.key.partition("[")[0]
+    if error.key.startswith("players[") and error.key.endswith("].prompt"):
+        return LabError(f"A prompt {error.problem}")
     if key.startswith("players"):
         return LabError(error.problem)
-    return LabError(f"--{renamed.get(key, key)}: {error.problem}")
+    return LabError(f"--{renamed.get(key, key).replace('_', '-')}: {error.problem}")
 
 
 def _player(policy: str) -> Table:

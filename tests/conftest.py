@@ -1,13 +1,18 @@
-"""Keeps every test away from the developer's own Docker engine, servers and lab state, unless it is offered them."""
+"""Keeps every test away from the developer's own Docker engine, servers, model keys and lab state."""
 
 import os
 import secrets
+import socket
 import sys
 
 import pytest
 
+from tests.model_server import ModelServer
+
 # Read now: later it is taken out of the environment, where it would move every match off the embedded engine.
 REAL_SERVERS = os.environ.get("COGAME_FACTORIO_SERVERS")
+
+MODEL_VARIABLES = ("ANTHROPIC_", "OPENAI_", "AWS_", "BEDROCK_", "USE_BEDROCK", "COWORLD_LLM_", "PLAYER_", "LAB_BUDGET_")
 
 
 def pytest_configure(config):
@@ -21,6 +26,30 @@ def _isolated(tmp_path_factory):
         patch.setenv("DOCKER_HOST", "unix:///nonexistent/docker.sock")
         patch.setenv("LAB_STATE_DIR", str(tmp_path_factory.mktemp("state")))
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def dead_end():
+    """An address of our own that refuses connections. A model client that no test has redirected ends up there."""
+    with pytest.MonkeyPatch.context() as patch, socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        for name in list(os.environ):
+            if name.startswith(MODEL_VARIABLES) or name.upper().endswith("_PROXY"):
+                patch.delenv(name)
+        # OPENAI_BASE_URL would count as credentials, so it is the proxy that stops that client.
+        for name in ("ANTHROPIC_BASE_URL", "ANTHROPIC_BEDROCK_BASE_URL", "HTTPS_PROXY"):
+            patch.setenv(name, address)
+        patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+        for name in ("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE"):
+            patch.setenv(name, os.devnull)
+        yield address
+
+
+@pytest.fixture
+def model_server():
+    with ModelServer() as server:
+        yield server
 
 
 @pytest.fixture

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _HEADER_BYTES = 4
 _GRACE_SECONDS = 5
+_PAUSE, _GO = b"p", b"g"
 
 
 class BackgroundRun:
@@ -67,6 +68,11 @@ class BackgroundRun:
         finally:
             writer.close()
 
+    def pause(self, paused: bool) -> None:
+        """While paused, running matches finish and no other starts. Call it once the tournament has started."""
+        with suppress(OSError):
+            self._socket.send(_PAUSE if paused else _GO)
+
     def stop(self) -> None:
         """Hang up, which ends the tournament and keeps its finished matches."""
         self._stopped = True
@@ -95,10 +101,12 @@ async def _serve(channel: socket.socket) -> None:
 
             config, out, jobs = await _receive(reader)
             await executor.prepare(config)
-            hung_up = asyncio.create_task(reader.read())
+            go = asyncio.Event()
+            go.set()
+            hung_up = asyncio.create_task(_obey(reader, go))
             with claim(out, config.name) as folder:
                 playing = asyncio.create_task(
-                    run_tournament(config, executor, folder, lambda event: _send(writer, event), jobs=jobs)
+                    run_tournament(config, executor, folder, lambda event: _send(writer, event), jobs=jobs, go=go)
                 )
                 hung_up.add_done_callback(lambda _: playing.cancel())
                 await playing
@@ -106,6 +114,15 @@ async def _serve(channel: socket.socket) -> None:
     except LabError as error:
         _send(writer, error)
         await reader.read()
+
+
+async def _obey(reader: asyncio.StreamReader, go: asyncio.Event) -> None:
+    """Returns when the parent hangs up."""
+    while order := await reader.read(1):
+        if order == _PAUSE:
+            go.clear()
+        else:
+            go.set()
 
 
 def _send(writer: asyncio.StreamWriter, message: object) -> None:

@@ -3,12 +3,16 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, StrictInt
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, StrictBool, StrictInt
+
+from tournament.records import Limits
 
 MAX_CONFIG_BYTES = 1_000_000
 MAX_MATCHES = 100_000
 MAX_PLAYERS = 256
 MAX_SEATS = 4
+MAX_HOSTED_SEATS = 16
+MAX_PROMPT_LENGTH = 4000  # code points
 MAX_NAME_LENGTH = 64
 
 SOURCES = ("baseline", "file", "module", "command", "image", "prompt")
@@ -22,21 +26,46 @@ class _Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class Player(_Table):
-    """A named policy. Once loaded it has exactly one source, its paths are absolute and its file exists."""
+class _Process(_Table):
+    """What a player and a hosted game have in common. Once it is loaded, its paths are absolute."""
 
     name: Name
+    command: Annotated[tuple[str, ...], Field(min_length=1)] | None = None  # with `image`, its entry point
+    image: Text | None = None
+    cpus: Annotated[FiniteFloat, Field(ge=0.01)] | None = None  # these two limit an image's container
+    memory_mb: Annotated[StrictInt, Field(ge=16, le=2**20)] | None = None
+    data: tuple[Path, ...] = ()  # files that it reads: they count in its version, and travel with it
+    cwd: Path = Path()  # where it runs and its module is found: by default the config's folder
+    env: dict[str, str] = Field(default={}, repr=False)  # the values are secret
+    pass_env: tuple[Text, ...] = ()  # this machine's variables that an image also gets, such as a key
+
+
+class Player(_Process):
+    """A named policy. Once loaded it has exactly one source, and its file exists."""
+
     baseline: Text | None = None
     file: Path | None = None
     module: Text | None = None
-    command: Annotated[tuple[str, ...], Field(min_length=1)] | None = None  # with `image`, its entry point
-    image: Text | None = None
-    prompt: Text | None = None
-    cpus: Annotated[FiniteFloat, Field(ge=0.01)] | None = None  # these two limit an image's container
-    memory_mb: Annotated[StrictInt, Field(ge=16, le=2**20)] | None = None
-    data: tuple[Path, ...] = ()  # files that the policy reads: they count in its version, and travel with it
-    cwd: Path = Path()  # where the policy runs and its module is found: by default the config's folder
-    env: dict[str, str] = Field(default={}, repr=False)  # the values are secret
+    prompt: Annotated[str, Field(min_length=1, max_length=MAX_PROMPT_LENGTH)] | None = None
+    provider: Text | None = None  # these three are for a policy that asks a model
+    model: Text | None = None
+    fallback: Text | None = None
+
+
+class HostedGame(_Process):
+    """Any Coworld game, to be played in place of the built-in one."""
+
+    name: Name = "game"
+    seats: Annotated[StrictInt, Field(ge=1, le=MAX_HOSTED_SEATS)] | None = None
+    config: dict[str, Any] = {}
+    seed_key: Text | None = None  # the key of its config that takes the round's seed
+    send_players: StrictBool = True  # whether its config takes `players`, a name for each seat
+    timeout_seconds: Annotated[FiniteFloat, Field(gt=0, le=1_000_000, strict=True)] = 3600.0
+
+    @property
+    def process(self) -> Player:
+        """It is found, versioned and started just as a player is."""
+        return Player(**{key: getattr(self, key) for key in _Process.model_fields})
 
 
 class Expectation(_Table):
@@ -54,11 +83,18 @@ class Config(_Table):
     variant: Text | None = None  # once loaded, it is replaced by the settings that it stands for
     tasks: Annotated[tuple[Text, ...], Field(min_length=1)] = ()
     rounds: Annotated[StrictInt, Field(ge=1)] = 1
-    seats: Annotated[StrictInt, Field(ge=1, le=MAX_SEATS)] = 2
+    seats: Annotated[StrictInt, Field(ge=1)] = 2
     seed: Annotated[StrictInt, Field(ge=0, lt=2**32)] = 0
     world: Text = ""
     clock: Text = ""
     rules: dict[str, Any] = {}
     references: dict[str, Annotated[FiniteFloat, Field(gt=0, strict=True)]] = {}  # in place of the game's own
+    max_model_calls: Annotated[StrictInt, Field(ge=0, lt=2**53)] = Limits().calls
+    max_model_tokens: Annotated[StrictInt, Field(ge=0, lt=2**53)] = Limits().tokens
+    game: HostedGame | None = None
     players: Annotated[tuple[Player, ...], Field(min_length=1, max_length=MAX_PLAYERS)]
     expect: tuple[Expectation, ...] = ()
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.max_model_calls, self.max_model_tokens)

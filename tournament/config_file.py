@@ -11,13 +11,13 @@ import tomli_w
 
 from tournament.config import MAX_CONFIG_BYTES, Config
 from tournament.errors import ConfigError, LabError
-from tournament.game import Game
+from tournament.game import Games
 from tournament.validation import SECRET, Table, build_config, variant_settings
 
 
 def load_config(
     path: Path,
-    game: Game,
+    game: Games,
     *,
     guests: Sequence[Table] = (),
     overrides: Mapping[str, Any] | None = None,
@@ -55,14 +55,14 @@ def with_guests(players: Sequence[Any], guests: Sequence[Table]) -> list[Any]:
 def dump_config(config: Config) -> str:
     """The resolved config, with the names of its players' variables but none of their values."""
     table = config.model_dump(mode="json", exclude_none=True)
-    for player in table["players"]:
-        if names := player.pop("env"):
-            player["env"] = dict.fromkeys(names, SECRET)
-        if not player["data"]:
-            del player["data"]
-        if "baseline" in player:
-            del player["cwd"]
-    return tomli_w.dumps({key: value for key, value in table.items() if value not in ([], {})})
+    for process in filter(None, [*table["players"], table.get("game")]):
+        process["env"] = dict.fromkeys(process["env"], SECRET)
+        for key in ("env", "data", "pass_env"):
+            if not process[key]:
+                del process[key]
+        if "baseline" in process or "prompt" in process:
+            del process["cwd"]
+    return tomli_w.dumps({key: value for key, value in table.items() if value not in ([], {}, "")})
 
 
 def _read(path: Path) -> Table:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from tournament.records import Plan, SeatOutcome, Standing
+from tournament.records import Decision, Plan, SeatOutcome, Standing
 
 
 class _Event(Struct, frozen=True, kw_only=True, tag=True, tag_field="event"):
@@ -37,6 +37,9 @@ class StepPlayed(_Event, frozen=True, kw_only=True):
     warnings: tuple[str, ...] = ()
     think_seconds: float = 0.0  # wall time from observation to reply
     run_seconds: float = 0.0  # wall time running the program
+    printed: str = ""  # the end of what the policy's own process wrote during the step
+    scene: str = ""  # the seat's world as the game draws it, in JSON. Live only: it is not stored with the event
+    decision: Decision | None = None  # for a policy that asks a model
 
 
 class PolicyFailed(_Event, frozen=True, kw_only=True):
@@ -70,13 +73,28 @@ class StandingsChanged(_Event, frozen=True, kw_only=True):
     rows: tuple[Standing, ...]
 
 
+class Notice(_Event, frozen=True, kw_only=True):
+    """Said once a run, though it affects many steps: a key was rejected, or the cap on models was reached."""
+
+    message: str
+
+
 class TournamentEnded(_Event, frozen=True, kw_only=True):
     faults: int
     unmet: tuple[str, ...]  # one message for each expectation that failed
 
 
 GameEvent = StepPlayed | PolicyFailed
-Event = TournamentStarted | MatchStarted | GameEvent | MatchFinished | MatchFaulted | StandingsChanged | TournamentEnded
+Event = (
+    TournamentStarted
+    | MatchStarted
+    | GameEvent
+    | MatchFinished
+    | MatchFaulted
+    | Notice
+    | StandingsChanged
+    | TournamentEnded
+)
 
 # Listeners are called on the runner's event loop, so they must return at once.
 Emit = Callable[[Event], None]

@@ -13,13 +13,13 @@ from tournament.errors import LabError
 if TYPE_CHECKING:
     from tournament.config import Config
     from tournament.events import GameEvent
-    from tournament.game import Game, Match, Outcome
+    from tournament.game import Games, Match, Outcome
 
 
 class Executor(Protocol):
     """Plays a game's matches somewhere. Like the game, it can be pickled until it is entered."""
 
-    game: Game
+    game: Games
 
     async def __aenter__(self) -> Self: ...
 
@@ -38,7 +38,7 @@ class Executor(Protocol):
 class Local:
     """Plays on this machine."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Games) -> None:
         self.game = game
 
     async def __aenter__(self) -> Self:
@@ -54,13 +54,13 @@ class Local:
         return max(1, min(cores, 2 * cores // seats))
 
     async def prepare(self, config: Config) -> None:
-        await self.game.prepare(config)
+        await self.game.pick(config).prepare(config)
 
     async def play(self, match: Match, folder: Path, emit: Callable[[GameEvent], None]) -> Outcome:
-        return await self.game.play(match, folder, emit)
+        return await self.game.pick(match).play(match, folder, emit)
 
 
-def executor_for(game: Game, cluster: str | None) -> Executor:
+def executor_for(game: Games, cluster: str | None) -> Executor:
     """`cluster` is the address of a Dask scheduler, or None for this machine."""
     if cluster is None:
         return Local(game)

@@ -2,14 +2,15 @@
 
 import random
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from string import ascii_uppercase
 from typing import Any, Protocol, Self
 
-from tournament.config import Config, Player
+from tournament.budget import Budget, unlimited
+from tournament.config import Config, HostedGame, Player
 from tournament.events import GameEvent
-from tournament.records import SeatOutcome
+from tournament.records import Limits, SeatOutcome
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,9 @@ class Match:
     clock: str
     rules: dict[str, Any]
     players: tuple[Player, ...]
+    game: HostedGame | None = None
+    limits: Limits = field(default_factory=Limits)
+    budget: Budget = unlimited  # asked before each call to a model; the runner sets it to the run's
 
     @property
     def aliases(self) -> list[str]:
@@ -37,11 +41,8 @@ class Outcome:
     results: dict[str, Any]  # in the game's own format; the runner writes it as results.json
 
 
-class Game(Protocol):
-    """Only `prepare` and `play` need the context: the other methods also work outside it, and are quick.
-
-    Until it is entered a game can be pickled, which is how it reaches another process or machine.
-    """
+class Games(Protocol):
+    """The games on offer. Until it is entered it can be pickled, which is how it reaches another process or machine."""
 
     async def __aenter__(self) -> Self:
         """Launch what matches share, without waiting for it: the config is read meanwhile."""
@@ -49,11 +50,18 @@ class Game(Protocol):
     async def __aexit__(self, *exception: object) -> None:
         """End every process that was started, promptly, even one that is still starting."""
 
-    def engine(self) -> str:
-        """The version of whatever decides a result. Matches played on another version are not resumed."""
-
     def variants(self) -> dict[str, dict[str, Any]]:
         """The config keys, such as `tasks` and `seats`, that each named variant stands for."""
+
+    def pick(self, subject: Config | Match) -> "Game":
+        """The game that this is for. The config need not be resolved yet."""
+
+
+class Game(Protocol):
+    """Only `prepare` and `play` need their `Games` entered: the other methods work outside it, and are quick."""
+
+    def engine(self) -> str:
+        """The version of whatever decides a result. Matches played on another version are not resumed."""
 
     def resolve(self, config: Config) -> Config:
         """Check tasks, world, clock, rules and the players' sources before anything is played.
@@ -61,6 +69,9 @@ class Game(Protocol):
         Returns the config with every default filled in (all rules, as TOML values) and every value in
         its proper spelling. Raises ConfigError at a key such as `rules.max_steps` or `players.NAME.baseline`.
         """
+
+    def notices(self, config: Config) -> list[str]:
+        """What is no error in a resolved config, but should be said before it is played."""
 
     def fingerprint(self, player: Player) -> str:
         """Text that changes when the policy's code does, but not when it is moved or renamed.

@@ -1,16 +1,16 @@
 """One scheduled match, from its first attempt to its files in the run folder."""
 
 import asyncio
+import dataclasses
 import traceback
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
 from tournament.errors import ConfigError, HostFault, LabError
-from tournament.events import Emit, GameEvent, MatchFaulted, MatchFinished, MatchStarted, PolicyFailed
+from tournament.events import Emit, GameEvent, MatchFaulted, MatchFinished, MatchStarted, PolicyFailed, StepPlayed
 from tournament.executor import Executor
 from tournament.game import Match, Outcome
 from tournament.records import Fault, Fixture, MatchRecord
@@ -22,7 +22,7 @@ class _PolicyEdited(HostFault):
     retries = 0  # the version that the match was scheduled for is gone
 
 
-@dataclass
+@dataclasses.dataclass
 class Job:
     fixture: Fixture
     match: Match
@@ -42,14 +42,15 @@ class Job:
         events: list[GameEvent] = []
 
         def record(event: GameEvent) -> None:
-            events.append(event)
+            events.append(replace(event, scene="") if isinstance(event, StepPlayed) else event)
             self.emit(event)
 
+        match = dataclasses.replace(self.match, budget=self.folder.ledger(self.match.limits).enter)
         path = self.folder.begin(self.match.id)
         self.emit(MatchStarted(match=self.match.id))
         try:
             self._check_versions()
-            outcome = await self.executor.play(self.match, path, record)
+            outcome = await self.executor.play(match, path, record)
             self._check_versions()
         except HostFault as error:
             fault, retries = Fault(str(error)), error.retries
@@ -64,15 +65,23 @@ class Job:
 
     async def _finish(self, outcome: Outcome, events: list[GameEvent]) -> MatchFinished:
         failures = Counter(event.seat for event in events if isinstance(event, PolicyFailed))
-        seats = tuple(replace(seat, policy_failures=failures[n]) for n, seat in enumerate(outcome.seats))
+        cut_off = {
+            event.seat: event.decision.cause
+            for event in events
+            if isinstance(event, StepPlayed) and event.decision and event.decision.lasting
+        }
+        seats = tuple(
+            replace(seat, policy_failures=failures[n], cut_off=cut_off.get(n)) for n, seat in enumerate(outcome.seats)
+        )
         record = MatchRecord(
             fixture=self.fixture,
-            engine=self.executor.game.engine(),
+            engine=self.executor.game.pick(self.match).engine(),
             aliases=self.match.aliases,
             clock=self.match.clock,
             rules=self.match.rules,
             seats=seats,
             finished_at=datetime.now(UTC),
+            limits=self.match.limits,
         )
         # In a thread, because a slow disk would otherwise count as other matches' think time.
         await asyncio.to_thread(self.folder.finish, record, outcome.results, events)
@@ -81,6 +90,6 @@ class Job:
     def _check_versions(self) -> None:
         for player, entrant in zip(self.match.players, self.fixture.players, strict=True):
             with suppress(ConfigError):  # its file is gone
-                if version_of(player, self.executor.game) == entrant.version:
+                if version_of(player, self.executor.game.pick(self.match)) == entrant.version:
                     continue
             raise _PolicyEdited(f"{player.name} was edited during the run. Resume to play the new version.")

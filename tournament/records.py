@@ -1,9 +1,55 @@
 """The plain facts of a run, as events carry them and the run folder stores them."""
 
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
+from msgspec.structs import astuple
+
+Count = Annotated[int, Meta(ge=0, le=2**53)]
+
+
+class Limits(Struct, frozen=True):
+    """What a whole run may spend on models. The defaults pay for about 20 episodes of 30 steps."""
+
+    calls: int = 600
+    tokens: int = 20_000_000
+
+
+class Usage(Struct, frozen=True):
+    calls: Count = 0
+    input_tokens: Count = 0  # cached ones included
+    cached_tokens: Count = 0
+    output_tokens: Count = 0
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(*(ours + theirs for ours, theirs in zip(astuple(self), astuple(other), strict=True)))
+
+
+class Exchange(Struct, frozen=True):
+    prompt: str
+    reply: str
+    problem: str = ""  # why the reply was not used, or did not come
+    seconds: float = 0.0
+
+
+class Decision(Struct, frozen=True, kw_only=True):
+    """How a policy that asks a model came by a step's program."""
+
+    source: Literal["llm", "retry", "fallback"]
+    cause: Literal["timeout", "parse", "http", "budget", "no_credentials"] | None = None  # of a fallback
+    detail: str = ""  # the cause in words
+    lasting: bool = False  # the cap was reached or the key rejected, so later steps fall back too
+    say: str = ""  # for spectators
+    note: str = ""  # to itself
+    model: str = ""
+    system: str = ""  # the standing instructions, on the first step that sent them
+    exchanges: tuple[Exchange, ...] = ()
+    usage: Usage = Usage()
 
 
 class Entrant(Struct, frozen=True):
@@ -30,6 +76,8 @@ class Plan(Struct, frozen=True):
     references: dict[str, float]  # each task's fixed scale
     matches: tuple[Fixture, ...]
     engine: str = ""  # the version of whatever decides a result
+    notices: tuple[str, ...] = ()  # what the user should know before it starts
+    each_match_a_sample: bool = False  # scores depend on the other seats, so a seed's matches are no repeats
 
 
 class SeatOutcome(Struct, frozen=True, kw_only=True):
@@ -40,6 +88,8 @@ class SeatOutcome(Struct, frozen=True, kw_only=True):
     fallback_steps: int = 0  # a stand-in replied in the policy's place
     unreliable: str | None = None  # why the score should not be trusted, if it should not
     policy_failures: int = 0  # counted by the runner, from the game's events
+    usage: Usage | None = None  # None for a policy that has no use for a model
+    cut_off: str | None = None  # the cause of a lasting fallback, which the runner also takes from the events
 
 
 class MatchRecord(Struct, frozen=True, kw_only=True):
@@ -52,6 +102,7 @@ class MatchRecord(Struct, frozen=True, kw_only=True):
     rules: dict[str, Any]
     seats: tuple[SeatOutcome, ...]
     finished_at: datetime
+    limits: Limits = Limits()
 
 
 class Fault(Struct, frozen=True):
@@ -93,3 +144,8 @@ class Standing(Struct, frozen=True, kw_only=True):
     tasks: dict[str, float]  # the mean raw score of each task played
     versus: dict[str, HeadToHead]
     world: str
+    model_calls: int = 0
+    input_tokens: int = 0  # cached ones included
+    cached_tokens: int = 0
+    output_tokens: int = 0
+    never_asked: bool = False  # it is meant to ask a model, and made no call

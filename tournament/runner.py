@@ -7,26 +7,48 @@ from msgspec.structs import replace
 
 from tournament.config import Config
 from tournament.config_file import dump_config
-from tournament.events import Emit, MatchFaulted, MatchFinished, StandingsChanged, TournamentEnded, TournamentStarted
+from tournament.events import (
+    Emit,
+    Event,
+    MatchFaulted,
+    MatchFinished,
+    Notice,
+    StandingsChanged,
+    StepPlayed,
+    TournamentEnded,
+    TournamentStarted,
+)
 from tournament.executor import Executor
 from tournament.expectations import unmet
 from tournament.job import Job
+from tournament.records import Plan
 from tournament.schedule import schedule
 from tournament.standings import Tally
 from tournament.store import RunFolder
 
 
 async def run_tournament(
-    config: Config, executor: Executor, folder: RunFolder, emit: Emit, *, jobs: int | None = None, resume: bool = True
+    config: Config,
+    executor: Executor,
+    folder: RunFolder,
+    emit: Emit,
+    *,
+    jobs: int | None = None,
+    resume: bool = True,
+    go: asyncio.Event | None = None,
 ) -> TournamentEnded:
-    """Play a resolved config on an executor that has been entered. Cancelling keeps the finished matches."""
+    """Play a resolved config on an executor that has been entered. Cancelling keeps the finished matches.
+
+    While `go` is clear, no match starts.
+    """
     scheduled = schedule(config, executor.game)
     plan, tally, faults = scheduled.plan, Tally(scheduled.plan), []
+    emit = _with_notices(emit, plan)
     folder.start(plan, dump_config(config))
     emit(TournamentStarted(plan=plan, folder=str(folder.path)))
     missing = []
     for fixture, match in zip(plan.matches, scheduled.matches, strict=True):
-        stored = folder.ending(fixture) if resume else None
+        stored = folder.resumed(fixture, config.limits) if resume else None
         if isinstance(stored, MatchFinished):
             tally.count(fixture, stored)
             emit(stored)
@@ -39,6 +61,8 @@ async def run_tournament(
 
     async def work(queue: Iterator[Job]) -> None:
         for job in queue:
+            if go:
+                await go.wait()
             ending = await job.run()
             if isinstance(ending, MatchFaulted):
                 faults.append(ending)
@@ -69,3 +93,19 @@ async def run_match(config: Config, executor: Executor, folder: RunFolder, emit:
     if not ended.faults:
         folder.feature(folder.plan().matches[0].id)
     return ended
+
+
+def _with_notices(emit: Emit, plan: Plan) -> Emit:
+    """Follows the first step that a rejected key or the cap spoils with a Notice, and the rest with none."""
+    fixtures, said = {fixture.id: fixture for fixture in plan.matches}, set()
+
+    def listen(event: Event) -> None:
+        emit(event)
+        if isinstance(event, StepPlayed) and (decision := event.decision) and decision.lasting:
+            name = fixtures[event.match].players[event.seat].name
+            message = decision.detail if decision.cause == "budget" else f"{name}: {decision.detail}"
+            if message not in said:
+                said.add(message)
+                emit(Notice(message=message))
+
+    return listen

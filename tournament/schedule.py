@@ -12,7 +12,7 @@ from pathlib import Path
 from tournament.config import Config, Player
 from tournament.digest import digest
 from tournament.errors import ConfigError
-from tournament.game import Game, Match
+from tournament.game import Game, Games, Match
 from tournament.records import Entrant, Fixture, Plan
 
 
@@ -22,8 +22,9 @@ class Schedule:
     matches: tuple[Match, ...]  # in the order of plan.matches
 
 
-def schedule(config: Config, game: Game) -> Schedule:
+def schedule(config: Config, games: Games) -> Schedule:
     """Round by round, so that a run stopped early has treated its players alike."""
+    game = games.pick(config)
     entrants = {player.name: Entrant(player.name, version_of(player, game)) for player in config.players}
     engine = game.engine()
     fixtures, matches = [], []
@@ -34,9 +35,20 @@ def schedule(config: Config, game: Game) -> Schedule:
         seed = config.seed + round_
         id_ = _match_id(config, engine, task, seed, seated)
         fixtures.append(Fixture(id_, task, seed, config.world, seated))
-        matches.append(Match(id_, task, seed, config.world, config.clock, config.rules, players))
+        matches.append(
+            Match(id_, task, seed, config.world, config.clock, config.rules, players, config.game, config.limits)
+        )
     references = {task: game.reference_score(task) for task in config.tasks} | config.references
-    plan = Plan(config.name, config.world, tuple(entrants.values()), references, tuple(fixtures), engine)
+    plan = Plan(
+        config.name,
+        config.world,
+        tuple(entrants.values()),
+        references,
+        tuple(fixtures),
+        engine,
+        tuple(game.notices(config)),
+        each_match_a_sample=bool(config.game),
+    )
     return Schedule(plan, tuple(matches))
 
 
@@ -76,7 +88,7 @@ def _match_id(config: Config, engine: str, task: str, seed: int, seated: tuple[E
     """Stored runs resume by this id, so its recipe is part of the run folder's format."""
     players = [[entrant.name, entrant.version] for entrant in seated]
     content = digest([engine, config.rules, task, config.world, config.clock, seed, players])
-    names = "-vs-".join(slug(entrant.name) for entrant in seated)
+    names = "-vs-".join(slug(entrant.name) for entrant in seated)[:140]  # a file name has at most 255 bytes
     return f"{slug(task)}-s{seed}-{names}-{content}"
 
 

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from tournament.events import MatchFaulted, MatchFinished
 from tournament.inference import Inference, Samples
-from tournament.records import Fixture, HeadToHead, Plan, SeatOutcome, Standing
+from tournament.records import Fixture, HeadToHead, Plan, SeatOutcome, Standing, Usage
 
 
 class Tally:
@@ -17,6 +17,10 @@ class Tally:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._players = {entrant.name: _Player() for entrant in plan.players}
+        self._sample_of = {
+            fixture.id: number if plan.each_match_a_sample else fixture.seed
+            for number, fixture in enumerate(plan.matches)
+        }
 
     def count(self, fixture: Fixture, ending: MatchFinished | MatchFaulted) -> None:
         names = [entrant.name for entrant in fixture.players]
@@ -26,7 +30,7 @@ class Tally:
             return
         scores = [seat.score for seat in ending.seats]
         for name, seat in zip(names, ending.seats, strict=True):
-            self._players[name].add_episode(fixture, seat, scores)
+            self._players[name].add_episode(fixture.task, self._sample_of.get(fixture.id, fixture.seed), seat, scores)
         for (name, score), (rival, theirs) in permutations(zip(names, scores, strict=True), 2):
             self._players[name].add_meeting(rival, score, theirs)
 
@@ -61,6 +65,7 @@ class Tally:
         player = self._players[name]
         counts, asked = player.counts, max(1, player.counts["steps"] + player.counts["noop_steps"])
         low, high = inference.intervals.get(name, (None, None))
+        usage = player.usage or Usage()
         return Standing(
             rank=rank,
             name=name,
@@ -85,25 +90,33 @@ class Tally:
             tasks=tasks,
             versus={rival: player.versus[rival] for rival in self._players if rival in player.versus},
             world=self._plan.world,
+            model_calls=usage.calls,
+            input_tokens=usage.input_tokens,
+            cached_tokens=usage.cached_tokens,
+            output_tokens=usage.output_tokens,
+            never_asked=player.usage is not None and not usage.calls,
         )
 
 
 class _Player:
     def __init__(self) -> None:
         self.counts: Counter[str] = Counter()
+        self.usage: Usage | None = None
         self.versus: dict[str, HeadToHead] = {}
         self.means: dict[str, dict[int, float]] = defaultdict(dict)  # by task and seed
         self._scores: dict[tuple[str, int], list[float]] = defaultdict(list)
 
-    def add_episode(self, fixture: Fixture, seat: SeatOutcome, scores: Sequence[float]) -> None:
+    def add_episode(self, task: str, seed: int, seat: SeatOutcome, scores: Sequence[float]) -> None:
         # On one seed a policy may replay the same episode against each opponent: that is one sample.
-        repeats = self._scores[fixture.task, fixture.seed]
+        repeats = self._scores[task, seed]
         repeats.append(seat.score)
-        self.means[fixture.task][fixture.seed] = fmean(repeats)
+        self.means[task][seed] = fmean(repeats)
         self.counts["episodes"] += 1
         self.counts["unreliable"] += seat.unreliable is not None
         for count in ("steps", "error_steps", "noop_steps", "fallback_steps", "policy_failures"):
             self.counts[count] += getattr(seat, count)
+        if seat.usage is not None:
+            self.usage = (self.usage or Usage()) + seat.usage
         if len(scores) > 1:
             self.counts[_verdict(seat.score, scores)] += 1
 

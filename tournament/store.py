@@ -13,10 +13,11 @@ from pathlib import Path
 
 import msgspec
 
+from tournament.budget import Ledger
 from tournament.errors import LabError
 from tournament.events import GameEvent
 from tournament.inference import Inference
-from tournament.records import Fault, MatchRecord, Plan
+from tournament.records import Fault, Limits, MatchRecord, Plan
 from tournament.schedule import slug
 from tournament.stored import (
     CONFIG,
@@ -27,6 +28,7 @@ from tournament.stored import (
     RECORD,
     REPLAY,
     RESULTS,
+    SPENDING,
     STATISTICS,
     VERSION,
     StoredRun,
@@ -43,6 +45,7 @@ class RunFolder(StoredRun):
         """Make `plan` the folder's current one, keeping the one before it in history/."""
         manifest = {"format": FORMAT, "version": VERSION, "plan": plan}
         files = {self.path / MANIFEST: _json(manifest), self.path / CONFIG: config.encode()}
+        self.ledger(Limits()).lift_bars()
         with writing(self.path):
             before = {path: path.read_bytes() for path in files if path.exists()}
             if before == files:
@@ -53,6 +56,9 @@ class RunFolder(StoredRun):
                     _write(kept / path.name, data)
             for path, data in files.items():
                 _write(path, data)
+
+    def ledger(self, limits: Limits) -> Ledger:
+        return Ledger(self.path.absolute() / SPENDING, limits)
 
     def begin(self, match: str) -> Path:
         """An empty folder for a match. What an earlier attempt left there moves to attempts/."""

@@ -18,7 +18,7 @@ from tournament.events import (
     TournamentStarted,
 )
 from tournament.inference import Inference, Samples, infer
-from tournament.records import Fault, Fixture, MatchRecord, Plan
+from tournament.records import Fault, Fixture, Limits, MatchRecord, Plan
 from tournament.standings import Tally
 
 FORMAT = "cogame-lab-run"
@@ -27,6 +27,7 @@ VERSION = 1
 MANIFEST = "run.json"
 CONFIG = "config.toml"
 STATISTICS = "statistics.json"
+SPENDING = "spending.json"
 RESULTS = "results.json"
 REPLAY = "replay.json"
 RECORD = "match.json"
@@ -69,6 +70,15 @@ class StoredRun:
             return self._ending(fixture)
         except LabError as error:
             return MatchFaulted(match=fixture.id, message=str(error), damaged=True)
+
+    def resumed(self, fixture: Fixture, limits: Limits) -> MatchFinished | MatchFaulted | None:
+        """As `ending`, but None for a match whose model was cut off and may now go further."""
+        ending = self.ending(fixture)
+        causes = {seat.cut_off for seat in ending.seats} if isinstance(ending, MatchFinished) else set()
+        if "budget" in causes:
+            before = _read(self.match_folder(fixture.id) / RECORD, MatchRecord)[0].limits
+            return None if limits.calls > before.calls or limits.tokens > before.tokens else ending
+        return None if "http" in causes else ending  # the key may be a new one
 
     def _ending(self, fixture: Fixture) -> MatchFinished | MatchFaulted | None:
         folder = self.match_folder(fixture.id)

@@ -3,16 +3,17 @@
 import os
 import unicodedata
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from tournament.config import MAX_MATCHES, SOURCES, Config, Expectation, Format, Player
+from tournament.config import MAX_MATCHES, MAX_SEATS, SOURCES, Config, Expectation, Format, HostedGame, Player
 from tournament.errors import ConfigError, choose, unknown
-from tournament.game import Game
+from tournament.game import Games
 from tournament.schedule import count_matches
 
 Table = dict[str, Any]
+Process = TypeVar("Process", Player, HostedGame)
 
 SECRET = "<not stored>"  # stands for each `env` value in a run folder's config.toml
 
@@ -26,6 +27,7 @@ _PROBLEMS = {
     "string_type": "must be text, in quotes.",
     "path_type": "must be a path, in quotes.",
     "int_type": "must be a whole number, without quotes.",
+    "bool_type": "must be true or false, without quotes.",
     "too_short": "must not be empty.",
     "string_too_short": "must not be empty.",
     "too_long": "may have at most {max_length} entries.",
@@ -33,7 +35,7 @@ _PROBLEMS = {
 }
 
 
-def build_config(table: Table, folder: Path, game: Game) -> Config:
+def build_config(table: Table, folder: Path, game: Games) -> Config:
     """Check everything that can be checked before playing. Paths are relative to `folder`."""
     config = _parse(table)
     if config.variant:
@@ -42,8 +44,9 @@ def build_config(table: Table, folder: Path, game: Game) -> Config:
     _refuse_repeats("players", [player.name for player in players])
     names = [player.name for player in players]
     expect = tuple(_settle_expectation(each, f"expect[{n}]", names) for n, each in enumerate(config.expect, 1))
-    config = config.model_copy(update={"players": players, "expect": expect, "seats": _seats(config)})
-    config = game.resolve(config)
+    hosted = config.game and _settle_game(config.game, folder)
+    config = config.model_copy(update={"players": players, "expect": expect, "seats": _seats(config), "game": hosted})
+    config = game.pick(config).resolve(config)
     _refuse_repeats("tasks", list(config.tasks))
     references = {choose("references", "task", task, config.tasks): scale for task, scale in config.references.items()}
     if (count := count_matches(config)) > MAX_MATCHES:
@@ -52,12 +55,12 @@ def build_config(table: Table, folder: Path, game: Game) -> Config:
     return config.model_copy(update={"references": references})
 
 
-def variant_settings(name: str, game: Game) -> Table:
+def variant_settings(name: str, game: Games) -> Table:
     variants = game.variants()
     return variants[choose("variant", "variant", name, variants)]
 
 
-def _with_variant(table: Table, name: str, game: Game) -> Table:
+def _with_variant(table: Table, name: str, game: Games) -> Table:
     settings = variant_settings(name, game)
     for key in settings:
         if key in table:
@@ -76,7 +79,7 @@ def _parse(table: Table) -> Config:
     location = error["loc"]
     key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in location)[1:]
     if error["type"] == "extra_forbidden":
-        model = _MODELS.get(location[0], Config)
+        model = HostedGame if location[:-1] == ("game",) else _MODELS.get(location[0], Config)
         if model is not Config and location[-1] in Config.model_fields:
             raise ConfigError(key, "this key belongs at the top of the file, above the first [table].")
         raise ConfigError(key, unknown("key", str(location[-1]), model.model_fields))
@@ -88,26 +91,45 @@ def _parse(table: Table) -> Config:
 
 
 def _settle_player(player: Player, folder: Path) -> Player:
-    name = player.name.strip()
-    if not name or any(unicodedata.category(letter) in ("Cc", "Zl", "Zp") for letter in name):
-        raise ConfigError("players", f"the name {player.name!r} must be visible text on one line.")
+    name = _visible("players", player.name)
     key = f"players.{name}"
     given = [source for source in SOURCES if getattr(player, source) is not None]
     if len(given) != 1 and given != ["command", "image"]:
         found = f"it has {' and '.join(given)}" if given else "it has none"
         raise ConfigError(key, f"needs exactly one of {', '.join(SOURCES)}, but {found}.")
-    for variable, value in player.env.items():
+    if player.prompt is not None and not player.prompt.strip():
+        raise ConfigError(f"{key}.prompt", "a prompt must not be empty. Write the strategy in plain words.")
+    for setting in ("prompt", "model"):
+        if "\0" in (getattr(player, setting) or ""):
+            raise ConfigError(f"{key}.{setting}", "must not hold a NUL character.")
+    file = player.file and _existing_file(f"{key}.file", player.file, folder)
+    return _settle_process(key, player.model_copy(update={"name": name, "file": file}), folder)
+
+
+def _settle_game(game: HostedGame, folder: Path) -> HostedGame:
+    if not (game.command or game.image):
+        raise ConfigError("game", 'needs a command, such as ["./my-game"], or an image.')
+    return _settle_process("game", game.model_copy(update={"name": _visible("game.name", game.name)}), folder)
+
+
+def _visible(key: str, name: str) -> str:
+    if not name.strip() or any(unicodedata.category(letter) in ("Cc", "Zl", "Zp") for letter in name.strip()):
+        raise ConfigError(key, f"the name {name!r} must be visible text on one line.")
+    return name.strip()
+
+
+def _settle_process(key: str, process: Process, folder: Path) -> Process:
+    for variable, value in process.env.items():
         if not variable or "=" in variable or "\0" in variable + value:
             raise ConfigError(f"{key}.env", f"{variable!r} cannot be set as an environment variable.")
         if value == SECRET:
             problem = "run folders keep no values of variables. Use the original config, or fill it in."
             raise ConfigError(f"{key}.env.{variable}", problem)
-    cwd = _locate(player.cwd, folder)
+    cwd = _locate(process.cwd, folder)
     if not os.path.isdir(cwd):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
         raise ConfigError(f"{key}.cwd", f"there is no folder {cwd}.")
-    file = player.file and _existing_file(f"{key}.file", player.file, folder)
-    data = tuple(_existing_file(f"{key}.data", path, folder) for path in player.data)
-    return player.model_copy(update={"name": name, "cwd": cwd, "file": file, "data": data})
+    data = tuple(_existing_file(f"{key}.data", path, folder) for path in process.data)
+    return process.model_copy(update={"cwd": cwd, "data": data})
 
 
 def _existing_file(key: str, path: Path, folder: Path) -> Path:
@@ -133,9 +155,18 @@ def _settle_expectation(expectation: Expectation, key: str, names: list[str]) ->
 
 def _seats(config: Config) -> int:
     players = len(config.players)
+    chosen = "seats" in config.model_fields_set
+    seats = config.seats if chosen else min(config.seats, players)
+    if config.game and config.game.seats:
+        if (chosen and seats != config.game.seats) or (config.format == "solo" and config.game.seats > 1):
+            raise ConfigError("game.seats", "disagrees with `seats` or `format` at the top. Remove one of the two.")
+        seats = config.game.seats
+    elif seats > MAX_SEATS:
+        raise ConfigError(
+            "seats", f"must be less than or equal to {MAX_SEATS}." + " Set it in [game]." * bool(config.game)
+        )
     if config.format == "solo":
         return 1
-    seats = config.seats if "seats" in config.model_fields_set else min(config.seats, players)
     if seats > players:
         raise ConfigError("seats", f"{seats} seats need {seats} players, and the config has {players}.")
     if config.format == "gauntlet" and seats == 1:

@@ -9,7 +9,7 @@ from typing import Self
 
 from lab.api.loop import LoopThread
 from lab.api.results import PlayedMatch, Run, open_run
-from lab.game.factorio import Factorio
+from lab.games import Games
 from lab.inputs import BASELINES, Request, comparison_config, match_config
 from tournament.comparison import Comparison, run_comparison
 from tournament.config import Config
@@ -37,9 +37,18 @@ class Lab:
     Each argument is the command-line flag of the same name, and None is that flag's default.
     """
 
-    def __init__(self, *, world: str | None = None, cluster: str | None = None, unconfined: bool = False) -> None:
-        self._world, self._closed = world, False
-        self.executor = executor_for(Factorio(unconfined=unconfined), cluster)
+    def __init__(
+        self,
+        *,
+        world: str | None = None,
+        cluster: str | None = None,
+        unconfined: bool = False,
+        max_model_calls: int | None = None,
+        max_model_tokens: int | None = None,
+    ) -> None:
+        self._flags = {"world": world, "max_model_calls": max_model_calls, "max_model_tokens": max_model_tokens}
+        self._closed = False
+        self.executor = executor_for(Games(unconfined=unconfined), cluster)
         with ExitStack() as stack:
             self.loop = LoopThread()
             stack.callback(self.loop.close)
@@ -64,11 +73,21 @@ class Lab:
         steps: int | None = None,
         seed: int = 0,
         clock: str | None = None,
+        split: str | None = None,
+        mode: str | None = None,
         out: StrPath | None = None,
         on_event: Emit = _ignore,
     ) -> PlayedMatch:
         """Play one match, with a seat for each policy. Raises HostFault if it could not be scored."""
-        flags = {"task": task, "steps": steps, "seed": seed, "clock": clock, "world": self._world}
+        flags = {
+            "task": task,
+            "steps": steps,
+            "seed": seed,
+            "clock": clock,
+            "split": split,
+            "mode": mode,
+            **self._flags,
+        }
         config = match_config([fspath(policy) for policy in policies], flags, self.executor.game)
         with self._claim(out, config) as folder:
             self.loop.run(run_match(config, self.executor, folder, on_event))
@@ -89,7 +108,7 @@ class Lab:
     ) -> Run:
         """Play or resume a tournament: a config or a run folder, and any .py policies to add to it."""
         _check_jobs(jobs)
-        flags = {"rounds": rounds, "variant": variant, "world": self._world}
+        flags = {"rounds": rounds, "variant": variant, **self._flags}
         request = Request.parse([Path(file) for file in (config, *policies)], Path(out) if out else None, flags)
         resolved = request.load(self.executor.game)
         with self._claim(request.out, resolved) as folder:
@@ -107,13 +126,23 @@ class Lab:
         steps: int | None = None,
         seed: int = 1,
         clock: str | None = None,
+        split: str | None = None,
+        mode: str | None = None,
         out: StrPath | None = None,
         jobs: int | None = None,
         on_event: Emit = _ignore,
     ) -> Comparison:
         """Play two policies on fresh seeds until `new` proves better, worse or the same."""
         _check_jobs(jobs)
-        setting = {"task": task, "steps": steps, "seed": seed, "clock": clock, "world": self._world}
+        setting = {
+            "task": task,
+            "steps": steps,
+            "seed": seed,
+            "clock": clock,
+            "split": split,
+            "mode": mode,
+            **self._flags,
+        }
         flags = {**setting, "max_pairs": max_pairs}
         config = comparison_config(fspath(new), fspath(old), alpha, flags, self.executor.game)
         with self._claim(out, config) as folder:

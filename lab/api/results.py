@@ -8,7 +8,7 @@ from typing import Any
 
 from tournament.errors import unknown
 from tournament.events import MatchFaulted, MatchFinished, PolicyFailed, StandingsChanged, StepPlayed, TournamentStarted
-from tournament.records import Fixture, Plan, SeatOutcome, Standing
+from tournament.records import Fixture, Plan, SeatOutcome, Standing, Usage
 from tournament.stored import REPLAY, RESULTS, StoredRun
 
 
@@ -19,6 +19,7 @@ class PlayedSeat:
     error_steps: int
     noop_steps: int
     fallback_steps: int
+    usage: Usage | None  # of its model, if it has one
     unreliable: str | None
     steps: list[StepPlayed] = field(repr=False)
     failures: list[PolicyFailed] = field(repr=False)
@@ -50,6 +51,7 @@ class PlayedMatch:
                 error_steps=outcome.error_steps,
                 noop_steps=outcome.noop_steps,
                 fallback_steps=outcome.fallback_steps,
+                usage=outcome.usage,
                 unreliable=outcome.unreliable,
                 steps=[event for event in events if event.seat == seat and isinstance(event, StepPlayed)],
                 failures=[event for event in events if event.seat == seat and isinstance(event, PolicyFailed)],

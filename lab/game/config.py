@@ -78,14 +78,14 @@ def _parse(model: type[_Model], document: dict[str, Any], world: str, prefix: st
     try:
         rules = model.model_validate(document)
     except ValidationError as invalid:
-        raise _explain(invalid, model, prefix) from None
+        raise explain(invalid, model, prefix) from None
     if not rules.fast and world == EMBEDDED:
         problem = "false needs real Factorio: the embedded engine has no slow mode. Set it to true, or change world."
         raise ConfigError(f"{prefix}fast", problem)
     return rules
 
 
-def _explain(invalid: ValidationError, model: type[Rules], prefix: str) -> ConfigError:
+def explain(invalid: ValidationError, model: type[BaseModel], prefix: str) -> ConfigError:
     # An unknown key goes first: it is usually the misspelling of one that is also reported missing.
     error, *_ = sorted(invalid.errors(), key=lambda error: error["type"] != "extra_forbidden")
     *parents, name = (str(part) for part in error["loc"])

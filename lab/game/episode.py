@@ -123,7 +123,9 @@ class Episode:
         self._on_seat_over(record)
 
     def _step_played(self, seat: SeatRecord, step: StepRecord) -> None:
-        self._broadcast(json.dumps({"type": "progress", "slot": seat.slot, "step": step.step, "score": step.score}))
+        said = {"say": step.decision.say} if step.decision and step.decision.say else {}
+        progress = {"type": "progress", "slot": seat.slot, "step": step.step, "score": step.score}
+        self._broadcast(json.dumps(progress | said))
         self._on_step(seat, step)
 
     def _broadcast(self, *frames: str | None) -> None:

@@ -26,7 +26,7 @@ FLUID_TASKS = ("crude_oil_throughput", "petroleum_gas_throughput", "sufuric_acid
 
 
 class Factorio:
-    """Implements `tournament.game.Game`."""
+    """Implements `tournament.game.Game`, and `Games` for a caller that plays nothing else."""
 
     def __init__(self, unconfined: bool = False) -> None:
         self._confined = not unconfined
@@ -45,6 +45,9 @@ class Factorio:
         finally:
             await self.worlds.close()
 
+    def pick(self, subject: Config | Match) -> Self:
+        return self
+
     async def prepare(self, config: Config) -> None:
         """Raise LabError unless this machine can play the config. The first time, this may pull an image."""
         for player in config.players:
@@ -56,6 +59,11 @@ class Factorio:
         from lab.game.resolve import resolve
 
         return resolve(config)
+
+    def notices(self, config: Config) -> list[str]:
+        from lab.game.resolve import notices
+
+        return notices(config)
 
     def fingerprint(self, player: Player) -> str:
         from lab.game.policies.fingerprint import fingerprint

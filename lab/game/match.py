@@ -1,25 +1,24 @@
 """One match of a tournament: a server on loopback, a process for each policy, and the files they leave."""
 
 import asyncio
-import os
 import secrets
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import cast
 
-from lab.containers.names import LOOPBACK
 from lab.game import server, uris
 from lab.game.config import Setting, parse_game_config
 from lab.game.episode import Episode
+from lab.game.policies.budget import budget_route
 from lab.game.policies.contestant import Contestant
+from lab.game.policies.start import addresses_for, player_variables
 from lab.game.policies.telemetry import Telemetry
-from lab.game.records import SeatRecord
-from lab.game.redaction import Redactor, credentials
+from lab.game.records import SeatRecord, StepRecord
+from lab.game.redaction import Redactor, secrets_of
 from lab.game.replay import encode_replay
 from lab.game.worlds import Worlds
 from lab.seat import ClockMode, ForkServer, Server
-from tournament.config import Player
 from tournament.errors import HostFault
 from tournament.events import GameEvent
 from tournament.game import Match, Outcome
@@ -30,14 +29,13 @@ class LocalMatch:
     def __init__(self, match: Match, folder: Path, emit: Callable[[GameEvent], None], confined: bool) -> None:
         self._match, self._folder, self._confined = match, folder, confined
         self._tokens = [secrets.token_hex(16) for _ in match.players]
-        environments = [os.environ, *(player.env for player in match.players)]
-        self._redactor = Redactor([*self._tokens, *(key for env in environments for key in credentials(env))])
+        self._redactor = Redactor([*self._tokens, *secrets_of(match.players)])
         names = [{"name": player.name} for player in match.players]
         config = {**match.rules, "task": match.task, "players": names, "tokens": self._tokens}
         self._episode = Episode(
             parse_game_config(config, match.world),
             Setting(match.world, match.seed, cast(ClockMode, match.clock)),
-            on_step=lambda seat, step: self._contestants[seat.slot].step_played(step),
+            on_step=self._step_played,
             on_seat_over=lambda seat: self._contestants[seat.slot].seat_over(seat),
             aliases=match.aliases,
         )
@@ -54,13 +52,18 @@ class LocalMatch:
             raise HostFault(f"this machine could not give the match a file, port or process: {error}") from None
 
     async def _play(self, forks: ForkServer, worlds: Worlds, servers: Sequence[Server | None]) -> Outcome:
+        self._servers = servers
         episode, telemetry = self._episode, Telemetry(self._tokens, self._redactor)
         # No spectators' socket: a policy could read the real names there.
-        routes = [server.player_route(episode), telemetry.route]
+        routes = [
+            server.player_route(episode),
+            telemetry.route,
+            budget_route(self._tokens, self._match, self._redactor),
+        ]
         async with AsyncExitStack() as running:
             ports: dict[str, int] = {}
             for slot, contestant in enumerate(self._contestants):
-                listen_on, connect_to = await _route(self._match.players[slot], worlds)
+                listen_on, connect_to = await addresses_for(self._match.players[slot], worlds)
                 if listen_on not in ports:
                     ports[listen_on] = await running.enter_async_context(server.listening(routes, listen_on, 0))
                 variables = self._variables(slot, f"{connect_to}:{ports[listen_on]}")
@@ -74,14 +77,15 @@ class LocalMatch:
         await asyncio.to_thread(telemetry.store, self._folder)
         return Outcome(tuple(self._outcome(seat) for seat in episode.seats), results)
 
+    def _step_played(self, seat: SeatRecord, step: StepRecord) -> None:
+        backdrop: dict[str, object] = {"map": self._episode.briefing.map, "server": str(self._servers[seat.slot] or "")}
+        self._contestants[seat.slot].step_played(step, backdrop)
+
     def _variables(self, slot: int, address: str) -> dict[str, str]:
         query = f"slot={slot}&token={self._tokens[slot]}"
-        socket = f"ws://{address}/player?{query}"
-        return {
-            "COWORLD_PLAYER_WS_URL": socket,
-            "COGAMES_ENGINE_WS_URL": socket,
+        return player_variables(self._match.players[slot], self._match.seed, f"ws://{address}/player?{query}") | {
             "COWORLD_PLAYER_ARTIFACT_UPLOAD_URL": f"http://{address}/telemetry?{query}",
-            "LAB_SEED": str(self._match.seed),
+            "LAB_BUDGET_URL": f"http://{address}/budget?{query}",
         }
 
     def _outcome(self, seat: SeatRecord) -> SeatOutcome:
@@ -92,13 +96,5 @@ class LocalMatch:
             noop_steps=seat.noop_steps,
             fallback_steps=self._contestants[seat.slot].fallback_steps,
             unreliable=seat.unreliable and self._redactor.text(seat.unreliable),
+            usage=seat.usage,
         )
-
-
-async def _route(player: Player, worlds: Worlds) -> tuple[str, str]:
-    """The address on which the game listens for this player, and the one that the player dials."""
-    if not player.image:
-        return LOOPBACK, LOOPBACK
-    from lab.containers.policy import find_route
-
-    return await find_route(await worlds.docker())

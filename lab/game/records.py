@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from lab.seat import FinalOutcome, Snapshot
+from tournament.records import Decision, Usage
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class StepRecord:
     charged_seconds: int  # how long the world ran while the policy thought
     think_seconds: float  # wall time
     run_seconds: float  # wall time
+    decision: Decision | None = None
 
 
 @dataclass
@@ -56,6 +58,11 @@ class SeatRecord:
     @property
     def noop_steps(self) -> int:
         return len(self.steps) - self.programs_run + self.lost
+
+    @property
+    def usage(self) -> Usage | None:
+        spent = [step.decision.usage for step in self.steps if step.decision]
+        return sum(spent, Usage()) if spent else None
 
     @property
     def counted_score(self) -> float:

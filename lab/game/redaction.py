@@ -1,7 +1,10 @@
 """Keeps tokens and keys out of what is stored, since a policy can print them or put them in a program."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping
+
+from tournament.config import Player
 
 MASK = "[redacted]"
 # Anything shorter is no secret, and masking it would damage ordinary text.
@@ -12,6 +15,11 @@ _CREDENTIAL_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL", re.IGNOREC
 
 def credentials(environment: Mapping[str, str]) -> list[str]:
     return [value for name, value in environment.items() if _CREDENTIAL_NAME.search(name)]
+
+
+def secrets_of(players: Iterable[Player]) -> list[str]:
+    """The credentials that these players' processes can see."""
+    return [key for variables in (os.environ, *(player.env for player in players)) for key in credentials(variables)]
 
 
 class Redactor:

@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 import msgspec
 
+from lab.game.decisions import public_part, redacted
 from lab.game.episode import Episode
 from lab.game.records import SeatRecord, StepRecord
 from lab.game.redaction import Redactor
@@ -66,6 +67,7 @@ def _step(step: StepRecord, redactor: Redactor) -> Json:
             "noop_cause": step.noop,
             "warnings": [_user_text(warning, redactor) for warning in step.warnings],
             "unreliable": step.unreliable,
+            **({"decision": public_part(redacted(step.decision, redactor))} if step.decision else {}),
         },
     }
 

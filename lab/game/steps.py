@@ -94,6 +94,7 @@ class SeatPlay:
             charged_seconds=charged,
             think_seconds=answer.seconds,
             run_seconds=time.monotonic() - began,
+            decision=None if isinstance(reply, Noop) else reply.decision,
         )
         self._latest = outcome
         self._record.totals = totals_after(outcome)

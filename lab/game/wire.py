@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from lab.game.config import GameConfig
+from lab.game.decisions import read_decision
 from lab.seat import Briefing
+from tournament.records import Decision
 
 PROTOCOL = "cogame.factorio.v1"
 GAME_VERSION = "1"
@@ -17,6 +19,7 @@ Json = dict[str, Any]
 @dataclass(frozen=True)
 class Program:
     code: str
+    decision: Decision | None = None
 
 
 @dataclass(frozen=True)
@@ -90,7 +93,7 @@ def read_reply(text: str, step: int | None) -> Program | Noop | WrongStep:
         return malformed('has no string under "code"')
     if len(code) > MAX_CODE_LENGTH:
         return malformed(f"has {len(code):,} characters of code, and the limit is {MAX_CODE_LENGTH:,}")
-    return Program(code)
+    return Program(code, read_decision(reply.get("lab")))
 
 
 def malformed(problem: str) -> Noop:

@@ -61,7 +61,7 @@ class MatchItem(pytest.Item):
         # The main process holds the folder's lock, and gives each match to one worker.
         folder, scheduled = RunFolder(self.tournament.folder), self.tournament.schedule
         fixture, match = scheduled.plan.matches[self.index], scheduled.matches[self.index]
-        if isinstance(stored := folder.ending(fixture), MatchFinished):
+        if isinstance(stored := folder.resumed(fixture, match.limits), MatchFinished):
             return stored
         lab = shared_lab(self.config)
         lab.loop.run(lab.executor.prepare(self.tournament.config))

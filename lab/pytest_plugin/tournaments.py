@@ -18,7 +18,7 @@ import pytest
 from lab.api import Run, open_run
 from lab.display.tables import print_standings
 from lab.display.text import plain
-from lab.game.factorio import Factorio
+from lab.games import Games
 from lab.inputs import Request
 from lab.pytest_plugin.matches import Tournament, TournamentFile
 from lab.pytest_plugin.reports import weakest_episode
@@ -92,7 +92,7 @@ class Tournaments:
                 terminalreporter.line(plain(f"Read every step with: lab tui {shlex.quote(str(run.folder))}"))
 
     def _open(self, path: Path) -> Tournament:
-        option, game = self._config.option, Factorio()
+        option, game = self._config.option, Games()
         config = Request.parse([path], None, {"world": option.lab_world}).load(game)
         scheduled = schedule(config, game)
         if option.lab_out and not option.collectonly:

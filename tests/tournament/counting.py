@@ -29,6 +29,12 @@ class Counting:
     async def __aexit__(self, *exception):
         pass
 
+    def pick(self, subject):
+        return self
+
+    def notices(self, config):
+        return []
+
     def engine(self):
         return self.version
 

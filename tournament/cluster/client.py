@@ -13,12 +13,14 @@ from typing import Self
 from distributed import Client, KilledWorker
 from msgspec.structs import replace
 
+from tournament.budget import Budget
 from tournament.cluster import worker
+from tournament.cluster.budget import answer, budget_topic
 from tournament.cluster.parcels import Order, Report
 from tournament.config import Config
 from tournament.errors import HostFault, LabError
 from tournament.events import GameEvent, PolicyFailed
-from tournament.game import Game, Match, Outcome
+from tournament.game import Games, Match, Outcome
 from tournament.store import writing
 
 CONNECT_SECONDS = 10
@@ -35,10 +37,11 @@ class WorkerLost(HostFault):
 class Cluster:
     """Implements `tournament.executor.Executor`."""
 
-    def __init__(self, game: Game, address: str) -> None:
+    def __init__(self, game: Games, address: str) -> None:
         self.game, self._address = game, address
         self._topic = f"lab-{uuid.uuid4().hex}"
         self._relays: dict[str, _Relay] = {}
+        self._answers: set[asyncio.Task[None]] = set()
 
     async def __aenter__(self) -> Self:
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # what matters is raised, with its fix
@@ -53,6 +56,7 @@ class Cluster:
             await self._client.close()
             raise
         self._client.subscribe_topic(self._topic, self._relay)
+        self._client.subscribe_topic(budget_topic(self._topic), self._answer)
         return self
 
     async def __aexit__(self, *exception: object) -> None:
@@ -68,7 +72,7 @@ class Cluster:
     async def play(self, match: Match, folder: Path, emit: Callable[[GameEvent], None]) -> Outcome:
         order = await asyncio.to_thread(Order.pack, match, self.game)
         key = f"match-{uuid.uuid4().hex}"
-        self._relays[key] = relay = _Relay(folder, emit)
+        self._relays[key] = relay = _Relay(folder, emit, match.budget)
         try:
             report = await self._submit(key, order, relay)
         finally:
@@ -118,11 +122,18 @@ class Cluster:
         if relay := self._relays.get(key):
             relay.receive(attempt, pickle.loads(event))
 
+    def _answer(self, logged: tuple[float, tuple[str, str, str, bytes]]) -> None:
+        key, address, ticket, entry = logged[1]
+        if relay := self._relays.get(key):
+            self._answers.add(task := asyncio.create_task(answer(self._client, relay.budget, address, ticket, entry)))
+            task.add_done_callback(self._answers.discard)
+
 
 class _Relay:
     """Passes on the events of one attempt at a match, each once, and notices when Dask has begun another."""
 
-    def __init__(self, folder: Path, emit: Callable[[GameEvent], None]) -> None:
+    def __init__(self, folder: Path, emit: Callable[[GameEvent], None], budget: Budget) -> None:
+        self.budget = budget
         self.restarted = asyncio.Event()
         self._folder, self._emit = folder, emit
         self._attempt: str | None = None

@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 
-from tournament.config import Player
+from tournament.config import HostedGame, Player
 from tournament.errors import HostFault, LabError
 from tournament.events import GameEvent
-from tournament.game import Game, Match, Outcome
+from tournament.game import Game, Games, Match, Outcome
 
 MAX_POLICY_BYTES = 64_000_000
+
+Process = TypeVar("Process", Player, HostedGame)
 
 
 @dataclass(frozen=True)
@@ -19,29 +22,32 @@ class Order:
     files: dict[Path, tuple[bytes, int]]  # content and mode, by absolute path on the runner's machine
 
     @classmethod
-    def pack(cls, match: Match, game: Game) -> "Order":
-        paths = {path for player in match.players for path in _travelling_files(player, game)}
+    def pack(cls, match: Match, games: Games) -> "Order":
+        game = games.pick(match)
+        processes = [*match.players, match.game.process] if match.game else match.players
+        paths = {path for player in processes for path in _travelling_files(player, game)}
         files = {path: (path.read_bytes(), path.stat().st_mode) for path in paths}
         return cls(match, game.engine(), [game.fingerprint(player) for player in match.players], files)
 
-    def unpack(self, root: Path, game: Game) -> Match:
+    def unpack(self, root: Path, games: Games) -> Match:
         """Lay the files out under `root` as they lay under /, and return the match with its paths moved there."""
-        if game.engine() != self.engine:
-            versions = f"A worker has version {game.engine()} of the game, and this machine has {self.engine}."
-            raise LabError(f"{versions} Install the same lab on both, and restart the worker.")
-        players = tuple(_moved_player(player, root) for player in self.match.players)
-        for player in players:
-            player.cwd.mkdir(parents=True, exist_ok=True)
+        players = tuple(_move(player, root) for player in self.match.players)
+        hosted = self.match.game and _move(self.match.game, root)
+        match = replace(self.match, players=players, game=hosted)
         for path, (content, mode) in self.files.items():
             copy = _moved(path, root)
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(content)
             copy.chmod(mode)
+        game = games.pick(match)
+        if game.engine() != self.engine:
+            versions = f"A worker has version {game.engine()} of the game, and this machine has {self.engine}."
+            raise LabError(f"{versions} Install the same lab on both, and restart the worker.")
         for player, fingerprint in zip(players, self.fingerprints, strict=True):
             if game.fingerprint(player) != fingerprint:
-                fix = "What it takes from installed packages, images or absolute paths must be the same there."
+                fix = "Its installed packages, images, absolute paths and model must be the same there."
                 raise HostFault(f"{player.name} is another policy on the worker than it is here. {fix}")
-        return replace(self.match, players=players)
+        return match
 
 
 @dataclass(frozen=True)
@@ -60,10 +66,11 @@ def _travelling_files(player: Player, game: Game) -> list[Path]:
     return files
 
 
-def _moved_player(player: Player, root: Path) -> Player:
-    file = player.file and _moved(player.file, root)
-    data = tuple(_moved(path, root) for path in player.data)
-    return player.model_copy(update={"cwd": _moved(player.cwd, root), "file": file, "data": data})
+def _move(process: Process, root: Path) -> Process:
+    """Also makes the folder that it runs in."""
+    paths = {key: _moved(value, root) for key, value in process if isinstance(value, Path)}
+    paths["cwd"].mkdir(parents=True, exist_ok=True)
+    return process.model_copy(update={**paths, "data": tuple(_moved(path, root) for path in process.data)})
 
 
 def _moved(path: Path, root: Path) -> Path:

@@ -1,6 +1,7 @@
 """A match on a Dask worker. It is played on the worker's own event loop."""
 
 import asyncio
+import dataclasses
 import pickle
 import uuid
 from collections.abc import AsyncIterator, Callable
@@ -12,10 +13,12 @@ from tempfile import TemporaryDirectory
 from distributed import Worker, get_worker
 from msgspec.structs import replace
 
+from tournament.budget import Budget
+from tournament.cluster.budget import relayed_budget
 from tournament.cluster.parcels import Order, Report
 from tournament.errors import LabError
-from tournament.events import GameEvent, PolicyFailed
-from tournament.game import Game, Outcome
+from tournament.events import GameEvent, PolicyFailed, StepPlayed
+from tournament.game import Games, Outcome
 
 _IDLE_SECONDS = 10
 _WATCH_SECONDS = 0.25
@@ -32,10 +35,13 @@ async def play(key: str, topic: str, game: bytes, order: bytes) -> bytes:
         def emit(event: GameEvent) -> None:
             if isinstance(event, PolicyFailed):  # name the author's files, not these copies
                 event = replace(event, traceback=event.traceback.replace(str(root), ""))
+            if isinstance(event, StepPlayed):  # too big for Dask's event log
+                event = replace(event, scene="")
             events.append(event)
             worker.log_event(topic, (key, attempt, pickle.dumps(event)))
 
-        playing = asyncio.create_task(_play(game, pickle.loads(order), root, folder, emit))
+        budget = relayed_budget(worker, topic, key)
+        playing = asyncio.create_task(_play(game, pickle.loads(order), root, folder, emit, budget))
         # Dask does not interrupt a task that nobody wants any more: it only marks it.
         while not playing.done() and _is_wanted(worker, key):
             await asyncio.wait([playing], timeout=_WATCH_SECONDS)
@@ -48,11 +54,12 @@ async def play(key: str, topic: str, game: bytes, order: bytes) -> bytes:
 
 
 async def _play(
-    pickled_game: bytes, order: Order, root: Path, folder: Path, emit: Callable[[GameEvent], None]
+    pickled_game: bytes, order: Order, root: Path, folder: Path, emit: Callable[[GameEvent], None], budget: Budget
 ) -> Outcome | LabError:
     try:
-        async with _shared_game(pickled_game).entered() as game:
-            return await game.play(await asyncio.to_thread(order.unpack, root, game), folder, emit)
+        async with _shared_game(pickled_game).entered() as games:
+            match = dataclasses.replace(await asyncio.to_thread(order.unpack, root, games), budget=budget)
+            return await games.pick(match).play(match, folder, emit)
     except LabError as error:
         return error
 
@@ -67,12 +74,12 @@ class _SharedGame:
 
     def __init__(self, pickled: bytes) -> None:
         self._pickled = pickled
-        self._game: Game | None = None
+        self._game: Games | None = None
         self._starting = asyncio.Lock()
         self._matches = 0
 
     @asynccontextmanager
-    async def entered(self) -> AsyncIterator[Game]:
+    async def entered(self) -> AsyncIterator[Games]:
         self._matches += 1
         try:
             async with self._starting:

@@ -5,7 +5,10 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
 
+import msgspec
+
 from lab.game.config import Rules
+from lab.game.decisions import redacted
 from lab.game.line import Line
 from lab.game.policies import patience
 from lab.game.policies.failures import Failure, explain_exit, explain_hang, find_failures
@@ -20,6 +23,7 @@ from tournament.game import Match
 
 EXIT_SECONDS = 10.0  # after `done`, for on_done and telemetry
 LAST_FRAMES_SECONDS = 1.0
+PRINTED_CHARACTERS = 4_000
 CONNECT_RULE = "player_connect_timeout_seconds"
 LEAGUE_CONNECT_SECONDS = Rules().player_connect_timeout_seconds
 
@@ -37,7 +41,8 @@ class Contestant:
         self._match, self._slot, self._line, self._redactor, self._emit = match, slot, line, redactor, emit
         self._player = match.players[slot]
         self._log_path = folder / f"seat-{slot}.log"
-        self.fallback_steps = 0  # those on which its harness answered for it
+        self.fallback_steps = 0  # those on which its harness or a scripted baseline answered for it
+        self._printed = ""
         self._step = 0  # the next to be played
         self._reported: set[tuple[str, ...]] = set()
         self._death_reported = False
@@ -45,11 +50,8 @@ class Contestant:
 
     @asynccontextmanager
     async def running(self, variables: dict[str, str], worlds: Worlds) -> AsyncIterator[None]:
-        defaults = {"PYTHONUNBUFFERED": "1", "PYTHONHASHSEED": str(self._match.seed % 2**32)}
         with closing(PolicyLog(self._log_path, self._redactor)) as self._log:
-            async with started(
-                self._player, defaults | self._player.env | variables, worlds, self._log.write
-            ) as policy:
+            async with started(self._player, variables, worlds, self._log.write) as policy:
                 self._process = policy.process
                 watchers = [self._abandon_seat_on_exit(), self._abandon_seat_if_hung(policy)]
                 tasks = [asyncio.create_task(watcher) for watcher in watchers]
@@ -59,9 +61,10 @@ class Contestant:
                     for task in tasks:
                         task.cancel()
 
-    def step_played(self, step: StepRecord) -> None:
+    def step_played(self, step: StepRecord, backdrop: dict[str, object]) -> None:
         # A harness logs before it replies, so whatever went wrong in this step is in the pipe by now.
-        self.fallback_steps += any(failure.fell_back for failure in self._report_failures(step.step))
+        passed = any(failure.fell_back for failure in self._report_failures(step.step))
+        self.fallback_steps += passed or (step.decision is not None and step.decision.source == "fallback")
         self._step = step.step + 1
         self._emit(
             StepPlayed(
@@ -76,6 +79,9 @@ class Contestant:
                 warnings=tuple(map(self._redactor.text, step.warnings)),
                 think_seconds=step.think_seconds,
                 run_seconds=step.run_seconds,
+                printed=self._printed[-PRINTED_CHARACTERS:],
+                scene=msgspec.json.encode({**step.snapshot, **(backdrop if step.step == 0 else {})}).decode(),
+                decision=step.decision and redacted(step.decision, self._redactor),
             )
         )
 
@@ -130,7 +136,8 @@ class Contestant:
     def _report_failures(self, step: int | None) -> list[Failure]:
         """Report those that are new, and return them all."""
         self._process.read_output()
-        failures = find_failures(self._log.take_recent())
+        self._printed = self._log.take_recent()
+        failures = find_failures(self._printed)
         for failure in failures:
             if failure.identity not in self._reported:
                 self._reported.add(failure.identity)

@@ -11,11 +11,12 @@ from pathlib import Path
 
 import lab
 from lab.containers.names import is_image_name
+from lab.models import asks_a_model, check_model_player
 from tournament.config import Player
 from tournament.errors import ConfigError, choose
 
-BASELINES = {name: f"players.{name}_player" for name in ("idle", "handcraft", "burner", "engineer")}
-PLANNED_BASELINES = ("llm",)
+SCRIPTED = ("idle", "handcraft", "burner", "engineer")
+BASELINES = {name: f"players.{name}_player" for name in (*SCRIPTED, "llm")}
 
 OUR_PLAYERS = Path(lab.__file__).parent.with_name("players")
 LAUNCHER = Path(__file__).with_name("launcher.py")
@@ -60,8 +61,8 @@ class PythonPolicy:
 
 def python_policy(player: Player) -> PythonPolicy | None:
     """None for an image or a command, which the lab runs as it is."""
-    if player.baseline:
-        return PythonPolicy(BASELINES[player.baseline], roots=())
+    if player.baseline or player.prompt:
+        return PythonPolicy(BASELINES[player.baseline or "llm"], roots=())
     if player.module:
         return PythonPolicy(player.module, import_roots(player))
     return file_policy(player.file, player) if player.file else None
@@ -99,11 +100,20 @@ def command_for(player: Player) -> list[str]:
 
 
 def check_player(player: Player) -> Player:
-    """Refuse a player that cannot be started, and return it with its baseline properly spelt."""
+    """Refuse a player that cannot be started, and return it with its values properly spelt."""
+    player, key = _check_source(player), f"players.{player.name}"
+    if player.baseline and not asks_a_model(player):
+        for setting in ("provider", "model", "fallback"):
+            if getattr(player, setting):
+                raise ConfigError(f"{key}.{setting}", f"{player.baseline} asks no model. Remove this key.")
+    fallback = player.fallback or (asks_a_model(player) and (_variable(player, "PLAYER_FALLBACK_SCRIPTED") or "burner"))
+    if fallback:
+        player = player.model_copy(update={"fallback": choose(f"{key}.fallback", "fallback", fallback, SCRIPTED)})
+    return check_model_player(player)
+
+
+def _check_source(player: Player) -> Player:
     key = f"players.{player.name}"
-    if player.prompt:
-        fix = "Give a baseline, file, module, command or image."
-        raise ConfigError(f"{key}.prompt", f"prompt policies are not available in this version. {fix}")
     if player.image:
         if not is_image_name(image := player.image.strip()):
             raise ConfigError(f"{key}.image", f"{image!r} is no image's name. One looks like my-policy:latest.")
@@ -112,9 +122,6 @@ def check_player(player: Player) -> Player:
         if getattr(player, limit):
             raise ConfigError(f"{key}.{limit}", "only an image has limits. Remove this key.")
     if player.baseline:
-        if player.baseline.strip().casefold() in PLANNED_BASELINES:
-            problem = f"the {player.baseline!r} baseline is not available in this version."
-            raise ConfigError(f"{key}.baseline", f"{problem} Choose from: {', '.join(BASELINES)}.")
         baseline = choose(f"{key}.baseline", "baseline", player.baseline, BASELINES)
         return player.model_copy(update={"baseline": baseline})
     if player.module and not _module_exists(player.module, player):

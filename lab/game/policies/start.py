@@ -6,10 +6,12 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
+from lab.containers.names import LOOPBACK, Exposure
 from lab.game.policies.patience import Usage, usage_of_tree
 from lab.game.policies.process import PolicyProcess
 from lab.game.policies.sources import command_for
 from lab.game.worlds import Worlds
+from lab.models import model_variables
 from tournament.config import Player
 
 
@@ -19,9 +21,31 @@ class Started:
     usage: Callable[[], Awaitable[Usage]]
 
 
+async def addresses_for(player: Player, worlds: Worlds) -> tuple[str, str]:
+    """The address on which the game listens for this player, and the one that the player dials."""
+    if not player.image:
+        return LOOPBACK, LOOPBACK
+    from lab.containers.policy import find_route
+
+    return await find_route(await worlds.docker())
+
+
+def player_variables(player: Player, seed: int, socket_url: str = "") -> dict[str, str]:
+    defaults = {"PYTHONUNBUFFERED": "1", "PYTHONHASHSEED": str(seed % 2**32)}
+    if player.baseline == "llm":
+        defaults["PLAYER_PROMPT"] = ""  # the baseline is the same whatever the lab's own environment holds
+    passed = {name: os.environ[name] for name in player.pass_env if name in os.environ}
+    sockets = dict.fromkeys(("COWORLD_PLAYER_WS_URL", "COGAMES_ENGINE_WS_URL") if socket_url else (), socket_url)
+    return defaults | passed | player.env | model_variables(player) | sockets | {"LAB_SEED": str(seed)}
+
+
 @asynccontextmanager
 async def started(
-    player: Player, variables: dict[str, str], worlds: Worlds, on_output: Callable[[bytes], None]
+    player: Player,
+    variables: dict[str, str],
+    worlds: Worlds,
+    on_output: Callable[[bytes], None],
+    exposure: Exposure | None = None,
 ) -> AsyncIterator[Started]:
     """Leaving kills it. Raises HostFault then, if Docker lost its container."""
     if not player.image:
@@ -38,7 +62,7 @@ async def started(
         cpu_seconds = await container.cpu_seconds()
         return Usage(cpu_seconds, queued=not cpu_seconds)
 
-    async with policy_container(await worlds.docker(), player, variables) as container:
+    async with policy_container(await worlds.docker(), player, variables, exposure) as container:
         process = PolicyProcess(container.command, player.cwd, dict(os.environ), on_output)
         try:
             yield Started(process, usage)

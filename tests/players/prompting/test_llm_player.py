@@ -1,0 +1,207 @@
+"""The prompt policy on the official clients, against a server on loopback."""
+
+import json
+import socket
+import time
+
+import pytest
+
+from lab.models import LedgerMeter, providers
+from players.__main__ import chosen_policy
+from players.burner_player import BurnerPolicy
+from players.client import PlayerError
+from players.llm_player import LLMPolicy
+from players.providers import model
+from tests.model_server import CACHED_TOKENS, GOOD, INPUT_TOKENS, KEY, OUTPUT_TOKENS, ROUTES
+from tournament.budget import Ledger
+from tournament.records import Limits
+
+WELCOME = {
+    "task": {"goal_description": "Build a big factory.", "agent_instructions": None},
+    "episode": {"max_steps": 9, "program_timeout_seconds": 45, "game_speed": 10, "variant_task_key": "open_play"},
+    "api_docs": "THE API REFERENCE",
+}
+OBSERVATION = {"inventory": {"stone-furnace": 10}}
+every_route = pytest.mark.parametrize("route", ROUTES)
+
+
+@pytest.fixture
+def seat(monkeypatch):
+    """Seats a policy with these variables, and gives a function that plays its next step."""
+    monkeypatch.setattr(model, "FIRST_PAUSE", 0.001)
+    policies = []
+
+    def seat(variables):
+        policies.append(policy := LLMPolicy("Mine much iron.", variables))
+        policy.on_welcome(WELCOME)
+        steps = iter(range(9))
+
+        def play(seconds=60, observation=OBSERVATION):
+            policy._answer_by = time.monotonic() + seconds
+            return policy.program(next(steps), observation)
+
+        return play
+
+    yield seat
+    for policy in policies:
+        policy.on_done({})
+
+
+def burners_program():
+    burner = BurnerPolicy()
+    burner.on_welcome(WELCOME)
+    return burner.program(0, OBSERVATION)
+
+
+@every_route
+@pytest.mark.parametrize(
+    ("script", "source", "cause"),
+    [
+        ([GOOD], "llm", None),
+        ([f"Here is {{my}} plan:\n```json\n{GOOD}\n```\nGood luck!"], "llm", None),
+        (["I would rather not.", GOOD], "retry", None),
+        (["I would rather not.", '{"say": "no"}'], "fallback", "parse"),
+        ([429] * 6 + [GOOD], "llm", None),
+        ([500, 529, GOOD], "llm", None),
+        ([500] * 4, "fallback", "http"),
+        ([400], "fallback", "http"),
+        ([401], "fallback", "http"),
+        ([{"odd": "body"}], "fallback", "http"),
+    ],
+)
+def test_each_answer_has_its_source_and_cause(model_server, seat, route, script, source, cause):
+    model_server.scripts[route] += script
+    program = seat(model_server.variables(route))()
+    decision = program.decision
+    assert (decision["source"], decision.get("cause")) == (source, cause)
+    assert program == (burners_program() if cause else "print('from the model')")
+    assert len(model_server.requests[route]) == decision["usage"]["calls"] == len(script)
+    replies = sum(isinstance(answer, str) for answer in script)
+    counted = [decision["usage"][f"{kind}_tokens"] for kind in ("input", "cached", "output")]
+    assert counted == [replies * count for count in (INPUT_TOKENS, CACHED_TOKENS, OUTPUT_TOKENS)]
+    assert KEY not in json.dumps(decision)
+
+
+@every_route
+def test_a_silent_model_times_out_and_is_asked_again_at_the_next_step(model_server, seat, route):
+    play = seat(model_server.variables(route))
+    model_server.before_answering = lambda request: "Step 0 (" in str(request.body) and model_server.closing.wait()
+    assert play(seconds=0.2).decision["cause"] == "timeout"
+    assert play().decision["source"] == "llm"
+
+
+def test_a_rate_limit_that_outlasts_the_step_is_not_waited_for(model_server, seat, monkeypatch):
+    play = seat(model_server.variables("openai"))
+    monkeypatch.setattr(model, "FIRST_PAUSE", 600)
+    monkeypatch.setattr(model, "LONGEST_PAUSE", 600)
+    model_server.scripts["openai"] += [429]
+    assert "HTTP 429" in play().decision["detail"]
+
+
+@every_route
+def test_a_rejected_key_stops_further_calls_and_is_said_once(model_server, seat, route, capsys):
+    model_server.scripts[route] += [401]
+    play = seat(model_server.variables(route))
+    assert [play().decision["lasting"] for _ in range(3)] == [True] * 3
+    assert len(model_server.requests[route]) == capsys.readouterr().err.count("rejected the credentials") == 1
+
+
+def test_a_server_that_is_down_is_named_as_such(seat, dead_end):
+    assert "cannot be reached" in seat({"OPENAI_BASE_URL": dead_end})().decision["detail"]
+
+
+def test_without_credentials_no_socket_is_connected(seat, monkeypatch):
+    monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("it connected"))
+    program = seat({"AWS_PROFILE": "for-other-work", "PLAYER_FALLBACK_SCRIPTED": " Idle"})()
+    assert (program, program.decision["cause"]) == ("pass", "no_credentials")
+
+
+def test_the_reference_is_cached_and_the_note_and_hint_come_back(model_server, seat):
+    model_server.scripts["anthropic"] += [GOOD, json.dumps({"code": "x = 1\nif x"})]
+    play = seat(model_server.variables("anthropic"))
+    failed = {"last_program": {"code": "mine()", "output": "NameError \ud800", "error": True}}
+    first, second = play().decision, play(observation=failed).decision
+    requests = model_server.requests["anthropic"]
+    assert KEY in str(requests[0].headers)
+    reference, instructions = requests[0].body["system"]
+    assert reference == {"type": "text", "text": "THE API REFERENCE", "cache_control": {"type": "ephemeral"}}
+    assert "Mine much iron." in instructions["text"] == first["system"]
+    assert all(request.body["system"] == requests[0].body["system"] for request in requests)
+    question, _, hint = (message["content"] for message in requests[2].body["messages"])
+    assert "Your note: remember the coal" in question
+    assert "mine()\nIt FAILED:\nNameError" in question
+    assert "syntax error on line 2" in hint
+    assert ([each["prompt"] for each in second["exchanges"]], second["system"]) == ([question, hint], "")
+
+
+def test_a_small_model_can_do_without_the_reference(model_server, seat):
+    seat(model_server.variables("openai") | {"PLAYER_API_DOCS": "false", "PLAYER_MAX_OUTPUT_TOKENS": "99"})()
+    [request] = model_server.requests["openai"]
+    assert "THE API REFERENCE" not in json.dumps(request.body)
+    assert request.body["max_completion_tokens"] == 99
+
+
+def test_bedrock_signs_with_aws_keys_when_it_has_no_token(model_server, seat, monkeypatch):
+    keys = {"AWS_ACCESS_KEY_ID": "AKIDEXAMPLE", "AWS_SECRET_ACCESS_KEY": KEY, "AWS_BEARER_TOKEN_BEDROCK": ""}
+    for name in list(keys)[:2]:
+        monkeypatch.setenv(name, keys[name])
+    assert seat(model_server.variables("bedrock") | keys)().decision["source"] == "llm"
+    assert model_server.requests["bedrock"][0].headers["authorization"].startswith("AWS4-HMAC-SHA256 Credential=AKIDEX")
+
+
+@every_route
+async def test_no_request_is_made_past_the_cap(model_server, route, tmp_path):
+    ledger = Ledger(tmp_path / "spending.json", Limits(calls=1))
+    asked = providers.Model(providers.read_settings(model_server.variables(route)), LedgerMeter(ledger.enter, "a"))
+    question = ["Rules."], [{"role": "user", "content": "Go."}], 60
+    assert await asked.chat(*question) == GOOD
+    with pytest.raises(providers.ModelFailure) as failure:
+        await asked.chat(*question)
+    await asked.close()
+    assert (failure.value.cause, len(model_server.requests[route])) == ("budget", 1)
+    assert json.loads(ledger.file.read_text())["tokens"] == INPUT_TOKENS + OUTPUT_TOKENS
+
+
+@pytest.mark.parametrize(
+    ("variables", "label"),
+    [
+        ({"ANTHROPIC_API_KEY": " ", "OPENAI_API_KEY": "k", "OPENAI_MODEL": "m"}, "openai:m"),
+        ({"ANTHROPIC_API_KEY": "k", "OPENAI_API_KEY": "k", "PLAYER_MODEL": "m"}, "anthropic:m"),
+        (
+            {"ANTHROPIC_API_KEY": "k", "OPENAI_API_KEY": "k", "PLAYER_MODEL": "m", "PLAYER_PROVIDER": "OpenAI"},
+            "openai:m",
+        ),
+        ({"ANTHROPIC_API_KEY": "k", "PLAYER_PROVIDER": "openai"}, None),
+        ({"ANTHROPIC_API_KEY": "k", "USE_BEDROCK": "true"}, None),
+        ({"USE_BEDROCK": "true", "COWORLD_LLM_ENDPOINT": "http://localhost", "COWORLD_LLM_MODEL": "m"}, "league:m"),
+    ],
+)
+def test_the_variables_choose_the_model(variables, label):
+    settings = providers.read_settings(variables)
+    assert (settings and settings.label) == label
+
+
+@pytest.mark.parametrize(
+    ("variables", "outcome"),
+    [
+        ({"PLAYER_SCRIPTED": "Burner"}, BurnerPolicy),
+        ({"PLAYER_SCRIPTED": "llm"}, LLMPolicy),
+        ({"PLAYER_PROMPT": "🏭" * 4000}, LLMPolicy),
+        ({"PLAYER_PROMPT": "🏭" * 4001}, "has 4,001 characters"),
+        ({}, "set one of"),
+        ({"PLAYER_PROMPT": "Go.", "PLAYER_SCRIPTED": "idle"}, "set one of"),
+        ({"PLAYER_SCRIPTED": "miner"}, "Choose from: idle"),
+        ({"PLAYER_PROMPT": "Go.", "PLAYER_FALLBACK_SCRIPTED": "llm"}, "PLAYER_FALLBACK_SCRIPTED is 'llm'"),
+        ({"PLAYER_PROMPT": "Go.", "OPENAI_BASE_URL": "localhost:8000"}, "starts with http"),
+    ],
+)
+def test_one_entry_point_is_switched_by_a_variable(monkeypatch, variables, outcome):
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    if isinstance(outcome, str):
+        with pytest.raises(PlayerError, match=outcome):
+            chosen_policy()
+    else:
+        policy = chosen_policy()
+        assert type(policy) is outcome
+        policy.on_done({})
