@@ -1,0 +1,22 @@
+"""The factory-sim tasks: a rollout played one tool call at a time, or by a `build(world)` program.
+
+This module is light, and needs no extra. `game.ToolPlay` is how tournaments play these tasks.
+"""
+
+from importlib.util import find_spec
+
+from tournament.errors import LabError
+
+LINE, BELT = "construct_smelting_line", "belt_smelting"
+TASKS = (LINE, BELT)
+BASELINES = ("builder", "idle", "llm")
+WORLD = "factory-sim"
+PROVIDER = "openai"  # of a player that names none
+
+
+def require(*modules: str) -> None:
+    """Raise LabError unless these modules of the extra are installed."""
+    if not all(map(find_spec, modules)):
+        raise LabError(
+            f"{LINE} and {BELT} need the toolplay extra. Install it with: pip install 'cogame-factorio-lab[toolplay]'"
+        )

@@ -1,0 +1,37 @@
+"""One match: every seat plays its own copy of the same scenes."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from lab.toolplay.record import Played
+from lab.toolplay.replay import encode_replay, results
+from lab.toolplay.rules import Rules
+from lab.toolplay.seat import Seat
+from lab.toolplay.simulator import draw_scene
+from tournament.events import GameEvent
+from tournament.game import Match, Outcome
+from tournament.store import writing
+from tournament.stored import REPLAY
+
+
+class ToolMatch:
+    def __init__(self, match: Match, folder: Path, emit: Callable[[GameEvent], None]) -> None:
+        self._match, self._folder = match, folder
+        rules = Rules(**match.rules)
+        self._scenes = [draw_scene(match.task, rules.split, number) for number in rules.scene_numbers(match.seed)]
+        self.seats = [Seat(match, slot, self._scenes, emit) for slot in range(len(match.players))]
+
+    async def play(self, confined: bool) -> Outcome:
+        try:
+            async with asyncio.TaskGroup() as group:
+                playing = [group.create_task(seat.play(confined)) for seat in self.seats]
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+        return self.conclude([task.result() for task in playing])
+
+    def conclude(self, played: Sequence[Played]) -> Outcome:
+        with writing(self._folder):
+            (self._folder / REPLAY).write_bytes(encode_replay(self._match, self._scenes, played))
+        outcomes = tuple(seat.outcome(each) for seat, each in zip(self.seats, played, strict=True))
+        return Outcome(outcomes, results(self._match, played))
