@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Meta, Raw, Struct
@@ -39,7 +39,6 @@ class Terrain(Struct, eq=False):
     resources: list[tuple[str, _Coordinate, _Coordinate, float]] = []
     water: list[tuple[_Coordinate, _Coordinate, _Run]] = []
     trees: list[tuple[_Coordinate, _Coordinate]] = []
-    walls: list[tuple[_Coordinate, _Coordinate]] = []
 
 
 class Scene(Struct, eq=False):
@@ -67,8 +66,12 @@ class _Replay(Struct):
     map: Terrain | None = None
 
 
-def read_scenes(path: Path) -> tuple[Terrain | None, Sequence[Sequence[Raw]]]:
-    """A replay's terrain, and each seat's scenes. They stay encoded, so that a large factory opens at once."""
+class Film(NamedTuple):
+    terrain: Terrain | None
+    seats: Sequence[Sequence[Raw]]  # scenes stay encoded, so that a large factory opens at once
+
+
+def read_scenes(path: Path) -> Film:
     try:
         # msgspec refuses a lone surrogate even in text that it skips, and a scene needs none of the text.
         replay = msgspec.json.decode(path.read_bytes().replace(rb"\ud", rb"\u0"), type=_Replay)
@@ -76,7 +79,7 @@ def read_scenes(path: Path) -> tuple[Terrain | None, Sequence[Sequence[Raw]]]:
         raise LabError(f"Cannot read {path}: {error.strerror}.") from None
     except (ValueError, RecursionError) as error:
         raise LabError(f"{path} holds no map that can be drawn ({error}).") from None
-    return replay.map, [seat.steps for seat in replay.seats]
+    return Film(replay.map, [seat.steps for seat in replay.seats])
 
 
 @lru_cache(maxsize=8)

@@ -34,6 +34,7 @@ def columns(plan: Plan, rows: Sequence[Standing]) -> list[Column]:
         Column("#", lambda row: number(row.rank)),
         Column("Player", lambda row: plain(row.name)),
         Column("Mean", lambda row: number(row.mean)),
+        *[Column("Model", _model)] * any(row.model_calls or row.never_asked for row in rows),
         *[Column("95% interval", _interval)] * tested,
         Column("W-D-L", _record),
         Column("Errors", lambda row: percent(row.error_rate), alarming=True),
@@ -44,11 +45,11 @@ def columns(plan: Plan, rows: Sequence[Standing]) -> list[Column]:
     ]
 
 
-def cross_columns(rows: Sequence[Standing]) -> list[Column]:
+def cross_columns(rows: Sequence[Standing], prefix: str = "vs ") -> list[Column]:
     """Each player's record against each rival. Empty where that would add nothing, or be too wide to read."""
     if not (2 < len(rows) <= MAX_CROSS_TABLE_PLAYERS and any(row.versus for row in rows)):
         return []
-    return [Column("Player", lambda row: plain(row.name)), *(_rival_column(row.name) for row in rows)]
+    return [Column("Player", lambda row: plain(row.name)), *(_rival_column(row.name, prefix) for row in rows)]
 
 
 def notes(plan: Plan, rows: Sequence[Standing]) -> Iterator[str]:
@@ -67,6 +68,8 @@ def notes(plan: Plan, rows: Sequence[Standing]) -> Iterator[str]:
         yield "Compared seed by seed, each player can be told apart from the others."
     if any(row.fallback_steps for row in rows):
         yield "Fallbacks: the share of steps on which a stand-in replied for the policy."
+    if silent := [row.name for row in rows if row.never_asked]:
+        yield plain(f"{', '.join(silent)} never asked a model, so the score is that of a scripted fallback.")
     if any(row.policy_failures for row in rows):
         yield "Failures: the policy's own code raised or exited. The app shows each traceback."
     if any(row.unreliable for row in rows):
@@ -77,6 +80,13 @@ def notes(plan: Plan, rows: Sequence[Standing]) -> Iterator[str]:
 
 def _interval(row: Standing) -> str:
     return "-" if row.ci_low is None else f"{number(row.ci_low)} to {number(row.ci_high)}"
+
+
+def _model(row: Standing) -> str:
+    if row.never_asked:
+        return "never asked a model"
+    tokens = row.input_tokens + row.output_tokens
+    return f"{counted(row.model_calls, 'call')}, {counted(tokens, 'token')}" if row.model_calls else "-"
 
 
 def _record(record: Standing | HeadToHead | None) -> str:
@@ -90,8 +100,8 @@ def _not_apart(row: Standing) -> str:
     return plain(", ".join(named)) + (f" and {len(more)} more" if more else "")
 
 
-def _rival_column(rival: str) -> Column:
-    return Column(f"vs {plain(rival)}", lambda row: _record(row.versus.get(rival)))
+def _rival_column(rival: str, prefix: str) -> Column:
+    return Column(prefix + plain(rival), lambda row: _record(row.versus.get(rival)))
 
 
 def _task_column(task: str) -> Column:

@@ -7,6 +7,7 @@ from rich.console import RenderableType
 from rich.syntax import Syntax
 from rich.text import Text
 
+from lab.display.decisions import conversation, fell_back, one_line, searchable, summary
 from lab.display.output import blamed_lines, highlighted, readable
 from lab.display.text import plain
 from tournament.events import GameEvent, PolicyFailed, StepPlayed
@@ -31,7 +32,14 @@ class Step:
 
     @property
     def troubled(self) -> bool:
-        return self.failed or bool(self.played and self.played.warnings)
+        return self.failed or bool(self.played and (self.played.warnings or fell_back(self.played.decision)))
+
+    def mentions(self, text: str) -> bool:
+        played, wanted = self.played, text.casefold()
+        parts = [part for failure in self.failures for part in (failure.message, failure.traceback)]
+        if played:
+            parts += [played.code, played.output, played.printed, *played.warnings, *searchable(played.decision)]
+        return any(wanted in part.casefold() for part in parts)
 
 
 def add_event(log: list[Step], event: GameEvent) -> None:
@@ -66,15 +74,28 @@ def headline(step: Step) -> Text:
         return Text(f"✗ {_last_printed(played.output) or 'error'}", "red")
     if played.warnings:
         return Text(f"! {_last_line(played.warnings[0])}", "yellow")
+    if played.decision and (said := one_line(played.decision)):
+        return said
     return Text(_last_printed(played.output)) if played.output.strip() else Text(_last_line(played.code), "dim")
 
 
 def program_and_output(played: StepPlayed, *, dark: bool = True) -> Iterator[RenderableType]:
+    if played.decision:
+        yield from summary(played.decision)
     for warning in played.warnings:
         yield Text(f"! {plain(warning)}", "yellow")
     if played.noop:
         yield Text(f"✗ Nothing ran, which is a strike: {plain(played.noop)}", "bold red")
-        return
+    else:
+        yield from _program(played, dark)
+    if played.printed.strip():
+        yield Text("The policy printed", "bold")
+        yield Text(plain(played.printed).rstrip(), "dim")
+    if played.decision:
+        yield from conversation(played.decision)
+
+
+def _program(played: StepPlayed, dark: bool) -> Iterator[RenderableType]:
     yield Text("Program", "bold")
     yield Syntax(
         plain(played.code).rstrip(),

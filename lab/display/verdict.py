@@ -12,6 +12,7 @@ from lab.display.steps import Step, headline
 from lab.display.text import counted, number, plain
 
 _FLAT_STEPS = 3  # fewer without a gain are no plateau
+_WORTHLESS = {"water", "steam"}  # they come in millions, and only make power
 
 
 class Showing(NamedTuple):
@@ -58,7 +59,7 @@ def _stalled(scene: Scene) -> str:
 def _plateau(ours: Showing) -> str:
     gains = [index for index, step in enumerate(ours.steps) if step.gain > 0]
     if not gains:
-        return "No step raised its score." if ours.steps else "It played no step."
+        return "No step raised its score." if any(step.played for step in ours.steps) else ""
     flat = len(ours.steps) - 1 - gains[-1] >= _FLAT_STEPS
     return f"Its score stopped rising after step {ours.steps[gains[-1]].number}." if flat else ""
 
@@ -72,6 +73,6 @@ def _gaps(ours: Showing, rival: Showing) -> Iterator[str]:
         if (built := len(ours.scene.entities)) < len(rival.scene.entities):
             yield f"It built {counted(built, 'machine')} to {rival.name}'s {len(rival.scene.entities):,}."
         made, theirs = ours.scene.flows_output, rival.scene.flows_output
-        item = max(theirs, key=lambda item: theirs[item] - made.get(item, 0), default="")
+        item = max(sorted(theirs.keys() - _WORTHLESS), key=lambda item: theirs[item] - made.get(item, 0), default="")
         if item and theirs[item] > made.get(item, 0):
             yield f"It made {number(made.get(item, 0))} {item} to {rival.name}'s {number(theirs[item])}."

@@ -1,152 +1,190 @@
-"""The app: a status line over the panes, and the keys that start and stop a tournament."""
+"""The app: seven views under one status line, and the keys that work in all of them."""
 
+import asyncio
 import signal
-from typing import ClassVar
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+from typing import Any, ClassVar
 
-from rich.terminal_theme import TerminalTheme
+from rich.style import Style
 from rich.text import Text
-from textual.app import App, ComposeResult
+from textual import work
+from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
+from textual.containers import Container
+from textual.screen import Screen
 from textual.widgets import Footer, Static
 
 from lab.display.text import plain
+from lab.inputs import Request
 from lab.tui.board import Board
-from lab.tui.browser import Browser
+from lab.tui.cursor import Cursor
+from lab.tui.dialogs import Ask, complain, typed_path
+from lab.tui.files import found_configs, is_replay
 from lab.tui.help import HelpScreen
 from lab.tui.launcher import Launcher
-from lab.tui.status import Activity, hint, status_line
+from lab.tui.play import Play
+from lab.tui.replay import replay_board
+from lab.tui.status import Activity, status_line
+from lab.tui.theme import LIGHT_COLOURS
+from lab.tui.views import TITLES, View, view_class
 from tournament.errors import LabError
-from tournament.events import Event, PolicyFailed, TournamentEnded
 
-_REDRAWS_PER_SECOND = 6
-
-# What the colour names of lab.display stand for in light themes. Textual's own yellow is too pale to read.
-_LIGHT_COLOURS = TerminalTheme(
-    background=(247, 247, 247),
-    foreground=(0, 0, 0),
-    normal=[
-        (0, 0, 0),
-        (175, 30, 30),
-        (30, 115, 30),
-        (140, 85, 0),
-        (30, 80, 190),
-        (125, 50, 160),
-        (0, 105, 135),
-        (110, 110, 110),
-    ],
-)
+_REDRAWS_PER_SECOND = 4
 
 
 class LabApp(App[None]):
     TITLE = "Factorio lab"
     CSS_PATH = "app.tcss"
-    AUTO_FOCUS = "#matches"
+    AUTO_FOCUS = None
     ESCAPE_TO_MINIMIZE = False
-    ALLOW_IN_MAXIMIZED_VIEW = "Footer, #status, #banner"
+    ALLOW_IN_MAXIMIZED_VIEW = "Footer, #tabs, #status"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (140, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("s", "start", "Start", tooltip="Play the matches that are missing"),
+        Binding("s", "start", "Start", tooltip="Play the matches that are missing, an edited policy's too"),
+        Binding("p", "pause", "Pause", tooltip="Start no more matches, or go on"),
         Binding("x", "stop", "Stop", tooltip="Stop, keeping the finished matches"),
+        Binding("r", "play_edits", show=False),
+        Binding("o", "open", show=False),
         Binding("question_mark", "help", "Help"),
         Binding("q", "quit", "Quit"),
         Binding("t", "toggle_dark", show=False),
         Binding("ctrl+c", "interrupt", show=False),
+        *(Binding(str(digit), f"view('{name}')", show=False) for digit, name in enumerate(TITLES, 1)),
     ]
 
-    def __init__(self, board: Board, launcher: Launcher | None = None) -> None:
-        """With no launcher there is nothing to play, as in a replay."""
+    def __init__(self, board: Board, launcher: Launcher, *, confined: bool = True) -> None:
         super().__init__()
-        self.ansi_theme_light = _LIGHT_COLOURS
-        self.board = board
-        self.browser = Browser(board)
-        self.activity = Activity.IDLE
-        self._launcher = launcher
-        self._status = Static(id="status")
-        self._banner = Static(id="banner")
-        self._failed_players: set[str] = set()
-        self._stale = False
+        self.ansi_theme_light = LIGHT_COLOURS
+        self.confined = confined
+        self.cursor = Cursor(board)
+        self.play = Play(self.cursor, launcher, self._activity_changed)
+        self._tabs, self._status, self._banner = Static(id="tabs"), Static(id="status"), Static(id="banner")
+        self._news = ""
+        self._frame = Container()
+        self._views: dict[str, View] = {}
+        self._shown = "steps" if board.replay else "live"
+
+    @property
+    def view(self) -> View:
+        return self._views[self._shown]
 
     def compose(self) -> ComposeResult:
-        yield self._status
-        yield self._banner
-        yield self.browser
-        yield Footer(show_command_palette=False)
+        yield from (self._tabs, self._status, self._banner, self._frame)
+        yield Footer(show_command_palette=False, compact=True)
 
-    def on_mount(self) -> None:
-        self._redraw()
-        self.theme_changed_signal.subscribe(self, lambda _: self._redraw())
+    async def on_mount(self) -> None:
+        board = self.cursor.board
+        await self.action_view(self._shown)
+        self.theme_changed_signal.subscribe(self, lambda _: self.redraw())
         self.set_interval(1 / _REDRAWS_PER_SECOND, self._redraw_if_stale)
-        if self._launcher and not self.board.folder:
-            self._launcher.warm_up()
+        if not (board.folder or board.replay):
+            self.call_after_refresh(self.play.launcher.warm_up)
 
     async def on_unmount(self) -> None:
-        if self._launcher:
-            await self._launcher.close()
+        await self.play.launcher.close()
+
+    def redraw(self) -> None:
+        play, board = self.play, self.cursor.board
+        play.stale = False
+        self._status.update(status_line(board, play.activity, play.time_left), layout=False)
+        if (news := "\n".join([*play.news, *board.plan.notices])) != self._news:
+            self._news, self._banner.display = news, bool(news)
+            self._banner.update(Text(plain(news)))
+        self.view.redraw()
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for name, title in TITLES.items():
+            yield SystemCommand(title, view_class(name).__doc__ or "", partial(self.action_view, name))
+        yield SystemCommand("Open", "A config, a run folder or a replay", self.action_open)
+        yield from super().get_system_commands(screen)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        activity = self.play.activity
         if action == "start":
-            return self._launcher is not None and self.activity is Activity.IDLE
-        return action != "stop" or self.activity is Activity.PLAYING
+            return activity is Activity.IDLE and (not self.cursor.board.replay or self._shown == "setup")
+        if action == "pause":
+            return activity in (Activity.PLAYING, Activity.PAUSED)
+        if action == "play_edits":
+            return not self.cursor.board.replay
+        return action != "stop" or activity not in (Activity.IDLE, Activity.STOPPING)
 
-    def action_start(self) -> None:
-        assert self._launcher
-        self._announce("")
-        self._failed_players.clear()
-        self.browser.following = True
-        self._become(Activity.PLAYING)
-        self.run_worker(self._play(self._launcher))
+    async def action_view(self, name: str) -> None:
+        """A view is imported and built when it is first shown, which keeps the start quick."""
+        self.screen.minimize()
+        with self.batch_update():
+            if name not in self._views:
+                self._views[name] = view_class(name)(self, id=name)
+                await self._frame.mount(self._views[name])
+            self._shown = name
+            for view in self._views.values():
+                view.display = view is self.view
+            self._tabs.update(_tabs(name), layout=False)
+            self.view.enter()
+            self.redraw()
+
+    async def action_start(self) -> None:
+        self.play.begin()
+        self.run_worker(self.play.run())
+        if self._shown not in ("steps", "factory"):
+            await self.action_view("live")
+
+    def action_pause(self) -> None:
+        self.play.toggle_pause()
 
     def action_stop(self) -> None:
-        assert self._launcher
-        self._launcher.stop()
-        self._become(Activity.STOPPING)
+        self.play.stop()
+
+    async def action_play_edits(self) -> None:
+        if self.play.activity is Activity.IDLE:
+            await self.action_start()
+        else:
+            self.play.stop(again=True)
+
+    def action_open(self) -> None:
+        def answered(text: str | None) -> None:
+            if text:
+                self.open(typed_path(text))
+
+        configs = map(str, found_configs(Path()))
+        self.push_screen(Ask("Open a config, a run folder or a replay", suggestions=configs), answered)
 
     def action_help(self) -> None:
-        self.push_screen(HelpScreen())
+        self.push_screen(HelpScreen(TITLES[self._shown], self.view.KEYS))
 
     def action_interrupt(self) -> None:
         self.exit(return_code=128 + signal.SIGINT)
 
-    async def _play(self, launcher: Launcher) -> None:
+    @work(exclusive=True, group="open")
+    async def open(self, path: Path) -> None:
         try:
-            config = launcher.load()
-            self.board.max_steps = config.rules["max_steps"]
-            async for event in launcher.play(config):
-                self._receive(event)
+            if self.play.activity is not Activity.IDLE:
+                raise LabError("A tournament is playing. Stop it with x first.")
+            if is_replay(path):
+                board = await asyncio.to_thread(replay_board, path)
+            else:
+                board = await asyncio.to_thread(self.play.launcher.open, Request.parse([path], None, {}))
         except LabError as error:
-            self._announce(str(error))
-        self.board.interrupt()
-        await launcher.close()
-        launcher.warm_up()  # for the next start, after an edit
-        self._become(Activity.IDLE)
-        self.browser.following = False
-
-    def _receive(self, event: Event) -> None:
-        """Events come by the thousand, so they only change the board; a timer draws it."""
-        self.board.apply(event)
-        self._stale = True
-        if isinstance(event, PolicyFailed):
-            name = self.board.match(event.match).seats[event.seat].name
-            if name not in self._failed_players:
-                self._failed_players.add(name)
-                self._announce(f"The policy {name} failed. Press e to go through the failed steps.")
-        elif isinstance(event, TournamentEnded) and event.unmet:
-            self._announce("\n".join(f"Expectation failed: {message}" for message in event.unmet))
-
-    def _announce(self, message: str) -> None:
-        self._banner.update(Text(plain(message)))
-        self._banner.display = bool(message)
-
-    def _become(self, activity: Activity) -> None:
-        self.activity = activity
-        self.refresh_bindings()
-        self._redraw()
+            return complain(self, error)
+        self.play.news = []
+        self.cursor.reset(board)
+        return await self.action_view("steps" if board.replay else "live" if board.folder else "setup")
 
     def _redraw_if_stale(self) -> None:
-        if self._stale:
-            self._redraw()
+        if self.play.stale:
+            self.redraw()
 
-    def _redraw(self) -> None:
-        self._stale = False
-        self._status.update(status_line(self.board, self.activity), layout=False)
-        self.browser.hint = hint(self.board, self.activity)
-        self.browser.redraw()
+    def _activity_changed(self) -> None:
+        self.refresh_bindings()
+        self.redraw()
+
+
+def _tabs(shown: str) -> Text:
+    tabs = Text()
+    for digit, (name, title) in enumerate(TITLES.items(), 1):
+        tab = Text.assemble((f" {digit} ", "bold"), f"{title} ", style="bold reverse" if name == shown else "")
+        tab.stylize(Style(meta={"@click": f"app.view('{name}')"}))
+        tabs.append(tab)
+    return tabs

@@ -1,10 +1,12 @@
 """What the app shows, built from events alone: live ones, a stored run's or a replay's."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 
+from lab.display.scene import Film
 from lab.display.steps import Step, add_event, seat_logs
 from tournament.errors import LabError
 from tournament.events import (
@@ -19,7 +21,9 @@ from tournament.events import (
 )
 from tournament.records import Fixture, Plan, Standing
 from tournament.standings import Tally
-from tournament.stored import StoredRun
+from tournament.stored import REPLAY, StoredRun
+
+_LOG_TAIL = 4_000  # characters
 
 
 class State(Enum):
@@ -36,6 +40,7 @@ class SeatView:
     steps: int = 0
     problems: int = 0
     unreliable: str | None = None
+    say: str = ""  # its latest word to spectators
 
 
 @dataclass(eq=False)
@@ -44,10 +49,11 @@ class MatchView:
     state: State = State.WAITING
     seats: list[SeatView] = field(default_factory=list)
     logs: list[list[Step]] | None = None  # None while they are only in the run folder
+    scenes: Film | None = None  # its replay's, once they have been needed
     trouble: str = ""
 
     def reset(self, state: State) -> None:
-        self.state, self.trouble = state, ""
+        self.state, self.trouble, self.scenes = state, "", None
         self.seats = [SeatView(player.name) for player in self.fixture.players]
         self.logs = [[] for _ in self.seats]
 
@@ -59,6 +65,7 @@ class Board:
 
     def __init__(self, events: Iterable[Event]) -> None:
         self.folder = ""
+        self.replay: Path | None = None  # the file, if the board is of a replay alone
         self.standings: Sequence[Standing] = ()
         self.matches: list[MatchView] = []
         self.max_steps = 0  # known only while playing
@@ -67,14 +74,10 @@ class Board:
         for event in events:
             self.apply(event)
 
-    @classmethod
-    def preview(cls, plan: Plan) -> "Board":
-        return cls([TournamentStarted(plan=plan, folder="")])
-
     def apply(self, event: Event) -> None:
         match event:
             case TournamentStarted():
-                self.plan, self.folder = event.plan, event.folder
+                self.plan, self.folder, self.replay = event.plan, event.folder, None
                 self.standings = Tally(event.plan).rows()
                 self.matches = [MatchView(fixture) for fixture in event.plan.matches]
                 self._by_id = {view.fixture.id: view for view in self.matches}
@@ -111,6 +114,29 @@ class Board:
     def count(self, state: State) -> int:
         return sum(view.state is state for view in self.matches)
 
+    def progress(self) -> float:
+        """How many matches have ended, with the share that each running one has played."""
+        ended = self.count(State.FINISHED) + self.count(State.FAULTED)
+        return ended + sum(self.share_played(view) for view in self.matches if view.state is State.RUNNING)
+
+    def share_played(self, view: MatchView) -> float:
+        steps = self.max_steps * len(view.seats)
+        return min(0.99, sum(seat.steps for seat in view.seats) / steps) if steps else 0
+
+    def replay_of(self, view: MatchView) -> Path | None:
+        if self.folder and view.state in (State.FINISHED, State.FAULTED):
+            return StoredRun(Path(self.folder)).match_folder(view.fixture.id) / REPLAY
+        return self.replay
+
+    def last_printed(self, view: MatchView, seat: int) -> str:
+        """The end of a seat's log file, which is all that there is to read of a game without steps."""
+        with suppress(OSError):
+            if self.folder:
+                return (
+                    StoredRun(Path(self.folder)).log(view.fixture.id, seat).read_text("utf-8", "replace")[-_LOG_TAIL:]
+                )
+        return ""
+
     def log(self, view: MatchView, seat: int) -> list[Step]:
         if view is not self._open:
             previous, self._open = self._open, view
@@ -129,6 +155,7 @@ class Board:
         if isinstance(event, StepPlayed):
             seat.score = event.score
             seat.steps += 1
+            seat.say = (event.decision and event.decision.say) or seat.say
         seat.problems += isinstance(event, PolicyFailed) or event.error or event.noop is not None
         if view.logs:
             add_event(view.logs[event.seat], event)
@@ -144,4 +171,4 @@ class Board:
 
     def _release(self, view: MatchView) -> None:
         if self.folder and view.state in (State.FINISHED, State.FAULTED):
-            view.logs = None
+            view.logs = view.scenes = None

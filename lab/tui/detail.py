@@ -1,92 +1,68 @@
 """One step in full: the policy's traceback, warnings, code and output."""
 
-from collections.abc import Iterator
-from typing import ClassVar
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
-from rich.console import Group, RenderableType
+from rich.console import RenderableType
 from rich.text import Text
-from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
-from textual.containers import VerticalScroll
-from textual.widgets import Static
 
 from lab.display.steps import Step, failure_report, headline, program_and_output
-from lab.display.text import number, plain
+from lab.display.text import change, plain
 from lab.tui.board import MatchView, SeatView
+from lab.tui.reader import Reader
+from tournament.events import StepPlayed
 
-# Drawing costs time in proportion to the text, and a program may have 65,536 characters.
-_MAX_CHARACTERS = 16_000
-_MAX_LINES = 400
+# Laying text out costs time in proportion to it, and a program may have 65,536 characters.
+_QUICK_CHARACTERS = 1_500
+_QUICK_LINES = 50
 
 
-class DetailPane(VerticalScroll):
-    ALLOW_MAXIMIZE = True
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("j", "scroll_down", show=False),
-        Binding("k", "scroll_up", show=False),
-        Binding("ctrl+d", "page_down", show=False),
-        Binding("ctrl+u", "page_up", show=False),
-        Binding("g", "scroll_home", show=False),
-        Binding("G", "scroll_end", show=False),
-    ]
-
-    def __init__(self) -> None:
-        super().__init__(id="detail", classes="pane")
-        self._body = Static(markup=False)
-        self._shown: object = None
-
-    def compose(self) -> ComposeResult:
-        yield self._body
-
-    def show(self, match: MatchView, seat: SeatView, step: Step | None, otherwise: str) -> None:
+class DetailPane(Reader):
+    def show(self, who: str, step: Step | None, otherwise: str, notices: Sequence[Text] = ()) -> None:
         """`otherwise` is what to say when there is no step."""
-        dark, whole = self.app.current_theme.dark, self.is_maximized
-        content = step and (step.played, tuple(step.failures))
-        shown = content or otherwise, seat.name, seat.unreliable, match.trouble, dark, whole
-        if shown == self._shown:
-            return
-        self._shown = shown
-        title = f"5 Step {step.number} of {seat.name}" if step else "5 Step"
-        self.border_title = Text(plain(title))
-        self.border_subtitle = _timing(step)
+        dark = self.app.current_theme.dark
+        self.border_title = Text(plain(f"Step {step.number} of {who}" if step else who))
+        self.border_subtitle = _figures(step)
         self.set_class(bool(step and step.failed), "failed")
-        parts = list(_notices(match, seat))
-        parts += _step(step, seat, dark=dark, whole=whole) if step else [] if parts else [Text(otherwise)]
-        self._body.update(Group(*parts))
-        self.scroll_home(animate=False)
+        if step is None:
+            return self.present((otherwise, notices), lambda: notices or [Text(plain(otherwise))])
+        played, brief = step.played, step.played and _opening(step.played)
+        return self.present(
+            (played, tuple(step.failures), who, notices, dark),
+            lambda: [*notices, *_parts(step, played, who, dark)],
+            None if brief == played else lambda: [*notices, *_parts(step, brief, who, dark)],
+        )
 
 
-def _notices(match: MatchView, seat: SeatView) -> Iterator[RenderableType]:
-    if match.trouble:
-        yield Text(plain(match.trouble), "bold red")
-    if seat.unreliable:
-        yield Text(plain(f"This score is unreliable: {seat.unreliable}"), "yellow")
+def notices_of(match: MatchView, seat: SeatView) -> list[Text]:
+    trouble = [Text(plain(match.trouble), "bold red")] if match.trouble else []
+    doubt = [Text(plain(f"This score is unreliable: {seat.unreliable}"), "yellow")] if seat.unreliable else []
+    return trouble + doubt
 
 
-def _step(step: Step, seat: SeatView, *, dark: bool, whole: bool) -> Iterator[RenderableType]:
+def _parts(step: Step, played: StepPlayed | None, who: str, dark: bool) -> Iterator[RenderableType]:
     for failure in step.failures:
-        yield from failure_report(failure, seat.name)
+        yield from failure_report(failure, who)
         yield Text()
-    if played := step.played:
+    if played:
         if played.error and not step.failures:
             yield headline(step)  # the output that ends with it may be a long way down
-        if not whole:
-            played = replace(played, code=_clip(played.code), output=_clip(played.output))
         yield from program_and_output(played, dark=dark)
 
 
-def _clip(text: str) -> str:
-    """Keeps both ends, since an error comes last."""
-    if len(text) <= _MAX_CHARACTERS and text.count("\n") <= _MAX_LINES:
-        return text
-    keep = min(_MAX_CHARACTERS // 2, len(text) * _MAX_LINES // (2 * text.count("\n") + 1))
-    return f"{text[:keep]}\n# … zoom this pane with z to see all {len(text):,} characters …\n{text[-keep:]}"
+def _opening(played: StepPlayed) -> StepPlayed:
+    decision = played.decision and replace(played.decision, system="", exchanges=())
+    texts = {name: _start(getattr(played, name)) for name in ("code", "output", "printed")}
+    return replace(played, decision=decision, **texts)
 
 
-def _timing(step: Step | None) -> str:
+def _start(text: str) -> str:
+    return "".join(text[:_QUICK_CHARACTERS].splitlines(keepends=True)[:_QUICK_LINES])
+
+
+def _figures(step: Step | None) -> str:
     if not (step and step.played):
         return ""
     played = step.played
     thought = f" · think {played.think_seconds * 1000:,.0f} ms" if played.think_seconds else ""
-    return f"score {number(played.score)}{thought} · run {played.run_seconds * 1000:,.0f} ms"
+    return f"{change(step.gain) or '+0'}{thought} · run {played.run_seconds * 1000:,.0f} ms"

@@ -1,5 +1,6 @@
-"""The list of keys and marks."""
+"""The list of keys: the shown view's, then those that work everywhere."""
 
+from collections.abc import Mapping
 from typing import ClassVar
 
 from rich.table import Table
@@ -10,35 +11,33 @@ from textual.containers import VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
-_ENTRIES = [
-    ("s", "Start or resume; matches of an edited policy play again"),
-    ("x", "Stop; finished matches are kept"),
-    ("j k ↓ ↑", "Move or scroll; g and G go to the ends"),
-    ("Enter Esc", "Go in and out: player, match, seat, step, its text"),
-    ("1-5 Tab", "Go to a pane"),
-    ("h l ← →", "Previous or next seat"),
-    ("[ ]", "Previous or next step"),
-    ("e", "Next error, warning or traceback"),
-    ("f", "Follow the running matches again"),
-    ("z", "Zoom the pane"),
-    ("y", "Copy the step's program"),
-    ("t", "Dark or light theme"),
-    ("Ctrl-P", "Command palette, with more themes"),
-    ("q", "Quit"),
-    ("", ""),
-    ("✓ !", "A finished match; one with failed steps"),
-    ("✗", "A failed step, or a match that the host spoilt"),
-    ("?", "After a score: it is unreliable"),
-]
+_EVERYWHERE = {
+    "1-7": "Go to a view",
+    "s": "Start or resume; an edited policy's matches play again",
+    "r": "The same, even while a tournament is playing",
+    "p x": "Pause or go on; stop. Finished matches are kept",
+    "o": "Open a config, a run folder or a replay",
+    "j k ↓ ↑": "Move or scroll; g and G go to the ends",
+    "Tab z": "Go to the next pane; zoom the pane",
+    "t Ctrl-P": "Dark or light theme; the command palette",
+    "q": "Quit",
+}
 
 
 class HelpScreen(ModalScreen[None]):
+    AUTO_FOCUS = "VerticalScroll"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,question_mark,q", "dismiss", "Close")]
+
+    def __init__(self, view: str, keys: Mapping[str, str]) -> None:
+        super().__init__(classes="dialog")
+        self._sections = {view: keys, "Everywhere": _EVERYWHERE}
 
     def compose(self) -> ComposeResult:
         table = Table.grid(padding=(0, 2))
-        for keys, meaning in _ENTRIES:
-            table.add_row(Text(keys, "bold blue"), Text(meaning))
+        for title, entries in self._sections.items():
+            table.add_row(Text(title, "bold underline"))
+            for keys, meaning in entries.items():
+                table.add_row(Text(keys, "bold blue"), Text(meaning))
         with VerticalScroll() as box:
             box.border_title, box.border_subtitle = "Keys", "Esc closes"
             yield Static(table)

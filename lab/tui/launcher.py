@@ -1,22 +1,46 @@
-"""Starts, stops and resumes the app's tournament, which plays in another process."""
+"""Holds what the app would play, and starts, pauses and stops it in another process."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 
+from lab.inputs import Request
+from lab.tui.board import Board
 from tournament.background import BackgroundRun
 from tournament.config import Config
 from tournament.events import Event, TournamentStarted
 from tournament.executor import Executor
+from tournament.schedule import schedule
+from tournament.store import check_usable
+from tournament.stored import StoredRun
 
 
 class Launcher:
-    def __init__(self, executor: Executor, load: Callable[[], Config], out: Path | None, jobs: int | None) -> None:
-        self.load = load  # called at each start, so that edits to the config count
+    def __init__(self, executor: Executor, jobs: int | None) -> None:
+        self.game = executor.game
+        self.load: Callable[[], Config] = self.baselines  # called at each start, so that edits to the config count
         self._executor = executor
-        self._out = out
         self._jobs = jobs
+        self._out: Path | None = None
         self._run: BackgroundRun | None = None
+
+    def open(self, request: Request) -> Board:
+        """Make the request what `load` gives, unless it raises LabError."""
+        if request.out:
+            check_usable(request.out)
+        if request.stored and not request.guests:
+            # Its config is read only on resuming: a run stays readable when its policy files are gone.
+            board = Board(StoredRun(request.config.parent).summary())
+        else:
+            board = self.preview(request.load(self.game))
+        self.load, self._out = lambda: request.load(self.game), request.out
+        return board
+
+    def baselines(self) -> Config:
+        return Request.parse([], None, {}).load(self.game)
+
+    def preview(self, config: Config) -> Board:
+        return Board([TournamentStarted(plan=schedule(config, self.game).plan, folder="")])
 
     def warm_up(self) -> BackgroundRun:
         self._run = self._run or BackgroundRun(self._executor)
@@ -27,6 +51,10 @@ class Launcher:
             if isinstance(event, TournamentStarted):
                 self._out = Path(event.folder)
             yield event
+
+    def pause(self, paused: bool) -> None:
+        if self._run:
+            self._run.pause(paused)
 
     def stop(self) -> None:
         """`play` then ends, once the tournament has cleaned up."""

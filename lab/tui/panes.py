@@ -1,4 +1,4 @@
-"""The four lists: standings, matches, a match's seats, and a seat's steps."""
+"""The lists that views share: standings, matches, a match's seats, and a seat's steps."""
 
 from collections.abc import Sequence
 
@@ -6,13 +6,15 @@ from msgspec.structs import replace
 from rich.cells import cell_len
 from rich.text import Text
 
-from lab.display.standings import Column, columns
+from lab.display.standings import Column
 from lab.display.steps import Step, headline
 from lab.display.text import change, number, plain, setting
 from lab.tui.board import Board, MatchView, SeatView, State
+from lab.tui.cursor import Cursor
 from lab.tui.rows import Heading, Rows
 from tournament.records import Standing
 
+_TITLE_WIDTH = 14
 _MARKS = {
     State.WAITING: Text("·", "dim"),
     State.RUNNING: Text("▶", "blue"),
@@ -22,28 +24,33 @@ _MARKS = {
 
 
 class StandingsPane(Rows[Standing]):
-    def __init__(self, board: Board) -> None:
-        super().__init__("1 Standings", "standings")
-        self._board = board
-        self._columns: Sequence[Column] = ()
+    _columns: Sequence[Column] = ()
+
+    def show_columns(self, rows: Sequence[Standing], columns: Sequence[Column]) -> None:
+        self._columns = columns
+        self.show(rows)
 
     def headings(self) -> Sequence[Heading]:
-        self._columns = columns(self._board.plan, self.items)
-        return [
-            Heading(column.title, 9, stretch=20)
-            if column.title == "Player"
-            else Heading(column.title, max(map(cell_len, [column.title, *map(column.cell, self.items)])))
-            for column in self._columns
-        ]
+        return [self._heading(column) for column in self._columns]
+
+    def _heading(self, column: Column) -> Heading:
+        width = max(map(cell_len, [column.title[:_TITLE_WIDTH], *map(column.cell, self.items)]))
+        if column.title == "Player":
+            return Heading(column.title, min(width, 9), stretch=max(1, width - 9))
+        return Heading(column.title, width)
 
     def cells(self, item: Standing) -> Sequence[Text | str]:
         return [Text(column.cell(item), column.style(item)) for column in self._columns]
 
 
 class MatchesPane(Rows[MatchView]):
-    def __init__(self, board: Board) -> None:
-        super().__init__("2 Matches", "matches")
-        self._board = board
+    def __init__(self, cursor: Cursor) -> None:
+        super().__init__("Matches", "matches")
+        self._place = cursor
+
+    @property
+    def _board(self) -> Board:
+        return self._place.board
 
     def headings(self) -> Sequence[Heading]:
         plan = self._board.plan
@@ -54,8 +61,7 @@ class MatchesPane(Rows[MatchView]):
     def cells(self, item: MatchView) -> Sequence[Text | str]:
         mark = _MARKS[item.state]
         if item.state is State.RUNNING and self._board.max_steps:
-            done = sum(seat.steps for seat in item.seats) / (self._board.max_steps * len(item.seats))
-            mark = Text(f"{min(done, 0.99):.0%}", "blue")
+            mark = Text(f"{self._board.share_played(item):.0%}", "blue")
         elif any(seat.problems or seat.unreliable for seat in item.seats) and item.state is State.FINISHED:
             mark = Text("!", "bold yellow")
         best = max((seat.score for seat in item.seats if seat.score is not None), default=None)
@@ -71,10 +77,10 @@ class MatchesPane(Rows[MatchView]):
 
 class SeatsPane(Rows[SeatView]):
     def __init__(self) -> None:
-        super().__init__("3 Seats", "seats")
+        super().__init__("Seats", "seats")
 
     def headings(self) -> Sequence[Heading]:
-        return [Heading("Player", 8, stretch=21), Heading("Score", 7), Heading("Steps", 5), Heading("✗", 3)]
+        return [Heading("Player", 8, stretch=21), Heading("Score", 9), Heading("Steps", 5), Heading("✗", 3)]
 
     def cells(self, item: SeatView) -> Sequence[Text | str]:
         score = Text(number(item.score) + "?" * bool(item.unreliable), "yellow" if item.unreliable else "bold")
@@ -83,14 +89,14 @@ class SeatsPane(Rows[SeatView]):
 
 class StepsPane(Rows[Step]):
     def __init__(self) -> None:
-        super().__init__("4 Steps", "steps")
+        super().__init__("Steps", "steps")
 
     def headings(self) -> Sequence[Heading]:
         return [
-            Heading("#", 3),
-            Heading("Score", 7),
-            Heading("Change", 6),
-            Heading("Summary", 7, stretch=400),
+            Heading("#", max(2, len(str(len(self.items))))),
+            Heading("Score", max([5, *(len(number(step.score)) for step in self.items)])),
+            Heading("Change", max([6, *(len(change(step.gain)) for step in self.items)])),
+            Heading("Summary", 4, stretch=400),
         ]
 
     def cells(self, item: Step) -> Sequence[Text | str]:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from lab.tui.board import Board
 from lab.verify.recording import Seat, Step, read_replay
 from tournament.events import (
     Event,
@@ -16,7 +17,13 @@ from tournament.records import Entrant, Fixture, Plan, SeatOutcome
 from tournament.standings import Tally
 
 
-def replay_events(path: Path) -> list[Event]:
+def replay_board(path: Path) -> Board:
+    board = Board(_events(path))
+    board.replay = path
+    return board
+
+
+def _events(path: Path) -> list[Event]:
     replay = read_replay(path)
     players = tuple(Entrant(name, "") for name in _distinct([seat.name for seat in replay.seats]))
     fixture = Fixture("replay", replay.task.key, replay.lab.seed, replay.lab.world, players)
@@ -65,6 +72,7 @@ def _event(match: str, seat: int, step: Step) -> StepPlayed:
         error=step.error,
         noop=(step.lab.noop_cause or "no valid reply") if step.noop else None,
         warnings=step.lab.warnings,
+        decision=step.lab.decision,
         think_seconds=step.lab.think_seconds,
         run_seconds=max(0, step.wall_ms / 1000 - step.lab.think_seconds),
     )

@@ -14,6 +14,8 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
+from lab.tui.reader import message_line
+
 T = TypeVar("T")
 
 _ROOMY = 60  # from this width, columns are set further apart
@@ -23,6 +25,7 @@ class Heading(NamedTuple):
     title: str
     width: int
     stretch: int = 0  # a column of text is left-aligned, and takes up to this much of the spare width
+    left: bool = False  # left-aligned all the same
 
 
 class Rows(ScrollView, Generic[T], can_focus=True):
@@ -49,6 +52,7 @@ class Rows(ScrollView, Generic[T], can_focus=True):
         self.border_title = title
         self.items: Sequence[T] = ()
         self.cursor = 0
+        self.empty = ""  # what to say in place of no items
         self._headings: Sequence[Heading] = ()
 
     def headings(self) -> Sequence[Heading]:
@@ -62,10 +66,15 @@ class Rows(ScrollView, Generic[T], can_focus=True):
     def current(self) -> T | None:
         return self.items[self.cursor] if self.items else None
 
+    @property
+    def _top(self) -> int:
+        """Lines taken by headings."""
+        return int(any(heading.title for heading in self._headings))
+
     def show(self, items: Sequence[T], cursor: int | None = None) -> None:
         self.items = items
         self._headings = self.headings()
-        self.virtual_size = Size(0, len(items) + 1)
+        self.virtual_size = Size(0, len(items) + self._top)
         self.select(self.cursor if cursor is None else cursor)
 
     def select(self, index: int) -> None:
@@ -86,18 +95,20 @@ class Rows(ScrollView, Generic[T], can_focus=True):
         self.action_move(index % max(1, len(self.items)) - self.cursor)
 
     def on_click(self, event: events.Click) -> None:
-        if (offset := event.get_content_offset(self)) and offset.y > 0:
-            self.action_move(self.scroll_offset.y + offset.y - 1 - self.cursor)
+        if (offset := event.get_content_offset(self)) and offset.y >= self._top:
+            self.action_move(self.scroll_offset.y + offset.y - self._top - self.cursor)
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._reveal_cursor)
 
     def render_line(self, y: int) -> Strip:
         width = self.scrollable_content_region.width
-        index = self.scroll_offset.y + y - 1
+        if self.empty and not self.items:
+            return message_line(self, self.empty, y)
+        index = self.scroll_offset.y + y - self._top
         style = self.rich_style
         cells: Sequence[Text | str] = ()
-        if y == 0:
+        if y < self._top:
             style = self.get_component_rich_style("rows--heading")
             cells = [heading.title for heading in self._headings]
         elif index < len(self.items):
@@ -111,7 +122,7 @@ class Rows(ScrollView, Generic[T], can_focus=True):
             if room is None:
                 continue
             text = Text.assemble(cell, overflow="ellipsis")
-            text.align("left" if heading.stretch else "right", room)
+            text.align("left" if heading.stretch or heading.left else "right", room)
             line.append(" " * gap).append(text)
         return Strip(line.render(self.app.console)).adjust_cell_length(width).apply_style(style)
 
@@ -126,6 +137,6 @@ class Rows(ScrollView, Generic[T], can_focus=True):
         return [heading and heading.width + min(spare, heading.stretch) for heading in fitting]
 
     def _reveal_cursor(self) -> None:
-        visible = self.size.height - 1
+        visible = self.size.height - self._top
         top = min(self.cursor, max(self.scroll_offset.y, self.cursor - visible + 1))
         self.scroll_to(y=top, animate=False, immediate=True)

@@ -10,12 +10,14 @@ from msgspec import Meta, Struct
 from lab.seat import ClockMode
 from tournament.config import MAX_SEATS
 from tournament.errors import LabError
+from tournament.records import Decision
 
 MAX_REPLAY_BYTES = 500_000_000
 
 
 class StepExtras(Struct):
     think_seconds: Annotated[int, Meta(ge=0, le=1_000_000)] = 0
+    decision: Decision | None = None
     noop_cause: str | None = None
     warnings: tuple[str, ...] = ()
 

@@ -86,7 +86,6 @@ def _terrain_pixels(terrain: Terrain, scale: int, dark: bool) -> dict[Spot, str]
         *((name, x, y) for name, x, y, _ in terrain.resources),
         *(("water", x + along, y) for x, y, run in terrain.water for along in range(run)),
         *(("tree", x, y) for x, y in terrain.trees),
-        *(("wall", x, y) for x, y in terrain.walls),
     ]
     other = GROUND["stone"]
     return {(floor(x) // scale, floor(y) // scale): GROUND.get(name, other)[not dark] for name, x, y in tiles}

@@ -1,6 +1,9 @@
 """The map's colours and marks. Red and amber are kept for stalled machines, so that those stand out."""
 
+from functools import cache, lru_cache
 from typing import NamedTuple
+
+from textual.color import Color
 
 from lab.display.scene import Machine
 from lab.display.stalls import why_stalled
@@ -20,7 +23,6 @@ GROUND = {
     "uranium-ore": ("#2d5220", "#b5e0a0"),
     "water": ("#12457a", "#7dbbf0"),
     "tree": ("#1d4527", "#8fc596"),
-    "wall": ("#70757c", "#55595f"),
     "belt": ("#7d7a5c", "#77734f"),
     "pipe": ("#3b7f8c", "#3b8f9e"),
 }
@@ -51,11 +53,14 @@ KINDS = {
     "inserter": Look("#8fa3b8", "i"),
     "underground": Look("#a8a47c", "u"),
     "splitter": Look("#a8a47c", "s"),
+    "wall": Look("#70757c", "##"),
+    "item": Look("#7f8790", ". "),
     "pole": Look("#7f8790", "+ "),
 }
 _OTHER = Look("#aab0b8", "??")
 
 
+@lru_cache(maxsize=256)
 def kind_of(name: str) -> Look:
     return next((look for word, look in KINDS.items() if word in name), _OTHER)
 
@@ -66,4 +71,11 @@ def look_of(machine: Machine) -> Look:
         mark += ARROWS.get(machine.direction or 0, " ")
     if reason := why_stalled(machine):
         colour = STOPPED if reason.lasting else WAITING
+    if (machine.x // (machine.width or 1) + machine.y // (machine.height or 1)) % 2:
+        colour = _shaded(colour)  # or a row of like machines would be one bar
     return Look(colour, mark)
+
+
+@cache
+def _shaded(colour: str) -> str:
+    return Color.parse(colour).darken(0.07).hex

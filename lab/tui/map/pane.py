@@ -13,8 +13,9 @@ from lab.display.scene import Machine, Scene, Terrain
 from lab.display.stalls import why_stalled
 from lab.display.text import plain
 from lab.tui.map.drawing import CLOSE, ZOOMS, Drawing, footprint, tiles_per_cell
+from lab.tui.reader import message_line
 
-_MARGIN = 2  # tiles left round the factory
+_MARGIN = 1.5  # tiles left round the factory
 _PAN = 0.2  # of the pane, for each key
 
 
@@ -94,9 +95,7 @@ class MapPane(Widget, can_focus=True):
     def render_line(self, y: int) -> Strip:
         width = self.size.width
         if self._scene is None:
-            lines = Text(plain(self._absence)).wrap(self.app.console, width)
-            segments = lines[y].render(self.app.console) if y < len(lines) else []
-            return Strip(segments).adjust_cell_length(width).apply_style(self.rich_style)
+            return message_line(self, self._absence, y)
         key = self._terrain, self._scene, self.camera.zoom, self.app.current_theme.dark
         if not self._drawn or self._drawn[0] != key:
             self._drawn = key, Drawing(*key)

@@ -1,0 +1,92 @@
+"""A tournament as the app plays it: its events go to the board, and its news to the user."""
+
+from collections.abc import Callable
+
+from lab.tui.cursor import Cursor
+from lab.tui.launcher import Launcher
+from lab.tui.status import Activity, Pace
+from tournament.errors import LabError
+from tournament.events import Event, MatchStarted, Notice, PolicyFailed, TournamentEnded, TournamentStarted
+
+
+class Play:
+    def __init__(self, cursor: Cursor, launcher: Launcher, on_activity: Callable[[], None]) -> None:
+        self.cursor, self.launcher = cursor, launcher
+        self.activity = Activity.IDLE
+        self.news: list[str] = []  # since the last start
+        self.stale = False  # events come by the thousand, so they only set this; a timer draws them
+        self._on_activity = on_activity
+        self._pace: Pace | None = None
+        self._again = False
+
+    @property
+    def time_left(self) -> str:
+        return self._pace.time_left() if self._pace and self.activity is Activity.PLAYING else ""
+
+    def begin(self) -> None:
+        """Then await `run`."""
+        self.news, self._pace, self._again = [], None, False
+        self.cursor.following = True
+        self._become(Activity.STARTING)
+
+    async def run(self) -> None:
+        await self._play_once()
+        while self._again:
+            self.begin()
+            await self._play_once()
+        cursor = self.cursor
+        if cursor.following:
+            cursor.open_player(cursor.player or cursor.board.standings[-1].name)
+        self._become(Activity.IDLE)
+
+    def toggle_pause(self) -> None:
+        pausing = self.activity is Activity.PLAYING
+        self.launcher.pause(pausing)
+        self._pace = Pace(self.cursor.board)
+        self._become(Activity.PAUSED if pausing else Activity.PLAYING)
+
+    def stop(self, *, again: bool = False) -> None:
+        self._again = again
+        self.launcher.stop()
+        self._become(Activity.STOPPING)
+
+    async def _play_once(self) -> None:
+        try:
+            config = self.launcher.load()
+            self.cursor.board.max_steps = config.rules.get("max_steps", 0)
+            self.cursor.player = next((player.name for player in config.players if not player.baseline), "")
+            async for event in self.launcher.play(config):
+                self._receive(event)
+        except LabError as error:
+            self.news.append(str(error))
+        self.cursor.board.interrupt()
+        await self.launcher.close()
+        self.launcher.warm_up()  # for the next start, after an edit
+
+    def _receive(self, event: Event) -> None:
+        board = self.cursor.board
+        board.apply(event)
+        self.cursor.settle()
+        self.stale = True
+        match event:
+            case TournamentStarted() if self.activity is Activity.STARTING:
+                self._become(Activity.PLAYING)
+            case MatchStarted():
+                self._pace = self._pace or Pace(board)
+            case PolicyFailed():
+                name = board.match(event.match).seats[event.seat].name
+                self._report(f"The policy {name} failed. Press e to go through the failed steps.")
+            case Notice():
+                self._report(event.message)
+            case TournamentEnded():
+                if not self._pace:
+                    self._report("No policy or setting has changed, so every match is played already.")
+                self.news += [f"Expectation failed: {message}" for message in event.unmet]
+
+    def _report(self, message: str) -> None:
+        if message not in self.news:
+            self.news.append(message)
+
+    def _become(self, activity: Activity) -> None:
+        self.activity = activity
+        self._on_activity()

@@ -1,0 +1,78 @@
+"""What the views of a match share: the keys that move the cursor."""
+
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+
+from lab.tui.dialogs import tell
+from lab.tui.views import View
+
+SEAT_KEYS = {"n": "Next seat", "e": "Next error, warning or traceback", "f": "Follow the running matches again"}
+STEP_KEYS = {
+    "[ ] { }": "Previous or next step; first or last",
+    "b": "Two seats side by side",
+    "c": "Try another program for this step, in the console",
+    **SEAT_KEYS,
+}
+
+
+class MatchKeys(View):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("n", "seat(1)", "Seat", tooltip="Go to the next seat"),
+        Binding("e", "next_problem", "Next error", tooltip="Go to the next error, warning or traceback"),
+        Binding("f", "follow", show=False),
+        Binding("left,h", "seat(-1)", show=False),
+        Binding("right,l", "seat(1)", show=False),
+    ]
+
+    def action_seat(self, by: int) -> None:
+        self.cursor.open_seat(self.cursor.seat_index + by)
+        self.redraw()
+
+    def action_follow(self) -> None:
+        self.cursor.following = True
+        self.cursor.settle()
+        self.redraw()
+
+    async def action_next_problem(self) -> None:
+        if self.cursor.open_next_problem():
+            await self.lab.action_view("steps")
+        else:
+            tell(self.app, "No step has failed.")
+
+
+class StepKeys(MatchKeys):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("left_square_bracket", "step(-1)", "Step", key_display="[ ]"),
+        Binding("right_square_bracket", "step(1)", show=False),
+        Binding("left_curly_bracket", "step(-1_000_000)", show=False),
+        Binding("right_curly_bracket", "step(1_000_000)", show=False),
+        Binding("b", "pair", "Both", tooltip="Show two seats side by side"),
+        Binding("c", "console", "Console", tooltip="Try another program for this step"),
+    ]
+
+    @property
+    def paired_with(self) -> int | None:
+        return self.cursor.rival_index if self.cursor.paired else None
+
+    def action_step(self, by: int) -> None:
+        self.cursor.open_step(self.cursor.place_in(self.cursor.steps) + by)
+        self.redraw()
+
+    def action_pair(self) -> None:
+        if self.cursor.rival_index is None:
+            return tell(self.app, "This match has only one seat.")
+        self.cursor.paired = not self.cursor.paired
+        self.redraw()
+        return self.enter()
+
+    async def action_console(self) -> None:
+        from lab.tui.views.console import ConsoleView
+
+        cursor = self.cursor
+        step, replay = cursor.step_of(cursor.seat_index), cursor.board.replay_of(cursor.match)
+        if not (step and replay):
+            return tell(self.app, "The console starts from a step of a match that has ended.")
+        await self.lab.action_view("console")
+        code = step.played.code if step.played else ""
+        return self.lab.query_one(ConsoleView).start_before(replay, cursor.seat_index, step.number, code)
