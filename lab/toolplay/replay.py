@@ -6,6 +6,8 @@ from dataclasses import asdict
 from math import floor
 from typing import Any
 
+import msgspec
+
 from lab.game.decisions import public_part
 from lab.game.replay import FORMAT, VERSION
 from lab.toolplay.arguments import Json
@@ -52,7 +54,7 @@ def encode_replay(match: Match, scenes: Sequence[Scene], seats: Sequence[Played]
         "result": result,
         "lab": {"world": match.world, "seed": match.seed, "clock": match.clock},
     }
-    return json.dumps(replay, separators=(",", ":")).encode()
+    return json.dumps(replay, separators=(",", ":"), default=msgspec.to_builtins).encode()
 
 
 def _step(number: int, step: Step) -> Json:

@@ -24,7 +24,7 @@ def play_row(scenes: Sequence[Scene], play_scene: PlayScene, source: str) -> Pla
         solved += metrics.success
         row.score = FORMAT_REWARD + solved / len(scenes)
         row.scenes.append(metrics)
-        row.doubt, row.failure = row.doubt or played.doubt, row.failure or played.failure
+        row.doubt, row.failure = row.doubt or played.doubt, played.failure or row.failure
         code = f"# scene {scene.number}, {scene.family}" + (f"\n{source}" if source and not n else "")
         lines = [json.dumps(asdict(metrics)), *([] if metrics.success else _last_steps(played))]
         snapshot = simulation.snapshot(east=n * SCENE_SPACING)

@@ -49,8 +49,9 @@ class Seat:
         for step in played.steps:
             self._report(step)
         if played.failure:
-            step_number = next(n for n, step in reversed(list(enumerate(played.steps))) if step.error)
-            self._emit(PolicyFailed(match=self._match.id, seat=self._slot, step=step_number, message=played.failure))
+            last_error = max(number for number, step in enumerate(played.steps) if step.error)
+            message = self._redactor.text(played.failure)
+            self._emit(PolicyFailed(match=self._match.id, seat=self._slot, step=last_error, message=message))
         return replace(played, steps=self._steps)
 
     def outcome(self, played: Played) -> SeatOutcome:

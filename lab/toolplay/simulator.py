@@ -28,6 +28,7 @@ _UNITS_PER_TILE = 256
 _ENTITY = struct.Struct(f"2i8x4i{ffi.sizeof('fsim_entity') - 32}x")
 _SIZES = {lib.K_DRILL: 2, lib.K_FURNACE: 2}
 
+_TOO_MANY_REFUSALS = f"the build phase ended after {MAX_REFUSALS:,} refused actions"
 _REJECTIONS = {
     "collision": "something is in the way, or a drill would have no ore under it",
     "out_of_reach": "walk closer",
@@ -104,14 +105,14 @@ class Simulation:
         """Call one of the world's actions and return what it does. `last_refusal` then says what became of it."""
         world = self.world
         if world.refusals >= MAX_REFUSALS:
-            raise OutOfDecisions(f"the build phase ended after {MAX_REFUSALS:,} refused actions")
+            raise OutOfDecisions(_TOO_MANY_REFUSALS)
         refusals, failures = world.refusals, world.failures
         try:
             result = getattr(world, action)(*arguments, **named)
         except BudgetExhausted:
             raise OutOfDecisions("no decisions are left") from None
-        except RuntimeError:  # the last refusal that is allowed
-            return self.attempt(action)
+        except RuntimeError:  # which is how the world says so
+            raise OutOfDecisions(_TOO_MANY_REFUSALS) from None
         if world.refusals > refusals:
             self.last_refusal = world._trace[-1].rpartition(" -> refused (")[2][:-1]
         else:

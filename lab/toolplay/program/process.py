@@ -11,6 +11,8 @@ from lab.seat.channel import Channel
 from lab.seat.launcher import clean_environment
 from tournament.errors import HostFault, LabError
 
+_PATIENCE_SECONDS = 60  # with a process that neither answers nor uses its time; long, since the machine may be busy
+
 
 class ProgramProcess:
     """Starts when first needed, and again after it has died. `close` may be called from another thread."""
@@ -64,6 +66,7 @@ class ProgramProcess:
             if self._closed:
                 raise OSError("the match was stopped")
             ours, theirs = socket.socketpair()
+            ours.settimeout(_PATIENCE_SECONDS + 20 * self.seconds)
             with theirs:
                 process = subprocess.Popen(
                     [sys.executable, "-P", "-m", "lab.toolplay.program.child", str(theirs.fileno())],

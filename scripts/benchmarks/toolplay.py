@@ -1,0 +1,84 @@
+"""The factory-sim tasks: whole tournaments through `lab run`, and what the tool layer adds to a call."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from lab.toolplay import BELT, LINE, require
+from tournament.errors import LabError
+
+SCENES = 64
+REPEATS = 5
+
+
+def tournament_seconds(task: str) -> float:
+    """From the command's start to its standings, with every match stored."""
+    with tempfile.TemporaryDirectory() as folder:
+        config = f'tasks = ["{task}"]\nrounds = {SCENES}\n[[players]]\nname = "builder"\nbaseline = "builder"\n'
+        Path(folder, "config.toml").write_text(config)
+        start = time.perf_counter()
+        subprocess.run([sys.executable, "-m", "lab", "run", "config.toml"], cwd=folder, capture_output=True, check=True)
+        return time.perf_counter() - start
+
+
+def added_milliseconds(task: str, scene_number: int) -> float:
+    """A tool call's mean cost in one of the builder's rollouts, less that of the same calls on a bare `World`.
+
+    What is left is checking, folding, the reply and the replay's snapshot. `finish` is all simulation, and left out.
+    """
+    from lab.toolplay.builder import play_builder
+    from lab.toolplay.rollout import Rollout
+    from lab.toolplay.rules import Rules
+    from lab.toolplay.simulator import draw_scene
+
+    traced, through_tools, bare = (Rollout(draw_scene(task, "train", scene_number), Rules()) for _ in range(3))
+    traced.simulation.world = world = _Traced(traced.simulation.world)
+    tool_calls = []
+
+    def call(name: str, arguments: dict[str, Any]) -> str:
+        if name == "finish":
+            return ""
+        tool_calls.append((name, arguments))
+        return traced.call(name, arguments).output
+
+    play_builder(task, call)
+    start = time.thread_time()
+    for name, arguments in tool_calls:
+        through_tools.call(name, arguments)
+    middle = time.thread_time()
+    for name, given in world.calls:
+        getattr(bare.simulation.world, name)(*given)
+    return 1000 * ((middle - start) - (time.thread_time() - middle)) / len(tool_calls)
+
+
+class _Traced:
+    """Stands for a `World`, and notes the calls that it gets."""
+
+    def __init__(self, world: Any) -> None:
+        self._world = world
+        self.calls: list[tuple[str, tuple[Any, ...]]] = []
+
+    def __getattr__(self, name: str) -> Any:
+        member = getattr(self._world, name)
+
+        def noted(*given: Any) -> Any:
+            self.calls.append((name, given))
+            return member(*given)
+
+        return noted if callable(member) else member
+
+
+def main() -> None:
+    try:
+        require("fsim")
+    except LabError as error:
+        print(f"Skipped. {error}")
+        return
+    for task in (LINE, BELT):
+        seconds = median(tournament_seconds(task) for _ in range(REPEATS if task == LINE else 1))
+        added = median(added_milliseconds(task, number) for number in range(16))
+        print(f"{task:>23}: {SCENES} scenes in {seconds:.2f} s; the tool layer adds {added:.3f} ms to a call")

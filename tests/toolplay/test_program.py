@@ -1,0 +1,129 @@
+import asyncio
+import sys
+
+import psutil
+import pytest
+from evolve import sandbox
+from evolve.seeds.builder import SOURCE as THE_PACKAGES_OWN
+from fsim.program_api import run_episode
+
+from lab.toolplay import BELT, LINE
+from lab.toolplay.game import ToolPlay
+from lab.toolplay.program.process import ProgramProcess
+from lab.toolplay.program.run import ProgramRun
+from lab.toolplay.rules import BUDGETS, Rules
+from lab.toolplay.simulator import draw_scene
+from tournament.config import Player
+from tournament.errors import LabError
+from tournament.game import Match
+
+USES_EVERY_KIND_OF_VALUE = """
+def build(world):
+    x, y = world.tile()
+    known = {world.me(), world.marker("iron"), world.opened()} | set(world.blocked_tiles() + world.ore_tiles("coal"))
+    world.place("transport-belt", x + 2, y, facing="E")
+    world.place("burner-inserter", x + 2, y + 1, "N")
+    for entity in sorted(set(world.entities()), key=lambda entity: entity.row)[:2]:
+        world.move("W", "step")
+        world.rotate(entity, reverse=entity.lanes == (0, 0) and entity.pickup not in known)
+        world.give(entity, "coal", 7)
+    for _ in range(world.refusals + world.inventory()["transport-belt"]):
+        world.wait()
+"""
+
+
+@pytest.fixture
+def program(tmp_path):
+    def write(source):
+        (tmp_path / "program.py").write_bytes(source.encode())
+        return {"file": "program.py"}
+
+    return write
+
+
+@pytest.mark.parametrize(
+    ("task", "source"),
+    [
+        (LINE, THE_PACKAGES_OWN),
+        (LINE, THE_PACKAGES_OWN + "    while True:\n        world.wait()\n"),
+        (BELT, USES_EVERY_KIND_OF_VALUE),
+    ],
+    ids=["line", "line until the budget ends", "belt"],
+)
+def test_a_confined_program_does_what_it_does_in_factory_sim_itself(task, source):
+    with ProgramProcess(source, seconds=60, confined=True) as process:
+        for number in range(4):
+            scene = draw_scene(task, "val", number)
+            played = ProgramRun(scene, Rules()).play(process)
+            theirs = run_episode(sandbox.load(source), scene.blueprint, task=task, decision_budget=BUDGETS[task])
+            assert played.failure is theirs.error is None
+            for metric in ("success", "verified_output", "decisions", "refusals"):
+                assert getattr(played.scenes[0], metric) == getattr(theirs, metric)
+
+
+def test_a_row_scores_the_share_solved_plus_a_tenth(run, program):
+    saved_on_windows = "\ufeff" + THE_PACKAGES_OWN.replace("\n", "\r\n")
+    players = program(saved_on_windows), {"baseline": "builder"}, {"baseline": "idle"}
+    played = run(*players, rounds=2, rules={"mode": "program", "split": "val"})
+    assert [played[name].mean for name in ("p0", "p1", "p2")] == pytest.approx([31 / 32 + 0.1, 1.1, 0])
+    second_row = played.matches[3]
+    assert [scene["scene"] for scene in second_row.results["metrics"][0]] == list(range(16, 32))
+    steps, ore = second_row.replay["seats"][0]["steps"], second_row.replay["map"]["resources"]
+    drills = [row for step in steps for row in step["entities"] if row[0] == "burner-mining-drill"]
+    assert len(drills) >= 15
+    assert {(x, y) for _, x, y, *_ in drills} <= {(x, y) for _, x, y, _ in ore}
+
+
+@pytest.mark.parametrize(
+    ("ending", "told"),
+    [
+        ("1 // 0", "ZeroDivisionError"),
+        ("world.ore_tiles('gold')", "KeyError: 'gold'"),
+        ("world.rotate(0)", "this task's world has no 'rotate'"),
+        ("while True:\n        world.mine(99)", "1,000 refused actions"),
+        ("while True:\n        pass", "time limit of 0.5 s"),
+        ("while True:\n        world.entities()", "time limit of 0.5 s"),
+        ("9 ** 9 ** 9", "time limit of 0.5 s"),
+        pytest.param(
+            "'a' * 2 ** 31", "MemoryError", marks=pytest.mark.skipif(sys.platform != "linux", reason="RLIMIT_AS")
+        ),
+    ],
+)
+def test_a_program_that_goes_wrong_is_told_why_and_keeps_what_it_built(run, program, ending, told):
+    [seat] = run(program(f"{THE_PACKAGES_OWN}    {ending}\n"), rules={"program_timeout_seconds": 0.5}).matches[0].seats
+    [failure] = seat.failures
+    assert told in failure.message
+    assert "time limit" in told or failure.message.startswith("line ")
+    assert seat.score == 1
+
+
+def test_a_row_gives_up_on_a_program_that_always_hangs(run, program):
+    hangs = program("def build(world):\n    while True:\n        pass")
+    [seat] = run(hangs, rules={"mode": "program", "program_timeout_seconds": 0.05}).matches[0].seats
+    assert (len(seat.steps), seat.score) == (2, 0.1)
+
+
+def test_a_file_outside_the_subset_is_refused_before_play(run, program, tmp_path):
+    with pytest.raises(LabError, match=r"program\.py: line 1: .*import.*build\(world\)"):
+        run(program("import os\ndef build(world):\n    pass"))
+    assert not (tmp_path / "run").exists()
+
+
+async def test_the_process_is_confined_holds_no_key_and_ends_with_its_match(tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-planted-for-this-test")
+    (file := tmp_path / "hangs.py").write_text("def build(world):\n    while True:\n        pass")
+    rules = Rules(program_timeout_seconds=600.0).model_dump()
+    match = Match("m", LINE, 0, "factory-sim", "paused", rules, (Player(name="p", file=file),))
+    earlier = set(psutil.Process().children())
+    playing = asyncio.create_task(ToolPlay().play(match, tmp_path, lambda event: None))
+
+    def is_confined(child):
+        return sys.platform != "linux" or child.rlimit(psutil.RLIMIT_AS)[0] != psutil.RLIM_INFINITY
+
+    async with asyncio.timeout(60):
+        while not (children := list(filter(is_confined, set(psutil.Process().children()) - earlier))):
+            await asyncio.sleep(0.02)
+        assert "OPENAI_API_KEY" not in children[0].environ()
+        playing.cancel()
+        while children[0].is_running():
+            await asyncio.sleep(0.02)
