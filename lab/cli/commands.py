@@ -4,7 +4,10 @@ import sys
 
 from cyclopts import App, CycloptsError, Parameter
 
+from lab.cli.authoring import check, new, pack
 from lab.cli.doctor import doctor
+from lab.cli.mcp import mcp
+from lab.cli.report import report
 from lab.cli.servers import servers
 from lab.cli.serving import engine, serve
 from lab.cli.tournaments import compare, match, run, standings, tui
@@ -32,9 +35,14 @@ app.command(run, sort_key=1, usage="lab run [CONFIG | RUN] [POLICY.py ...] [OPTI
 app.command(match, sort_key=2, usage="lab match POLICY... [OPTIONS]")
 app.command(compare, sort_key=3, usage="lab compare NEW OLD [OPTIONS]")
 app.command(standings, sort_key=4)
-app.command(verify, sort_key=5)
+app.command(report, sort_key=5)
+app.command(verify, sort_key=6)
+app.command(new, sort_key=7)
+app.command(check, sort_key=8)
+app.command(pack, sort_key=9)
 app.command(serve, sort_key=10)
 app.command(engine, sort_key=11)
+app.command(mcp, sort_key=12)
 app.command(servers)
 app.command(doctor, sort_key=21)
 

@@ -6,13 +6,11 @@ from lab.containers.names import FLE_IMAGE
 
 def doctor(*, image: Image = FLE_IMAGE) -> int:
     """Check this machine, and say how to fix what is missing. Exits 1 only if no match could be played."""
-    from lab.display.text import plain
+    from lab.cli.findings import print_finding
     from lab.doctor import Verdict, examine
 
     verdicts = []
     for finding in examine(image):
         verdicts.append(finding.verdict)
-        print(plain(f"{finding.verdict:<6}{finding.subject:<13}{finding.detail}"), flush=True)
-        if finding.fix:
-            print(plain(f"{'':<19}{finding.fix}"))
+        print_finding(finding)
     return int(Verdict.FAIL in verdicts)

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 _WORLDS = "embedded, docker, docker:IMAGE, or HOST:PORT,... of running servers."
 
 Out = Annotated[Path | None, Parameter(help="The run folder; the same one resumes. Default: a new one under ./runs.")]
+Calls = Annotated[int | None, Parameter(help="The most calls to models in the whole run. Default: 600.")]
+Tokens = Annotated[int | None, Parameter(help="The most tokens of models in the whole run. Default: 20 million.")]
 Unconfined = Annotated[bool, Parameter(help="Run programs with all your rights. Only for policies that you trust.")]
 
 
@@ -27,10 +29,10 @@ class Hosting:
     unconfined: Unconfined = False
 
     def executor(self) -> "Executor":
-        from lab.game.factorio import Factorio
+        from lab.games import Games
         from tournament.executor import executor_for
 
-        return executor_for(Factorio(unconfined=self.unconfined), self.cluster)
+        return executor_for(Games(unconfined=self.unconfined), self.cluster)
 
 
 @Parameter(name="*")
@@ -43,12 +45,20 @@ class Overrides:
     world: Annotated[
         str | None, Parameter(help=f"{_WORLDS} Default: the config's, else COGAME_FACTORIO_SERVERS, else embedded.")
     ] = None
+    max_model_calls: Calls = None
+    max_model_tokens: Tokens = None
 
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
 class Setting:
-    task: Annotated[str | None, Parameter(help="An FLE task key. Default: open_play.")] = None
+    task: Annotated[
+        str | None, Parameter(help="An FLE task key, construct_smelting_line or belt_smelting. Default: open_play.")
+    ] = None
     steps: Annotated[int | None, Parameter(help="Steps for each seat. Default: 30.")] = None
+    split: Annotated[str | None, Parameter(help="For a factory-sim task: train (the default), val or holdout.")] = None
+    mode: Annotated[str | None, Parameter(help="For a factory-sim task: tools (the default), or program.")] = None
     clock: Annotated[str | None, Parameter(help="league (the default), or paused while policies think.")] = None
     world: Annotated[str | None, Parameter(help=f"{_WORLDS} Default: COGAME_FACTORIO_SERVERS, else embedded.")] = None
+    max_model_calls: Calls = None
+    max_model_tokens: Tokens = None

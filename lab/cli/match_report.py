@@ -9,7 +9,7 @@ from rich.text import Text
 from lab.cli.progress import Reporter
 from lab.display.steps import Step, headline, program_and_output, seat_logs
 from lab.display.tables import new_table, print_tables
-from lab.display.text import change, number, plain
+from lab.display.text import change, counted, number, plain
 from tournament.config import Config
 from tournament.events import (
     Event,
@@ -105,4 +105,10 @@ class MatchReporter(Reporter):
         for name, seat in zip(self._names, self._seats, strict=True):
             if seat.unreliable:
                 notes.append(f"{name}'s score is unreliable: {plain(seat.unreliable)}")
+            if seat.usage is not None:
+                spent = (
+                    f"made {counted(seat.usage.calls, 'call', 'calls')} to its model, of {seat.usage.tokens:,} tokens"
+                )
+                story = spent if seat.usage.calls else "never asked a model"
+                notes.append(f"{name} {story}, and fell back on {counted(seat.fallback_steps, 'step', 'steps')}.")
         print_tables([table], notes)

@@ -17,6 +17,7 @@ from tournament.events import (
     MatchFaulted,
     MatchFinished,
     MatchStarted,
+    Notice,
     PolicyFailed,
     StandingsChanged,
     StepPlayed,
@@ -32,7 +33,7 @@ class Reporter:
     def __init__(self, config: Config) -> None:
         self.rows: Sequence[Standing] = ()
         self.folder = ""
-        self._max_steps = config.rules["max_steps"]
+        self._max_steps = config.rules.get("max_steps", 0)
         self._console = Console(stderr=True, soft_wrap=True)
         self._bars = Progress(
             TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, max_width=50)),
@@ -64,9 +65,13 @@ class Reporter:
                 self.plan, self.folder = event.plan, event.folder
                 self._fixtures = {fixture.id: fixture for fixture in event.plan.matches}
                 self._started()
+                for notice in event.plan.notices:
+                    self._say(f"! {notice}", "yellow")
+            case Notice():
+                self._say(f"! {event.message}", "yellow")
             case MatchStarted():
                 scores = [0.0] * len(self._fixtures[event.match].players)
-                bar = self._bars.add_task(self._title(event.match, scores), total=self._max_steps * len(scores))
+                bar = self._bars.add_task(self._title(event.match, scores), total=self._max_steps * len(scores) or None)
                 self._running[event.match] = bar, scores
             case StepPlayed():
                 bar, scores = self._running[event.match]

@@ -12,7 +12,7 @@ from tournament.errors import LabError
 
 def serve(*, unconfined: Unconfined = False) -> int:
     """Run the game server alone, set up by the COGAME_* variables of the Coworld runtime contract."""
-    from lab.game.serve import main
+    from lab.serve import main
 
     return main(unconfined=unconfined)
 

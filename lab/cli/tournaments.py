@@ -9,7 +9,7 @@ from cyclopts import Parameter
 
 from lab.cli.flags import Hosting, Out, Overrides, Setting, Unconfined
 
-_POLICY = "a baseline's name, a .py file, a dotted module or image:TAG"
+_POLICY = "a baseline's name, a .py file, a dotted module, image:TAG or prompt:TEXT"
 
 
 def tui(

@@ -32,7 +32,7 @@ class LocalMatch:
         self._redactor = Redactor([*self._tokens, *secrets_of(match.players)])
         names = [{"name": player.name} for player in match.players]
         config = {**match.rules, "task": match.task, "players": names, "tokens": self._tokens}
-        self._episode = Episode(
+        self.episode = Episode(
             parse_game_config(config, match.world),
             Setting(match.world, match.seed, cast(ClockMode, match.clock)),
             on_step=self._step_played,
@@ -40,7 +40,7 @@ class LocalMatch:
             aliases=match.aliases,
         )
         self._contestants: list[Contestant] = [
-            Contestant(match, slot, line, folder, self._redactor, emit) for slot, line in enumerate(self._episode.lines)
+            Contestant(match, slot, line, folder, self._redactor, emit) for slot, line in enumerate(self.episode.lines)
         ]
 
     async def play(self, forks: ForkServer, worlds: Worlds) -> Outcome:
@@ -53,7 +53,7 @@ class LocalMatch:
 
     async def _play(self, forks: ForkServer, worlds: Worlds, servers: Sequence[Server | None]) -> Outcome:
         self._servers = servers
-        episode, telemetry = self._episode, Telemetry(self._tokens, self._redactor)
+        episode, telemetry = self.episode, Telemetry(self._tokens, self._redactor)
         # No spectators' socket: a policy could read the real names there.
         routes = [
             server.player_route(episode),
@@ -78,7 +78,7 @@ class LocalMatch:
         return Outcome(tuple(self._outcome(seat) for seat in episode.seats), results)
 
     def _step_played(self, seat: SeatRecord, step: StepRecord) -> None:
-        backdrop: dict[str, object] = {"map": self._episode.briefing.map, "server": str(self._servers[seat.slot] or "")}
+        backdrop: dict[str, object] = {"map": self.episode.briefing.map, "server": str(self._servers[seat.slot] or "")}
         self._contestants[seat.slot].step_played(step, backdrop)
 
     def _variables(self, slot: int, address: str) -> dict[str, str]:

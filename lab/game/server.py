@@ -1,13 +1,11 @@
-"""The game's sockets and pages on aiohttp. The rules are in steps.py."""
+"""The game's sockets on aiohttp. The rules are in steps.py."""
 
 import asyncio
 import hmac
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
-from pathlib import Path
 
 from aiohttp import WebSocketError, WSCloseCode, WSMessage, WSMsgType, web
-from aiohttp.typedefs import Handler
 
 from lab.game import wire
 from lab.game.episode import Episode
@@ -16,8 +14,6 @@ from lab.game.line import Line, Outbox
 PING_SECONDS = 20.0
 CLOSE_SECONDS = 0.25
 MAX_FRAME_BYTES = 4 * 2**20  # room for the longest program with every character escaped
-
-PAGES = Path(__file__).with_name("pages")
 
 
 @asynccontextmanager
@@ -35,13 +31,6 @@ async def listening(routes: Iterable[web.RouteDef], host: str, port: int) -> Asy
         await runner.cleanup()
 
 
-def page(name: str) -> Handler:
-    async def show(request: web.Request) -> web.StreamResponse:
-        return web.FileResponse(PAGES / name)
-
-    return show
-
-
 def authorised_slot(request: web.Request, tokens: list[str]) -> int:
     offered = request.query.get("token", "").encode(errors="replace")
     for slot, token in enumerate(tokens):
@@ -55,9 +44,9 @@ def player_route(episode: Episode) -> web.RouteDef:
         line = episode.lines[authorised_slot(request, episode.config.tokens)]
         if not line.vacant.is_set():
             raise web.HTTPConflict(text="This slot is already connected.")
-        socket = _socket_for(request)
+        socket = socket_for(request)
         try:
-            return await _converse(request, socket, line.connect(), lambda frame: _pass_on(frame, line))
+            return await converse(request, socket, line.connect(), lambda frame: _pass_on(frame, line))
         finally:
             line.disconnect()
 
@@ -65,33 +54,23 @@ def player_route(episode: Episode) -> web.RouteDef:
 
 
 def game_routes(episode: Episode) -> list[web.RouteDef]:
-    """The players' socket, and all that spectators see."""
-    scores_page = page("scores.html")
+    """The players' socket, and the spectators'."""
 
     async def spectator(request: web.Request) -> web.StreamResponse:
-        socket, outbox = _socket_for(request), episode.watch()
+        socket, outbox = socket_for(request), episode.watch()
         try:
-            return await _converse(request, socket, outbox, lambda frame: None)
+            return await converse(request, socket, outbox, lambda frame: None)
         finally:
             episode.unwatch(outbox)
 
-    async def player_page(request: web.Request) -> web.StreamResponse:
-        authorised_slot(request, episode.config.tokens)
-        return await scores_page(request)
-
-    return [
-        player_route(episode),
-        web.get("/global", spectator),
-        web.get("/client/global", scores_page),
-        web.get("/client/player", player_page),
-    ]
+    return [player_route(episode), web.get("/global", spectator)]
 
 
 async def _healthy(request: web.Request) -> web.Response:
     return web.json_response({"status": "ok"})
 
 
-def _socket_for(request: web.Request) -> web.WebSocketResponse:
+def socket_for(request: web.Request) -> web.WebSocketResponse:
     socket = web.WebSocketResponse(
         heartbeat=PING_SECONDS, timeout=CLOSE_SECONDS, max_msg_size=MAX_FRAME_BYTES, compress=False
     )
@@ -100,7 +79,7 @@ def _socket_for(request: web.Request) -> web.WebSocketResponse:
     return socket
 
 
-async def _converse(
+async def converse(
     request: web.Request, socket: web.WebSocketResponse, outbox: Outbox, on_frame: Callable[[WSMessage], None]
 ) -> web.WebSocketResponse:
     await socket.prepare(request)

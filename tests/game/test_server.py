@@ -104,15 +104,13 @@ async def test_an_episode_from_welcome_to_done(start):
     }
 
 
-async def test_refusals_and_pages(start):
+async def test_refusals(start):
     table = await start()
     for query in ("", "slot=0", "slot=0&token=wrong", "slot=1&token=token0", "slot=x&token=é"):
-        for path in ("/player", "/client/player"):
-            assert (await table.http.get(f"{path}?{query}")).status == 403
+        assert (await table.http.get(f"/player?{query}")).status == 403
     assert (await table.http.get("/player?slot=0&token=token0")).status == 400
     assert not table.episode.lines[0].ever_connected
-    for path in ("/healthz", "/client/global", "/client/player?slot=0&token=token0"):
-        assert (await table.http.get(path)).status == 200
+    assert (await table.http.get("/healthz")).status == 200
     socket = await table.join()
     with pytest.raises(aiohttp.WSServerHandshakeError, match="409"):
         await table.connect()

@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from lab.game.factorio import Factorio
-from lab.game.serve import serve
 from lab.game.worlds import Worlds, settle_world
+from lab.serve import serve
 from tournament.config import Config, Player
 from tournament.errors import HostFault, LabError
 

@@ -14,6 +14,9 @@ from lab.game.episode import Episode
 from lab.game.redaction import Redactor
 from lab.game.wire import Json
 from lab.game.worlds import EMBEDDED, Worlds, say, world_in
+from lab.report.film import film_of
+from lab.report.live import live_routes
+from lab.report.replay import replay_page
 from lab.seat import ForkServer, confinement_problem
 from tournament.errors import ConfigError, HostFault, LabError
 
@@ -55,7 +58,8 @@ async def _serve_episode(environment: Environment, confined: bool) -> None:
     worlds = Worlds()
     await worlds.prepare(world, len(config.players))
 
-    async with _listening(server.game_routes(episode), environment) as address, ForkServer() as forks:
+    routes = [*server.game_routes(episode), *live_routes(episode)]
+    async with _listening(routes, environment) as address, ForkServer() as forks:
         say(f"Serving {config.task} on the world {world}. Watch at {address}/client/global")
         async with worlds.seats(world, len(config.players)) as servers:
             await episode.play(forks, servers, confined)
@@ -96,12 +100,17 @@ async def _serve_replay(environment: Environment) -> None:
     document = await _load(environment, "COGAME_LOAD_REPLAY_URI")
     if (document.get("format"), document.get("version")) != (replay.FORMAT, replay.VERSION):
         raise ConfigError("COGAME_LOAD_REPLAY_URI", f"is not a {replay.FORMAT} of version {replay.VERSION}.")
-    body = json.dumps(document)
+    try:
+        body, page = json.dumps(document), replay_page(film_of(document))
+    except ValueError as error:
+        raise ConfigError("COGAME_LOAD_REPLAY_URI", f"is a damaged replay: {error}.") from None
 
     async def replay_data(request: web.Request) -> web.Response:
         return web.json_response(text=body)
 
-    viewer = server.page("replay.html")
+    async def viewer(request: web.Request) -> web.Response:
+        return web.Response(text=page, content_type="text/html")
+
     routes = [
         web.get("/replay-data", replay_data),
         web.get("/client/replay", viewer),

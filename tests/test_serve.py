@@ -8,8 +8,8 @@ import aiohttp
 import pytest
 from aiohttp import web
 
-from lab.game.serve import serve
 from lab.game.server import listening
+from lab.serve import serve
 from players.client import FunctionPolicy, play_episode
 from tournament.errors import LabError
 
@@ -89,18 +89,20 @@ async def test_an_absent_player_is_reported_and_an_unwritable_file_loses_nothing
         (json.dumps(CONFIG), {"COGAME_PORT": "http"}, "COGAME_PORT: must be a whole number"),
         (json.dumps(CONFIG), {"COGAME_FACTORIO_SERVERS": "localhost"}, "SERVERS: 'localhost' is no HOST:PORT"),
         ("{}", {"COGAME_LOAD_REPLAY_URI": "given.json"}, "is not a cogame-factorio-replay"),
+        ('{"format": "cogame-factorio-replay", "version": 1}', {"COGAME_LOAD_REPLAY_URI": "given.json"}, "damaged"),
     ],
 )
-async def test_bad_settings_are_exit_2(write, tmp_path, monkeypatch, text, variables, message):
+async def test_bad_settings_are_exit_2(tmp_path, monkeypatch, text, variables, message):
     monkeypatch.chdir(tmp_path)
-    write("given.json", text)
+    (tmp_path / "given.json").write_text(text)
     with pytest.raises(LabError, match=message) as raised:
         await serve({"COGAME_CONFIG_URI": "given.json", "COGAME_PORT": "0"} | variables)
     assert raised.value.exit_code == 2
 
 
-async def test_a_port_in_use_is_exit_2(write):
+async def test_a_port_in_use_is_exit_2(tmp_path):
+    (tmp_path / "c.json").write_text(json.dumps(CONFIG))
     async with listening([], "127.0.0.1", 0) as port:
-        variables = {"COGAME_CONFIG_URI": str(write("c.json", json.dumps(CONFIG))), "COGAME_PORT": str(port)}
+        variables = {"COGAME_CONFIG_URI": str(tmp_path / "c.json"), "COGAME_PORT": str(port)}
         with pytest.raises(LabError, match="cannot listen"):
             await serve(variables)

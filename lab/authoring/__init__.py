@@ -1,0 +1,1 @@
+"""The road from a new policy to a submission: `lab new`, `lab check` and `lab pack`."""

@@ -1,0 +1,43 @@
+"""Names a policy's image, and says how to submit it."""
+
+import re
+import shlex
+from pathlib import Path
+
+from lab.authoring.bundle import Bundle
+from lab.containers.names import is_image_name
+from tournament.config import Player
+from tournament.errors import LabError
+
+_MODEL_CLIENTS = {"anthropic", "openai"}
+
+
+def checked_image(flag: str, name: str) -> str:
+    if not is_image_name(name := name.strip()):
+        raise LabError(f"{flag}: {name!r} is no image's name. One looks like my-policy:latest.")
+    return name
+
+
+def usual_tag(player: Player) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", player.name.lower()) or ["policy"]) + ":latest"
+
+
+def submission_commands(tag: str, bundle: Bundle, league: str | None) -> list[str]:
+    """The image's entry point runs the policy, so `upload-policy` needs no --run."""
+    name = tag.rpartition("/")[2].partition(":")[0]
+    use_llm = ["--use-llm"] if _MODEL_CLIENTS & bundle.needs.pinned.keys() else []
+    return [
+        shlex.join(["coworld", "upload-policy", tag, "--name", name, *use_llm]),
+        shlex.join(["coworld", "submit", name, "--league", league or "LEAGUE_ID"]),
+    ]
+
+
+def write_context(bundle: Bundle, folder: Path) -> None:
+    try:
+        if folder.exists() and any(folder.iterdir()):
+            raise LabError(f"--context: {folder} is not empty, so nothing was written. Name a new folder.")
+        for name, content in bundle.context.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+    except OSError as error:
+        raise LabError(f"--context: cannot write in {folder}: {error.strerror}.") from None

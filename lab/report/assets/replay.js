@@ -1,0 +1,3 @@
+// The page of one replay.
+
+await viewer.open(data);

@@ -1,0 +1,128 @@
+import json
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+
+import pytest
+from docker.errors import APIError, NotFound
+
+from lab.containers.building import build_image
+
+LABEL = "lab-test-base"
+FILES = {
+    "bots/mine.py": """
+import random
+from pathlib import Path
+from players.client import FunctionPolicy, main_for
+from players.tricks import LAST
+import plans
+
+steps = [Path("data/first.txt").read_text(), f"print({random.random()})", plans.THIRD, LAST]
+main_for(lambda: FunctionPolicy(lambda step, observation: steps[step]))
+""",
+    "bots/plans.py": "THIRD = 'sleep(1)'",
+    "players/tricks.py": "LAST = 'print(inspect_inventory()[Prototype.Coal])'",
+    "data/first.txt": "print('from a file')",
+    "data/.env": "KEY=secret",
+    "unused.py": "",
+}
+
+
+@pytest.fixture(autouse=True)
+def _authors_folder(_in_a_scratch_folder):
+    for name, text in FILES.items():
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(text)
+
+
+@pytest.fixture
+def base(standin):
+    """The stand-in as a Python image: it has `python3` and aiohttp, but no pip, and the lab is not on its path."""
+    from tests.containers.standin import PYTHON, ROOT
+
+    variables = dict(pair.split("=", 1) for pair in standin.api.inspect_image(standin.image)["Config"]["Env"])
+    path = ":".join(entry for entry in variables["PYTHONPATH"].split(":") if entry != str(ROOT))
+    link = json.dumps([PYTHON, "-c", f"import os; os.mkdir('/base'); os.symlink({PYTHON!r}, '/base/python3')"])
+    tag = f"{standin.image}-python"
+    dockerfile = f"FROM {standin.image}\nLABEL {LABEL}={tag}\nRUN {link}\nENV PATH=/base PYTHONPATH={path}\n"
+    build_image({"Dockerfile": dockerfile.encode()}, standin.image, tag, lambda line: None)
+    yield tag
+    for leftover in standin.api.images(filters={"label": f"{LABEL}={tag}"}, quiet=True):
+        with suppress(APIError):  # one that others are built on goes with the last of them
+            standin.api.remove_image(leftover, force=True)
+    with suppress(NotFound):
+        standin.api.remove_image(tag)
+
+
+def played(lab, policy):
+    assert lab("match", policy, "--steps", 4, "--out", "out")[0] == 0
+    [seat] = json.loads(Path("out/replay.json").read_text())["seats"]
+    return [(step["code"], step["output"], step["score"]) for step in seat["steps"]]
+
+
+def test_a_packed_policy_plays_as_its_file_does(lab, standin, base):
+    tag = f"{standin.image}-mine"
+    code, out, err = lab("pack", "bots/mine.py", "--base", base, "--tag", tag, "--include", "data", "--league", "L 1")
+    assert code == 0, err
+    assert out.splitlines() == [
+        f"coworld upload-policy {tag} --name factorio-lab-standin",
+        "coworld submit factorio-lab-standin --league 'L 1'",
+    ]
+    steps = played(lab, f"image:{tag}")
+    assert steps[0][1] == "1: ('from a file',)"
+    assert steps == played(lab, "bots/mine.py")
+
+
+def test_a_package_that_cannot_be_installed_gets_one_message_and_no_image(lab, standin, base):
+    code, out, err = lab("pack", "idle", "--base", base, "--tag", f"{standin.image}-idle", "--require", "numpy")
+    assert (code, out) == (2, "")
+    assert "could not be built" in err
+    assert standin.api.images(f"{standin.image}-idle") == []
+
+
+def test_the_image_has_the_harness_and_what_the_policy_uses_and_nothing_else(lab):
+    Path("bots/plans.py").write_text(
+        "import json, psutil\ntry:\n    import absent_package\nexcept ImportError:\n    pass"
+    )
+    code, out, err = lab("pack", "bots/mine.py", "--include", "data", "--context", "built")
+    assert (code, out.splitlines()[0]) == (0, "docker build --platform linux/amd64 --tag mine:latest built")
+    files = {str(file.relative_to("built/root")) for file in Path("built/root").rglob("*") if file.is_file()}
+    theirs = {f"policy/{name}" for name in FILES if name not in ("data/.env", "unused.py")}
+    assert {name for name in files if not name.startswith("harness/")} == theirs
+    assert "harness/players/client.py" in files
+    dockerfile = Path("built/Dockerfile").read_text()
+    assert dockerfile.startswith("FROM python:3.12-slim\n")
+    assert f'"aiohttp:aiohttp=={version("aiohttp")}", "psutil:psutil=={version("psutil")}"]' in dockerfile
+    assert "not installed here: absent_package" in err
+    assert str(Path.cwd()) not in Path("built/root/harness/plan.json").read_text()
+
+
+def test_a_prompt_goes_into_the_image_and_no_key_does(lab, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-ant-not-for-the-image")
+    code, out, _ = lab("pack", 'prompt:Mine $HOME\n"iron"', "--context", "built")
+    assert (code, "--use-llm" in out) == (0, True)
+    plan = json.loads(Path("built/root/harness/plan.json").read_text())
+    assert plan["variables"]["PLAYER_PROMPT"] == 'Mine $HOME\n"iron"'
+    assert "anthropic==" in Path("built/Dockerfile").read_text()
+    assert not any(b"not-for-the-image" in file.read_bytes() for file in Path("built").rglob("*") if file.is_file())
+
+
+@pytest.mark.parametrize(
+    ("source", "arguments", "message"),
+    [
+        ("", ["mine.py"], "Docker is not"),
+        ("", ["image:mine"], "an image already"),
+        ("", ["mine.py", "--base", "python\nRUN rm"], "--base: "),
+        ("", ["mine.py", "--tag", "my policy"], "--tag: "),
+        ("", ["mine.py", "--include", "absent"], "there is no absent"),
+        ("", ["mine.py", "--include", __file__], "is outside this folder"),
+        ("", ["mine.py", "--context", "data"], "is not empty"),
+        ("def f(:", ["mine.py"], "is not valid Python"),
+        ("from lab.api import Lab", ["mine.py"], "imports lab, which is not in the image"),
+    ],
+)
+def test_what_cannot_be_packed_gets_one_message(lab, source, arguments, message):
+    Path("mine.py").write_text(source)
+    code, out, err = lab("pack", *arguments)
+    assert (code, out) == (2, "")
+    assert message in err
