@@ -1,6 +1,8 @@
 import json
+import pkgutil
 from contextlib import suppress
 from importlib.metadata import version
+from inspect import getsource
 from pathlib import Path
 
 import pytest
@@ -44,8 +46,10 @@ def base(standin):
     path = ":".join(entry for entry in variables["PYTHONPATH"].split(":") if entry != str(ROOT))
     link = json.dumps([PYTHON, "-c", f"import os; os.mkdir('/base'); os.symlink({PYTHON!r}, '/base/python3')"])
     tag = f"{standin.image}-python"
-    dockerfile = f"FROM {standin.image}\nLABEL {LABEL}={tag}\nRUN {link}\nENV PATH=/base PYTHONPATH={path}\n"
-    build_image({"Dockerfile": dockerfile.encode()}, standin.image, tag, lambda line: None)
+    dockerfile = f"FROM {standin.image}\nLABEL {LABEL}={tag}\nRUN {link}\nENV PATH=/base PYTHONPATH={path}:/base\n"
+    # The launcher needs one module of Python's that the stand-in was not given.
+    context = {"Dockerfile": f"{dockerfile}COPY pkgutil.py /base/".encode(), "pkgutil.py": getsource(pkgutil).encode()}
+    build_image(context, standin.image, tag, lambda line: None)
     yield tag
     for leftover in standin.api.images(filters={"label": f"{LABEL}={tag}"}, quiet=True):
         with suppress(APIError):  # one that others are built on goes with the last of them
