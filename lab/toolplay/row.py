@@ -1,11 +1,9 @@
 """Program mode: one player on a row of scenes, with one score for them all."""
 
-import json
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
 
 from lab.toolplay.program.run import OUT_OF_TIME
-from lab.toolplay.record import Played, Step
+from lab.toolplay.record import Metrics, Played, Step
 from lab.toolplay.replay import SCENE_SPACING
 from lab.toolplay.simulator import Scene, Simulation
 
@@ -26,13 +24,20 @@ def play_row(scenes: Sequence[Scene], play_scene: PlayScene, source: str) -> Pla
         row.scenes.append(metrics)
         row.doubt, row.failure = row.doubt or played.doubt, played.failure or row.failure
         code = f"# scene {scene.number}, {scene.family}" + (f"\n{source}" if source and not n else "")
-        lines = [json.dumps(asdict(metrics)), *([] if metrics.success else _last_steps(played))]
+        lines = [*([] if metrics.success else _last_steps(played)), _summary(metrics, played.failure)]
         snapshot = simulation.snapshot(east=n * SCENE_SPACING)
         row.steps.append(Step(code, "\n".join(lines), played.failure is not None, row.score, snapshot))
         timeouts += (played.failure or "").startswith(OUT_OF_TIME)
         if timeouts == _MOST_TIMEOUTS:
             break
     return row
+
+
+def _summary(metrics: Metrics, failure: str | None) -> str:
+    ending = "solved" if metrics.success else "not solved"
+    counts = f"plates {metrics.verified_output}, decisions {metrics.decisions}"
+    counts += f", refused {metrics.refusals + metrics.rejections}"
+    return f"{ending}: {counts}" + (f"; {failure}" if failure else "")
 
 
 def _last_steps(played: Played) -> list[str]:

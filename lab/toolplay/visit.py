@@ -5,7 +5,6 @@ import os
 import signal
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -59,9 +58,8 @@ class Visit:
             await asyncio.wait([serving, signalled], return_when=asyncio.FIRST_COMPLETED)
             if self._rollout.steps:
                 await self._store_once(folder)
-            else:  # clients often start a server only to list its tools
-                with suppress(OSError):
-                    folder.path.rmdir()
+            elif out is None:  # clients often start a server only to list its tools
+                folder.path.rmdir()
         if not serving.done():  # its thread cannot be called back from reading stdin
             os._exit(128 + signalled.result())
         await serving
@@ -76,7 +74,7 @@ class Visit:
         print(f"The rollout scored {self._rollout.played().score:g}, and is in {folder.path}.", file=sys.stderr)
 
 
-def _first_signal() -> asyncio.Future[Any]:
+def _first_signal() -> asyncio.Task[int]:
     loop = asyncio.get_running_loop()
     received: asyncio.Queue[int] = asyncio.Queue()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):

@@ -1,5 +1,8 @@
 import asyncio
+import subprocess
 import sys
+import time
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -127,3 +130,23 @@ async def test_the_process_is_confined_holds_no_key_and_ends_with_its_match(tmp_
         playing.cancel()
         while children[0].is_running():
             await asyncio.sleep(0.02)
+
+
+def test_a_hanging_program_does_not_outlive_a_killed_lab():
+    script = """
+import sys
+from lab.toolplay.program.process import ProgramProcess
+process = ProgramProcess("def build(world):\\n    while True: pass", seconds=600, confined=True)
+process.channel().send({})
+print(flush=True)
+sys.stdin.read()
+"""
+    with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as lab:
+        lab.stdout.readline()
+        [child] = psutil.Process(lab.pid).children()
+        lab.kill()
+    deadline = time.monotonic() + 30
+    with suppress(psutil.NoSuchProcess):
+        while child.status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline
+            time.sleep(0.02)

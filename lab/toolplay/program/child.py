@@ -3,9 +3,11 @@
 Usage: python -m lab.toolplay.program.child DESCRIPTOR
 """
 
+import os
 import signal
 import socket
 import sys
+import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
@@ -72,6 +74,12 @@ def _run(source: str, world: _World) -> str | None:
     return None
 
 
+def _end_with_the_lab() -> None:
+    """The lab writes nothing to stdin, and holds it open for as long as it lives."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
+
+
 def serve(channel: Channel) -> None:
     setup, source = channel.receive()
     if setup["confined"]:
@@ -80,6 +88,7 @@ def serve(channel: Channel) -> None:
         except Exception as error:
             channel.send({}, f"Programs could not be confined: {error}. {WAY_OUT}")
             return
+    threading.Thread(target=_end_with_the_lab, daemon=True).start()
     channel.send({})
     while True:
         channel.receive()

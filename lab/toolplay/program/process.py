@@ -52,7 +52,8 @@ class ProgramProcess:
         process, channel = running
         process.kill()
         channel.close()
-        return process.wait() == -signal.SIGPROF
+        process.communicate()
+        return process.returncode == -signal.SIGPROF
 
     def close(self) -> None:
         """Make the thread that talks to the process give up."""
@@ -72,7 +73,7 @@ class ProgramProcess:
                     [sys.executable, "-P", "-m", "lab.toolplay.program.child", str(theirs.fileno())],
                     pass_fds=[theirs.fileno()],
                     env=clean_environment(),
-                    stdin=subprocess.DEVNULL,
+                    stdin=subprocess.PIPE,
                     stdout=subprocess.DEVNULL,
                     stderr=subprocess.DEVNULL,
                     start_new_session=True,  # Ctrl-C reaches only the lab
