@@ -53,6 +53,8 @@ class LLMPolicy(Policy):
 
     def on_done(self, result: Json) -> None:
         self._fallback.on_done(result)
+        if self._loop.is_running():  # the episode ended in mid-question
+            return
         if self._model:
             self._loop.run_until_complete(self._model.close())
         self._loop.close()

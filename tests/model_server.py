@@ -30,7 +30,7 @@ class Request:
 
 
 class ModelServer(ThreadingHTTPServer):
-    """Each route answers from its own script of texts, HTTP statuses, raw bodies and SILENCE, and then with GOOD."""
+    """Each route answers from its own script of texts, statuses, (status, body) and SILENCE, and then with GOOD."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -77,10 +77,10 @@ class _Handler(BaseHTTPRequestHandler):
         elif isinstance(answer, int):  # real errors quote the key too
             key = request.headers.get("x-api-key") or request.headers.get("authorization")
             self._send(answer, {"type": "error", "error": {"type": "error", "message": f"Trouble with {key}"}})
-        elif isinstance(answer, str):
-            self._send(200, _completion(answer) if "chat" in path else _message(answer))
+        elif isinstance(answer, tuple):
+            self._send(*answer)
         else:
-            self._send(200, answer)
+            self._send(200, _completion(answer) if "chat" in path else _message(answer))
 
     def _send(self, status, document):
         body = json.dumps(document).encode()

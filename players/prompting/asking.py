@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 
 from players.client import Json
-from players.prompting.instructions import hint
+from players.prompting.instructions import REPLY_REQUEST
 from players.prompting.reply import Reply, UnusableReply, read_reply
 from players.prompting.situation import shorten
 from players.providers import Model, ModelFailure
@@ -24,14 +24,14 @@ class Conversation:
     async def ask(self, prompt: str) -> Reply:
         """Raises ModelFailure."""
         for _ in range(ATTEMPTS):
-            text = await self._send(_encodable(prompt))
+            text = await self._send(_encodable(f"{prompt}\n\n{REPLY_REQUEST}"))
             try:
                 return read_reply(text)
             except UnusableReply as unusable:
                 self.exchanges[-1]["problem"] = problem = str(unusable)
             echo = _encodable(shorten(text.strip(), ECHO_LENGTH)) or "(nothing)"  # Anthropic refuses an empty turn
             self._messages.append({"role": "assistant", "content": echo})
-            prompt = hint(problem)
+            prompt = problem
         raise ModelFailure("parse", problem)
 
     async def _send(self, prompt: str) -> str:

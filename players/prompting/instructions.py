@@ -14,7 +14,10 @@ and circuits, which are worth more than their parts.
 If the task names one item, build only the chain that makes it, and leave it fuelled: only machines' output counts.
 Mend an error before you build more. End each program by sleeping for most of the time that it has left."""
 
-REPLY_FORM = '{"code": "<the Python program>", "say": "<one line for spectators>", "note": "<a reminder to yourself>"}'
+# Also the last words of each question, since a small model follows what it read last.
+REPLY_REQUEST = """\
+Reply with your program in one JSON object and nothing else, in this form:
+{"code": "sleep(30)\\nprint(inspect_inventory())", "say": "Taking stock.", "note": "Refuel next."}"""
 
 _RULES = """\
 You play Factorio by writing one Python program at each of {steps} steps.
@@ -40,9 +43,9 @@ print(extract_item(Prototype.IronPlate, furnace, quantity=50))
 Your strategy:
 {strategy}
 
-Reply with one JSON object and nothing else:
-{form}
-"say" may have {say} characters. "note" may have {note}, is private, and comes back to you at the next step."""
+In your reply, "code" is the program. "say" is a line for spectators, of up to {say} characters.
+"note", of up to {note}, is private and comes back to you at the next step.
+{request}"""
 
 
 def instructions(welcome: Json, strategy: str) -> str:
@@ -52,11 +55,7 @@ def instructions(welcome: Json, strategy: str) -> str:
         goal=" ".join(H.get_in(task, key, default="") for key in ("goal_description", "agent_instructions")).strip(),
         game_seconds=episode["program_timeout_seconds"] * episode["game_speed"],
         strategy=strategy,
-        form=REPLY_FORM,
+        request=REPLY_REQUEST,
         say=SAY_LENGTH,
         note=NOTE_LENGTH,
     )
-
-
-def hint(problem: str) -> str:
-    return f"{problem}\nReply again, with one JSON object and nothing else:\n{REPLY_FORM}"

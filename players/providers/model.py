@@ -87,6 +87,8 @@ class Model:
             detail = f"{label} rejected the credentials (HTTP {status}), so it is not asked again. Check the key."
         elif status == HTTPStatus.NOT_FOUND:
             detail = f"{label} was not found (HTTP 404), so it is not asked again. Check the model and the address."
+        elif _is_out_of_credit(error):
+            detail = f"{label} says that the account has no credit left, so it is not asked again."
         elif status:
             return ModelFailure("http", f"{label} answered HTTP {status}: {self._quote(error)}")
         elif _is_unreachable(error):
@@ -108,6 +110,11 @@ def _status(error: Exception) -> int:
     return int(getattr(error, "status_code", 0))
 
 
+def _is_out_of_credit(error: Exception) -> bool:
+    """OpenAI reports that as a rate limit, but no wait will end it."""
+    return getattr(error, "code", None) == "insufficient_quota"
+
+
 def _is_unreachable(error: Exception) -> bool:
     return any(kind.__name__ == "APIConnectionError" for kind in type(error).__mro__)  # each client has its own
 
@@ -118,7 +125,7 @@ def _pause_after(error: Exception, tries: int) -> float | None:
     passing = (
         status >= HTTPStatus.INTERNAL_SERVER_ERROR or status == HTTPStatus.REQUEST_TIMEOUT or _is_unreachable(error)
     )
-    if not (status == HTTPStatus.TOO_MANY_REQUESTS or (passing and tries < TRIES)):
+    if _is_out_of_credit(error) or not (status == HTTPStatus.TOO_MANY_REQUESTS or (passing and tries < TRIES)):
         return None
     pause = min(FIRST_PAUSE * 2.0 ** (tries - 1), LONGEST_PAUSE)
     with suppress(AttributeError, KeyError, ValueError):

@@ -66,7 +66,7 @@ def burners_program():
         ([500] * 4, "fallback", "http"),
         ([400], "fallback", "http"),
         ([401], "fallback", "http"),
-        ([{"odd": "body"}], "fallback", "http"),
+        ([(200, {"odd": "body"})], "fallback", "http"),
     ],
 )
 def test_each_answer_has_its_source_and_cause(model_server, seat, route, script, source, cause):
@@ -104,6 +104,11 @@ def test_a_rejected_key_stops_further_calls_and_is_said_once(model_server, seat,
     play = seat(model_server.variables(route))
     assert [play().decision["lasting"] for _ in range(3)] == [True] * 3
     assert len(model_server.requests[route]) == capsys.readouterr().err.count("rejected the credentials") == 1
+
+
+def test_an_empty_account_is_not_waited_for(model_server, seat):
+    model_server.scripts["openai"] += [(429, {"error": {"code": "insufficient_quota"}})]
+    assert seat(model_server.variables("openai"))().decision["lasting"]
 
 
 def test_a_server_that_is_down_is_named_as_such(seat, dead_end):
