@@ -16,9 +16,11 @@ __all__ = [
     "LedgerMeter",
     "asks_a_model",
     "check_model_player",
+    "is_prompted",
     "missing_model",
     "model_identity",
     "model_variables",
+    "passed_variables",
     "providers",
     "settings_of",
 ]
@@ -41,8 +43,17 @@ else:
 
 
 def asks_a_model(player: Player) -> bool:
-    """As far as its config shows. A policy of the author's own may ask one too."""
+    """Whether it is the lab's own prompt policy."""
     return player.prompt is not None or player.baseline == "llm"
+
+
+def is_prompted(player: Player) -> bool:
+    """Whether it is that, or a command or an image that is switched to one."""
+    return asks_a_model(player) or "PLAYER_PROMPT" in player.env or player.env.get("PLAYER_SCRIPTED") == "llm"
+
+
+def passed_variables(player: Player) -> dict[str, str]:
+    return {name: os.environ[name] for name in player.pass_env if name in os.environ}
 
 
 def model_variables(player: Player) -> dict[str, str]:
@@ -89,11 +100,14 @@ def missing_model(player: Player, default: str = "") -> str | None:
     if settings_of(player, default):
         return None
     fix = providers.missing_credentials(_environment(player), default)
+    if player.image:
+        fix += " An image gets only the variables in its env and pass_env."
     return f"{player.name} has no credentials, so it will never ask a model. {fix}"
 
 
 def _environment(player: Player) -> dict[str, str]:
-    return os.environ | player.env | model_variables(player)
+    inherited = passed_variables(player) if player.image else dict(os.environ)
+    return inherited | player.env | model_variables(player)
 
 
 @dataclass(frozen=True)

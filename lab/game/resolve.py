@@ -6,7 +6,7 @@ from typing import get_args
 from lab.game.config import parse_rules
 from lab.game.policies.sources import check_player
 from lab.game.worlds import EMBEDDED, mention_unused_servers, settle_world, world_in
-from lab.models import asks_a_model, missing_model
+from lab.models import is_prompted, missing_model
 from lab.seat import OPEN_PLAY, TASK_KEYS, ClockMode
 from tournament.config import Config
 from tournament.errors import choose
@@ -27,7 +27,7 @@ def resolve(config: Config) -> Config:
 
 def notices(config: Config) -> list[str]:
     return [
-        f"{problem} Until then it plays {player.fallback} at every step."
+        f"{problem} Until then it plays {player.fallback or 'its fallback'} at every step."
         for player in config.players
-        if asks_a_model(player) and (problem := missing_model(player))
+        if is_prompted(player) and (problem := missing_model(player))
     ]

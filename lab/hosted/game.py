@@ -8,7 +8,7 @@ from lab.game.policies.sources import check_player
 from lab.game.worlds import Worlds
 from lab.hosted.match import HostedMatch
 from lab.hosted.processes import find_addresses
-from lab.models import asks_a_model
+from lab.models import asks_a_model, passed_variables
 from tournament.config import Config, HostedGame, Player
 from tournament.digest import digest
 from tournament.errors import ConfigError
@@ -27,7 +27,7 @@ class Hosted:
     def engine(self) -> str:
         table = self._table
         settings = table.model_dump(mode="json", include={"config", "env", "seed_key", "send_players"})
-        return digest([_about_the_game(fingerprint, table), settings])
+        return digest([_about_the_game(fingerprint, table), settings, sorted(passed_variables(table.process))])
 
     def resolve(self, config: Config) -> Config:
         settled = {"tasks": (self._table.name,), "world": WORLD, "clock": "", "rules": {}}
@@ -44,9 +44,15 @@ class Hosted:
         return config.model_copy(update={**settled, "players": players})
 
     def notices(self, config: Config) -> list[str]:
-        if config.rounds % config.seats == 0:
-            return []
-        return [f"Players move one seat along each round. For an equal share of each, play {config.seats} rounds."]
+        notices = [
+            f"{name} is not set, so {process.name} goes without it."
+            for process in (self._table.process, *config.players)
+            for name in process.pass_env
+            if name not in passed_variables(process)
+        ]
+        if config.rounds % config.seats:
+            notices.append(f"Players move one seat along each round. To even that out, play {config.seats} rounds.")
+        return notices
 
     def fingerprint(self, player: Player) -> str:
         return fingerprint(player)

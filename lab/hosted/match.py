@@ -24,6 +24,7 @@ from tournament.records import SeatOutcome
 POLL_SECONDS = 0.1
 START_SECONDS = 180
 EXIT_SECONDS = 30  # the contract's allowance for a player, after the end
+VERDICT_SECONDS = 1  # for a game to disown its results with an exit code
 BAD_CONFIG = 2  # the contract's exit code
 CONTAINER_FOLDER, CONTAINER_PORT = Path("/coworld"), 8080
 
@@ -67,7 +68,9 @@ class HostedMatch:
             for slot in range(len(self._tokens)):
                 self._seats.append(await processes.enter_async_context(self._player(slot, addresses)))
             results = await self._wait_for_results(game, files)
-            await self._let_finish(game, files)
+            await asyncio.gather(self._let_finish(game, files), _exit_of(game))
+            if game.process.returncode or results.get("end_reason") == "sim_fault":
+                raise HostFault(_story(game, "wrote results, but failed"))
         return results
 
     def _game(self, files: Exchange, addresses: Addresses) -> AbstractAsyncContextManager[Running]:
@@ -147,6 +150,11 @@ class HostedMatch:
             self._blamed.add(slot)
             where: Json = {"match": self._match.id, "seat": slot, "step": None, "log": str(self._seats[slot].log_path)}
             self._emit(PolicyFailed(**where, message=failure.message, traceback=failure.traceback, fatal=fatal))
+
+
+async def _exit_of(game: Running) -> None:
+    with suppress(TimeoutError):
+        await asyncio.wait_for(game.process.exited.wait(), VERDICT_SECONDS)
 
 
 def _story(game: Running, problem: str) -> str:

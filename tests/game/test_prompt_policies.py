@@ -9,6 +9,7 @@ import pytest
 import tomli_w
 
 from lab.api import Lab, LabError
+from lab.cli.commands import dispatch
 from lab.game.decisions import read_decision
 from tests.model_server import GOOD, INPUT_TOKENS, KEY, OUTPUT_TOKENS, SILENCE
 from tournament.config_file import load_config
@@ -44,9 +45,9 @@ def test_four_providers_ask_at_once_and_no_trouble_costs_a_strike(lab, model_ser
     for route in routes:
         for name, value in model_server.variables(route).items():
             monkeypatch.setenv(name, value)
-        model_server.scripts[route] += [leak, "no", GOOD, "no", "no", 429, 500, GOOD, SILENCE, 401]
+        model_server.scripts[route] += [leak, "no", GOOD, "no", "no", 429, 500, GOOD, 401]
     players = [{"name": f"real-{route}", "prompt": "Win.", "provider": route, "fallback": "idle"} for route in routes]
-    config, events = configure(tmp_path, players, seats=4, rules={"max_steps": 7, "step_deadline_seconds": 10}), []
+    config, events = configure(tmp_path, players, seats=4, rules={"max_steps": 6}), []
     try:
         run = lab.run(config, out=tmp_path / "run", on_event=events.append)
     finally:
@@ -55,17 +56,25 @@ def test_four_providers_ask_at_once_and_no_trouble_costs_a_strike(lab, model_ser
     [match] = run.matches
     for seat in match.seats:
         assert [step.decision.cause or step.decision.source for step in seat.steps] == [
-            *("llm", "retry", "parse", "llm", "timeout", "http", "http")
+            *("llm", "retry", "parse", "llm", "http", "http")
         ]
-        assert (seat.noop_steps, seat.fallback_steps, seat.failures) == (0, 4, [])
+        assert (seat.noop_steps, seat.fallback_steps, seat.failures) == (0, 3, [])
         assert [each.reply for each in seat.steps[1].decision.exchanges] == ["no", GOOD]
         row = run[seat.name]
-        assert (row.model_calls, row.input_tokens, row.never_asked) == (10, 6 * INPUT_TOKENS, False)
+        assert (row.model_calls, row.input_tokens, row.never_asked) == (9, 6 * INPUT_TOKENS, False)
     assert len([event for event in events if isinstance(event, Notice)]) == len(routes)
     decision = match.replay["seats"][0]["steps"][1]["lab"]["decision"]
     assert (decision["say"], "note" in decision) == ("hello", False)
     assert not any(KEY.encode() in content for content in contents(run.folder))
     assert "real-" not in str(model_server.requests)
+
+
+def test_a_silent_model_is_given_up_on_before_the_deadline(lab, model_server, tmp_path):
+    model_server.scripts["openai"] += [SILENCE]
+    players = [{"name": "llm", "baseline": "llm", "env": model_server.variables("openai")}]
+    config = configure(tmp_path, players, rules={"max_steps": 1, "step_deadline_seconds": 8})
+    [seat] = lab.run(config, out=tmp_path / "run").matches[0].seats
+    assert (seat.steps[0].decision.cause, seat.noop_steps, seat.failures) == ("timeout", 0, [])
 
 
 def test_the_cap_holds_across_matches_and_raising_it_plays_on(lab, model_server, tmp_path):
@@ -86,13 +95,15 @@ def test_the_cap_holds_across_matches_and_raising_it_plays_on(lab, model_server,
     assert (spent["calls"], spent["tokens"]) == (5, 5 * (INPUT_TOKENS + OUTPUT_TOKENS))
 
 
-def test_without_credentials_it_scores_as_its_fallback_and_says_so(lab, tmp_path, monkeypatch, dead_end):
+def test_without_credentials_it_scores_as_its_fallback_and_says_so(lab, tmp_path, monkeypatch, dead_end, capsys):
     image = {"name": "image", "command": [sys.executable, "-m", "players"], "env": {"PLAYER_SCRIPTED": "burner"}}
     config = configure(tmp_path, [{"name": "mine", "prompt": "Win."}, image], rules={"max_steps": 1})
     run = lab.run(config, out=tmp_path / "run")
     assert run["mine"].mean == run["image"].mean > 0
     assert (run["mine"].never_asked, run["mine"].fallback_rate, run["image"].never_asked) == (True, 1, False)
     assert "mine has no credentials, so it will never ask a model" in run.plan.notices[0]
+    assert dispatch(["standings", str(run.folder)]) == 0
+    assert "never asked a model" in capsys.readouterr().out
 
     game, player = lab.executor.game, run.plan.players[0]
     monkeypatch.setenv("OPENAI_BASE_URL", dead_end)

@@ -1,6 +1,6 @@
 """A small Coworld game. Each seat sends a bid, and scores it times one more than its slot, plus the seed.
 
-With the argument `bid` this is its player. Like the league's games, it lingers after writing its results.
+With the argument `bid` this is its player. Like the league's games, it can linger after writing its results.
 """
 
 import json
@@ -36,9 +36,11 @@ def host():
     names = [player["name"] for player in config["players"]]
     if config.get("trouble") != "hang":
         file("RESULTS").write_text(json.dumps({"scores": scores[: config.get("report")], "names": names}))
+        if config.get("trouble") == "regret":
+            os._exit(1)
         time.sleep(0.2)
         file("SAVE_REPLAY").write_bytes(b"\xff opaque")
-    time.sleep(600)
+    time.sleep(config.get("linger", 0))
 
 
 def bid():

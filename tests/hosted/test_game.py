@@ -6,8 +6,12 @@ import pytest
 import tomli_w
 
 from lab.api import Lab, LabError
+from lab.games import Games
 from tests.containers.standin import PYTHON
+from tournament.cluster.parcels import Order
+from tournament.config_file import load_config
 from tournament.events import MatchStarted
+from tournament.schedule import schedule
 
 KEY = "sk-planted-0123456789abcdef"
 AUCTION = [sys.executable, "-S", "auction.py"]
@@ -39,6 +43,7 @@ def bidders(count, **variables):
 
 def test_five_seats_play_a_tournament_that_resumes(lab, configure, tmp_path):
     game = {"name": "auction", "command": AUCTION, "seats": 5, "seed_key": "luck", "env": {"GAME_API_KEY": KEY}}
+    game["config"] = {"linger": 600}
     first = lab.run(configure(bidders(5), game=game, rounds=2), out=tmp_path / "run", jobs=2)
     assert "play 5 rounds" in first.plan.notices[0]
     config, events = configure(bidders(5), game=game, rounds=5), []
@@ -65,6 +70,23 @@ def test_each_match_is_new_evidence_and_an_edited_game_is_another_game(lab, conf
     assert lab.run(config, out=tmp_path / "run").plan.engine != run.plan.engine
 
 
+def test_a_game_travels_to_a_worker(configure, tmp_path):
+    players = [{"name": "a", "baseline": "idle"}]
+    [match] = schedule(load_config(configure(players, game={"command": AUCTION}), Games()), Games()).matches
+    order = Order.pack(match, Games())
+    (tmp_path / "auction.py").unlink()
+    assert (order.unpack(tmp_path / "worker", Games()).game.cwd / "auction.py").is_file()
+
+
+@pytest.mark.parametrize(("name", "seats"), [("hidden_agenda", 5), ("cooperative_hunting", 6)])
+def test_the_example_configs_are_valid(name, seats):
+    config = load_config(Path(__file__).parents[2] / "configs" / f"{name}.toml", Games())
+    assert config.seats == seats
+    assert Games().pick(config).notices(config) == [
+        f"ANTHROPIC_API_KEY is not set, so {config.game.name} goes without it."
+    ]
+
+
 def test_lab_serve_scores_as_the_built_in_game_does(lab, configure, tmp_path):
     players = [{"name": name, "baseline": name} for name in ("burner", "handcraft")]
     game = {"command": [sys.executable, "-m", "lab", "serve"], "config": {"max_steps": 3}}
@@ -79,8 +101,9 @@ def test_lab_serve_scores_as_the_built_in_game_does(lab, configure, tmp_path):
     ("settings", "fault"),
     [
         ({"config": {"trouble": "crash"}}, "the hammer broke"),
+        ({"config": {"trouble": "regret"}}, "wrote results, but failed"),
         ({"config": {"report": 1}}, "a number for each of 2 seats, not [1.0]"),
-        ({"config": {"trouble": "hang"}, "timeout_seconds": 0.5}, "the game "),
+        ({"config": {"trouble": "hang", "linger": 600}, "timeout_seconds": 0.5}, "the game "),
     ],
 )
 def test_a_game_that_fails_is_a_fault_and_never_a_score(lab, configure, tmp_path, settings, fault):

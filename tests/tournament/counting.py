@@ -5,6 +5,7 @@ import json
 import random
 from pathlib import Path
 
+from tournament.budget import Entry
 from tournament.config_file import load_config
 from tournament.errors import ConfigError, HostFault, choose
 from tournament.events import PolicyFailed, StepPlayed
@@ -96,6 +97,8 @@ class Counting:
                 emit(PolicyFailed(**at, message="program() raised", traceback="Traceback\nValueError: no idea"))
             while word == "wait" and not go.exists():
                 await asyncio.sleep(0.01)
+            if word == "ask":
+                score += await match.budget(Entry(match.players[seat].name, calls=1)) is None
             if word == "nap":
                 await asyncio.sleep(0.02)
             if word == "luck":

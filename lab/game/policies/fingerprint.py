@@ -10,14 +10,14 @@ from os.path import isfile
 from pathlib import Path
 
 from lab.game.policies.sources import PythonPolicy, file_policy, import_roots, python_policy
-from lab.models import asks_a_model, model_identity, model_variables
+from lab.models import is_prompted, model_identity, model_variables
 from tournament.config import Player
 from tournament.errors import ConfigError
 
 
 def fingerprint(player: Player) -> str:
     parts = [digest for _, digest in _contents(player)]
-    parts.append(model_identity(player) if asks_a_model(player) else repr(model_variables(player)))
+    parts.append(model_identity(player) if is_prompted(player) else repr(model_variables(player)))
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 

@@ -11,7 +11,7 @@ from lab.game.policies.patience import Usage, usage_of_tree
 from lab.game.policies.process import PolicyProcess
 from lab.game.policies.sources import command_for
 from lab.game.worlds import Worlds
-from lab.models import model_variables
+from lab.models import model_variables, passed_variables
 from tournament.config import Player
 
 
@@ -34,9 +34,10 @@ def player_variables(player: Player, seed: int, socket_url: str = "") -> dict[st
     defaults = {"PYTHONUNBUFFERED": "1", "PYTHONHASHSEED": str(seed % 2**32)}
     if player.baseline == "llm":
         defaults["PLAYER_PROMPT"] = ""  # the baseline is the same whatever the lab's own environment holds
-    passed = {name: os.environ[name] for name in player.pass_env if name in os.environ}
     sockets = dict.fromkeys(("COWORLD_PLAYER_WS_URL", "COGAMES_ENGINE_WS_URL") if socket_url else (), socket_url)
-    return defaults | passed | player.env | model_variables(player) | sockets | {"LAB_SEED": str(seed)}
+    return (
+        defaults | passed_variables(player) | player.env | model_variables(player) | sockets | {"LAB_SEED": str(seed)}
+    )
 
 
 @asynccontextmanager

@@ -40,6 +40,12 @@ async def until(condition):
             await asyncio.sleep(0.02)
 
 
+async def test_the_cap_on_models_holds_across_a_cluster(scheduler, worker, tmp_path):
+    config = write_config(tmp_path, {"a": "ask ask ask", "b": "ask ask"}, "rounds = 2\nmax_model_calls = 7")
+    await play_on(scheduler, config)
+    assert sum(sum(match.scores) for match in open_run(tmp_path / "remote").matches) == 7
+
+
 async def test_a_cluster_gives_the_events_and_files_of_a_local_run(scheduler, worker, tmp_path):
     config = write_config(tmp_path, {"a": "luck odd raise", "b": "2 error", "c": "fault"}, "rounds = 2")
     remote, local = await play_on(scheduler, config), await play(config, tmp_path / "local")
