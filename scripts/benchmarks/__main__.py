@@ -1,9 +1,9 @@
-"""Usage: python -m scripts.benchmarks [episodes | factory | tournaments]..."""
+"""Usage: python -m scripts.benchmarks [episodes | commands | factory | tournaments | app | toolplay]..."""
 
 import sys
 from importlib import import_module
 
-NAMES = "episodes", "factory", "tournaments"
+NAMES = "episodes", "commands", "factory", "tournaments", "app", "toolplay"
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(NAMES):

@@ -3,9 +3,7 @@
 import json
 import random
 import subprocess
-import sys
 import tempfile
-import time
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -13,25 +11,18 @@ import msgspec
 import psutil
 
 from lab.game.factorio import Factorio
+from scripts.benchmarks.timing import LAB, seconds_of
 from tournament.config_file import dump_config, load_config
 from tournament.records import MatchRecord, SeatOutcome
 from tournament.schedule import schedule
 from tournament.store import claim
 from tournament.stored import RECORD, RESULTS
 
-LAB = [sys.executable, "-m", "lab"]
-
 
 def write_config(folder: Path, players: int, settings: str) -> Path:
     tables = (f'[[players]]\nname = "p{n}"\nbaseline = "burner"' for n in range(players))
     (path := folder / "config.toml").write_text("\n".join([settings, *tables]))
     return path
-
-
-def seconds_of(*arguments: str | Path) -> float:
-    start = time.perf_counter()
-    subprocess.run([*LAB, *arguments], check=True, capture_output=True)
-    return time.perf_counter() - start
 
 
 def jobs(folder: Path) -> None:

@@ -6,13 +6,25 @@ import sys
 import nono_py
 import psutil
 
+from lab.seat.channel import Channel
 from lab.seat.confinement.readable import readable_paths
+from lab.seat.confinement.support import WAY_OUT
 from lab.seat.confinement.syscalls import install_filter
 
 _MEMORY_BYTES = 1 << 30  # on top of what Python and FLE have mapped
 
 # What the seccomp filter sees to on Linux.
 _SEATBELT_RULES = ("(deny process-fork)", "(deny process-exec*)", "(deny mach-lookup)")
+
+
+def confine_or_report(channel: Channel) -> bool:
+    """Whether this process may go on to run programs. If not, its peer has been told why."""
+    try:
+        confine()
+    except Exception as error:
+        channel.send({}, f"Programs could not be confined: {error}. {WAY_OUT}")
+        return False
+    return True
 
 
 def confine() -> None:

@@ -9,8 +9,7 @@ import numpy.random
 from fle.env import Position
 
 from lab.seat.channel import Channel
-from lab.seat.confinement.lock import confine
-from lab.seat.confinement.support import WAY_OUT
+from lab.seat.confinement.lock import confine_or_report
 from lab.seat.hooks import LabInstance
 from lab.seat.program.link import HostLink
 from lab.seat.program.simulated_time import simulated_time_module
@@ -32,12 +31,8 @@ def serve(channel: Channel, instance: LabInstance) -> None:
     numpy.random.seed(setup["seed"] % 2**32)
     sys.modules["time"] = simulated_time_module(link)
     os.register_at_fork(after_in_child=channel.close)
-    if setup["confined"]:
-        try:
-            confine()
-        except Exception as error:
-            channel.send({}, f"Programs could not be confined: {error}. {WAY_OUT}")
-            return
+    if setup["confined"] and not confine_or_report(channel):
+        return
     channel.send({})
 
     while True:

@@ -17,8 +17,7 @@ from typing import Any
 from evolve import sandbox
 
 from lab.seat.channel import Channel
-from lab.seat.confinement.lock import confine
-from lab.seat.confinement.support import WAY_OUT
+from lab.seat.confinement.lock import confine_or_report
 
 _COUNTERS = ("refusals", "failures")
 _LONGEST_ERROR = 2000  # characters
@@ -82,12 +81,8 @@ def _end_with_the_lab() -> None:
 
 def serve(channel: Channel) -> None:
     setup, source = channel.receive()
-    if setup["confined"]:
-        try:
-            confine()
-        except Exception as error:
-            channel.send({}, f"Programs could not be confined: {error}. {WAY_OUT}")
-            return
+    if setup["confined"] and not confine_or_report(channel):
+        return
     threading.Thread(target=_end_with_the_lab, daemon=True).start()
     channel.send({})
     while True:

@@ -1,0 +1,14 @@
+"""Times commands as a user runs them, start-up included."""
+
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+LAB = [sys.executable, "-m", "lab"]
+
+
+def seconds_of(*arguments: str | Path, program: list[str] = LAB, cwd: Path | None = None) -> float:
+    start = time.perf_counter()
+    subprocess.run([*program, *arguments], check=True, capture_output=True, cwd=cwd)
+    return time.perf_counter() - start
