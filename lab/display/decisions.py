@@ -14,8 +14,13 @@ def fell_back(decision: Decision | None) -> bool:
     return decision is not None and decision.source == "fallback"
 
 
+def went_wrong(decision: Decision | None) -> bool:
+    """Having no credentials is announced once, and would otherwise bury real trouble under every step."""
+    return decision is not None and fell_back(decision) and decision.cause != "no_credentials"
+
+
 def one_line(decision: Decision) -> Text:
-    if fell_back(decision):
+    if went_wrong(decision):
         return Text(f"! fell back: {decision.cause}", "yellow")
     return Text(decision.say and f"“{' '.join(plain(decision.say).split())}”", "italic")
 

@@ -7,7 +7,7 @@ from rich.console import RenderableType
 from rich.syntax import Syntax
 from rich.text import Text
 
-from lab.display.decisions import conversation, fell_back, one_line, searchable, summary
+from lab.display.decisions import conversation, one_line, searchable, summary, went_wrong
 from lab.display.output import blamed_lines, highlighted, readable
 from lab.display.text import plain
 from tournament.events import GameEvent, PolicyFailed, StepPlayed
@@ -32,7 +32,7 @@ class Step:
 
     @property
     def troubled(self) -> bool:
-        return self.failed or bool(self.played and (self.played.warnings or fell_back(self.played.decision)))
+        return self.failed or bool(self.played and (self.played.warnings or went_wrong(self.played.decision)))
 
     def mentions(self, text: str) -> bool:
         played, wanted = self.played, text.casefold()
@@ -76,7 +76,10 @@ def headline(step: Step) -> Text:
         return Text(f"! {_last_line(played.warnings[0])}", "yellow")
     if played.decision and (said := one_line(played.decision)):
         return said
-    return Text(_last_printed(played.output)) if played.output.strip() else Text(_last_line(played.code), "dim")
+    if not played.output.strip():
+        return Text(_last_line(played.code), "dim")
+    call = "" if "\n" in played.code.strip() else f"{_last_line(played.code)} → "
+    return Text.assemble((call, "dim"), _last_printed(played.output))
 
 
 def program_and_output(played: StepPlayed, *, dark: bool = True) -> Iterator[RenderableType]:

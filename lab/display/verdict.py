@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rich.text import Text
 
+from lab.display.decisions import fell_back
 from lab.display.scene import Scene
 from lab.display.stalls import stalls
 from lab.display.steps import Step, headline
@@ -31,7 +32,11 @@ def verdict(ours: Showing, rival: Showing | None) -> Iterator[Text]:
         yield Text.assemble(f"{counted(len(failed), 'step')} failed. Step {failed[0].number}: ", headline(failed[0]))
     if ours.scene and (stalled := _stalled(ours.scene)):
         yield Text(stalled, "yellow")
-    if warned := [step for step in ours.steps if step.troubled and not step.failed]:
+    played = [step.played for step in ours.steps if step.played]
+    if causes := Counter(each.decision.cause for each in played if each.decision and fell_back(each.decision)):
+        listed = ", ".join(f"{count} {cause}" for cause, count in causes.items())
+        yield Text(f"A scripted fallback played {counted(causes.total(), 'step')}: {listed}.", "yellow")
+    if warned := [step for step in ours.steps if step.played and step.played.warnings and not step.failed]:
         yield Text.assemble(f"Step {warned[0].number} has a warning: ", headline(warned[0]))
     if plateau := _plateau(ours):
         yield Text(plateau)

@@ -7,17 +7,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
-from rich.style import Style
 from rich.text import Text
 from textual import work
 from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.containers import Container
 from textual.screen import Screen
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from lab.display.text import plain
 from lab.inputs import Request
+from lab.tui.bars import Keys, Tabs
 from lab.tui.board import Board
 from lab.tui.cursor import Cursor
 from lab.tui.dialogs import Ask, complain, typed_path
@@ -39,13 +39,13 @@ class LabApp(App[None]):
     CSS_PATH = "app.tcss"
     AUTO_FOCUS = None
     ESCAPE_TO_MINIMIZE = False
-    ALLOW_IN_MAXIMIZED_VIEW = "Footer, #tabs, #status"
+    ALLOW_IN_MAXIMIZED_VIEW = "Tabs, Keys, #status"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (140, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("s", "start", "Start", tooltip="Play the matches that are missing, an edited policy's too"),
-        Binding("p", "pause", "Pause", tooltip="Start no more matches, or go on"),
-        Binding("x", "stop", "Stop", tooltip="Stop, keeping the finished matches"),
+        Binding("s", "start", "Start"),
+        Binding("p", "pause", "Pause"),
+        Binding("x", "stop", "Stop"),
         Binding("r", "play_edits", show=False),
         Binding("o", "open", show=False),
         Binding("question_mark", "help", "Help"),
@@ -61,7 +61,7 @@ class LabApp(App[None]):
         self.confined = confined
         self.cursor = Cursor(board)
         self.play = Play(self.cursor, launcher, self._activity_changed)
-        self._tabs, self._status, self._banner = Static(id="tabs"), Static(id="status"), Static(id="banner")
+        self._tabs, self._status, self._banner = Tabs(), Static(id="status"), Static(id="banner")
         self._news = ""
         self._frame = Container()
         self._views: dict[str, View] = {}
@@ -72,8 +72,7 @@ class LabApp(App[None]):
         return self._views[self._shown]
 
     def compose(self) -> ComposeResult:
-        yield from (self._tabs, self._status, self._banner, self._frame)
-        yield Footer(show_command_palette=False, compact=True)
+        yield from (self._tabs, self._status, self._banner, self._frame, Keys())
 
     async def on_mount(self) -> None:
         board = self.cursor.board
@@ -90,7 +89,8 @@ class LabApp(App[None]):
         play, board = self.play, self.cursor.board
         play.stale = False
         self._status.update(status_line(board, play.activity, play.time_left), layout=False)
-        if (news := "\n".join([*play.news, *board.plan.notices])) != self._news:
+        notices = board.plan.notices if self._shown in ("setup", "live") else ()
+        if (news := "\n".join([*play.news, *notices])) != self._news:
             self._news, self._banner.display = news, bool(news)
             self._banner.update(Text(plain(news)))
         self.view.redraw()
@@ -121,7 +121,7 @@ class LabApp(App[None]):
             self._shown = name
             for view in self._views.values():
                 view.display = view is self.view
-            self._tabs.update(_tabs(name), layout=False)
+            self._tabs.show(name)
             self.view.enter()
             self.redraw()
 
@@ -179,12 +179,3 @@ class LabApp(App[None]):
     def _activity_changed(self) -> None:
         self.refresh_bindings()
         self.redraw()
-
-
-def _tabs(shown: str) -> Text:
-    tabs = Text()
-    for digit, (name, title) in enumerate(TITLES.items(), 1):
-        tab = Text.assemble((f" {digit} ", "bold"), f"{title} ", style="bold reverse" if name == shown else "")
-        tab.stylize(Style(meta={"@click": f"app.view('{name}')"}))
-        tabs.append(tab)
-    return tabs

@@ -6,6 +6,9 @@ from textual_plot import HiResMode, NumericAxisFormatter, PlotWidget
 
 
 class _Short(NumericAxisFormatter):
+    def get_ticks(self, min_: float, max_: float, max_ticks: int = 5) -> list[float]:
+        return super().get_ticks(min_, max_, max_ticks)
+
     def get_labels_for_ticks(self, ticks: Sequence[float]) -> list[str]:
         return [_short(tick) for tick in ticks]
 

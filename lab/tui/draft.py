@@ -30,6 +30,8 @@ class Draft:
         self.tasks = list(config.tasks)
         self.players = [player.model_dump(mode="json", exclude_defaults=True) for player in config.players]
         self.candidates = list(self.players)
+        if self.build().rounds != config.rounds:  # some tasks have a default of their own
+            self._table["rounds"] = config.rounds
 
     def offer(self, players: Iterable[Table]) -> None:
         """Add candidates, but for those whose source is one already."""

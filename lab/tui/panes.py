@@ -14,7 +14,6 @@ from lab.tui.cursor import Cursor
 from lab.tui.rows import Heading, Rows
 from tournament.records import Standing
 
-_TITLE_WIDTH = 14
 _MARKS = {
     State.WAITING: Text("·", "dim"),
     State.RUNNING: Text("▶", "blue"),
@@ -33,14 +32,23 @@ class StandingsPane(Rows[Standing]):
     def headings(self) -> Sequence[Heading]:
         return [self._heading(column) for column in self._columns]
 
+    def title_room(self) -> int:
+        return 24
+
     def _heading(self, column: Column) -> Heading:
-        width = max(map(cell_len, [column.title[:_TITLE_WIDTH], *map(column.cell, self.items)]))
+        width = max(map(cell_len, [column.title[: self.title_room()], *map(column.cell, self.items)]))
         if column.title == "Player":
             return Heading(column.title, min(width, 9), stretch=max(1, width - 9))
         return Heading(column.title, width)
 
     def cells(self, item: Standing) -> Sequence[Text | str]:
         return [Text(column.cell(item), column.style(item)) for column in self._columns]
+
+
+class CrossPane(StandingsPane):
+    def title_room(self) -> int:
+        """Rivals' names are cut short before any rival is left out."""
+        return max(0, (self.size.width - 14) // max(1, len(self.items)) - 2)
 
 
 class MatchesPane(Rows[MatchView]):

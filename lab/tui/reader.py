@@ -45,7 +45,7 @@ class Reader(ScrollView, can_focus=True):
         super().__init__(id=id, classes="pane")
         self.border_title = title
         self._tail = tail
-        self._lines: list[list[Segment]] = []
+        self._lines: list[Strip] = []
         self._subject: object = None
         self._content: Content = list
         self._opening: Content | None = None
@@ -67,13 +67,14 @@ class Reader(ScrollView, can_focus=True):
             self._lay_out()
 
     def on_resize(self) -> None:
-        if self._width != self.scrollable_content_region.width:
+        if self.scrollable_content_region.width not in (0, self._width):
             self._lay_out()
 
     def render_line(self, y: int) -> Strip:
         index = self.scroll_offset.y + y
-        segments = self._lines[index] if index < len(self._lines) else []
-        return Strip(segments).adjust_cell_length(self.size.width).apply_style(self.rich_style)
+        return (self._lines[index] if index < len(self._lines) else Strip.blank(self._width)).apply_style(
+            self.rich_style
+        )
 
     def _lay_out(self) -> None:
         self.workers.cancel_node(self)
@@ -88,11 +89,12 @@ class Reader(ScrollView, can_focus=True):
         await asyncio.sleep(_LINGER_SECONDS)
         self._take(await asyncio.to_thread(self._lines_of, self._content))
 
-    def _lines_of(self, content: Content) -> list[list[Segment]]:
+    def _lines_of(self, content: Content) -> list[Strip]:
         # A console of its own, since rendering holds its lock.
-        return Console(width=self._width).render_lines(Group(*content()), pad=False)
+        lines = Console(width=self._width).render_lines(Group(*content()))
+        return [Strip(line).simplify() for line in lines]
 
-    def _take(self, lines: list[list[Segment]]) -> None:
+    def _take(self, lines: list[Strip]) -> None:
         at_end = self.scroll_y >= self.max_scroll_y and (self._tail or self.scroll_y > 0)
         self._lines, self.virtual_size = lines, Size(0, len(lines))
         if at_end:

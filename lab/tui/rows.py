@@ -54,6 +54,7 @@ class Rows(ScrollView, Generic[T], can_focus=True):
         self.cursor = 0
         self.empty = ""  # what to say in place of no items
         self._headings: Sequence[Heading] = ()
+        self._drawn: dict[int, tuple[object, Strip]] = {}  # each line, and what it was made from
 
     def headings(self) -> Sequence[Heading]:
         """Most important first, since a narrow pane drops the columns that no longer fit. One may stretch."""
@@ -99,6 +100,7 @@ class Rows(ScrollView, Generic[T], can_focus=True):
             self.action_move(self.scroll_offset.y + offset.y - self._top - self.cursor)
 
     def on_resize(self) -> None:
+        self._headings = self.headings()
         self.call_after_refresh(self._reveal_cursor)
 
     def render_line(self, y: int) -> Strip:
@@ -115,6 +117,12 @@ class Rows(ScrollView, Generic[T], can_focus=True):
             cells = self.cells(self.items[index])
             if index == self.cursor:
                 style = self.get_component_rich_style("rows--cursor")
+        recipe = [(cell, cell.style if isinstance(cell, Text) else "") for cell in cells], style, width, self._headings
+        if y not in self._drawn or self._drawn[y][0] != recipe:
+            self._drawn[y] = recipe, self._line(cells, width).apply_style(style)
+        return self._drawn[y][1]
+
+    def _line(self, cells: Sequence[Text | str], width: int) -> Strip:
         gap = 2 if width >= _ROOMY else 1
         widths = self._widths(width, gap)
         line = Text(end="")
@@ -124,7 +132,7 @@ class Rows(ScrollView, Generic[T], can_focus=True):
             text = Text.assemble(cell, overflow="ellipsis")
             text.align("left" if heading.stretch or heading.left else "right", room)
             line.append(" " * gap).append(text)
-        return Strip(line.render(self.app.console)).adjust_cell_length(width).apply_style(style)
+        return Strip(line.render(self.app.console)).adjust_cell_length(width)
 
     def _widths(self, width: int, gap: int) -> list[int | None]:
         """None for a column that does not fit. A narrower one after it still may."""

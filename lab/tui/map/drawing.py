@@ -11,6 +11,7 @@ from math import floor
 
 from rich.segment import Segment
 from rich.style import Style
+from textual.strip import Strip
 
 from lab.display.scene import Machine, Scene, Terrain
 from lab.display.stalls import why_stalled
@@ -42,7 +43,7 @@ class Drawing:
         self._marks: dict[Spot, tuple[str, str]] = {}
         self._draw(scene)
 
-    def row(self, left: int, y: int, width: int) -> list[Segment]:
+    def row(self, left: int, y: int, width: int) -> Strip:
         """`left` and `y` count cells from the world's origin."""
         pixels, ground = self._pixels, self._colours["ground"]
         cells = []
@@ -53,8 +54,7 @@ class Drawing:
             else:
                 upper, lower = pixels.get((x, 2 * y), ground), pixels.get((x, 2 * y + 1), ground)
                 cells.append((" " if upper == lower else "▀", upper, lower))
-        runs = groupby(cells, lambda cell: cell[1:])
-        return [Segment("".join(cell[0] for cell in run), _style(*colours)) for colours, run in runs]
+        return _strip(tuple(cells))
 
     def _draw(self, scene: Scene) -> None:
         for x, y in scene.pipes:
@@ -63,16 +63,28 @@ class Drawing:
             self._put((floor(x), floor(y)), self._colours["belt"], ARROWS.get(direction, " ") + " ", PAPER)
         # Stalled machines come last, so that from afar they cover their neighbours.
         for machine in sorted(scene.entities, key=_prominence):
-            colour, mark = look_of(machine)
-            marks = iter([mark, "! " if why_stalled(machine) else "  "])
-            for tile in footprint(machine):
-                self._put(tile, colour, next(marks, "  "), INK)
+            for tile, colour, mark in _tiles(machine):
+                self._put(tile, colour, mark, INK)
         if scene.character:
             self._put((floor(scene.character.x), floor(scene.character.y)), CHARACTER, "@ ", INK)
 
     def _put(self, tile: Spot, colour: str, mark: str, ink: str) -> None:
         self._pixels[tile[0] // self._scale, tile[1] // self._scale] = colour
         self._marks[tile] = mark, ink
+
+
+@lru_cache(maxsize=8192)
+def _tiles(machine: Machine) -> list[tuple[Spot, str, str]]:
+    """Cached, as rows are: most of a factory is the same from one step to the next."""
+    colour, mark = look_of(machine)
+    marks = iter([mark, "! " if why_stalled(machine) else "  "])
+    return [(tile, colour, next(marks, "  ")) for tile in footprint(machine)]
+
+
+@lru_cache(maxsize=256)
+def _strip(cells: tuple[tuple[str, str, str], ...]) -> Strip:
+    runs = groupby(cells, lambda cell: cell[1:])
+    return Strip([Segment("".join(cell[0] for cell in run), _style(*colours)) for colours, run in runs], len(cells))
 
 
 def _prominence(machine: Machine) -> tuple[int, float]:

@@ -100,7 +100,7 @@ class MapPane(Widget, can_focus=True):
         if not self._drawn or self._drawn[0] != key:
             self._drawn = key, Drawing(*key)
         left, top = self._corner()
-        return Strip(self._drawn[1].row(left, top + y, width), width)
+        return self._drawn[1].row(left, top + y, width)
 
     def _corner(self) -> tuple[int, int]:
         (x, y, zoom), (width, height) = self.camera, self.size

@@ -18,8 +18,8 @@ STEP_KEYS = {
 
 class MatchKeys(View):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("n", "seat(1)", "Seat", tooltip="Go to the next seat"),
-        Binding("e", "next_problem", "Next error", tooltip="Go to the next error, warning or traceback"),
+        Binding("n", "seat(1)", "Seat"),
+        Binding("e", "next_problem", "Error"),
         Binding("f", "follow", show=False),
         Binding("left,h", "seat(-1)", show=False),
         Binding("right,l", "seat(1)", show=False),
@@ -47,8 +47,8 @@ class StepKeys(MatchKeys):
         Binding("right_square_bracket", "step(1)", show=False),
         Binding("left_curly_bracket", "step(-1_000_000)", show=False),
         Binding("right_curly_bracket", "step(1_000_000)", show=False),
-        Binding("b", "pair", "Both", tooltip="Show two seats side by side"),
-        Binding("c", "console", "Console", tooltip="Try another program for this step"),
+        Binding("b", "pair", "Both"),
+        Binding("c", "console", "Console"),
     ]
 
     @property

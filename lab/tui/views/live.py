@@ -12,7 +12,7 @@ from lab.display.text import counted, number, plain
 from lab.display.verdict import Showing, verdict
 from lab.tui.board import State
 from lab.tui.detail import notices_of
-from lab.tui.panes import MatchesPane, StandingsPane
+from lab.tui.panes import CrossPane, MatchesPane, StandingsPane
 from lab.tui.plot import PlotPane
 from lab.tui.reader import Reader
 from lab.tui.rows import Rows
@@ -31,10 +31,10 @@ class LiveView(MatchKeys):
         **SEAT_KEYS,
         "✓ ! ✗": "A finished match; with failed steps; spoilt by the host",
     }
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "go_in", "Open", tooltip="Open the player or match")]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "go_in", "Open")]
 
     def compose(self) -> ComposeResult:
-        self._standings, self._cross = StandingsPane("Standings", "standings"), StandingsPane("Cross table", "cross")
+        self._standings, self._cross = StandingsPane("Standings", "standings"), CrossPane("Cross table", "cross")
         self._matches, self._plot, self._why = MatchesPane(self.cursor), PlotPane(), Reader("Why", "why")
         self._tables = Horizontal(self._standings, self._cross, id="tables")
         yield self._tables

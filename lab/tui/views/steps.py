@@ -30,7 +30,7 @@ class StepsView(StepKeys):
     }
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "go_in", show=False),
-        Binding("slash", "search", "Filter", tooltip="Show only the steps that hold some text"),
+        Binding("slash", "search", "Filter"),
         Binding("E", "errors_only", show=False),
         Binding("y", "copy", show=False),
     ]
