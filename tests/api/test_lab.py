@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 
 from lab.api import Lab, LabError, open_run
 from tournament.events import StepPlayed
@@ -17,7 +18,9 @@ def test_a_match_has_its_scores_steps_and_files(lab, tmp_path):
     assert match.scores == match.results["scores"] == [burner.score, idle.score]
     assert (match.names, match.seed, match.replay["names"]) == (["burner", "idle"], 3, ["burner", "idle"])
     assert burner.score > idle.score == 0
-    assert burner.steps == [event for event in events if isinstance(event, StepPlayed) and event.seat == 0]
+    live = [event for event in events if isinstance(event, StepPlayed) and event.seat == 0]
+    assert all(event.scene for event in live)
+    assert burner.steps == [replace(event, scene="") for event in live]
     assert burner.log.is_file()
 
 
