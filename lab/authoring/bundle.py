@@ -41,6 +41,8 @@ def bundle(player: Player, base: str, include: Sequence[Path], extra_requirement
     policy = python_policy(player)
     if policy is None:
         raise LabError("That is an image already. Give a .py file, a module, a baseline or prompt:TEXT.")
+    if policy.module and not any(policy.find(policy.module + end, installed=False) for end in ("", ".__main__")):
+        raise LabError(f"{policy.module} is an installed package. Pack a file of yours that imports and runs it.")
     imported = policy_files(player)
     needs = requirements(policy, [file for file in imported if file.suffix == ".py"])
     layout = _Layout(policy, player.cwd)

@@ -13,8 +13,9 @@ _MODEL_CLIENTS = {"anthropic", "openai"}
 
 
 def checked_image(flag: str, name: str) -> str:
-    if not is_image_name(name := name.strip()):
-        raise LabError(f"{flag}: {name!r} is no image's name. One looks like my-policy:latest.")
+    name = name.strip()
+    if not is_image_name(name) or _short_name(name) != _short_name(name).lower():
+        raise LabError(f"{flag}: {name!r} is no image's name. One is in lower case, as in my-policy:latest.")
     return name
 
 
@@ -24,7 +25,7 @@ def usual_tag(player: Player) -> str:
 
 def submission_commands(tag: str, bundle: Bundle, league: str | None) -> list[str]:
     """The image's entry point runs the policy, so `upload-policy` needs no --run."""
-    name = tag.rpartition("/")[2].partition(":")[0]
+    name = _short_name(tag)
     use_llm = ["--use-llm"] if _MODEL_CLIENTS & bundle.needs.pinned.keys() else []
     return [
         shlex.join(["coworld", "upload-policy", tag, "--name", name, *use_llm]),
@@ -41,3 +42,7 @@ def write_context(bundle: Bundle, folder: Path) -> None:
             (folder / name).write_bytes(content)
     except OSError as error:
         raise LabError(f"--context: cannot write in {folder}: {error.strerror}.") from None
+
+
+def _short_name(image: str) -> str:
+    return image.rpartition("/")[2].partition(":")[0]

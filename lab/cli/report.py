@@ -25,9 +25,7 @@ def report(
     from lab.display.text import plain
     from lab.report.save import save_report
 
-    saved = save_report(run, out, replays)
-    print(plain(str(saved.path)))
-    for remark in saved.remarks:
-        print(plain(remark), file=sys.stderr)
+    path = save_report(run, out, replays, lambda line: print(plain(line), file=sys.stderr))
+    print(plain(str(path)))
     if show:
-        webbrowser.open(saved.path.absolute().as_uri())
+        webbrowser.open(path.absolute().as_uri())

@@ -1,6 +1,7 @@
 """Building a policy's image for the league's machines."""
 
 import io
+import re
 import tarfile
 from collections.abc import Mapping
 
@@ -8,6 +9,8 @@ from lab.containers.daemon import DockerProblem, engine
 from lab.containers.images import Notify, pull_if_absent
 
 PLATFORM = "linux/amd64"
+
+_BOOKKEEPING = re.compile(r" --->|Removing intermediate|Successfully (built|tagged) [^ ]+$")
 
 
 def build_image(context: Mapping[str, bytes], base: str, tag: str, notify: Notify) -> int:
@@ -22,8 +25,9 @@ def build_image(context: Mapping[str, bytes], base: str, tag: str, notify: Notif
                     f"The base image must be for {PLATFORM}, with Python 3.11 or later as python3, and pip must "
                     "find the policy's packages. Choose another with --base.",
                 )
-            for line in filter(str.strip, event.get("stream", "").splitlines()):
-                notify(line)
+            for line in event.get("stream", "").splitlines():
+                if line.strip() and not _BOOKKEEPING.match(line):
+                    notify(line)
         image = api.inspect_image(tag)
     if (built_for := f"{image['Os']}/{image['Architecture']}") != PLATFORM:
         raise DockerProblem(

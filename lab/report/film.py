@@ -17,18 +17,8 @@ from lab.verify.recording import Replay, Step, read_replay
 
 Json = dict[str, Any]
 
-
-class Thing(NamedTuple):
-    """Anything on the map that was built."""
-
-    name: str
-    x: float
-    y: float
-    direction: int = 0
-    width: float = 1
-    height: float = 1
-    status: str = ""
-    stalled: bool = False
+# Anything that was built: name, x, y, direction, width, height, status, and whether it has stalled.
+Thing = tuple[str, float, float, int, float, float, str, bool]
 
 
 class Camera:
@@ -95,12 +85,14 @@ def _program(step: Step) -> Json:
     }
 
 
-def _things(scene: Scene) -> Iterable[Thing]:
-    yield from (Thing("transport-belt", *belt) for belt in scene.belts)
-    yield from (Thing("pipe", *pipe) for pipe in scene.pipes)
-    yield from map(_machine, scene.entities)
+def _things(scene: Scene) -> list[Thing]:
+    return [
+        *[("transport-belt", x, y, direction, 1, 1, "", False) for x, y, direction in scene.belts],
+        *[("pipe", x, y, 0, 1, 1, "", False) for x, y in scene.pipes],
+        *map(_machine, scene.entities),
+    ]
 
 
 def _machine(it: Machine) -> Thing:
-    size = it.width or 1, it.height or 1
-    return Thing(it.name, it.x, it.y, it.direction or 0, *size, it.status or "", why_stalled(it) is not None)
+    stalled = why_stalled(it) is not None
+    return it.name, it.x, it.y, it.direction or 0, it.width or 1, it.height or 1, it.status or "", stalled

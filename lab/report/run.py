@@ -1,7 +1,7 @@
 """The report of a run: its standings as plain HTML, and the data for its plots, matches and replays."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import fmean
 from string import Template
@@ -20,13 +20,14 @@ from tournament.stored import REPLAY, StoredRun
 # Unless a number of replays is asked for, the first limit reached ends them.
 USUAL_REPLAYS = 200
 USUAL_BYTES = 20_000_000
+_PROGRESS_REPLAYS = 50
 
 
 class RunReport:
     """Replays are taken in the order of the schedule, so that those included cover whole seeds for all players."""
 
-    def __init__(self, folder: Path, most_replays: int | None = None) -> None:
-        self._run, self._most_replays = StoredRun(folder), most_replays
+    def __init__(self, folder: Path, most_replays: int | None, notify: Callable[[str], None]) -> None:
+        self._run, self._most_replays, self._notify = StoredRun(folder), most_replays, notify
         self._blobs = Blobs()
         self._matches: list[Json] = []
         self._scores: dict[tuple[str, str], list[list[float]]] = defaultdict(list)  # by step, for a task and player
@@ -103,6 +104,8 @@ class RunReport:
 
     def _count(self, fixture: Fixture, film: Film) -> None:
         self.replays += 1
+        if self.replays % _PROGRESS_REPLAYS == 0:
+            self._notify(f"Packed {self.replays:,} replays.")
         for player, seat in zip(fixture.players, film.replay.seats, strict=True):
             self._scores[fixture.task, player.name].append([step.score for step in seat.steps] or [0])
 

@@ -1,8 +1,8 @@
 """Writes the page of a run folder or of a replay file."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
 
 from lab.display.text import counted
 from lab.report.film import read_film
@@ -13,12 +13,10 @@ from tournament.errors import LabError
 REPORT = "report.html"
 
 
-class Saved(NamedTuple):
-    path: Path
-    remarks: list[str]  # what the page lacks
-
-
-def save_report(source: Path, out: Path | None = None, most_replays: int | None = None) -> Saved:
+def save_report(
+    source: Path, out: Path | None = None, most_replays: int | None = None, notify: Callable[[str], None] = print
+) -> Path:
+    """`notify` hears of progress, and of what the page lacks."""
     if out and out.suffix.lower() not in (".html", ".htm"):  # so that a slip cannot overwrite a policy or a replay
         raise LabError(f"--out: {out} must name an .html file, such as {REPORT}.")
     if os.path.isfile(source):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
@@ -26,16 +24,16 @@ def save_report(source: Path, out: Path | None = None, most_replays: int | None 
             html = replay_page(read_film(source))
         except ValueError as error:
             raise LabError(f"{source} is damaged ({error}). Give a match's replay.json.") from None
-        return Saved(_write(out or source.with_suffix(".html"), html), [])
+        return _write(out or source.with_suffix(".html"), html)
 
-    report, remarks = RunReport(source, most_replays), []
+    report = RunReport(source, most_replays, notify)
     if report.left_out:
         total = report.replays + report.left_out
-        remarks.append(f"It holds {report.replays:,} of {counted(total, 'replay')}. For all, add --replays {total}.")
+        notify(f"It holds {report.replays:,} of {counted(total, 'replay')}. For all, add --replays {total}.")
     if report.problems:
         unread = counted(len(report.problems), "match", "matches")
-        remarks.append(f"{unread} could not be read in full. The first: {report.problems[0]}")
-    return Saved(_write(out or source / REPORT, report.html()), remarks)
+        notify(f"{unread} could not be read in full. The first: {report.problems[0]}")
+    return _write(out or source / REPORT, report.html())
 
 
 def _write(path: Path, html: str) -> Path:

@@ -118,6 +118,8 @@ def test_a_prompt_goes_into_the_image_and_no_key_does(lab, monkeypatch):
         ("", ["image:mine"], "an image already"),
         ("", ["mine.py", "--base", "python\nRUN rm"], "--base: "),
         ("", ["mine.py", "--tag", "my policy"], "--tag: "),
+        ("", ["mine.py", "--tag", "Mine"], "lower case"),
+        ("", ["aiohttp.web"], "an installed package"),
         ("", ["mine.py", "--include", "absent"], "there is no absent"),
         ("", ["mine.py", "--include", __file__], "is outside this folder"),
         ("", ["mine.py", "--context", "data"], "is not empty"),

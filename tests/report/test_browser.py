@@ -1,6 +1,7 @@
 """The pages, in a real browser."""
 
 import json
+import shutil
 
 import pytest
 from playwright.async_api import expect
@@ -11,7 +12,7 @@ pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
 async def test_a_report_leads_from_the_standings_to_the_step_that_failed(run, visit, hostile):
-    page = await visit(save_report(run).path.as_uri())
+    page = await visit(save_report(run).as_uri())
     seat = page.locator(".seat").first
     await expect(page.locator("#position")).to_have_text("Step 3 of 0–3")  # noqa: RUF001
     await expect(page.locator("#standings td.name")).to_have_text(["burner", hostile])
@@ -33,7 +34,7 @@ async def test_a_report_leads_from_the_standings_to_the_step_that_failed(run, vi
 
 
 async def test_the_map_follows_the_slider_and_the_address_names_a_step(run, visit):
-    page = await visit(save_report(run).path.as_uri() + "#match=0&step=0")
+    page = await visit(save_report(run).as_uri() + "#match=0&step=0")
     seat = page.locator(".seat").first
     await expect(seat.locator(".stalls")).to_contain_text("1 stone-furnace")
     await seat.locator("canvas").hover()
@@ -61,13 +62,13 @@ async def test_the_map_follows_the_slider_and_the_address_names_a_step(run, visi
 async def test_a_replay_that_is_damaged_or_left_out_says_so_beside_the_rest(run, visit):
     first, _ = json.loads((run / "run.json").read_text())["plan"]["matches"]
     (run / "matches" / first["id"] / "replay.json").write_text("{")
-    page = await visit(save_report(run).path.as_uri())
+    page = await visit(save_report(run).as_uri())
     await expect(page.locator("#facts")).to_contain_text("seed 1")
     await page.locator("#matches a").first.click()
     await expect(page.locator("#facts")).to_contain_text("damaged")
     await expect(page.locator("#slider")).to_be_hidden()
 
-    page = await visit(save_report(run, most_replays=0).path.as_uri())
+    page = await visit(save_report(run, most_replays=0).as_uri())
     await expect(page.locator("#facts")).to_contain_text("--replays")
 
 
@@ -75,5 +76,12 @@ async def test_the_barest_replay_opens(tmp_path, visit):
     seats = [{"name": "mute", "final_score": 0, "steps": []}]
     replay = {"format": "cogame-factorio-replay", "version": 1, "task": {"key": "open_play"}, "seats": seats}
     (tmp_path / "replay.json").write_text(json.dumps(replay))
-    page = await visit(save_report(tmp_path / "replay.json").path.as_uri())
+    page = await visit(save_report(tmp_path / "replay.json").as_uri())
     await expect(page.locator(".score")).to_contain_text("no step played")
+
+
+async def test_a_run_with_no_finished_match_opens(run, visit):
+    shutil.rmtree(run / "matches")
+    page = await visit(save_report(run).as_uri())
+    await expect(page.locator("#plots")).to_have_text("No match has finished.")
+    await expect(page.locator("#count")).to_have_text("0 of 0")

@@ -55,7 +55,7 @@ def test_frames_add_up_to_each_steps_world():
         frame = camera.frame(Step(step, 0), Scene(entities=[Machine("lab", x, 0, 0, status) for x, status in machines]))
         added += frame["added"]
         removed.update(frame["removed"])
-        standing = [(thing.x, thing.status) for number, thing in enumerate(added) if number not in removed]
+        standing = [(x, status) for number, (_, x, *_, status, _) in enumerate(added) if number not in removed]
         assert sorted(standing) == sorted(machines)
 
 

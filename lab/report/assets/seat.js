@@ -33,7 +33,7 @@ class SeatView {
     const frame = this.frames[step];
     const gain = frame ? frame.score - (this.frames[step - 1]?.score ?? 0) : 0;
     this.part(".score").replaceChildren(
-      html("span", { class: "dim" }, step < 0 ? "no step played " : step < wanted ? `at step ${step} ` : ""),
+      html("span", { class: "dim" }, step < 0 ? "no step played " : step < wanted ? `as of step ${step}: ` : ""),
       html("b", {}, number(frame?.score ?? 0)),
       html("span", { class: "dim" }, gain ? ` ${gain > 0 ? "+" : ""}${number(gain)}` : ""),
     );
