@@ -20,7 +20,7 @@ from lab.inputs import Request
 from lab.tui.bars import Keys, Tabs
 from lab.tui.board import Board
 from lab.tui.cursor import Cursor
-from lab.tui.dialogs import Ask, complain, typed_path
+from lab.tui.dialogs import Ask, complain, confirm, typed_path
 from lab.tui.files import found_configs, is_replay
 from lab.tui.help import HelpScreen
 from lab.tui.launcher import Launcher
@@ -153,6 +153,12 @@ class LabApp(App[None]):
 
     def action_help(self) -> None:
         self.push_screen(HelpScreen(TITLES[self._shown], self.view.KEYS))
+
+    async def action_quit(self) -> None:
+        if unsaved := [view.unsaved for view in self._views.values() if view.unsaved]:
+            confirm(self, f"Quit without saving {' and '.join(unsaved)}?", self.exit)
+        else:
+            self.exit()
 
     def action_interrupt(self) -> None:
         self.exit(return_code=128 + signal.SIGINT)

@@ -6,12 +6,17 @@ Textual's own footer mounts a widget for each key whenever the focus moves, whic
 from rich.style import Style
 from rich.text import Text
 from textual.binding import ActiveBinding
+from textual.reactive import reactive
 from textual.widgets import Static
 
 from lab.tui.views import TITLES
 
 
-class Tabs(Static):
+class _Bar(Static):
+    auto_links = reactive(False)  # what can be clicked keeps its own colours
+
+
+class Tabs(_Bar):
     def show(self, shown: str) -> None:
         tabs = Text()
         for digit, (name, title) in enumerate(TITLES.items(), 1):
@@ -20,7 +25,7 @@ class Tabs(Static):
         self.update(tabs, layout=False)
 
 
-class Keys(Static):
+class Keys(_Bar):
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self._show())
 

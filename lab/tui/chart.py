@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from textual_plot import HiResMode, NumericAxisFormatter, PlotWidget
 
+_LARGEST = 1e15  # a replay may hold any number, infinity included
+
 
 class _Short(NumericAxisFormatter):
     def get_ticks(self, min_: float, max_: float, max_ticks: int = 5) -> list[float]:
@@ -24,12 +26,12 @@ class Chart(PlotWidget, can_focus=False):
     def draw(self, scores: Mapping[str, Sequence[float]], steps: int) -> None:
         """`scores` are by colour."""
         self.clear()
+        scores = {colour: line for colour, line in scores.items() if line and all(abs(y) < _LARGEST for y in line)}
         everything = [0.0, *(score for line in scores.values() for score in line)]
         self.set_xlimits(0, max(6, steps, *map(len, scores.values())) - 1)
         self.set_ylimits(min(everything), max(1, *everything))
         for colour, line in scores.items():
-            if line:
-                self.plot(range(len(line)), line, line_style=colour, hires_mode=HiResMode.BRAILLE)
+            self.plot(range(len(line)), line, line_style=colour, hires_mode=HiResMode.BRAILLE)
 
 
 def _short(value: float) -> str:

@@ -18,7 +18,7 @@ from lab.display.text import plain
 
 Content = Callable[[], Iterable[RenderableType]]
 
-_LINGER_SECONDS = 0.2
+_LINGER_SECONDS = 0.6  # longer than between the keys of someone stepping through
 
 
 def message_line(pane: Widget, message: str, y: int) -> Strip:

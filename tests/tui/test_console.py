@@ -22,9 +22,11 @@ async def test_a_step_of_a_replay_is_tried_another_way_taken_back_and_saved(tmp_
         await user.sees("1: 42", "Step 2 · from")
         await user.press("ctrl+n")
         await user.sees("They are not saved")
+        await user.press("n", "escape", "q")
+        await user.sees("Quit without saving the console's steps?")
         await user.press("n", "ctrl+s", "enter")
         await user.sees("Saved 2 steps as console_player.py")
-        await user.press("escape", "1")
+        await user.press("1")
         await user.sees("[ ] console_player")
     assert runpy.run_path("console_player.py")["PROGRAMS"] == ["n = 40", "print(n + 2)"]
     assert set(psutil.Process().children(recursive=True)) <= before

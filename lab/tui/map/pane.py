@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.strip import Strip
 from textual.widget import Widget
 
-from lab.display.scene import Machine, Scene, Terrain
+from lab.display.scene import Machine, Point, Scene, Terrain
 from lab.display.stalls import why_stalled
 from lab.display.text import plain
 from lab.tui.map.drawing import CLOSE, ZOOMS, Drawing, footprint, tiles_per_cell
@@ -118,8 +118,10 @@ class MapPane(Widget, can_focus=True):
 
     def _fit(self, scene: Scene) -> Camera:
         spots = [*((each.x, each.y) for each in scene.entities), *(belt[:2] for belt in scene.belts), *scene.pipes]
+        character = scene.character or Point(0, 0)
         if not spots:
-            return Camera(scene.character.x, scene.character.y, 2) if scene.character else Camera(0, 0, 2)
+            return Camera(character.x, character.y, 2)
+        spots.append((character.x, character.y))
         xs, ys = [x for x, _ in spots], [y for _, y in spots]
         wide, tall = max(xs) - min(xs) + 2 * _MARGIN, max(ys) - min(ys) + 2 * _MARGIN
 

@@ -29,6 +29,11 @@ class View(Container):
         super().__init__(id=id)
         self.lab, self.cursor = lab, lab.cursor
 
+    @property
+    def unsaved(self) -> str:
+        """What would be lost by quitting, if anything."""
+        return ""
+
     def enter(self) -> None:
         """Called each time that the view is shown, to give a pane the focus."""
         raise NotImplementedError

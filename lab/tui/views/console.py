@@ -1,6 +1,5 @@
 """An editor whose programs run on a live seat."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import ClassVar
@@ -11,9 +10,10 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import TextArea
+from textual.widgets.text_area import TextAreaTheme
 
 from lab.console.console import Console, Turn
-from lab.console.opening import Opening, before_step
+from lab.console.opening import Opening
 from lab.console.policy_file import save_policy
 from lab.display.scene import Scene, Terrain
 from lab.display.steps import Step, add_event
@@ -22,6 +22,7 @@ from lab.tui.detail import DetailPane
 from lab.tui.dialogs import ask_where_to_save, complain, confirm, tell
 from lab.tui.map.pane import MapPane
 from lab.tui.panes import StepsPane
+from lab.tui.theme import CODE_STYLES
 from lab.tui.views import View
 from tournament.errors import LabError
 from tournament.events import StepPlayed
@@ -36,7 +37,7 @@ insert_item(Prototype.Coal, furnace, quantity=10)
 sleep(30)
 print(inspect_inventory(furnace))
 """
-_INVITATION = "Ctrl-R runs the program as the next step.\nEsc leaves the editor, so that digits and ? work again."
+_INVITATION = "Enter goes into the editor, and Esc out.\nCtrl-R runs the program as the next step."
 
 
 class ConsoleView(View):
@@ -47,17 +48,17 @@ class ConsoleView(View):
         "Ctrl-T": "Take back the last step, or stop the one that is running",
         "Ctrl-S": "Save the steps as a policy file",
         "Ctrl-N": "Start again on a new world",
-        "Esc Enter": "Leave the editor; go back to it",
+        "Enter Esc": "Go into the editor, and out again",
         "i": "Put the chosen step's program in the editor",
         "c": "In Steps or Factory: start from that step of the match",
     }
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+r", "run", "Run", priority=True),
         Binding("ctrl+t", "undo", "Take back", priority=True),
-        Binding("ctrl+s", "save", "Save as policy", priority=True),
-        Binding("ctrl+n", "new", "New world", priority=True),
+        Binding("ctrl+s", "save", "Save", priority=True),
+        Binding("ctrl+n", "new", "New", priority=True),
         Binding("escape", "leave", "Out", priority=True),
-        Binding("enter", "edit", show=False),
+        Binding("enter", "edit", "Edit"),
         Binding("i", "recall", show=False),
     ]
 
@@ -68,6 +69,8 @@ class ConsoleView(View):
         self._scenes: list[Scene] = []
         self._running_program = self._unsaved = False
         self._editor = TextArea.code_editor(_EXAMPLE, language="python", soft_wrap=True, classes="pane")
+        self._editor.register_theme(TextAreaTheme("lab", syntax_styles=CODE_STYLES))
+        self._editor.theme = "lab"
         self._steps, self._detail, self._map = StepsPane(), DetailPane(id="detail"), MapPane()
         yield Horizontal(self._editor, self._map)
         yield Horizontal(self._steps, self._detail)
@@ -78,20 +81,24 @@ class ConsoleView(View):
     async def on_unmount(self) -> None:
         await self._seat.close()
 
-    def enter(self) -> None:
-        self.screen.set_focus(self._editor)
+    @property
+    def unsaved(self) -> str:
+        return "the console's steps" if self._unsaved and self._seat.turns else ""
 
-    def start_before(self, replay: Path, seat: int, step: int, code: str) -> None:
-        async def start() -> None:
-            opening = await asyncio.to_thread(before_step, replay, seat, step)
+    def enter(self) -> None:
+        """Not the editor, which would swallow the digits of someone passing through."""
+        self.screen.set_focus(self._steps)
+
+    def start_from(self, opening: Opening, code: str) -> None:
+        def start() -> None:
             self._editor.text = plain(code)
             self._start(opening)
+            self.action_edit()
 
-        self._if_nothing_is_lost(lambda: self._attempt(start, group="opening"))
+        self._if_nothing_is_lost(start)
 
     def redraw(self) -> None:
         console, grew = self._seat, self._log_turns()
-        self._editor.theme = "vscode_dark" if self.app.current_theme.dark else "github_light"
         self._editor.border_title = Text(plain(f"Step {len(console.moves)} · from {console.opening.title}"))
         self._editor.border_subtitle = self._progress()
         self._steps.show(self._played, len(self._played) - 1 if grew else None)
@@ -149,21 +156,21 @@ class ConsoleView(View):
         self._if_nothing_is_lost(lambda: self._start(Opening()))
 
     def action_edit(self) -> None:
-        self.enter()
+        self.screen.set_focus(self._editor)
 
     def action_recall(self) -> None:
         if (step := self._steps.current) and step.played:
             self._editor.replace(plain(step.played.code), (0, 0), self._editor.document.end)
-            self.enter()
+            self.action_edit()
 
     async def go_out(self) -> None:
         if self._editor.has_focus:
-            self.screen.set_focus(self._steps)
+            self.enter()
         else:
             await super().go_out()
 
     def _if_nothing_is_lost(self, action: Callable[[], object]) -> None:
-        if self._unsaved and self._seat.turns:
+        if self.unsaved:
             confirm(self.app, "Drop the console's steps? They are not saved.", action)
         else:
             action()
@@ -175,7 +182,7 @@ class ConsoleView(View):
         self._attempt(self._seat.catch_up)
         self.redraw()
 
-    def _attempt(self, job: Callable[[], Awaitable[None]], group: str = "seat") -> None:
+    def _attempt(self, job: Callable[[], Awaitable[None]]) -> None:
         async def attempt() -> None:
             try:
                 await job()
@@ -183,7 +190,7 @@ class ConsoleView(View):
                 complain(self.app, error)
             self.redraw()
 
-        self.run_worker(attempt, group=group)  # type: ignore[arg-type]
+        self.run_worker(attempt, group="seat")  # type: ignore[arg-type]
 
     def _log_turns(self) -> bool:
         """Bring the log level with the console's turns, and say whether it grew."""

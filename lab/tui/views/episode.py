@@ -1,11 +1,14 @@
 """What the views of a match share: the keys that move the cursor."""
 
+import asyncio
 from typing import ClassVar
 
+from textual import work
 from textual.binding import Binding, BindingType
 
-from lab.tui.dialogs import tell
+from lab.tui.dialogs import complain, tell
 from lab.tui.views import View
+from tournament.errors import LabError
 
 SEAT_KEYS = {"n": "Next seat", "e": "Next error, warning or traceback", "f": "Follow the running matches again"}
 STEP_KEYS = {
@@ -66,13 +69,18 @@ class StepKeys(MatchKeys):
         self.redraw()
         return self.enter()
 
+    @work(exclusive=True)
     async def action_console(self) -> None:
+        from lab.console.opening import before_step
         from lab.tui.views.console import ConsoleView
 
         cursor = self.cursor
         step, replay = cursor.step_of(cursor.seat_index), cursor.board.replay_of(cursor.match)
         if not (step and replay):
             return tell(self.app, "The console starts from a step of a match that has ended.")
+        try:
+            opening = await asyncio.to_thread(before_step, replay, cursor.seat_index, step.number)
+        except LabError as error:
+            return complain(self.app, error)
         await self.lab.action_view("console")
-        code = step.played.code if step.played else ""
-        return self.lab.query_one(ConsoleView).start_before(replay, cursor.seat_index, step.number, code)
+        return self.lab.query_one(ConsoleView).start_from(opening, step.played.code if step.played else "")

@@ -12,6 +12,7 @@ from lab.display.text import counted, number, plain
 from lab.display.verdict import Showing, verdict
 from lab.tui.board import State
 from lab.tui.detail import notices_of
+from lab.tui.map.pane import MapPane
 from lab.tui.panes import CrossPane, MatchesPane, StandingsPane
 from lab.tui.plot import PlotPane
 from lab.tui.reader import Reader
@@ -36,9 +37,10 @@ class LiveView(MatchKeys):
     def compose(self) -> ComposeResult:
         self._standings, self._cross = StandingsPane("Standings", "standings"), CrossPane("Cross table", "cross")
         self._matches, self._plot, self._why = MatchesPane(self.cursor), PlotPane(), Reader("Why", "why")
+        self._map = MapPane()
         self._tables = Horizontal(self._standings, self._cross, id="tables")
         yield self._tables
-        yield Horizontal(Vertical(self._matches, self._why, id="results"), self._plot)
+        yield Horizontal(Vertical(self._matches, self._why, id="results"), Vertical(self._plot, self._map))
 
     def enter(self) -> None:
         self.screen.set_focus(self._matches)
@@ -55,6 +57,7 @@ class LiveView(MatchKeys):
         scores = [[step.played.score for step in log if step.played] for log in logs]
         series = [(seat.name, line) for seat, line in zip(match.seats, scores, strict=True)]
         self._plot.show(series, board.max_steps * (match.state is State.RUNNING))
+        self._map.show(self.cursor.seat.name, *sight(board, match, self.cursor.seat_index))
         lines = self._explanation()
         self._why.present(lines, lambda: lines)
 
