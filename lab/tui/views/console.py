@@ -71,7 +71,7 @@ class ConsoleView(View):
         self._editor = TextArea.code_editor(_EXAMPLE, language="python", soft_wrap=True, classes="pane")
         self._editor.register_theme(TextAreaTheme("lab", syntax_styles=CODE_STYLES))
         self._editor.theme = "lab"
-        self._steps, self._detail, self._map = StepsPane(), DetailPane(id="detail"), MapPane()
+        self._steps, self._detail, self._map = StepsPane(), DetailPane(id="detail", tail=True), MapPane()
         yield Horizontal(self._editor, self._map)
         yield Horizontal(self._steps, self._detail)
 
