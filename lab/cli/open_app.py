@@ -1,5 +1,6 @@
 """`lab tui`: checks its input while the terminal can still show a plain error, then opens the app."""
 
+import gc
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -26,6 +27,9 @@ def open_app(files: Sequence[Path], out: Path | None, overrides: Overrides, host
     if not (sys.stdin.isatty() and sys.stderr.isatty()):  # Textual draws on stderr
         raise LabError("The app needs a terminal. Without one, use `lab run` or `lab standings`.")
     app = LabApp(board, launcher, confined=not hosting.unconfined)
+    # A repaint makes tens of thousands of objects, and collecting after every 700 would double its time.
+    gc.freeze()
+    gc.set_threshold(100_000)
     app.run()
     if folder := app.cursor.board.folder:
         print(f"The run is in {folder}", file=sys.stderr)

@@ -108,6 +108,8 @@ def _be_child(template: "Template", role: Role, connection: socket.socket, reque
 def _boot() -> "Template":
     # What is loaded now lives for good, and a collection in a child would only copy its pages.
     gc.disable()
+    # FLE imports these for its own agents if they are installed, which takes as long as all the rest.
+    sys.modules.update(dict.fromkeys(("openai", "anthropic")))  # type: ignore[arg-type]
     from lab.seat.template import Template
 
     template = Template()
