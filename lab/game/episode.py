@@ -78,6 +78,9 @@ class Episode:
                 outbox.put_nowait(frame)
         return outbox
 
+    def forget_listeners(self) -> None:
+        del self._on_step, self._on_seat_over
+
     def unwatch(self, outbox: Outbox) -> None:
         self._spectators.discard(outbox)
 

@@ -50,6 +50,9 @@ class LocalMatch:
                 return await self._play(forks, worlds, servers)
         except OSError as error:
             raise HostFault(f"this machine could not give the match a file, port or process: {error}") from None
+        finally:
+            # Its callbacks lead back here, and the cycle would keep every step until a rare full collection.
+            self.episode.forget_listeners()
 
     async def _play(self, forks: ForkServer, worlds: Worlds, servers: Sequence[Server | None]) -> Outcome:
         self._servers = servers

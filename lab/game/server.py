@@ -4,6 +4,7 @@ import asyncio
 import hmac
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 
 from aiohttp import WebSocketError, WSCloseCode, WSMessage, WSMsgType, web
 
@@ -19,8 +20,14 @@ MAX_FRAME_BYTES = 4 * 2**20  # room for the longest program with every character
 @asynccontextmanager
 async def listening(routes: Iterable[web.RouteDef], host: str, port: int) -> AsyncIterator[int]:
     """Serve `routes` and /healthz, and yield the port."""
+    # aiohttp's ping timers keep a closed socket's app for 20 s, so the app must not keep the handlers and their match.
+    handlers = {(route.method, route.path): route.handler for route in (web.get("/healthz", _healthy), *routes)}
+
+    async def handle(key: tuple[str, str], request: web.Request) -> web.StreamResponse:
+        return await handlers[key](request)
+
     app = web.Application()
-    app.add_routes([web.get("/healthz", _healthy), *routes])
+    app.add_routes([web.route(*key, partial(handle, key)) for key in handlers])
     # No access log: it would hold the tokens.
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=CLOSE_SECONDS)
     await runner.setup()
@@ -29,6 +36,7 @@ async def listening(routes: Iterable[web.RouteDef], host: str, port: int) -> Asy
         yield runner.addresses[0][1]
     finally:
         await runner.cleanup()
+        handlers.clear()
 
 
 def authorised_slot(request: web.Request, tokens: list[str]) -> int:
