@@ -46,10 +46,13 @@ class Recipe(Prototype):
     allow_decomposition: bool = True
     items_in: dict[str, int] = {}
     items_out: dict[str, int] = {}
+    chances: dict[str, float] = {}  # of each product, unless all are certain
 
     def __post_init__(self) -> None:
         self.items_in = {entry.name: int(entry.amount) for entry in self.ingredients if entry.type == "item"}
         self.items_out = {entry.name: int(entry.amount) for entry in self.products if entry.type == "item"}
+        if any(entry.probability < 1 for entry in self.products):
+            self.chances = {entry.name: entry.probability for entry in self.products}
 
 
 class Technology(Prototype):

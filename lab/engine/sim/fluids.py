@@ -116,13 +116,15 @@ class FluidSystem:
                 outlet.on_change()
 
     def _fill_pool(self, fluid: str | None, amount: float) -> float:
-        amount = min(amount, self.volume - self.amount)
+        if amount > self.volume - self.amount:
+            amount = self.volume - self.amount
         if amount <= DROP or (self.fluid or self.filter or fluid) != fluid:
             return 0
         self.fluid = fluid
         self.amount += amount
         self._filled_at, self._last_moved = self._schedule.now, amount
-        self._schedule.wake_all(self.thirsty)
+        if self.thirsty:
+            self._schedule.wake_all(self.thirsty)
         return amount
 
     def _feed_inlets(self, fluid: str | None, amount: float) -> float:
@@ -141,5 +143,6 @@ class FluidSystem:
 
 def _to_the_back(boxes: list[FluidBox], box: FluidBox) -> None:
     """Boxes take turns, so that what is scarce is shared."""
-    boxes.remove(box)
-    boxes.append(box)
+    if boxes[-1] is not box:
+        boxes.remove(box)
+        boxes.append(box)

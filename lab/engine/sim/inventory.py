@@ -44,7 +44,8 @@ class Inventory:
         if count > room:
             count = room
         if count:
-            self.add(item, count)
+            self.counts[item] = self.counts.get(item, 0) + count
+            self.on_gain()
         return count
 
     def add(self, item: str, count: int) -> None:

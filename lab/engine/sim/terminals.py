@@ -40,8 +40,9 @@ class Plug(Terminal, Power):
             clock, slow = network.clock, network.slow
             if slow:
                 slow.catch_up()
-            clock.set(self._timer, clock.now + ticks)
-            network.moment += usage * clock.now
+            now = clock.now
+            clock.set(self._timer, now + ticks)
+            network.moment += usage * now
             network.demand += usage
             if slow or network.demand > network.supply:
                 network.balance()

@@ -89,6 +89,7 @@ class DropSpot:
         self._lane = lane
         self._travelled = travelled
         self._giver: Sleeper | None = None
+        self._follow(lane.line)
 
     def wants(self, item: str) -> bool:
         return True
@@ -97,22 +98,25 @@ class DropSpot:
         return False
 
     def put(self, item: str, count: int) -> int:
-        lane = self._lane
+        line = self._lane.line
+        if line is not self._line:
+            self._follow(line)
         if self._giver:
-            lane.line.stop_waiting(self._giver)
+            line.stop_waiting(self._giver)
             self._giver = None
-        return int(lane.line.insert(item, self._place()))
+        return 1 if line.insert(item, self._place) else 0
 
     def wake_on_room(self, giver: Sleeper) -> None:
         self._giver = giver
-        self._lane.line.wake_on_room(giver, self._place())
+        self._lane.line.wake_on_room(giver, self._place)
 
     def wake_on_demand(self, giver: Sleeper) -> None:
         """It always wants more."""
 
-    def _place(self) -> int:
-        lane = self._lane
-        return lane.place(self._travelled * (lane.far - lane.near) // TILE)
+    def _follow(self, line: Line) -> None:
+        """Its lane is part of another line whenever belts nearby have changed."""
+        lane, self._line = self._lane, line
+        self._place = lane.place(self._travelled * (lane.far - lane.near) // TILE)
 
 
 class PickupSpot:

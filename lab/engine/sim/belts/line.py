@@ -70,10 +70,10 @@ class Line:
         mark = odometer + place
         marks.insert(index, mark)
         self.items.insert(index, item)
-        for behind in range(index + 1, len(marks)):
-            if marks[behind] >= marks[behind - 1] + GAP:
-                break
+        behind = index + 1
+        while behind < len(marks) and marks[behind] < marks[behind - 1] + GAP:
             marks[behind] = marks[behind - 1] + GAP
+            behind += 1
         if not index:
             self.await_delivery()
         for taker, (near, far, wants) in self._takers.items():
@@ -124,15 +124,16 @@ class Line:
 
     def wake_on_supply(self, taker: Sleeper, near: int, far: int, wants: Wants) -> None:
         self._takers[taker] = near, far, wants
-        if not self.items:
+        if not (items := self.items):
             return
         # Those further back than this would stop in the queue before they reached the stretch.
-        first, end = self._count_before(far, self.odometer()), (far + GAP - 1) // GAP
-        coming = self.items[first:end]
-        for item in dict.fromkeys(coming):
-            if wants(item):
-                self._wake_at(taker, self.marks[first + coming.index(item)] - far + 1)
+        first = self._count_before(far, self.odometer())
+        unwanted = ""
+        for index, item in enumerate(items[first : (far + GAP - 1) // GAP], first):
+            if item != unwanted and wants(item):
+                self._wake_at(taker, self.marks[index] - far + 1)
                 return
+            unwanted = item
 
     def stop_waiting(self, sleeper: Sleeper) -> None:
         self._givers.pop(sleeper, None)
@@ -172,6 +173,8 @@ class Line:
             self.await_delivery()
         odometer = int(self._schedule.now) * self.speed
         for giver, place in self._givers.items():
+            if place // GAP < len(marks) and marks[place // GAP] <= odometer + place:
+                continue  # it is still packed from the end to there
             if self.has_room(place):
                 self._wake_at(giver, odometer)
             else:

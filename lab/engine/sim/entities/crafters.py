@@ -22,7 +22,7 @@ class Crafter(Producer):
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force, slots: type[Inventory]) -> None:
         super().__init__(world, prototype, force)
         self.input = slots(1, on_gain=self.wake_if_idle, on_loss=self.wake_givers)
-        self.pickup = self.output = slots(1, on_gain=self.wake_takers, on_loss=self.wake_if_idle)
+        self.pickup = self.output = slots(1, on_gain=self.wake_takers, on_loss=self._wake_if_backed_up)
         # Ingredients go in before modules do, as a module may be one.
         self.inventories |= {
             "input": self.input,
@@ -31,6 +31,7 @@ class Crafter(Producer):
         }
         self.recipe: Recipe | None = None
         self.crafting = False  # the ingredients are used up, and the products not yet made
+        self._held_up_by: Status | None = None  # when it last tried to start
         self.fluids_in: list[tuple[FluidBox, Amount]] = []
         self.fluids_out: list[tuple[FluidBox, Amount]] = []
 
@@ -68,19 +69,19 @@ class Crafter(Producer):
         if self.power.busy or not (recipe := self.current_recipe()):
             return
         if not self.crafting:
-            if not self.power.is_available() or self.obstacle(recipe):
+            self._held_up_by = self.obstacle(recipe)
+            if self._held_up_by or not self.power.is_available():
                 return
             self._use_ingredients(recipe)
         self.work_on_cycle(60 * recipe.energy / self.prototype.crafting_speed)
 
     def yield_products(self) -> None:
         assert self.recipe
-        for product in self.recipe.products:
-            if product.type == "item" and (
-                product.probability == 1 or self.world.random.random() < product.probability
-            ):
-                self.force.items.produced[product.name] += int(product.amount)
-                self.store(product.name, int(product.amount))
+        chances = self.recipe.chances
+        for item, count in self.recipe.items_out.items():
+            if not chances or self.world.random.random() < chances[item]:
+                self.force.items.produced[item] += count
+                self.store(item, count)
         for box, product in self.fluids_out:
             self.force.fluids.produced[product.name] += product.amount
             box.amount += product.amount
@@ -91,6 +92,10 @@ class Crafter(Producer):
 
     def finish_cycle(self) -> None:
         self.crafting = False
+
+    def _wake_if_backed_up(self) -> None:
+        if self._held_up_by is Status.FULL_OUTPUT:
+            self.wake()
 
     def _use_ingredients(self, recipe: Recipe) -> None:
         self.recipe, self.crafting = recipe, True
@@ -190,7 +195,7 @@ class Assembler(Crafter):
         return self.input.insert(item, count) if item in self._input_limits else self.insert(item, count)
 
     def _output_taken(self) -> None:
-        self.wake_if_idle()
+        self._wake_if_backed_up()
         self.wake_givers()  # who bring nothing while products pile up
 
     def _take_up(self, recipe: Recipe | None) -> None:

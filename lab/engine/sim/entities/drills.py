@@ -107,8 +107,9 @@ class Drill(Miner):
     def yield_products(self) -> None:
         assert self.target
         for product in self.target.prototype.mining_products:
-            self.held += [product.name] * int(product.amount)
-            self.force.items.produced[product.name] += int(product.amount)
+            count = int(product.amount)
+            self.held += [product.name] * count
+            self.force.items.produced[product.name] += count
 
 
 class Pumpjack(Miner):

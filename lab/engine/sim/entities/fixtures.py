@@ -27,6 +27,9 @@ class Chest(Building):
     def status(self) -> Status:
         return Status.NORMAL
 
+    def put(self, item: str, count: int) -> int:
+        return self.pickup.insert(item, count)
+
 
 class Turret(Chest):
     """With no enemy in the world, it only holds its ammunition."""

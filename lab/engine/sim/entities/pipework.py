@@ -99,7 +99,7 @@ class Boiler(Machine):
 
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
         super().__init__(world, prototype, force)
-        self._water, self._steam = (FluidBox(self, box, self.wake_if_idle) for box in prototype.fluid_boxes)
+        self._water, self._steam = (FluidBox(self, box, self._wake_if_there_is_room) for box in prototype.fluid_boxes)
         self.fluid_boxes += self._water, self._steam
         self._cold = FLUIDS[self._water.filter or ""]
         self._joules_per_unit = self._cold.heat_capacity * (
@@ -131,6 +131,10 @@ class Boiler(Machine):
         self.boiling = 0
         self._steam.system.settle()
         self.update()
+
+    def _wake_if_there_is_room(self) -> None:
+        if not (self.power.busy or self._is_full()):
+            self.wake()
 
     def _is_full(self) -> bool:
         return self._steam.amount + _BOILER_BATCH > self._steam.volume
