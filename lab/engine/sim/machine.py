@@ -85,6 +85,14 @@ class Producer(Machine):
         self._share: float = 0  # of a cycle, now being worked
         self._bonus_share: float = 0
 
+    def attach(self) -> None:
+        super().attach()
+        self.world.research_watchers[self.wake] = None  # research gives a lab work, and a furnace recipes
+
+    def detach(self) -> None:
+        super().detach()
+        del self.world.research_watchers[self.wake]
+
     def yield_products(self) -> None:
         raise NotImplementedError
 

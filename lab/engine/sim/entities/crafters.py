@@ -122,14 +122,6 @@ class Furnace(Crafter):
         }
         self.input.accepts = self._recipes
 
-    def attach(self) -> None:
-        super().attach()
-        self.world.research_watchers[self.wake] = None
-
-    def detach(self) -> None:
-        super().detach()
-        del self.world.research_watchers[self.wake]
-
     def current_recipe(self) -> Recipe | None:
         if self.crafting:
             return self.recipe

@@ -22,14 +22,6 @@ class Lab(Producer):
         self.pickup = self.inventories["input"] = packs
         self._studying: Technology | None = None
 
-    def attach(self) -> None:
-        super().attach()
-        self.world.research_watchers[self.wake] = None
-
-    def detach(self) -> None:
-        super().detach()
-        del self.world.research_watchers[self.wake]
-
     def activity(self) -> Status:
         if not self.force.current_research:
             return Status.NO_RESEARCH_IN_PROGRESS
