@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from math import sqrt
-from statistics import fmean, stdev
+from statistics import NormalDist, fmean, stdev
 
 from msgspec import Struct
 
 from tournament.digest import digest
 
 ALPHA = 0.05
+_LOWEST_KURTOSIS = -2  # excess kurtosis: that of a score with two equally likely values
 
 Samples = Mapping[str, Mapping[int, float]]  # each player's score on each seed
 Pair = tuple[str, str]
@@ -38,12 +39,22 @@ def infer(samples: Samples) -> Inference:
     )
 
 
-def _interval(scores: list[float]) -> tuple[float, float]:
-    """Student's t, which keeps its coverage on three to five seeds where a bootstrap does not."""
+def critical_value(seeds: int) -> float:
+    """How many standard errors an interval reaches to each side: Student's t, on a tenth fewer degrees of freedom.
+
+    Flat or two-humped scores often look alike on a few seeds, so their t has longer tails than Student's. These
+    degrees of freedom make up for the lowest kurtosis that there is, to first order. docs/statistics.md derives them.
+    """
     from scipy.special import stdtrit
 
+    z = NormalDist().inv_cdf(1 - ALPHA / 2)
+    freedom = (seeds - 1) / (1 - _LOWEST_KURTOSIS * (z**2 - 3) / (3 * (z**2 + 1)))
+    return float(stdtrit(freedom, 1 - ALPHA / 2))
+
+
+def _interval(scores: list[float]) -> tuple[float, float]:
     mean = fmean(scores)
-    margin = float(stdtrit(len(scores) - 1, 1 - ALPHA / 2)) * stdev(scores) / sqrt(len(scores))
+    margin = critical_value(len(scores)) * stdev(scores) / sqrt(len(scores))
     return mean - margin, mean + margin
 
 

@@ -1,15 +1,17 @@
 import random
 
+import numpy as np
 import pytest
 from scipy import stats
 
-from tournament.inference import infer
+from tournament.inference import critical_value, infer
 
-# Each draws a score whose true mean is 0.
+# Each draws scores whose true mean is 0.
 SCORES = {
-    "normal": lambda rng: rng.gauss(0, 1),
-    "two kinds of luck": lambda rng: rng.choice([-1, 1]) + rng.gauss(0, 0.7),
-    "skewed": lambda rng: rng.gammavariate(9, 1) - 9,
+    "normal": lambda rng, shape: rng.normal(0, 1, shape),
+    "flat": lambda rng, shape: rng.uniform(-1, 1, shape),
+    "two kinds of luck": lambda rng, shape: rng.choice([-1, 1], shape) + rng.normal(0, 0.7, shape),
+    "skewed": lambda rng, shape: rng.gamma(9, 1, shape) - 9,
 }
 
 
@@ -17,13 +19,14 @@ def by_seed(**players):
     return {name: dict(enumerate(scores)) for name, scores in players.items()}
 
 
-@pytest.mark.parametrize("seeds", [2, 3, 5, 20])
+@pytest.mark.parametrize("seeds", [2, 3, 4, 5, 20])
 @pytest.mark.parametrize("kind", SCORES)
 def test_intervals_cover_the_true_mean(kind, seeds):
-    rng = random.Random(0)
-    trials = [infer(by_seed(a=[SCORES[kind](rng) for _ in range(seeds)])).intervals["a"] for _ in range(3000)]
-    floor = 0.92 if kind == "two kinds of luck" and seeds < 5 else 0.93  # a few seeds may all be of one kind
-    assert floor <= sum(low <= 0 <= high for low, high in trials) / len(trials) <= 0.97
+    trials = SCORES[kind](np.random.default_rng(0), (200_000, seeds))
+    means, margins = trials.mean(axis=1), critical_value(seeds) * stats.sem(trials, axis=1)
+    for scores, mean, margin in zip(trials[:20].tolist(), means, margins, strict=False):
+        assert infer(by_seed(a=scores)).intervals["a"] == pytest.approx((mean - margin, mean + margin))
+    assert 0.93 <= np.mean(abs(means) <= margins) <= 0.97
 
 
 @pytest.mark.parametrize("players", [2, 8])

@@ -37,7 +37,7 @@ def test_episodes_on_one_seed_are_one_sample():
 def test_repeating_an_episode_does_not_narrow_the_interval():
     once = [("t", 0, {"a": 10}), ("t", 1, {"a": 20})]
     [row], [repeated] = standings(once, "a"), standings(once * 7, "a")
-    assert (repeated.ci_low, repeated.ci_high) == (row.ci_low, row.ci_high) == pytest.approx((-48.53, 78.53), abs=0.01)
+    assert (repeated.ci_low, repeated.ci_high) == (row.ci_low, row.ci_high) == pytest.approx((-68.86, 98.86), abs=0.01)
 
 
 def test_one_seed_has_no_interval_and_no_test():
