@@ -25,6 +25,12 @@ class Games:
     async def __aexit__(self, *exception: object) -> None:
         await self._factorio.__aexit__(*exception)
 
+    async def prepare(self, config: Config) -> None:
+        game = self.pick(config)
+        if game is not self._factorio:
+            await self._factorio.unload_if_unused()
+        await game.prepare(config)
+
     def variants(self) -> dict[str, dict[str, object]]:
         return self._factorio.variants()
 

@@ -54,7 +54,7 @@ class Local:
         return max(1, min(cores, 2 * cores // seats))
 
     async def prepare(self, config: Config) -> None:
-        await self.game.pick(config).prepare(config)
+        await self.game.prepare(config)
 
     async def play(self, match: Match, folder: Path, emit: Callable[[GameEvent], None]) -> Outcome:
         return await self.game.pick(match).play(match, folder, emit)

@@ -26,6 +26,7 @@ class Match:
     players: tuple[Player, ...]
     game: HostedGame | None = None
     limits: Limits = field(default_factory=Limits)
+    engine: str = ""  # the version of the game that it was scheduled for
     budget: Budget = unlimited  # asked before each call to a model; the runner sets it to the run's
 
     @property
@@ -55,6 +56,9 @@ class Games(Protocol):
 
     def pick(self, subject: Config | Match) -> "Game":
         """The game that this is for. The config need not be resolved yet."""
+
+    async def prepare(self, config: Config) -> None:
+        """As `Game.prepare` of the config's game. What was launched for the other games may end here."""
 
 
 class Game(Protocol):

@@ -6,6 +6,7 @@ what it needs, and this module brings in neither pydantic nor aiohttp.
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -33,6 +34,8 @@ class Factorio:
 
     async def __aenter__(self) -> Self:
         self.forks = await ForkServer().__aenter__()
+        self._used = self._unloaded = False
+        self._switching = asyncio.Lock()
 
         from lab.game.worlds import Worlds
 
@@ -41,9 +44,17 @@ class Factorio:
 
     async def __aexit__(self, *exception: object) -> None:
         try:
-            await self.forks.__aexit__(*exception)
+            if not self._unloaded:
+                await self.forks.__aexit__(*exception)
         finally:
             await self.worlds.close()
+
+    async def unload_if_unused(self) -> None:
+        """End the fork server, which is launched before the game is known. A match of Factorio launches another."""
+        async with self._switching:
+            if not (self._used or self._unloaded):
+                self._unloaded = True
+                await self.forks.__aexit__()
 
     def pick(self, subject: Config | Match) -> Self:
         return self
@@ -101,6 +112,10 @@ class Factorio:
     async def _prepare(self, world: str, seats: int, players: Sequence[Player]) -> None:
         if self._confined and (problem := confinement_problem()):
             raise LabError(problem)
+        async with self._switching:
+            self._used = True
+            if self._unloaded:
+                self.forks, self._unloaded = await ForkServer().__aenter__(), False
         if any(player.image for player in players):
             from lab.containers.policy import find_route
 
