@@ -4,8 +4,10 @@ import asyncio
 import dataclasses
 import traceback
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -18,7 +20,7 @@ from tournament.schedule import version_of
 from tournament.store import RunFolder
 
 
-class _PolicyEdited(HostFault):
+class _Edited(HostFault):
     retries = 0  # the version that the match was scheduled for is gone
 
 
@@ -75,7 +77,7 @@ class Job:
         )
         record = MatchRecord(
             fixture=self.fixture,
-            engine=self.executor.game.pick(self.match).engine(),
+            engine=self.match.engine,
             aliases=self.match.aliases,
             clock=self.match.clock,
             rules=self.match.rules,
@@ -88,8 +90,14 @@ class Job:
         return MatchFinished(match=self.match.id, seats=seats)
 
     def _check_versions(self) -> None:
+        game = self.executor.game.pick(self.match)
         for player, entrant in zip(self.match.players, self.fixture.players, strict=True):
-            with suppress(ConfigError):  # its file is gone
-                if version_of(player, self.executor.game.pick(self.match)) == entrant.version:
-                    continue
-            raise _PolicyEdited(f"{player.name} was edited during the run. Resume to play the new version.")
+            _check_version(player.name, partial(version_of, player, game), entrant.version)
+        _check_version("The game", game.engine, self.match.engine)
+
+
+def _check_version(name: str, current: Callable[[], str], scheduled: str) -> None:
+    with suppress(ConfigError):  # its file is gone
+        if current() == scheduled:
+            return
+    raise _Edited(f"{name} was edited during the run. Resume to play the new version.")

@@ -35,9 +35,8 @@ def schedule(config: Config, games: Games) -> Schedule:
         seed = config.seed + round_
         id_ = _match_id(config, engine, task, seed, seated)
         fixtures.append(Fixture(id_, task, seed, config.world, seated))
-        matches.append(
-            Match(id_, task, seed, config.world, config.clock, config.rules, players, config.game, config.limits)
-        )
+        setting = config.world, config.clock, config.rules
+        matches.append(Match(id_, task, seed, *setting, players, config.game, config.limits, engine))
     references = {task: game.reference_score(task) for task in config.tasks} | config.references
     plan = Plan(
         config.name,

@@ -10,7 +10,7 @@ from lab.games import Games
 from tests.containers.standin import PYTHON
 from tournament.cluster.parcels import Order
 from tournament.config_file import load_config
-from tournament.events import MatchStarted
+from tournament.events import MatchFinished, MatchStarted
 from tournament.schedule import schedule
 
 KEY = "sk-planted-0123456789abcdef"
@@ -68,6 +68,19 @@ def test_each_match_is_new_evidence_and_an_edited_game_is_another_game(lab, conf
     with (tmp_path / "auction.py").open("a") as source:
         source.write("# edited\n")
     assert lab.run(config, out=tmp_path / "run").plan.engine != run.plan.engine
+
+
+def test_a_game_edited_during_the_run_is_not_scored_as_its_old_version(lab, configure, tmp_path):
+    game = shutil.copyfile(tmp_path / "auction.py", tmp_path / "game.py")
+
+    def edit(event):
+        if isinstance(event, MatchFinished):
+            game.write_text(f"{game.read_text()}# edited\n")
+
+    config = configure(bidders(2), game={"command": [sys.executable, "-S", "game.py"]}, rounds=2)
+    run = lab.run(config, out=tmp_path / "run", jobs=1, on_event=edit)
+    assert len(run.matches) == 1
+    assert "The game was edited" in run.faults[0]
 
 
 def test_a_game_travels_to_a_worker(configure, tmp_path):
