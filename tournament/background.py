@@ -12,6 +12,7 @@ import sys
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -94,26 +95,25 @@ class BackgroundRun:
 async def _serve(channel: socket.socket) -> None:
     """Play what the parent asks for, until it hangs up or dies."""
     reader, writer = await asyncio.open_connection(sock=channel)
+    go, parent_left = asyncio.Event(), None
+    go.set()
     try:
         async with await _receive(reader) as executor:
             from tournament.runner import run_tournament
             from tournament.store import claim
 
-            config, out, jobs = await _receive(reader)
-            await executor.prepare(config)
-            go = asyncio.Event()
-            go.set()
-            hung_up = asyncio.create_task(_obey(reader, go))
-            with claim(out, config.name) as folder:
-                playing = asyncio.create_task(
-                    run_tournament(config, executor, folder, lambda event: _send(writer, event), jobs=jobs, go=go)
-                )
-                hung_up.add_done_callback(lambda _: playing.cancel())
-                await playing
-        await hung_up
+            async def play(config: "Config", out: Path | None, jobs: int | None) -> None:
+                await executor.prepare(config)
+                with claim(out, config.name) as folder:
+                    await run_tournament(config, executor, folder, partial(_send, writer), jobs=jobs, go=go)
+
+            playing = asyncio.create_task(play(*await _receive(reader)))
+            parent_left = asyncio.create_task(_obey(reader, go))
+            parent_left.add_done_callback(lambda _: playing.cancel())
+            await playing
     except LabError as error:
         _send(writer, error)
-        await reader.read()
+    await (parent_left or _obey(reader, go))  # to exit now would lose what the parent has yet to read
 
 
 async def _obey(reader: asyncio.StreamReader, go: asyncio.Event) -> None:

@@ -46,7 +46,8 @@ class Counting:
         return [player.file]
 
     async def prepare(self, config):
-        pass
+        if config.name == "never ready":
+            await asyncio.Event().wait()
 
     def resolve(self, config):
         for key in config.rules:

@@ -1,3 +1,4 @@
+import asyncio
 import time
 from contextlib import closing
 
@@ -48,6 +49,15 @@ async def test_stopping_ends_the_events_and_the_process(tmp_path):
                 run.stop()
     assert set(psutil.Process().children()) <= before
     assert not any(tmp_path.rglob("results.json"))
+
+
+async def test_a_run_can_be_stopped_while_its_game_prepares(tmp_path):
+    config = config_of(tmp_path, {"a": "1"}, 'name = "never ready"')
+    with closing(BackgroundRun(Local(counting.Counting()))) as run:
+        asyncio.get_running_loop().call_later(0.2, run.stop)
+        async with asyncio.timeout(20):
+            assert [event async for event in run.play(config, tmp_path / "run", 1)] == []
+    assert not (tmp_path / "run").exists()
 
 
 async def test_errors_reach_the_parent(tmp_path):
