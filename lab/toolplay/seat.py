@@ -31,6 +31,7 @@ class Seat:
         self._redactor = Redactor(secrets_of([self._player]))
         self._agent = Agent(match, self._player, self._rules) if asks_a_model(self._player) else None
         self._steps: list[Step] = []
+        self._stopped = False  # tells a baseline's thread, which cannot be cancelled, to begin no other scene
 
     async def play(self, confined: bool) -> Played:
         if self._agent:
@@ -42,7 +43,10 @@ class Seat:
             return self.tell(await self._run_program(read_program(self._player), confined))
         if self._player.baseline == "idle" and self._rules.mode == "program":
             return self.tell(self._unplayed("", "There is no program.", 0.0))
-        return self.tell(await asyncio.to_thread(self._play_scenes, self._play_baseline))
+        try:
+            return self.tell(await asyncio.to_thread(self._play_scenes, self._play_baseline))
+        finally:
+            self._stopped = True
 
     def tell(self, played: Played) -> Played:
         """Emit the steps of play that is over. The result is as it may be stored."""
@@ -99,6 +103,8 @@ class Seat:
             process.close()
 
     def _play_baseline(self, scene: Scene) -> tuple[Played, Simulation]:
+        if self._stopped:
+            raise asyncio.CancelledError
         rollout = Rollout(scene, self._rules)
         if self._player.baseline == "idle":
             rollout.call("finish", {})

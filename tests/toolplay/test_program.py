@@ -1,6 +1,7 @@
 import asyncio
 import subprocess
 import sys
+import threading
 import time
 from contextlib import suppress
 
@@ -11,13 +12,14 @@ from evolve.seeds.builder import SOURCE as THE_PACKAGES_OWN
 from fsim.program_api import run_episode
 
 from lab.toolplay import BELT, LINE
+from lab.toolplay.builder import play_builder
 from lab.toolplay.game import ToolPlay
 from lab.toolplay.program.process import ProgramProcess
 from lab.toolplay.program.run import ProgramRun
 from lab.toolplay.rules import BUDGETS, Rules
 from lab.toolplay.simulator import draw_scene
 from tournament.config import Player
-from tournament.errors import LabError
+from tournament.errors import HostFault, LabError
 from tournament.game import Match
 
 USES_EVERY_KIND_OF_VALUE = """
@@ -130,6 +132,37 @@ async def test_the_process_is_confined_holds_no_key_and_ends_with_its_match(tmp_
         playing.cancel()
         while children[0].is_running():
             await asyncio.sleep(0.02)
+
+
+def test_a_stopped_match_does_not_play_out_a_baselines_row(tmp_path, monkeypatch):
+    rules = Rules(mode="program", scenes=8).model_dump()
+    match = Match("m", LINE, 0, "factory-sim", "paused", rules, (Player(name="p", baseline="builder"),))
+    scenes_begun, stopped = [], threading.Event()
+
+    def build_once_stopped(task, call):
+        scenes_begun.append(task)
+        stopped.wait(60)
+        play_builder(task, call)
+
+    async def stop_in_the_first_scene():
+        playing = asyncio.create_task(ToolPlay().play(match, tmp_path, lambda event: None))
+        while not (scenes_begun or playing.done()):
+            await asyncio.sleep(0.01)
+        playing.cancel()
+        await asyncio.wait([playing])
+        stopped.set()
+
+    monkeypatch.setattr("lab.toolplay.seat.play_builder", build_once_stopped)
+    asyncio.run(stop_in_the_first_scene())  # which waits for the match's threads, as `lab` does after Ctrl-C
+    assert len(scenes_begun) == 1
+
+
+def test_a_process_that_exits_at_once_is_a_fault_with_a_cause(monkeypatch, tmp_path):
+    (quitter := tmp_path / "python").write_text(f"#!{sys.executable}\nimport os, sys\nos.read(int(sys.argv[-1]), 4096)")
+    quitter.chmod(0o755)
+    monkeypatch.setattr(sys, "executable", str(quitter))
+    with ProgramProcess("", seconds=1, confined=True) as process, pytest.raises(HostFault, match="start: it exited"):
+        process.channel()
 
 
 def test_a_hanging_program_does_not_outlive_a_killed_lab():

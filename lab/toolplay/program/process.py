@@ -38,7 +38,7 @@ class ProgramProcess:
             channel.send({"confined": self._confined, "seconds": self.seconds}, self.source)
             _, problem = channel.receive()
         except (EOFError, OSError) as error:
-            raise HostFault(f"the program's process did not start: {error or 'it exited'}") from None
+            raise HostFault(f"the program's process did not start: {str(error) or 'it exited'}") from None
         if problem:
             raise LabError(problem)
         return channel
