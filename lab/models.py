@@ -49,7 +49,8 @@ def asks_a_model(player: Player) -> bool:
 
 def is_prompted(player: Player) -> bool:
     """Whether it is that, or a command or an image that is switched to one."""
-    return asks_a_model(player) or "PLAYER_PROMPT" in player.env or player.env.get("PLAYER_SCRIPTED") == "llm"
+    scripted, prompt = (player.env.get(name, "").strip() for name in ("PLAYER_SCRIPTED", "PLAYER_PROMPT"))
+    return asks_a_model(player) or bool(prompt) or scripted.casefold() == "llm"
 
 
 def passed_variables(player: Player) -> dict[str, str]:

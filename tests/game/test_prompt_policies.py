@@ -11,6 +11,7 @@ import tomli_w
 from lab.api import Lab, LabError
 from lab.cli.commands import dispatch
 from lab.game.decisions import read_decision
+from lab.game.factorio import Factorio
 from tests.model_server import GOOD, INPUT_TOKENS, KEY, OUTPUT_TOKENS, SILENCE
 from tournament.config_file import load_config
 from tournament.events import Notice
@@ -108,6 +109,16 @@ def test_without_credentials_it_scores_as_its_fallback_and_says_so(lab, tmp_path
     game, player = lab.executor.game, run.plan.players[0]
     monkeypatch.setenv("OPENAI_BASE_URL", dead_end)
     assert player not in schedule(load_config(config, game), game).plan.players  # so the run is not resumed
+
+
+@pytest.mark.parametrize(
+    ("variables", "prompted"),
+    [({"PLAYER_SCRIPTED": " LLM"}, True), ({"PLAYER_SCRIPTED": "burner", "PLAYER_PROMPT": ""}, False)],
+)
+def test_the_lab_reads_a_players_switches_as_its_image_does(tmp_path, variables, prompted):
+    image = {"name": "image", "command": [sys.executable, "-m", "players"], "env": variables}
+    config = load_config(configure(tmp_path, [image]), Factorio())
+    assert any("never ask a model" in notice for notice in Factorio().notices(config)) == prompted
 
 
 @pytest.mark.parametrize(
