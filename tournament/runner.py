@@ -25,6 +25,7 @@ from tournament.records import Plan
 from tournament.schedule import schedule
 from tournament.standings import Tally
 from tournament.store import RunFolder
+from tournament.together import together
 
 
 async def run_tournament(
@@ -71,12 +72,7 @@ async def run_tournament(
             emit(StandingsChanged(rows=tally.rows()))
 
     queue = iter(missing)
-    try:
-        async with asyncio.TaskGroup() as workers:
-            for _ in range(min(jobs or executor.default_jobs(config.seats), len(missing))):
-                workers.create_task(work(queue))
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from None
+    await together(work(queue) for _ in range(min(jobs or executor.default_jobs(config.seats), len(missing))))
     inference = folder.inference(tally.samples())
     folder.keep(inference)
     rows = tally.rows(inference)

@@ -13,6 +13,7 @@ from lab.containers.session import Session
 from lab.containers.state import Lease
 from lab.seat import Server
 from tournament.errors import HostFault
+from tournament.together import together
 
 READY_SECONDS = 300  # under emulation on ARM, Factorio loads slowly
 OVER_CAPACITY = "Docker has the cores and memory for only {} of these servers. They may run slowly, and score less."
@@ -99,12 +100,7 @@ class FactorioContainer:
 
 
 async def make_all_ready(containers: list[FactorioContainer]) -> list[Server]:
-    try:
-        async with asyncio.TaskGroup() as group:
-            starts = [group.create_task(container.make_ready()) for container in containers]
-    except ExceptionGroup as faults:
-        raise faults.exceptions[0] from None
-    return [start.result() for start in starts]
+    return await together(container.make_ready() for container in containers)
 
 
 def capacity(info: Details) -> int:

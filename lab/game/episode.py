@@ -1,6 +1,5 @@
 """One episode: its seats played side by side, its spectators, and how it ended."""
 
-import asyncio
 import json
 import time
 from collections.abc import Callable, Sequence
@@ -14,6 +13,7 @@ from lab.game.steps import SeatPlay, totals_after
 from lab.game.wire import Json
 from lab.seat import Briefing, ForkServer, Seat, SeatLost, SeatSpec, Server
 from tournament.errors import HostFault
+from tournament.together import together
 
 
 class Episode:
@@ -42,11 +42,9 @@ class Episode:
             seats = await self._open_seats(forks, [self._spec(server, confined) for server in servers], open_seats)
             began = time.monotonic()
             try:
-                async with asyncio.TaskGroup() as group:
-                    for seat, record in zip(seats, self.seats, strict=True):
-                        group.create_task(self._play_seat(seat, record))
-            except* SeatLost as lost:
-                self.fault = str(lost.exceptions[0])
+                await together(map(self._play_seat, seats, self.seats))
+            except SeatLost as lost:
+                self.fault = str(lost)
 
         for line, record in zip(self.lines, self.seats, strict=True):
             record.wrong_steps = line.wrong_steps
@@ -103,12 +101,10 @@ class Episode:
             return seat
 
         try:
-            async with asyncio.TaskGroup() as group:
-                openings = [group.create_task(open_seat(spec)) for spec in specs]
-        except* SeatLost as lost:
-            raise HostFault(f"a seat's world did not come up: {lost.exceptions[0]}") from None
+            seats = await together(map(open_seat, specs))
+        except SeatLost as lost:
+            raise HostFault(f"a seat's world did not come up: {lost}") from None
 
-        seats = [opening.result() for opening in openings]
         self.briefing = seats[0].briefing
         for slot, seat in enumerate(seats):
             self.seats.append(SeatRecord(slot, self.config.names[slot], totals_after(seat.opening)))

@@ -1,6 +1,5 @@
 """One match: every seat plays its own copy of the same scenes."""
 
-import asyncio
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from tournament.events import GameEvent
 from tournament.game import Match, Outcome
 from tournament.store import writing
 from tournament.stored import REPLAY
+from tournament.together import together
 
 
 class ToolMatch:
@@ -23,12 +23,7 @@ class ToolMatch:
         self.seats = [Seat(match, slot, self._scenes, emit) for slot in range(len(match.players))]
 
     async def play(self, confined: bool) -> Outcome:
-        try:
-            async with asyncio.TaskGroup() as group:
-                playing = [group.create_task(seat.play(confined)) for seat in self.seats]
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from None
-        return self.conclude([task.result() for task in playing])
+        return self.conclude(await together(seat.play(confined) for seat in self.seats))
 
     def conclude(self, played: Sequence[Played]) -> Outcome:
         with writing(self._folder):
