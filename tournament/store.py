@@ -16,6 +16,7 @@ import msgspec
 from tournament.budget import Ledger
 from tournament.errors import LabError
 from tournament.events import GameEvent
+from tournament.files import PARTIAL, write_whole
 from tournament.inference import Inference
 from tournament.records import Fault, Limits, MatchRecord, Plan
 from tournament.schedule import slug
@@ -34,8 +35,7 @@ from tournament.stored import (
     StoredRun,
 )
 
-_PARTIAL = ".partial"
-_LITTER = {".DS_Store", MANIFEST + _PARTIAL}  # a folder with no more than this is empty
+_LITTER = {".DS_Store", MANIFEST + PARTIAL}  # a folder with no more than this is empty
 
 
 class RunFolder(StoredRun):
@@ -53,9 +53,9 @@ class RunFolder(StoredRun):
             if before:
                 kept = _new_folder(self.path / "history" / str(n) for n in count(1))
                 for path, data in before.items():
-                    _write(kept / path.name, data)
+                    write_whole(kept / path.name, data)
             for path, data in files.items():
-                _write(path, data)
+                write_whole(path, data)
 
     def ledger(self, limits: Limits) -> Ledger:
         return Ledger(self.path.absolute() / SPENDING, limits)
@@ -77,7 +77,7 @@ class RunFolder(StoredRun):
 
     def keep(self, inference: Inference) -> None:
         with writing(self.path):
-            _write(self.path / STATISTICS, _json(inference))
+            write_whole(self.path / STATISTICS, _json(inference))
 
     def feature(self, match: str | None) -> None:
         """Keep copies of one match's results and replay at the top of the folder, or of none."""
@@ -86,14 +86,14 @@ class RunFolder(StoredRun):
                 (self.path / name).unlink(missing_ok=True)
             if match is not None:
                 shutil.copyfile(self.match_folder(match) / REPLAY, self.path / REPLAY)
-                _write(self.path / RESULTS, (self.match_folder(match) / RESULTS).read_bytes())
+                write_whole(self.path / RESULTS, (self.match_folder(match) / RESULTS).read_bytes())
 
     def _end(self, match: str, events: Iterable[GameEvent], files: dict[str, object]) -> None:
         folder = self.match_folder(match)
         with writing(folder):
-            _write(folder / EVENTS, b"".join(_json(event, indent=None) for event in events))
+            write_whole(folder / EVENTS, b"".join(_json(event, indent=None) for event in events))
             for name, value in files.items():
-                _write(folder / name, _json(value))
+                write_whole(folder / name, _json(value))
 
 
 @contextmanager
@@ -152,15 +152,6 @@ def writing(path: Path) -> Iterator[None]:
         full = error.errno in (errno.ENOSPC, errno.EDQUOT)
         fix = " Free some space, then run the same command again." if full else ""
         raise LabError(f"Cannot write to {path}: {error.strerror}.{fix}") from None
-
-
-def _write(path: Path, data: bytes) -> None:
-    partial = path.with_name(path.name + _PARTIAL)
-    with partial.open("wb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)
 
 
 def _json(value: object, indent: int | None = 2) -> bytes:

@@ -9,6 +9,8 @@ from urllib.parse import unquote
 import aiohttp
 from yarl import URL
 
+from tournament.files import write_whole
+
 HTTP_SECONDS = 60
 
 
@@ -23,7 +25,7 @@ async def read(uri: str) -> bytes:
 async def write_json(uri: str, document: bytes) -> None:
     """Raises OSError, as `read` does. A file appears whole or not at all."""
     if path := _local_path(uri):
-        await asyncio.to_thread(_replace, path, document)
+        await asyncio.to_thread(_store, path, document)
     else:
         async with _request("PUT", uri, document):
             pass
@@ -40,14 +42,9 @@ def _local_path(uri: str) -> Path | None:
     return None
 
 
-def _replace(path: Path, document: bytes) -> None:
+def _store(path: Path, document: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.parent / f".{path.name}.part"
-    try:
-        draft.write_bytes(document)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    write_whole(path, document)
 
 
 @asynccontextmanager
