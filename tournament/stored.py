@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
 
@@ -50,7 +50,7 @@ class StoredRun:
         if not path.is_file():
             raise LabError(f"{self.path} is not a run folder: it has no {MANIFEST}.")
         fix = "If this is a run folder, restore the file from its history/ folder."
-        manifest = _read(path, dict[str, Any], fix)[0]
+        manifest = _read(path, dict[str, Any], fix)
         if manifest.get("format") != FORMAT:
             raise LabError(f"{self.path} is not a run folder: its {MANIFEST} is another program's.")
         if manifest.get("version") != VERSION:
@@ -76,7 +76,7 @@ class StoredRun:
         ending = self.ending(fixture)
         causes = {seat.cut_off for seat in ending.seats} if isinstance(ending, MatchFinished) else set()
         if "budget" in causes:
-            before = _read(self.match_folder(fixture.id) / RECORD, MatchRecord)[0].limits
+            before = _read(self.match_folder(fixture.id) / RECORD, MatchRecord).limits
             return None if limits.calls > before.calls or limits.tokens > before.tokens else ending
         return None if "http" in causes else ending  # the key may be a new one
 
@@ -84,12 +84,12 @@ class StoredRun:
         folder = self.match_folder(fixture.id)
         if (results := folder / RESULTS).exists():
             _read(results, dict[str, Any])
-            [record] = _read(folder / RECORD, MatchRecord)
+            record = _read(folder / RECORD, MatchRecord)
             if record.fixture != fixture or len(record.seats) != len(fixture.players):
                 raise LabError(f"{folder / RECORD} describes another match.")
             return MatchFinished(match=fixture.id, seats=record.seats, stored=True)
         if (folder / FAULT).exists():
-            return MatchFaulted(match=fixture.id, message=_read(folder / FAULT, Fault)[0].message)
+            return MatchFaulted(match=fixture.id, message=_read(folder / FAULT, Fault).message)
         return None
 
     def summary(self) -> Iterator[Event]:
@@ -106,28 +106,36 @@ class StoredRun:
     def inference(self, samples: Samples) -> Inference:
         """The stored one if it is of these samples, since working it out begins with a slow import."""
         with suppress(LabError):
-            [stored] = _read(self.path / STATISTICS, Inference)
+            stored = _read(self.path / STATISTICS, Inference)
             if stored.is_of(samples):
                 return stored
         return infer(samples)
 
     def steps(self, match: str) -> list[GameEvent]:
         """The steps and policy failures of a match that has ended."""
-        kind: Any = GameEvent
-        return _read(self.match_folder(match) / EVENTS, kind, "Move that match's folder away to play it again.")
+        path = self.match_folder(match) / EVENTS
+        with _reading(path, "Move that match's folder away to play it again."):
+            return [_decode(line, GameEvent) for line in path.read_bytes().splitlines()]
 
     def log(self, match: str, seat: int) -> Path:
         """Where what a seat's policy printed is kept."""
         return self.match_folder(match) / f"seat-{seat}.log"
 
 
-def _read(path: Path, kind: type[T], fix: str = "") -> list[T]:
+def _read(path: Path, kind: type[T], fix: str = "") -> T:
+    with _reading(path, fix), path.open("rb", buffering=0) as file:  # a large run is thousands of small files
+        return cast(T, _decode(file.read(), kind))
+
+
+def _decode(document: bytes, kind: Any) -> Any:
+    # The standard parser, since a program's output may hold lone surrogates, which msgspec's refuses.
+    return msgspec.convert(json.loads(document), kind)
+
+
+@contextmanager
+def _reading(path: Path, fix: str) -> Iterator[None]:
     try:
-        with path.open("rb", buffering=0) as file:  # a large run is thousands of small files
-            data = file.read()
-        documents = data.splitlines() if path.name == EVENTS else [data]
-        # The standard parser, since a program's output may hold lone surrogates, which msgspec's refuses.
-        return [msgspec.convert(json.loads(document), kind) for document in documents]
+        yield
     except OSError as error:
         raise LabError(f"Cannot read {path}: {error.strerror}. {fix}".rstrip()) from None
     except (ValueError, RecursionError) as error:
