@@ -17,7 +17,6 @@ Process = TypeVar("Process", Player, HostedGame)
 @dataclass(frozen=True)
 class Order:
     match: Match
-    engine: str
     fingerprints: list[str]  # of each seat's policy
     files: dict[Path, tuple[bytes, int]]  # content and mode, by absolute path on the runner's machine
 
@@ -27,7 +26,7 @@ class Order:
         processes = [*match.players, match.game.process] if match.game else match.players
         paths = {path for player in processes for path in _travelling_files(player, game)}
         files = {path: (path.read_bytes(), path.stat().st_mode) for path in paths}
-        return cls(match, game.engine(), [game.fingerprint(player) for player in match.players], files)
+        return cls(match, [game.fingerprint(player) for player in match.players], files)
 
     def unpack(self, root: Path, games: Games) -> Match:
         """Lay the files out under `root` as they lay under /, and return the match with its paths moved there."""
@@ -40,8 +39,8 @@ class Order:
             copy.write_bytes(content)
             copy.chmod(mode)
         game = games.pick(match)
-        if game.engine() != self.engine:
-            versions = f"A worker has version {game.engine()} of the game, and this machine has {self.engine}."
+        if game.engine() != match.engine:
+            versions = f"A worker has version {game.engine()} of the game, and this machine has {match.engine}."
             raise LabError(f"{versions} Install the same lab on both, and restart the worker.")
         for player, fingerprint in zip(players, self.fingerprints, strict=True):
             if game.fingerprint(player) != fingerprint:
