@@ -12,6 +12,7 @@ import tomli_w
 from tournament.config import MAX_CONFIG_BYTES, Config
 from tournament.errors import ConfigError, LabError
 from tournament.game import Games
+from tournament.paths import locate
 from tournament.validation import SECRET, Table, build_config, variant_settings
 
 
@@ -24,22 +25,34 @@ def load_config(
 ) -> Config:
     """Read, check and resolve a config. An error names the file, unless an override is to blame.
 
-    `guests` are policy files to add as players, unless the config has them already.
+    `guests` are players to add, unless the config has their file or baseline already.
     """
     overrides = overrides or {}
-    table = _read(path)
+    table, folder = _read(path), path.absolute().parent
     if "variant" in overrides:
         table = {key: value for key, value in table.items() if key not in variant_settings(overrides["variant"], game)}
-    table.update(overrides)
+    table = overridden(table, overrides)
     if guests and isinstance(players := table.get("players", []), list):
-        files = [player.get("file") for player in players if isinstance(player, dict)]
-        table["players"] = with_guests(players, [each for each in guests if each["file"] not in files])
+        present = {_source(player, folder) for player in players if isinstance(player, dict)} - {None}
+        table["players"] = with_guests(players, [each for each in guests if _source(each, folder) not in present])
     try:
-        return build_config(table, path.absolute().parent, game)
+        return build_config(table, folder, game)
     except ConfigError as error:
-        if error.key in overrides:
+        if error.key.partition("[")[0] in overrides:
             raise
         raise LabError(f"{path}: {error}") from None
+
+
+def overridden(table: Table, overrides: Mapping[str, Any]) -> Table:
+    """A key of `overrides` may be `rules.NAME`."""
+    table = dict(table)
+    for key, value in overrides.items():
+        section, _, name = key.rpartition(".")
+        if not section:
+            table[key] = value
+        elif isinstance(inner := table.get(section, {}), dict):
+            table[section] = {**inner, name: value}
+    return table
 
 
 def with_guests(players: Sequence[Any], guests: Sequence[Table]) -> list[Any]:
@@ -63,6 +76,12 @@ def dump_config(config: Config) -> str:
         if "baseline" in process or "prompt" in process:
             del process["cwd"]
     return tomli_w.dumps({key: value for key, value in table.items() if value not in ([], {}, "")})
+
+
+def _source(player: Table, folder: Path) -> Path | str | None:
+    if "file" in player:
+        return locate(str(player["file"]), folder)
+    return str(player["baseline"]).casefold() if "baseline" in player else None
 
 
 def _read(path: Path) -> Table:

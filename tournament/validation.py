@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from tournament.config import MAX_MATCHES, MAX_SEATS, SOURCES, Config, Expectation, Format, HostedGame, Player
 from tournament.errors import ConfigError, choose, unknown
 from tournament.game import Games
+from tournament.paths import locate, suggest_file
 from tournament.schedule import count_matches
 
 Table = dict[str, Any]
@@ -17,6 +18,7 @@ Process = TypeVar("Process", Player, HostedGame)
 
 SECRET = "<not stored>"  # stands for each `env` value in a run folder's config.toml
 
+_BELONGS_AT_TOP = "this key belongs at the top of the file, above the first [table]."
 _MODELS: dict[object, type[BaseModel]] = {"players": Player, "expect": Expectation}
 # pydantic words its errors in Python's terms; these are in TOML's.
 _PROBLEMS = {
@@ -40,6 +42,8 @@ def build_config(table: Table, folder: Path, game: Games) -> Config:
     config = _parse(table)
     if config.variant:
         config = _parse(_with_variant(table, config.variant, game))
+    if misplaced := [key for key in config.rules if key in Config.model_fields]:
+        raise ConfigError(f"rules.{misplaced[0]}", _BELONGS_AT_TOP)
     players = tuple(_settle_player(player, folder) for player in config.players)
     _refuse_repeats("players", [player.name for player in players])
     names = [player.name for player in players]
@@ -81,10 +85,12 @@ def _parse(table: Table) -> Config:
     if error["type"] == "extra_forbidden":
         model = HostedGame if location[:-1] == ("game",) else _MODELS.get(location[0], Config)
         if model is not Config and location[-1] in Config.model_fields:
-            raise ConfigError(key, "this key belongs at the top of the file, above the first [table].")
+            raise ConfigError(key, _BELONGS_AT_TOP)
+        if location[-1] in ("steps", "max_steps"):
+            raise ConfigError(key, "the number of steps is max_steps, in the [rules] table.")
         raise ConfigError(key, unknown("key", str(location[-1]), model.model_fields))
-    if key in _MODELS and error["type"] in ("missing", "tuple_type"):
-        raise ConfigError(key, f"must be one or more tables, each headed [[{key}]].")
+    if location[0] in _MODELS and len(location) <= 2 and error["type"] in ("missing", "tuple_type", "model_type"):
+        raise ConfigError(key, f"must be one or more tables, each headed [[{location[0]}]].")
     if problem := _PROBLEMS.get(error["type"]):
         raise ConfigError(key, problem.format(**error.get("ctx", {})))
     raise ConfigError(key, error["msg"].replace("Input should", "must") + ".")
@@ -97,6 +103,9 @@ def _settle_player(player: Player, folder: Path) -> Player:
     if len(given) != 1 and given != ["command", "image"]:
         found = f"it has {' and '.join(given)}" if given else "it has none"
         raise ConfigError(key, f"needs exactly one of {', '.join(SOURCES)}, but {found}.")
+    for source, value in (("baseline", player.baseline), ("module", player.module)):
+        if value and value.endswith(".py"):
+            raise ConfigError(f"{key}.{source}", f'{value} is a file. Write file = "{value}".')
     if player.prompt is not None and not player.prompt.strip():
         raise ConfigError(f"{key}.prompt", "a prompt must not be empty. Write the strategy in plain words.")
     for setting in ("prompt", "model"):
@@ -125,7 +134,7 @@ def _settle_process(key: str, process: Process, folder: Path) -> Process:
         if value == SECRET:
             problem = "run folders keep no values of variables. Use the original config, or fill it in."
             raise ConfigError(f"{key}.env.{variable}", problem)
-    cwd = _locate(process.cwd, folder)
+    cwd = locate(process.cwd, folder)
     if not os.path.isdir(cwd):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
         raise ConfigError(f"{key}.cwd", f"there is no folder {cwd}.")
     data = tuple(_existing_file(f"{key}.data", path, folder) for path in process.data)
@@ -133,14 +142,13 @@ def _settle_process(key: str, process: Process, folder: Path) -> Process:
 
 
 def _existing_file(key: str, path: Path, folder: Path) -> Path:
-    file = _locate(path, folder)
+    file = locate(path, folder)
+    if os.path.isdir(file):  # noqa: PTH112
+        raise ConfigError(key, f"{file} is a folder. Name a file.")
     if not os.path.isfile(file):  # noqa: PTH113
-        raise ConfigError(key, f"there is no file {file}. Paths are relative to the config.")
+        hint = suggest_file(file, file.suffix or ".py")
+        raise ConfigError(key, f"there is no file {file}. Paths are relative to the config.{hint}")
     return file
-
-
-def _locate(path: Path, folder: Path) -> Path:
-    return Path(os.path.normpath(folder / os.path.expanduser(path)))  # noqa: PTH111 (raises on ~nobody)
 
 
 def _settle_expectation(expectation: Expectation, key: str, names: list[str]) -> Expectation:

@@ -10,7 +10,7 @@ from typing import Self
 from lab.api.loop import LoopThread
 from lab.api.results import PlayedMatch, Run, open_run
 from lab.games import Games
-from lab.inputs import BASELINES, Request, comparison_config, match_config
+from lab.inputs import DEFAULT_CONFIG, Request, comparison_config, match_config
 from tournament.comparison import Comparison, run_comparison
 from tournament.config import Config
 from tournament.errors import HostFault, LabError
@@ -98,18 +98,20 @@ class Lab:
 
     def run(
         self,
-        config: StrPath = BASELINES,
+        config: StrPath = DEFAULT_CONFIG,
         *policies: StrPath,
+        task: str | None = None,
+        steps: int | None = None,
         rounds: int | None = None,
         variant: str | None = None,
         out: StrPath | None = None,
         jobs: int | None = None,
         on_event: Emit = _ignore,
     ) -> Run:
-        """Play or resume a tournament: a config or a run folder, and any .py policies to add to it."""
+        """Play or resume a tournament: a config or a run folder, and any policies to add to it."""
         _check_jobs(jobs)
-        flags = {"rounds": rounds, "variant": variant, **self._flags}
-        request = Request.parse([Path(file) for file in (config, *policies)], Path(out) if out else None, flags)
+        flags = {"task": task, "steps": steps, "rounds": rounds, "variant": variant, **self._flags}
+        request = Request.parse([config, *policies], Path(out) if out else None, flags)
         resolved = request.load(self.executor.game)
         with self._claim(request.out, resolved) as folder:
             ended = self.loop.run(run_tournament(resolved, self.executor, folder, on_event, jobs=jobs))

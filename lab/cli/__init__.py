@@ -17,8 +17,18 @@ def main() -> int:
         sys.stdout.flush()
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
-    except BrokenPipeError:
-        # The reader, such as `head`, has all it wants. Python would complain again on its last flush.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # the reader, such as `head`, has all it wants
+        _drop_output()
         return 128 + signal.SIGPIPE
+    except OSError as error:  # such as a full disk, or a folder that is forbidden or gone
+        from lab.cli.messages import say
+
+        _drop_output()
+        say(f"lab: {error.filename}: {error.strerror}." if error.filename else f"lab: {error.strerror or error}.")
+        return 2
     return code
+
+
+def _drop_output() -> None:
+    """Python would otherwise complain again on its last flush."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

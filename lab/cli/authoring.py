@@ -1,7 +1,6 @@
 """The commands that lead from a new policy to a submission."""
 
 import shlex
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +8,7 @@ from cyclopts import Parameter
 from cyclopts.validators import Number
 
 from lab.cli.flags import Unconfined
+from lab.cli.messages import say
 
 DEFAULT_BASE = "python:3.12-slim"
 
@@ -19,9 +19,9 @@ def new(name: Annotated[Path, Parameter(help="Such as my_bot, or bots/my_bot for
 
     files = write_new_policy(name)
     print(*files, sep="\n", flush=True)
-    _say("\nNext:")
+    say("\nNext:")
     for command, file in zip(("lab check", "lab run", "pytest"), files, strict=True):
-        _say(f"  {command} {shlex.quote(str(file))}")
+        say(f"  {command} {shlex.quote(str(file))}")
 
 
 def check(
@@ -48,7 +48,7 @@ def check(
             # On the embedded world with thinking free, only the policy can make two plays differ.
             flags = {"task": task, "steps": steps, "world": "embedded", "clock": "paused"}
             config = match_config([policy], flags, games)
-            _say(f"Playing {config.players[0].name} three times, for {steps} steps of {config.tasks[0]}, embedded.")
+            say(f"Playing {config.players[0].name} three times, for {steps} steps of {config.tasks[0]}, embedded.")
             verdicts = set()
 
             def show(finding: Finding) -> None:
@@ -88,22 +88,16 @@ def pack(
     packed = bundle(player, base, include, require)
     commands = submission_commands(tag, packed, league)
     names = [str(file).removeprefix(f"{player.cwd}/") for file in packed.own_files]
-    _say(f"Files: {', '.join(['the harness', *names])}")
-    _say(f"Packages, unless {base} has them: {', '.join([*packed.needs.pinned.values(), *require])}")
+    say(f"Files: {', '.join(['the harness', *names])}")
+    say(f"Packages, unless {base} has them: {', '.join([*packed.needs.pinned.values(), *require])}")
     if packed.needs.unknown:
-        _say(f"Left out, since it is not installed here: {', '.join(packed.needs.unknown)}. Add it with --require.")
+        say(f"Left out, since it is not installed here: {', '.join(packed.needs.unknown)}. Add it with --require.")
     if context:
         write_context(packed, context)
         commands.insert(0, shlex.join(["docker", "build", "--platform", PLATFORM, "--tag", tag, str(context)]))
-        _say(f"Wrote {context}. To build and submit:")
-    elif (size := build_image(packed.context, base, tag, _say)) > MAX_IMAGE_BYTES:
-        _say(f"Built {tag}, but its {size >> 20:,} MiB may pass the league's limit of {MAX_IMAGE_BYTES >> 20} MiB.")
+        say(f"Wrote {context}. To build and submit:")
+    elif (size := build_image(packed.context, base, tag, say)) > MAX_IMAGE_BYTES:
+        say(f"Built {tag}, but its {size >> 20:,} MiB may pass the league's limit of {MAX_IMAGE_BYTES >> 20} MiB.")
     else:
-        _say(f"Built {tag}: {size >> 20} MiB. Try it with `lab check image:{tag}`. To submit it:")
+        say(f"Built {tag}: {size >> 20} MiB. Try it with `lab check image:{tag}`. To submit it:")
     print(*commands, sep="\n")
-
-
-def _say(line: str) -> None:
-    from lab.display.text import plain
-
-    print(plain(line), file=sys.stderr, flush=True)

@@ -1,12 +1,11 @@
 """The table of commands, and how their errors reach the user."""
 
-import sys
-
 from cyclopts import App, CycloptsError, Parameter
 
 from lab.cli.authoring import check, new, pack
 from lab.cli.doctor import doctor
 from lab.cli.mcp import mcp
+from lab.cli.messages import say
 from lab.cli.report import report
 from lab.cli.servers import servers
 from lab.cli.serving import engine, serve
@@ -30,8 +29,8 @@ app = App(
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
-app.command(tui, sort_key=0, usage="lab tui [CONFIG | RUN | REPLAY] [POLICY.py ...] [OPTIONS]")
-app.command(run, sort_key=1, usage="lab run [CONFIG | RUN] [POLICY.py ...] [OPTIONS]")
+app.command(tui, sort_key=0, usage="lab tui [CONFIG | RUN | REPLAY] [POLICY ...] [OPTIONS]")
+app.command(run, sort_key=1, usage="lab run [CONFIG | RUN] [POLICY ...] [OPTIONS]")
 app.command(match, sort_key=2, usage="lab match POLICY... [OPTIONS]")
 app.command(compare, sort_key=3, usage="lab compare NEW OLD [OPTIONS]")
 app.command(standings, sort_key=4)
@@ -52,13 +51,8 @@ def dispatch(arguments: list[str]) -> int:
         return app(arguments, exit_on_error=False, print_error=False) or 0
     except CycloptsError as error:
         error.verbose = False
-        return _complain(LabError(f"{error} See `lab --help`."))
+        say(f"lab: {error} See `{' '.join(['lab', *(error.command_chain or ())])} --help`.")
+        return LabError.exit_code
     except LabError as error:
-        return _complain(error)
-
-
-def _complain(error: LabError) -> int:
-    from lab.display.text import plain
-
-    print(f"lab: {plain(str(error))}", file=sys.stderr)
-    return error.exit_code
+        say(f"lab: {error}")
+        return error.exit_code

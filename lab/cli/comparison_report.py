@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from collections import Counter
 from collections.abc import Iterator
 
 import msgspec
@@ -9,10 +10,26 @@ import msgspec
 from lab.cli.progress import Reporter
 from lab.display.text import change, counted, number, plain
 from tournament.comparison import Comparison
-from tournament.events import MatchFinished
+from tournament.config import Config
+from tournament.events import Event, MatchFinished
 
 
 class ComparisonReporter(Reporter):
+    def __init__(self, config: Config) -> None:
+        super().__init__(config)
+        self._failed_seeds: Counter[str] = Counter()
+
+    def show(self, event: Event) -> None:
+        if isinstance(event, MatchFinished):
+            seats = zip(self._fixtures[event.match].players, event.seats, strict=True)
+            self._failed_seeds.update(player.name for player, seat in seats if seat.policy_failures)
+        super().show(event)
+
+    def warn_of_failures(self) -> None:
+        """A crash scores like any bad policy, so the verdict alone would hide it."""
+        for name, seeds in self._failed_seeds.items():
+            self._say(f"! {name} raised or exited on {counted(seeds, 'seed')}. The verdict counts those.", "yellow")
+
     def show_pair(self, so_far: Comparison) -> None:
         means = f"means {number(so_far.new_mean)} and {number(so_far.old_mean)}"
         record = f"higher {so_far.wins}, tied {so_far.ties}, lower {so_far.losses}"

@@ -38,6 +38,8 @@ class Hosting:
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
 class Overrides:
+    task: Annotated[str | None, Parameter(help="One task, in place of the config's.")] = None
+    steps: Annotated[int | None, Parameter(help="Steps for each seat. Default: the config's, else 30.")] = None
     rounds: Annotated[int | None, Parameter(help="Seeds to play each match on. Default: the config's.")] = None
     variant: Annotated[
         str | None, Parameter(help="A league variant, in place of the config's tasks and seats: such as solo.")

@@ -1,14 +1,16 @@
 """What `lab match` prints: each seat's steps, its policy's tracebacks, and the result."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from rich.console import Console, Group
+from msgspec.structs import replace
+from rich.console import Group
 from rich.segment import Segment, Segments
 from rich.text import Text
 
 from lab.cli.progress import Reporter
 from lab.display.steps import Step, headline, program_and_output, seat_logs
 from lab.display.tables import new_table, print_tables
+from lab.display.terminal import Terminal
 from lab.display.text import change, counted, number, plain
 from tournament.config import Config
 from tournament.events import (
@@ -24,6 +26,7 @@ from tournament.records import SeatOutcome
 
 _PIPE_WIDTH = 160
 _INDENT = " " * 6
+_END_LINES = 15  # shown at each end of a long output
 
 
 class MatchReporter(Reporter):
@@ -35,7 +38,7 @@ class MatchReporter(Reporter):
         self._names = [plain(player.name) for player in config.players]
         self._events: list[GameEvent] = []
         self._seats: Sequence[SeatOutcome] = ()
-        self._stdout = Console()
+        self._stdout = Terminal()
         if not self._stdout.is_terminal:
             self._stdout.width = _PIPE_WIDTH
 
@@ -87,7 +90,7 @@ class MatchReporter(Reporter):
             story = played.code, played.output, played.warnings
             if self._show == "all" or ((played.error or played.warnings) and story not in explained):
                 explained.add(story)
-                self._print_indented(Group(*program_and_output(played)))
+                self._print_indented(Group(*program_and_output(played if self._show == "all" else _abridged(played))))
 
     def _print_indented(self, block: Group) -> None:
         """Rich's own padding would fill each line with trailing spaces."""
@@ -103,12 +106,27 @@ class MatchReporter(Reporter):
             table.add_row(str(index), Text(name), number(seat.score), *map(str, counts))
         notes = [f"{fixture.task}, seed {fixture.seed}, world {fixture.world}."]
         for name, seat in zip(self._names, self._seats, strict=True):
-            if seat.unreliable:
-                notes.append(f"{name}'s score is unreliable: {plain(seat.unreliable)}")
-            if seat.usage is not None:
-                spent = (
-                    f"made {counted(seat.usage.calls, 'call', 'calls')} to its model, of {seat.usage.tokens:,} tokens"
-                )
-                story = spent if seat.usage.calls else "never asked a model"
-                notes.append(f"{name} {story}, and fell back on {counted(seat.fallback_steps, 'step', 'steps')}.")
+            notes += _caveats(name, seat)
         print_tables([table], notes)
+
+
+def _caveats(name: str, seat: SeatOutcome) -> Iterator[str]:
+    if seat.unreliable:
+        yield f"{name}'s score is unreliable: {plain(seat.unreliable)}"
+    fallbacks = counted(seat.fallback_steps, "step")
+    if seat.usage is not None:
+        spent = f"made {counted(seat.usage.calls, 'call')} to its model, of {seat.usage.tokens:,} tokens"
+        yield f"{name} {spent if seat.usage.calls else 'never asked a model'}, and fell back on {fallbacks}."
+    elif seat.fallback_steps:
+        yield f"{name} gave no program on {fallbacks}, so the harness played `pass`."
+
+
+def _abridged(played: StepPlayed) -> StepPlayed:
+    return replace(played, output=_ends(played.output), printed=_ends(played.printed))
+
+
+def _ends(text: str) -> str:
+    lines = text.splitlines()
+    if (hidden := len(lines) - 2 * _END_LINES) <= 1:
+        return text
+    return "\n".join([*lines[:_END_LINES], f"... {hidden:,} more lines, which --show all prints", *lines[-_END_LINES:]])

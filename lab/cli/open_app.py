@@ -6,23 +6,24 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lab.cli.flags import Hosting, Overrides
+from lab.cli.messages import say
 from tournament.errors import LabError
 
 
-def open_app(files: Sequence[Path], out: Path | None, overrides: Overrides, hosting: Hosting) -> int:
+def open_app(inputs: Sequence[str], out: Path | None, overrides: Overrides, hosting: Hosting) -> int:
     from lab.inputs import Request
     from lab.tui.app import LabApp
-    from lab.tui.files import is_replay
     from lab.tui.launcher import Launcher
     from lab.tui.replay import replay_board
+    from lab.verify.recording import replay_at
 
     launcher = Launcher(hosting.executor(), hosting.jobs)
-    if any(map(is_replay, files)):
-        if len(files) > 1 or (out, overrides) != (None, Overrides()):
+    if replays := [replay for word in inputs if (replay := replay_at(Path(word)))]:
+        if len(inputs) > 1 or (out, overrides) != (None, Overrides()):
             raise LabError("A replay is opened alone, with no other file or setting.")
-        board = replay_board(files[0])
+        board = replay_board(replays[0])
     else:
-        board = launcher.open(Request.parse(files, out, vars(overrides)))
+        board = launcher.open(Request.parse(inputs, out, vars(overrides)))
 
     if not (sys.stdin.isatty() and sys.stderr.isatty()):  # Textual draws on stderr
         raise LabError("The app needs a terminal. Without one, use `lab run` or `lab standings`.")
@@ -32,5 +33,5 @@ def open_app(files: Sequence[Path], out: Path | None, overrides: Overrides, host
     gc.set_threshold(100_000)
     app.run()
     if folder := app.cursor.board.folder:
-        print(f"The run is in {folder}", file=sys.stderr)
+        say(f"The run is in {folder}")
     return app.return_code or 0

@@ -37,7 +37,7 @@ def until_stopped(work: Coroutine[Any, Any, T]) -> T:
         raise SystemExit(128 + received[0]) from None
 
 
-async def play_tournament(files: Sequence[Path], out: Path | None, flags: Mapping[str, Any], hosting: Hosting) -> int:
+async def play_tournament(inputs: Sequence[str], out: Path | None, flags: Mapping[str, Any], hosting: Hosting) -> int:
     async with hosting.executor() as executor:
         from lab.cli.progress import Reporter
         from lab.display.tables import print_standings
@@ -45,7 +45,7 @@ async def play_tournament(files: Sequence[Path], out: Path | None, flags: Mappin
         from tournament.runner import run_tournament
         from tournament.store import claim
 
-        request = Request.parse(files, out, flags)
+        request = Request.parse(inputs, out, flags)
         config = request.load(executor.game)
         await executor.prepare(config)
         with claim(request.out, config.name) as folder, Reporter(config) as reporter:
@@ -85,6 +85,8 @@ async def play_comparison(
         config = comparison_config(new, old, alpha, flags, executor.game)
         await executor.prepare(config)
         with claim(out, config.name) as folder, ComparisonReporter(config) as reporter:
-            return await run_comparison(
+            found = await run_comparison(
                 config, executor, folder, reporter.show, reporter.show_pair, alpha=alpha, jobs=hosting.jobs
             )
+        reporter.warn_of_failures()
+    return found

@@ -4,12 +4,12 @@ import shlex
 from collections.abc import Sequence
 from typing import Self
 
-from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
 from rich.table import Column
 from rich.text import Text
 
 from lab.display.steps import failure_report
+from lab.display.terminal import Terminal
 from lab.display.text import counted, number, plain, setting
 from tournament.config import Config
 from tournament.events import (
@@ -34,7 +34,7 @@ class Reporter:
         self.rows: Sequence[Standing] = ()
         self.folder = ""
         self._max_steps = config.rules.get("max_steps", 0)
-        self._console = Console(stderr=True, soft_wrap=True)
+        self._console = Terminal(stderr=True, soft_wrap=True)
         self._bars = Progress(
             TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, max_width=50)),
             BarColumn(bar_width=16),  # a full line would wrap when the terminal echoes ^C

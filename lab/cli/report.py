@@ -1,11 +1,12 @@
 """The `lab report` command."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 from cyclopts.validators import Number
+
+from lab.cli.messages import say
 
 
 def report(
@@ -25,7 +26,7 @@ def report(
     from lab.display.text import plain
     from lab.report.save import save_report
 
-    path = save_report(run, out, replays, lambda line: print(plain(line), file=sys.stderr))
+    path = save_report(run, out, replays, say)
     print(plain(str(path)))
     if show:
         webbrowser.open(path.absolute().as_uri())

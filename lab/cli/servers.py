@@ -1,12 +1,12 @@
 """`lab servers`. Each command imports what it needs when called."""
 
 import json
-import sys
 from typing import Annotated
 
 from cyclopts import App, Parameter
 from cyclopts.validators import Number
 
+from lab.cli.messages import say
 from lab.containers.names import FLE_IMAGE, is_image_name
 
 MAX_SERVERS = 64
@@ -36,10 +36,10 @@ def up(
     from lab.cli.play import until_stopped
     from lab.containers import standing
 
-    until_stopped(standing.up(count, image, _say))
+    until_stopped(standing.up(count, image, say))
     ls()
     world = "docker" if image == FLE_IMAGE else f"docker:{image}"
-    _say(f"Play on them with `--world {world}`. They run until `lab servers down`.")
+    say(f"Play on them with `--world {world}`. They run until `lab servers down`.")
     return 0
 
 
@@ -57,7 +57,7 @@ def ls(*, as_json: Annotated[bool, Parameter(name="--json", help="Print JSON.")]
             state = "in use" if member.in_use else member.state
             print(f"{member.number:<4}{state:<10}{member.address or '-':<18}{member.image}")
     else:
-        _say("There are no standing servers. `lab servers up` starts some.")
+        say("There are no standing servers. `lab servers up` starts some.")
     return 0
 
 
@@ -82,9 +82,5 @@ def down(*, force: Annotated[bool, Parameter(help="Even while a run is playing o
     from lab.containers import standing
     from lab.display.text import counted
 
-    _say(f"Removed {counted(standing.down(force), 'server')}.")
+    say(f"Removed {counted(standing.down(force), 'server')}.")
     return 0
-
-
-def _say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)

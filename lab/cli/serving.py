@@ -1,12 +1,12 @@
 """The commands that serve one part of the lab alone."""
 
-import sys
 from typing import Annotated
 
 from cyclopts import Parameter
 from cyclopts.validators import Number
 
 from lab.cli.flags import Unconfined
+from lab.cli.messages import say
 from tournament.errors import LabError
 
 
@@ -28,7 +28,7 @@ def engine(
     from lab.engine.rcon import serve
 
     def on_ready(bound: int) -> None:
-        print(f"The embedded engine is listening on {bind}:{bound}. Ctrl-C stops it.", file=sys.stderr)
+        say(f"The embedded engine is listening on {bind}:{bound}. Ctrl-C stops it.")
 
     try:
         until_stopped(serve(bind, port, password, on_ready))

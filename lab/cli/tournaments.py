@@ -10,10 +10,11 @@ from cyclopts import Parameter
 from lab.cli.flags import Hosting, Out, Overrides, Setting, Unconfined
 
 _POLICY = "a baseline's name, a .py file, a dotted module, image:TAG or prompt:TEXT"
+_GUESTS = "players to add: .py files, baselines, image:TAG or prompt:TEXT"
 
 
 def tui(
-    *files: Annotated[Path, Parameter(help="A config, a run folder or a replay, and .py policies to add as players.")],
+    *inputs: Annotated[str, Parameter(help=f"A config, a run folder or a replay, and {_GUESTS}.")],
     out: Out = None,
     overrides: Overrides = Overrides(),
     hosting: Hosting = Hosting(),
@@ -21,11 +22,11 @@ def tui(
     """Open the app, ready to play the baselines or a config, or on a stored run or replay."""
     from lab.cli.open_app import open_app
 
-    return open_app(files, out, overrides, hosting)
+    return open_app(inputs, out, overrides, hosting)
 
 
 def run(
-    *files: Annotated[Path, Parameter(help="A config or a run folder, and .py policies to add as players.")],
+    *inputs: Annotated[str, Parameter(help=f"A config or a run folder, and {_GUESTS}.")],
     out: Out = None,
     overrides: Overrides = Overrides(),
     hosting: Hosting = Hosting(),
@@ -33,7 +34,7 @@ def run(
     """Play a tournament and print its standings. With no config, the baselines play."""
     from lab.cli.play import play_tournament, until_stopped
 
-    return until_stopped(play_tournament(files, out, vars(overrides), hosting))
+    return until_stopped(play_tournament(inputs, out, vars(overrides), hosting))
 
 
 def match(

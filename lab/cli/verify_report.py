@@ -7,20 +7,21 @@ from rich.console import Console
 from rich.progress import Progress
 from rich.text import Text
 
+from lab.display.terminal import Terminal
 from lab.display.text import counted, plain
 from lab.game.worlds import EMBEDDED, settle_world, world_in
 from lab.verify.recording import read_replay
 from lab.verify.rerun import Verdict, rerun
 from tournament.errors import ConfigError, LabError
+from tournament.stored import REPLAY
 
 _MOST_SHOWN = 8  # differences a step: once two factories part, nearly everything differs
 
 
 async def report_differences(path: Path, world: str | None, everything: bool, unconfined: bool) -> int:
-    replay = read_replay(path / "replay.json" if path.is_dir() else path)
-    world = settle_world(world) if world else world_in(os.environ) or EMBEDDED
+    replay, world = read_replay(_replay_file(path)), _world(world)
     steps = sum(len(seat.steps) for seat in replay.seats)
-    stdout, stderr = Console(highlight=False, soft_wrap=True), Console(stderr=True)
+    stdout, stderr = Terminal(highlight=False, soft_wrap=True), Terminal(stderr=True)
     with Progress(console=stderr, transient=True, disable=not stderr.is_terminal) as progress:
         bar = progress.add_task("Playing again", total=steps)
         try:
@@ -36,6 +37,23 @@ async def report_differences(path: Path, world: str | None, everything: bool, un
     summary = f"{counted(steps, 'step')} recorded on {replay.lab.world}, played again on {world}: {outcome}."
     stdout.print(Text(plain(summary), "bold"))
     return 1 if differing else 0
+
+
+def _replay_file(path: Path) -> Path:
+    if not path.is_dir():
+        return path
+    if not (path / REPLAY).exists() and (examples := sorted(path.glob(f"matches/*/{REPLAY}"))):
+        raise LabError(f"{path} is a whole run. Give one of its matches, such as {examples[0].parent}.")
+    return path / REPLAY
+
+
+def _world(flag: str | None) -> str:
+    if not flag:
+        return world_in(os.environ) or EMBEDDED
+    try:
+        return settle_world(flag)
+    except ConfigError as error:
+        raise LabError(f"--world: {error.problem}") from None
 
 
 def _print_differences(console: Console, verdict: Verdict, most: int | None) -> None:

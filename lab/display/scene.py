@@ -74,7 +74,7 @@ class Film(NamedTuple):
 def read_scenes(path: Path) -> Film:
     try:
         # msgspec refuses a lone surrogate even in text that it skips, and a scene needs none of the text.
-        replay = msgspec.json.decode(path.read_bytes().replace(rb"\ud", rb"\u0"), type=_Replay)
+        replay = msgspec.json.decode(path.read_text("utf-8-sig").replace(r"\ud", r"\u0"), type=_Replay)
     except OSError as error:
         raise LabError(f"Cannot read {path}: {error.strerror}.") from None
     except (ValueError, RecursionError) as error:

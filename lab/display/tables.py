@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from typing import IO
 
 from rich import box
-from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from lab.display.standings import NOT_APART, Column, columns, cross_columns, notes
+from lab.display.terminal import Terminal
 from tournament.records import Plan, Standing
 
 
@@ -20,7 +20,7 @@ def new_table(titles: Iterable[str]) -> Table:
 
 
 def print_tables(tables: Iterable[Table], footnotes: Iterable[str], file: IO[str] | None = None) -> None:
-    console = Console(file=file, width=10_000)  # a narrow terminal may wrap a row, but no figure is cut short
+    console = Terminal(file=file, width=10_000)  # a narrow terminal may wrap a row, but no figure is cut short
     for table in tables:
         console.print(table)
         console.print()

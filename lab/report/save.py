@@ -1,6 +1,5 @@
 """Writes the page of a run folder or of a replay file."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from lab.display.text import counted
 from lab.report.film import read_film
 from lab.report.replay import replay_page
 from lab.report.run import RunReport
+from lab.verify.recording import replay_at
 from tournament.errors import LabError
 
 REPORT = "report.html"
@@ -19,7 +19,8 @@ def save_report(
     """`notify` hears of progress, and of what the page lacks."""
     if out and out.suffix.lower() not in (".html", ".htm"):  # so that a slip cannot overwrite a policy or a replay
         raise LabError(f"--out: {out} must name an .html file, such as {REPORT}.")
-    if os.path.isfile(source):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+    if replay_at(source) or source.is_file():
+        source = replay_at(source) or source
         try:
             html = replay_page(read_film(source))
         except ValueError as error:

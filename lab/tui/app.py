@@ -21,7 +21,7 @@ from lab.tui.bars import Keys, Tabs
 from lab.tui.board import Board
 from lab.tui.cursor import Cursor
 from lab.tui.dialogs import Ask, complain, confirm, typed_path
-from lab.tui.files import found_configs, is_replay
+from lab.tui.files import found_configs
 from lab.tui.help import HelpScreen
 from lab.tui.launcher import Launcher
 from lab.tui.play import Play
@@ -29,6 +29,7 @@ from lab.tui.replay import replay_board
 from lab.tui.status import Activity, status_line
 from lab.tui.theme import LIGHT_COLOURS
 from lab.tui.views import TITLES, View, view_class
+from lab.verify.recording import replay_at
 from tournament.errors import LabError
 
 _REDRAWS_PER_SECOND = 4
@@ -168,8 +169,8 @@ class LabApp(App[None]):
         try:
             if self.play.activity is not Activity.IDLE:
                 raise LabError("A tournament is playing. Stop it with x first.")
-            if is_replay(path):
-                board = await asyncio.to_thread(replay_board, path)
+            if replay := replay_at(path):
+                board = await asyncio.to_thread(replay_board, replay)
             else:
                 board = await asyncio.to_thread(self.play.launcher.open, Request.parse([path], None, {}))
         except LabError as error:

@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from lab.verify.recording import FORMAT, replay_at
 from tournament.errors import LabError
 from tournament.stored import MANIFEST, RESULTS, StoredRun
 
@@ -24,10 +25,6 @@ class Past(NamedTuple):
     when: datetime
     name: str
     detail: str
-
-
-def is_replay(path: Path) -> bool:
-    return path.suffix.lower() == ".json"
 
 
 def found_policies(folder: Path) -> list[Path]:
@@ -48,7 +45,7 @@ def found_history(folder: Path) -> list[Past]:
             when = datetime.fromtimestamp(file.stat().st_mtime)
             if file.name == MANIFEST and b"cogame-lab-run" in _head(file):
                 found.append(Past(file.parent, when, *_describe(StoredRun(file.parent))))
-            elif is_replay(file) and b'"cogame-factorio-replay"' in _head(file):
+            elif replay_at(file) and FORMAT.encode() in _head(file):
                 found.append(Past(file, when, file.stem, "replay"))
     return sorted(found, key=lambda past: past.when, reverse=True)
 

@@ -1,6 +1,7 @@
 """Reads a replay, the lab's or the league's. Keys that it does not know are ignored."""
 
 import json
+import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -11,8 +12,10 @@ from lab.seat import ClockMode
 from tournament.config import MAX_SEATS
 from tournament.errors import LabError
 from tournament.records import Decision
+from tournament.stored import MANIFEST, REPLAY
 
 MAX_REPLAY_BYTES = 500_000_000
+FORMAT, VERSION = "cogame-factorio-replay", 1
 
 
 class StepExtras(Struct):
@@ -77,13 +80,24 @@ class Replay(Struct):
         return self.lab.world == "league"
 
 
+def replay_at(path: Path) -> Path | None:
+    """The replay that a user means by `path`: a .json file, or that of a match's folder."""
+    if os.path.isfile(path / REPLAY) and not os.path.exists(path / MANIFEST):  # noqa: PTH110, PTH113
+        return path / REPLAY
+    return path if path.suffix.lower() == ".json" else None
+
+
 def read_replay(path: Path) -> Replay:
     try:
         if path.stat().st_size > MAX_REPLAY_BYTES:
             raise LabError(f"{path}: a replay may have at most {MAX_REPLAY_BYTES:,} bytes.")
-        replay = msgspec.convert(json.loads(path.read_bytes()), Replay)
+        document = json.loads(path.read_bytes())
+        if not isinstance(document, dict) or document.get("format") != FORMAT:
+            raise LabError(f"{path} is not a replay of Factorio. Give a match's replay.json.")
+        if (version := document.get("version")) != VERSION:
+            raise LabError(f"{path} is a replay of version {version!r}, and this lab reads version {VERSION}.")
+        return msgspec.convert(document, Replay)
     except OSError as error:
         raise LabError(f"{path}: cannot read this replay: {error.strerror}.") from None
     except (ValueError, RecursionError) as error:
         raise LabError(f"{path} is not a replay, or is damaged ({error}). Give a match's replay.json.") from None
-    return replay

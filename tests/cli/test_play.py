@@ -66,6 +66,23 @@ def test_a_match_explains_a_failed_step_and_keeps_earlier_results(lab):
     assert first in [path.read_text() for path in Path("out").rglob("results.json")]
 
 
+def test_a_loud_step_is_abridged_and_steps_that_the_harness_answered_are_counted(lab):
+    write_policy("loud.py", 'return "for n in range(60): print(n + 1000)\\nx = 1 / 0" if step == 0 else None')
+    out = lab("match", "loud.py", "--steps", 3)[1]
+    assert [text in out for text in ("1000", "1030", "1059", "ZeroDivisionError")] == [True, False, True, True]
+    assert "more lines, which --show all prints" in out
+    assert "loud gave no program on 2 steps" in out
+    assert "1030" in lab("match", "loud.py", "--steps", 1, "--show", "all")[1]
+
+
+def test_compare_warns_that_its_verdict_rests_on_a_crash_even_when_it_resumes(lab):
+    Path("dead.py").write_text("import not_a_module")
+    for _ in range(2):
+        _, out, err = lab("compare", "idle", "dead.py", "--steps", 1, "--max-pairs", 2, "--out", "out")
+        assert out.startswith("same")
+        assert err.endswith("! dead raised or exited on 2 seeds. The verdict counts those.\n")
+
+
 def test_a_match_that_cannot_be_scored_is_exit_1_with_no_results(lab):
     write_policy("edits_itself.py", 'print("# edited", file=open(__file__, "a"), flush=True); return "pass"')
     code, _, err = lab("match", "edits_itself.py", "--steps", 1, "--out", "out")

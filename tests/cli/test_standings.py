@@ -72,6 +72,18 @@ def test_a_damaged_match_is_named_and_the_others_are_ranked(lab, run):
     assert f"{damaged} is damaged" in err
 
 
+@pytest.mark.parametrize("format", ["table", "json"])
+def test_a_closed_pipe_is_no_failure_and_no_traceback(start_lab, run, format):
+    process = start_lab("standings", run, "--format", format)
+    process.stdout.close()
+    assert (process.stderr.read(), process.wait()) == ("", 141)
+
+
+def test_what_the_system_refuses_is_one_line(start_lab):
+    process = start_lab("standings", name := "x" * 300)
+    assert (process.stderr.read(), process.wait()) == (f"lab: {name}: File name too long.\n", 2)
+
+
 @pytest.mark.parametrize("arguments", [["--help"], ["standings", "rounds"]])
 def test_light_commands_import_nothing_heavy(rounds, arguments):
     script = "import sys, lab.cli; lab.cli.main(); print(*sys.modules, file=sys.stderr)"

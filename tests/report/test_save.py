@@ -48,6 +48,15 @@ def test_bad_input_gets_one_message(run, monkeypatch, capsys, arguments, message
     assert not list(run.parent.rglob("*.html"))
 
 
+def test_a_matchs_folder_gives_its_page_even_if_an_editor_marked_the_replay(run):
+    replay = next(run.glob("matches/*/replay.json"))
+    assert dispatch(["report", str(replay)]) == 0
+    page = replay.with_suffix(".html").replace(run / "plain.html").read_bytes()
+    replay.write_text(replay.read_text(), encoding="utf-8-sig")
+    assert dispatch(["report", str(replay.parent)]) == 0
+    assert replay.with_suffix(".html").read_bytes() == page
+
+
 def test_frames_add_up_to_each_steps_world():
     chance, camera, added, removed = random.Random(0), Camera(), [], set()
     for step in range(50):

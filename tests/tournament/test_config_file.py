@@ -66,6 +66,12 @@ def test_one_seat_needs_no_saying(tmp_path, policies, head):
         ("", '[[players]]\nname = "x"\nfile = "gone.py"', "players.x.file: there is no file"),
         ("", '[[players]]\nname = "x"', "players.x: needs exactly one of"),
         ("", '[[players]]\nname = "a\\u001b[2J"\nfile = "policy0.txt"', "must be visible text"),
+        ("max_steps = 3", "", "max_steps: the number of steps is max_steps, in the [rules] table."),
+        ("[rules]\nrounds = 3", "", "rules.rounds: this key belongs at the top"),
+        ('expect = ["Ann"]', "", "headed [[expect]]"),
+        ("", '[[players]]\nname = "x"\nfile = "polcy0.txt"', "policy0.txt?"),
+        ("", '[[players]]\nname = "x"\nfile = "."', "is a folder"),
+        ("", '[[players]]\nname = "x"\nbaseline = "bot.py"', 'Write file = "bot.py".'),
         ("", 'module = "m"', "it has file and module"),
         ("", "env = { N = 3 }", "players[2].env.N: must be text"),
         ("", 'env = { "A=B" = "c" }', "cannot be set as an environment variable"),
@@ -121,7 +127,8 @@ def test_the_file_is_not_blamed_for_an_override(tmp_path):
 
 def test_a_guest_with_a_taken_name_is_numbered(tmp_path):
     path = write_config(tmp_path, TWO)
-    config = load(path, guests=[{"name": "ann", "file": str(tmp_path / "policy1.txt")}])
+    (file := tmp_path / "guest.txt").write_text("3")
+    config = load(path, guests=[{"name": "ann", "file": str(file)}])
     assert [player.name for player in config.players] == ["Ann", "bob", "ann-2"]
 
 

@@ -1,6 +1,7 @@
 """`lab verify`, as a user runs it."""
 
 import json
+import shutil
 import subprocess
 import sys
 
@@ -35,6 +36,14 @@ def recorded(tmp_path_factory):
     (folder / "mine.py").write_text(POLICY)
     assert lab("match", "mine.py", "idle", "--steps", "3", "--seed", "7", "--out", "out", cwd=folder).returncode == 0
     return folder / "out" / "replay.json"
+
+
+def test_a_tournaments_folder_is_refused_with_a_match_that_works(recorded, tmp_path):
+    shutil.copytree(recorded.parent, tmp_path / "run")
+    (tmp_path / "run/replay.json").unlink()
+    refusal = lab("verify", "run", cwd=tmp_path)
+    assert (refusal.returncode, "is a whole run" in refusal.stderr) == (2, True)
+    assert lab("verify", refusal.stderr.split()[-1].rstrip("."), cwd=tmp_path).returncode == 0
 
 
 def verify_changed(recorded, tmp_path, change):
@@ -92,6 +101,8 @@ def test_a_replay_of_the_league_s_has_none_of_our_keys(recorded, tmp_path):
     ("change", "complaint"),
     [
         (lambda replay: replay.pop("seats"), "is not a replay, or is damaged"),
+        (lambda replay: replay.update(format="another-game"), "is not a replay of Factorio"),
+        (lambda replay: replay.update(version=2), "of version 2, and this lab reads version 1"),
         (lambda replay: replay["task"].update(key="open_plan"), "Did you mean 'open_play'?"),
         (lambda replay: replay["config"].update(fast=False), "rules.fast"),
     ],

@@ -15,11 +15,12 @@ from lab.display.standings import columns
 from lab.display.text import plain
 from lab.tui.board import Board
 from lab.tui.dialogs import Ask
-from lab.tui.files import Past, found_history, is_replay
+from lab.tui.files import Past, found_history
 from lab.tui.panes import StandingsPane
 from lab.tui.replay import replay_board
 from lab.tui.rows import Heading, Rows
 from lab.tui.views import View
+from lab.verify.recording import replay_at
 from tournament.errors import LabError
 from tournament.stored import StoredRun
 
@@ -104,4 +105,4 @@ class HistoryView(View):
 
 
 def _read(path: Path) -> Board:
-    return replay_board(path) if is_replay(path) else Board(StoredRun(path).summary())
+    return replay_board(path) if replay_at(path) else Board(StoredRun(path).summary())

@@ -14,8 +14,8 @@ from textual.widgets import Static
 
 from lab import seat, toolplay
 from lab.display.text import counted, plain
-from lab.game.policies.sources import BASELINES, OUR_PLAYERS
-from lab.inputs import Request
+from lab.game.policies import sources
+from lab.inputs import BASELINES, Request
 from lab.tui.dialogs import Ask, ask_where_to_save, complain
 from lab.tui.draft import Draft, source_of
 from lab.tui.files import found_policies
@@ -44,7 +44,7 @@ _SETTINGS = [
     Setting("clock", "Whether the world runs while a policy thinks", get_args(seat.ClockMode)),
     Setting("name", "The tournament's name"),
 ]
-_OUR_MODULES = {"client", *(module.rpartition(".")[2] for module in BASELINES.values())}
+_OUR_MODULES = {"client", *(module.rpartition(".")[2] for module in sources.BASELINES.values())}
 
 
 class Option(NamedTuple):
@@ -113,7 +113,7 @@ class SetupView(View):
                 complain(self.app, LabError(f"{error} Set up starts from the baselines instead."))
                 self._config = launcher.baselines()
             self._draft, self._drafted = Draft(self._config, launcher.game), launcher.load
-        self._draft.offer({"name": name, "baseline": name} for name in dict.fromkeys([*BASELINES, *toolplay.BASELINES]))
+        self._draft.offer({"name": name, "baseline": name} for name in BASELINES)
         files = [file for file in found_policies(Path()) if not _is_ours(file)]
         self._draft.offer(Request.parse(files, None, {}).guests)
         self._check()
@@ -199,7 +199,7 @@ class SetupView(View):
 
 
 def _is_ours(file: Path) -> bool:
-    return file.resolve().parent == OUR_PLAYERS.resolve() and file.stem in _OUR_MODULES
+    return file.resolve().parent == sources.OUR_PLAYERS.resolve() and file.stem in _OUR_MODULES
 
 
 def _origin(player: dict[str, str]) -> str:
