@@ -14,11 +14,11 @@ from lab.containers.daemon import DockerProblem, engine
 from lab.containers.factorio import capacity
 from lab.containers.images import image_id
 from lab.game.worlds import SERVERS_VARIABLE, Worlds, world_in
+from lab.models import providers
 from lab.seat import confinement_problem
 from tournament.errors import LabError
 
 FLE_VERSION = "0.3.0"
-CREDENTIALS = ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "AWS_BEARER_TOKEN_BEDROCK", "AWS_ACCESS_KEY_ID", "AWS_PROFILE")
 TOO_LITTLE_DISK, LITTLE_DISK = 100e6, 2e9
 
 
@@ -41,7 +41,7 @@ def examine(image: str) -> Iterator[Finding]:
     yield _confinement()
     yield from _docker(image)
     yield from _running_servers()
-    yield _credentials()
+    yield _model()
     yield _disk(Path.cwd())
 
 
@@ -89,11 +89,14 @@ def _running_servers() -> Iterator[Finding]:
         yield Finding(Verdict.FAIL, "Servers", str(error), f"Unset {SERVERS_VARIABLE} to play on the embedded engine.")
 
 
-def _credentials() -> Finding:
-    if names := [name for name in CREDENTIALS if os.environ.get(name)]:
-        return Finding(Verdict.OK, "Model keys", f"Set, but not tried: {', '.join(names)}")
-    fix = "For a policy that calls a model, export its key, such as ANTHROPIC_API_KEY or OPENAI_API_KEY."
-    return Finding(Verdict.NOTE, "Model keys", "None is set.", fix)
+def _model() -> Finding:
+    try:
+        if settings := providers.read_settings(os.environ):
+            providers.check_client(settings)
+            return Finding(Verdict.OK, "Model", f"A prompt policy asks {settings.label} by default. No key was tried.")
+    except providers.SettingsError as error:
+        return Finding(Verdict.NOTE, "Model", f"A prompt policy cannot start: {error}")
+    return Finding(Verdict.NOTE, "Model", "A prompt policy has none to ask.", providers.missing_credentials(os.environ))
 
 
 def _disk(folder: Path) -> Finding:

@@ -21,7 +21,16 @@ def test_no_docker_is_a_note_and_no_key_is_shown(monkeypatch, capsys):
     assert doctor() == 0
     report = capsys.readouterr().out
     assert "note  Docker       Docker is not" in report
-    assert "ANTHROPIC_API_KEY" in report and "sk-secret" not in report
+    assert "asks anthropic:" in report and "sk-secret" not in report
+
+
+def test_the_model_is_the_one_that_a_prompt_policy_would_ask(monkeypatch, dead_end):
+    monkeypatch.setenv("AWS_PROFILE", "other-work")
+    assert "ANTHROPIC_API_KEY" in findings()["Model"].fix
+    monkeypatch.setenv("OPENAI_BASE_URL", dead_end)
+    assert "asks openai:" in findings()["Model"].detail
+    monkeypatch.setenv("OPENAI_BASE_URL", "no-scheme")
+    assert "OPENAI_BASE_URL must be an address" in findings()["Model"].detail
 
 
 def test_what_stops_all_play_is_exit_1_with_its_fix(monkeypatch, capsys):
