@@ -91,7 +91,8 @@ class LabApp(App[None]):
         play.stale = False
         self._status.update(status_line(board, play.activity, play.time_left), layout=False)
         notices = board.plan.notices if self._shown in ("setup", "live") else ()
-        if (news := "\n".join([*play.news, *notices])) != self._news:
+        failures = play.failures if self._shown == "live" else ()
+        if (news := "\n".join([*failures, *play.news, *notices])) != self._news:
             self._news, self._banner.display = news, bool(news)
             self._banner.update(Text(plain(news)))
         self.view.redraw()
@@ -175,7 +176,7 @@ class LabApp(App[None]):
                 board = await asyncio.to_thread(self.play.launcher.open, Request.parse([path], None, {}))
         except LabError as error:
             return complain(self, error)
-        self.play.news = []
+        self.play.forget_news()
         self.cursor.reset(board)
         return await self.action_view("steps" if board.replay else "live" if board.folder else "setup")
 

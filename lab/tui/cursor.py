@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from lab.display.steps import Step
+from lab.inputs import BASELINES
 from lab.tui.board import Board, MatchView, SeatView, State
 
 
@@ -10,17 +11,21 @@ class Cursor:
     match_index: int
     seat_index: int
     step_number: int | None  # None until a view or the user chooses
+    player: str  # whose seat to open, in any match that has them
     following: bool  # it keeps to the latest step of a running match
 
     def __init__(self, board: Board) -> None:
-        self.player = ""  # whose seat to open, in any match that has them
         self.paired = False  # a second seat is shown beside the chosen one
         self.reset(board)
 
     def reset(self, board: Board) -> None:
         self.board = board
         self.text, self.errors_only = "", False  # the step log's filters
-        self.open_match(0)
+        self.player = _authors_player(board)
+        if self.player and board.count(State.FINISHED):
+            self.open_player(self.player)
+        else:
+            self.open_match(0)
 
     @property
     def match(self) -> MatchView:
@@ -118,3 +123,9 @@ class Cursor:
     @staticmethod
     def _seat_of(view: MatchView, name: str) -> int | None:
         return next((n for n, seat in enumerate(view.seats) if seat.name == name), None)
+
+
+def _authors_player(board: Board) -> str:
+    """Among baselines, the first that is none. A stored run knows its players only by name."""
+    others = [player.name for player in board.plan.players if player.name not in BASELINES]
+    return others[0] if 0 < len(others) < len(board.plan.players) else ""

@@ -14,6 +14,7 @@ class Play:
         self.cursor, self.launcher = cursor, launcher
         self.activity = Activity.IDLE
         self.news: list[str] = []  # since the last start
+        self._failed: set[str] = set()  # players whose policy failed, since then too
         self.stale = False  # events come by the thousand, so they only set this; a timer draws them
         self._on_activity = on_activity
         self._pace: Pace | None = None
@@ -23,9 +24,19 @@ class Play:
     def time_left(self) -> str:
         return self._pace.time_left() if self._pace and self.activity is Activity.PLAYING else ""
 
+    @property
+    def failures(self) -> list[str]:
+        """One line for all of them, or none."""
+        who = f"{'policy' if len(self._failed) == 1 else 'policies'} {', '.join(sorted(self._failed))}"
+        return [f"The {who} failed. Press e to go through the failed steps."] if self._failed else []
+
+    def forget_news(self) -> None:
+        self.news, self._failed = [], set()
+
     def begin(self) -> None:
         """Then await `run`."""
-        self.news, self._pace, self._again = [], None, False
+        self.forget_news()
+        self._pace, self._again = None, False
         self.cursor.following = True
         self._become(Activity.STARTING)
 
@@ -74,8 +85,7 @@ class Play:
             case MatchStarted():
                 self._pace = self._pace or Pace(board)
             case PolicyFailed():
-                name = board.match(event.match).seats[event.seat].name
-                self._report(f"The policy {name} failed. Press e to go through the failed steps.")
+                self._failed.add(board.match(event.match).seats[event.seat].name)
             case Notice():
                 self._report(event.message)
             case TournamentEnded():

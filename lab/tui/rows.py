@@ -101,6 +101,7 @@ class Rows(ScrollView, Generic[T], can_focus=True):
 
     def on_resize(self) -> None:
         self._headings = self.headings()
+        self.refresh()
         self.call_after_refresh(self._reveal_cursor)
 
     def render_line(self, y: int) -> Strip:

@@ -92,6 +92,26 @@ async def test_going_in_and_out_zoom_filters_and_help(tmp_path):
         await user.sees("Standings")
 
 
+async def test_a_stored_run_opens_on_the_worst_match_of_the_player_who_is_no_baseline(tmp_path):
+    async with using(await stored(tmp_path, {"idle": "0", "mine": "5", "burner": "9"})) as user:
+        await user.sees("mine lost to burner by 4")
+
+
+async def test_failed_policies_share_one_line_where_its_key_works(tmp_path):
+    async with using(ready(tmp_path, {"a": "raise", "b": "raise"})) as user:
+        await user.press("s")
+        await user.sees("FINISHED", "The policies a, b failed. Press e")
+        await user.press("6")
+        await user.sees("Runs and replays", without="Press e")
+
+
+async def test_rivals_names_are_whole_again_when_the_terminal_grows(tmp_path):
+    async with using(await stored(tmp_path, {"the_first": "3", "the_second": "2", "the_third": "1"})) as user:
+        await user.sees("the_…")
+        await user.pilot.resize_terminal(200, 50)
+        await user.sees("the_first  the_second  the_third")
+
+
 async def test_a_narrow_terminal_still_names_the_chosen_matchs_task_and_seed(tmp_path):
     async with using(await stored(tmp_path, THREE, 'tasks = ["small", "large"]\nrounds = 2')) as user:
         await user.press("G", "enter")

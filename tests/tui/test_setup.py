@@ -34,6 +34,12 @@ async def test_a_policy_in_the_folder_is_ticked_saved_and_played(tmp_path, reque
     }
 
 
+async def test_a_folder_with_no_policy_says_how_to_get_one():
+    async with using(opened()) as user:
+        await user.press("1")
+        await user.sees("`lab new my_bot` writes a policy")
+
+
 async def test_an_opened_config_keeps_what_set_up_does_not_show_and_saving_over_it_asks(tmp_path):
     players = "".join(f'[[players]]\nname = "{name}"\nbaseline = "idle"\nenv = {{ A = "1" }}\n' for name in "ab")
     text = f'name = "n"\nrules.strike_limit = 5\n{players}[[expect]]\nplayer = "b"\nmin_score = 1.0\n'

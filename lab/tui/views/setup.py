@@ -116,6 +116,8 @@ class SetupView(View):
         self._draft.offer({"name": name, "baseline": name} for name in BASELINES)
         files = [file for file in found_policies(Path()) if not _is_ours(file)]
         self._draft.offer(Request.parse(files, None, {}).guests)
+        only_baselines = all("baseline" in each for each in self._draft.candidates)
+        self._players.border_subtitle = "`lab new my_bot` writes a policy" if only_baselines else ""
         self._check()
 
     def redraw(self) -> None:
