@@ -2,7 +2,7 @@
 
 import asyncio
 import signal
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
@@ -12,6 +12,7 @@ from textual import work
 from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.containers import Container
+from textual.filter import LineFilter
 from textual.screen import Screen
 from textual.widgets import Static
 
@@ -22,17 +23,19 @@ from lab.tui.board import Board
 from lab.tui.cursor import Cursor
 from lab.tui.dialogs import Ask, complain, confirm, typed_path
 from lab.tui.files import found_configs
+from lab.tui.filters import AllStyled
 from lab.tui.help import HelpScreen
 from lab.tui.launcher import Launcher
 from lab.tui.play import Play
 from lab.tui.replay import replay_board
 from lab.tui.status import Activity, status_line
-from lab.tui.theme import LIGHT_COLOURS
+from lab.tui.theme import LIGHT_COLOURS, uncoloured
 from lab.tui.views import TITLES, View, view_class
 from lab.verify.recording import replay_at
 from tournament.errors import LabError
 
 _REDRAWS_PER_SECOND = 4
+_ALL_STYLED = AllStyled()
 
 
 class LabApp(App[None]):
@@ -59,6 +62,8 @@ class LabApp(App[None]):
     def __init__(self, board: Board, launcher: Launcher, *, confined: bool = True) -> None:
         super().__init__()
         self.ansi_theme_light = LIGHT_COLOURS
+        if self.no_color:
+            self.ansi_theme_dark, self.ansi_theme_light = uncoloured(self.ansi_theme_dark), uncoloured(LIGHT_COLOURS)
         self.confined = confined
         self.cursor = Cursor(board)
         self.play = Play(self.cursor, launcher, self._activity_changed)
@@ -102,6 +107,9 @@ class LabApp(App[None]):
             yield SystemCommand(title, view_class(name).__doc__ or "", partial(self.action_view, name))
         yield SystemCommand("Open", "A config, a run folder or a replay", self.action_open)
         yield from super().get_system_commands(screen)
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*[_ALL_STYLED] * self.no_color, *super().get_line_filters()]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         activity = self.play.activity

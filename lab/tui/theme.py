@@ -28,3 +28,8 @@ LIGHT_COLOURS = TerminalTheme(
         (110, 110, 110),
     ],
 )
+
+
+def uncoloured(theme: TerminalTheme) -> TerminalTheme:
+    """For NO_COLOR: turned to grey, red text would be too faint to read."""
+    return TerminalTheme(theme.background_color, theme.foreground_color, [theme.foreground_color] * 8)

@@ -112,6 +112,21 @@ async def test_rivals_names_are_whole_again_when_the_terminal_grows(tmp_path):
         await user.sees("the_first  the_second  the_third")
 
 
+async def test_no_color_draws_every_view_in_grey_with_errors_legible(tmp_path, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with using(await stored(tmp_path, THREE), (120, 60)) as user:
+        await user.sees("40 ┫")
+        for key, text in [("2", "Standings"), ("1", "Players"), ("3", "Seats"), ("4", "Stalled"), ("6", "Runs and")]:
+            await user.press(key)
+            await user.sees(text)
+            colours = {part.style.color for strip in user.strips() for part in strip if part.style and part.style.color}
+            assert {len(set(colour.get_truecolor())) for colour in colours} == {1}
+        await user.press("2", "e")
+        await user.sees("✗ NameError")
+        errors = [part for strip in user.strips() for part in strip if "✗ NameError" in part.text]
+        assert min(part.style.color.get_truecolor().red for part in errors) > 200
+
+
 async def test_a_narrow_terminal_still_names_the_chosen_matchs_task_and_seed(tmp_path):
     async with using(await stored(tmp_path, THREE, 'tasks = ["small", "large"]\nrounds = 2')) as user:
         await user.press("G", "enter")
