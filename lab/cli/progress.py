@@ -35,9 +35,11 @@ class Reporter:
         self.folder = ""
         self._max_steps = config.rules.get("max_steps", 0)
         self._console = Terminal(stderr=True, soft_wrap=True)
+        # A full line would wrap when the terminal echoes ^C.
+        title = Column(no_wrap=True, max_width=min(50, max(8, self._console.width - 30)))
         self._bars = Progress(
-            TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, max_width=50)),
-            BarColumn(bar_width=16),  # a full line would wrap when the terminal echoes ^C
+            TextColumn("{task.description}", markup=False, table_column=title),
+            BarColumn(bar_width=16),
             TimeElapsedColumn(),
             console=self._console,
             transient=True,

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from rich.text import Text
 
 from tests.tournament.counting import play, write_config
 
@@ -63,6 +64,16 @@ def test_the_table_names_the_world_and_its_caveats(lab, run):
 def test_every_format_says_how_sure_it_is_and_has_the_cross_table(lab, rounds, format, texts):
     out = lab("standings", rounds, "--format", format)[1]
     assert [text for text in texts if text not in out] == []
+
+
+def test_a_narrow_terminal_gets_every_figure_on_lines_that_fit(lab, rounds, monkeypatch):
+    whole = lab("standings", rounds)[1]
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("COLUMNS", "44")
+    narrow = Text.from_ansi(lab("standings", rounds)[1]).plain
+    assert max(map(len, narrow.splitlines())) <= 44 < max(map(len, whole.splitlines()))
+    assert set(narrow.replace("─", "").split()) == set(whole.replace("─", "").split())
 
 
 def test_a_damaged_match_is_named_and_the_others_are_ranked(lab, run):
