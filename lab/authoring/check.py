@@ -1,6 +1,5 @@
 """Plays a policy three times, briefly: plainly, again to compare, and with its connection dropped."""
 
-import asyncio
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -13,6 +12,7 @@ from lab.games import Games
 from tournament.config import Config
 from tournament.errors import LabError
 from tournament.schedule import schedule
+from tournament.together import together
 
 # As in the harness, which answers for a policy this long before the deadline.
 _MARGIN_SECONDS, _LEAST_SECONDS = 3.0, 1.0
@@ -43,10 +43,6 @@ async def check_policy(
     show(findings.exit_(first))
 
     drop_after = (len(first.steps) - 1) // 2
-    try:
-        async with asyncio.TaskGroup() as group:
-            second, dropped = group.create_task(play()), group.create_task(play(drop_after))
-    except ExceptionGroup as problems:
-        raise problems.exceptions[0] from None
-    show(determinism := findings.determinism(first, second.result()))
-    show(findings.reconnect(first, dropped.result(), drop_after, determinism.verdict is Verdict.OK))
+    second, dropped = await together([play(), play(drop_after)])
+    show(determinism := findings.determinism(first, second))
+    show(findings.reconnect(first, dropped, drop_after, determinism.verdict is Verdict.OK))

@@ -1,6 +1,5 @@
 """Plays the programs of a replay's seats again."""
 
-import asyncio
 from collections.abc import Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
@@ -11,6 +10,7 @@ from lab.seat import TASK_KEYS, ForkServer, Seat, SeatLost, SeatSpec, confinemen
 from lab.verify.differences import Difference, number_difference, step_differences
 from lab.verify.recording import Replay
 from tournament.errors import ConfigError, HostFault, LabError, choose
+from tournament.together import together
 
 
 @dataclass(frozen=True)
@@ -40,11 +40,9 @@ async def rerun(replay: Replay, world: str, confined: bool, on_step: Callable[[]
                 return await _rerun_seat(replay, slot, seat, on_step)
 
         try:
-            async with asyncio.TaskGroup() as group:
-                seats = [group.create_task(play(slot)) for slot in range(len(replay.seats))]
-        except* (SeatLost, LabError) as lost:
-            raise HostFault(f"a seat's world failed: {lost.exceptions[0]}") from None
-    return [seat.result() for seat in seats]
+            return await together(map(play, range(len(replay.seats))))
+        except (SeatLost, LabError) as lost:
+            raise HostFault(f"a seat's world failed: {lost}") from None
 
 
 def seat_spec(replay: Replay, world: str) -> SeatSpec:
