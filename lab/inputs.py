@@ -53,6 +53,8 @@ class Request:
         config, *others = [_existing_config(Path(word)) for word in words if not _is_guest(word)] or [DEFAULT_CONFIG]
         if others:
             raise LabError(f"Both {config} and {others[0]} were given. Give one config; policy files end in .py.")
+        if config == DEFAULT_CONFIG and str(flags.get("task")).casefold() in toolplay.TASKS:
+            raise LabError("--task: the default players do not play on factory-sim. Give a config, or use `lab match`.")
         if stored := config.is_dir():
             StoredRun(config).plan()
             config, out = config / CONFIG, out or config

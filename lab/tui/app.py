@@ -184,6 +184,8 @@ class LabApp(App[None]):
                 board = await asyncio.to_thread(self.play.launcher.open, Request.parse([path], None, {}))
         except LabError as error:
             return complain(self, error)
+        except OSError as error:
+            return complain(self, LabError(f"Cannot open {path}: {error.strerror}."))
         self.play.forget_news()
         self.cursor.reset(board)
         return await self.action_view("steps" if board.replay else "live" if board.folder else "setup")

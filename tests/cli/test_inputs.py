@@ -54,6 +54,7 @@ def test_policies_of_a_match_are_baselines_files_or_modules():
         ("run notes.json", "To open a replay, use `lab tui`."),
         ("run --steps 0", "--steps: must be"),
         ("run --task open", "--task: unknown task 'open'. Did you mean 'open_play'?"),
+        ("run --task belt_smelting", "Give a config, or use `lab match`."),
         ("match bot", "no policy file bot. Did you mean bot.py?"),
         ("match Bott.py", "Did you mean bot.py?"),
         ("match bot.toml", "`lab run` plays it"),

@@ -73,6 +73,15 @@ async def test_a_config_broken_since_opening_is_a_message(tmp_path):
         await user.sees("READY", "players.low.file: there is no file")
 
 
+async def test_a_folder_that_the_system_will_not_open_is_a_message(tmp_path):
+    (tmp_path / "odd").mkdir()
+    (tmp_path / "odd/run.json").symlink_to("x" * 300)
+    async with using(ready(tmp_path, THREE)) as user:
+        await user.press("o")
+        await user.enters("odd")
+        await user.sees("READY", "odd", "File name too long")
+
+
 async def test_going_in_and_out_zoom_filters_and_help(tmp_path):
     async with using(await stored(tmp_path, THREE)) as user:
         await user.press("G", "enter", "j", "enter")
