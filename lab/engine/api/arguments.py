@@ -23,9 +23,9 @@ def fields(value: Table) -> dict[Any, Any]:
 
 
 def number(value: Any) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not isfinite(value):
+    if type(value) not in (int, float) or not isfinite(value):
         raise GameError("Expected a real number.")
-    return value
+    return value  # type: ignore[no-any-return]
 
 
 def position(value: Table) -> Position:

@@ -1,11 +1,11 @@
 """Paths over tile centres, in eight directions, by A* with the weights of the game's own path finder settings."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from heapq import heappop, heappush
-from math import dist
+from itertools import product
+from math import ceil, dist, floor
 
 from lab.engine.errors import Unsimulated
 from lab.engine.geometry import Box, Position, Tile, centre_of, tile_at
@@ -22,7 +22,7 @@ _LONGEST_SEARCH = 200_000  # tiles
 _PATIENCE = 200  # tiles searched before we ask whether the goal is walled in
 
 _OPEN, _BUILT_ON, _BLOCKED = range(3)
-Terrain = Callable[[Tile], int]
+_SURVEYED = 8  # tiles to the side of the square that one search covers
 
 
 @dataclass(frozen=True)
@@ -36,12 +36,42 @@ class PathRequest:
     passes_through: Force | None = None
 
 
+class Terrain(dict[Tile, int]):
+    """What the walker meets on the centre of each tile. It is surveyed a square at a time, as the search gets there."""
+
+    def __init__(self, surface: Surface, request: PathRequest) -> None:
+        self._surface, self._request = surface, request
+        self._walker = request.box.placed(centre_of((0, 0)))
+        self._underfoot = list(self._walker.tiles())
+
+    def __missing__(self, tile: Tile) -> int:
+        west, north = (coordinate - coordinate % _SURVEYED for coordinate in tile)
+        east, south = west + _SURVEYED - 1, north + _SURVEYED - 1
+        left, top, right, bottom = self._walker
+        request, water = self._request, self._surface.water
+        square = dict.fromkeys(product(range(west, east + 1), range(north, south + 1)), _OPEN)
+        swept = Box(west + left, north + top, east + right, south + bottom)
+        for entity in self._surface.colliding(swept, request.layers):
+            if entity is not request.ignored:
+                box, state = entity.box, _BUILT_ON if entity.force is request.passes_through else _BLOCKED
+                columns = range(max(west, ceil(box.left - right)), min(east, floor(box.right - left)) + 1)
+                rows = range(max(north, ceil(box.top - bottom)), min(south, floor(box.bottom - top)) + 1)
+                for touching in product(columns, rows):
+                    square[touching] = max(square[touching], state)
+        if self._surface.touches_water(swept):
+            for x, y in square:
+                if any((x + dx, y + dy) in water for dx, dy in self._underfoot):
+                    square[x, y] = _BLOCKED
+        self.update(square)
+        return square[tile]
+
+
 def find_path(surface: Surface, request: PathRequest) -> list[Position] | None:
     """One waypoint a tile, from the start's own. None if the goal cannot be reached."""
-    terrain = _terrain(surface, request)
+    terrain = Terrain(surface, request)
     start, goal = tile_at(request.start), tile_at(request.goal)
     ends = {goal}
-    if terrain(goal) == _BLOCKED:
+    if terrain[goal] == _BLOCKED:
         near = Box.around(request.goal, request.radius).tiles()
         ends.update(tile for tile in near if dist(centre_of(tile), request.goal) <= request.radius)
     round_the_goal: Iterator[Tile] | None = _flood(ends, terrain)
@@ -68,43 +98,28 @@ def find_path(surface: Surface, request: PathRequest) -> list[Position] | None:
             cost = costs[tile] + step
             if neighbour not in searched and cost < costs.get(neighbour, cost + 1):
                 costs[neighbour], came_from[neighbour] = cost, tile
-                across, along = sorted((abs(goal[0] - neighbour[0]), abs(goal[1] - neighbour[1])))
-                ahead = _DIAGONAL * across + _STRAIGHT * (along - across)
+                dx, dy = abs(goal[0] - neighbour[0]), abs(goal[1] - neighbour[1])
+                ahead = _STRAIGHT * (dx + dy) + (_DIAGONAL - 2 * _STRAIGHT) * min(dx, dy)
                 heappush(frontier, (cost + _GOAL_PRESSURE * ahead, ahead, neighbour))
     return None
 
 
-def _terrain(surface: Surface, request: PathRequest) -> Terrain:
-    left, top, right, bottom = request.box.placed(centre_of((0, 0)))
-
-    @cache
-    def terrain(tile: Tile) -> int:
-        x, y = tile
-        box = Box(x + left, y + top, x + right, y + bottom)
-        if surface.touches_water(box):
-            return _BLOCKED
-        obstacles = [entity for entity in surface.colliding(box, request.layers) if entity is not request.ignored]
-        if any(entity.force is not request.passes_through for entity in obstacles):
-            return _BLOCKED
-        return _BUILT_ON if obstacles else _OPEN
-
-    return terrain
-
-
-def _steps(tile: Tile, terrain: Terrain) -> Iterator[tuple[Tile, int]]:
+def _steps(tile: Tile, terrain: Terrain) -> list[tuple[Tile, int]]:
     """The neighbours that can be walked to, with the cost of each. No diagonal cuts a corner."""
     x, y = tile
-    penalty = _ON_THROUGH_BUILDING if terrain(tile) else _INTO_BUILDING
+    penalty = _ON_THROUGH_BUILDING if terrain[tile] else _INTO_BUILDING
+    steps = []
     for dx, dy in _MOVES:
-        worst = terrain((x + dx, y + dy))
+        worst = terrain[neighbour := (x + dx, y + dy)]
         if dx and dy:
-            worst = max(worst, terrain((x + dx, y)), terrain((x, y + dy)))
+            worst = max(worst, terrain[x + dx, y], terrain[x, y + dy])
         if worst != _BLOCKED:
-            yield (x + dx, y + dy), (_DIAGONAL if dx and dy else _STRAIGHT) + penalty * worst
+            steps.append((neighbour, (_DIAGONAL if dx and dy else _STRAIGHT) + penalty * worst))
+    return steps
 
 
 def _flood(origins: set[Tile], terrain: Terrain) -> Iterator[Tile]:
-    seen, queue = set(origins), deque(sorted(tile for tile in origins if terrain(tile) != _BLOCKED))
+    seen, queue = set(origins), deque(sorted(tile for tile in origins if terrain[tile] != _BLOCKED))
     while queue:
         yield (tile := queue.popleft())
         for neighbour, _ in _steps(tile, terrain):
