@@ -21,7 +21,7 @@ def tables(keys, leaves):
     return st.dictionaries(keys, values, max_size=4).map(dump)
 
 
-plain_text = st.text(" ab-_,{}[]='\né", max_size=6)
+plain_text = st.text(" ab-_,{}[]='\né", max_size=6).filter(lambda text: "} ," not in text)
 plain_keys = st.integers(1, 12) | plain_text
 plain_leaves = (
     st.sampled_from(["true", "false", "nil", "working", "no_fuel", "inf", "-0"])
@@ -30,8 +30,9 @@ plain_leaves = (
     | plain_text.map('"{}"'.format)
     | plain_text.map(lambda text: "'" + text.replace("'", '"') + "'")
 )
+AWKWARD = ['"} ,"', '"a} ,[1] = "', "{ [1] = Belt is full,} ", "{ [1] = nil here,} ", "{ [1] = a b,[2] = c,} "]
 odd_leaves = st.text("01.e+-x'\"\\ ,{}[]=a\n", max_size=5) | st.sampled_from(
-    ["iron-plate", "-inf", "007", "1e5", "1.", "trueish", "nil_", "two words", '"a\\"b"', "٣", "--x", ""]
+    ["iron-plate", "-inf", "007", "1e5", "1.", "trueish", "nil_", "two words", '"a\\"b"', "٣", "--x", "", *AWKWARD]
 )
 
 
