@@ -7,11 +7,14 @@ _LUA_COMMANDS = {"/c", "/command", "/sc", "/silent-command"}
 
 
 class Engine:
-    """A fresh server on the lab map. It has no threads, so it is safe to fork."""
+    """A fresh server on the lab map. It has no threads, so it is safe to fork.
 
-    def __init__(self) -> None:
+    A `forgetful` one keeps no answer about the world, which is slower, and shows that keeping them changes nothing.
+    """
+
+    def __init__(self, forgetful: bool = False) -> None:
         self.world = lab_world()
-        self._api = Api(self.world)
+        self._api = Api(self.world, forgetful)
 
     @property
     def tick(self) -> int:
@@ -35,6 +38,10 @@ class Engine:
         if source and "get_alerts(" in source[0]:
             self._api.script.raise_alerts()
         return self._api.bridge.run("".join(source)).rstrip() or None
+
+    def patch(self, source: bytes) -> None:
+        """Runs trusted Lua outside the sandbox. Its arguments are the scripts' globals and `while_search_stands`."""
+        self._api.bridge.execute(source, self._api.bridge.globals, self._api.while_search_stands)
 
     def advance(self, ticks: int) -> None:
         if self.paused:

@@ -9,7 +9,7 @@ from lab.seat.channel import Channel
 from lab.seat.child import Role
 from lab.seat.clock import SimulatedClock
 from lab.seat.hooks import boot_as_the_league_does
-from lab.seat.hooks.dump import install_linear_dump
+from lab.seat.hooks.shortcuts import install_shortcuts
 from lab.seat.host.terrain import read_map
 
 
@@ -17,7 +17,7 @@ class Template:
     def __init__(self) -> None:
         self._engine = Engine()
         self._instance = boot_as_the_league_does(self._engine, SimulatedClock(self._engine))
-        install_linear_dump(self._engine)
+        install_shortcuts(self._engine)
         self._engine.take_faults()  # Those of FLE's set-up are no step's.
 
     def api_docs(self) -> str:

@@ -6,7 +6,7 @@ import logging
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from importlib.resources import files
-from typing import Any, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from lupa.lua52 import LuaRuntime, lua_type
 
@@ -14,10 +14,12 @@ from lab.engine.errors import GameError, Unsimulated
 from lab.engine.prototypes import ITEM_ORDER
 
 Table = Any  # a Lua table
+Flat = Annotated[Any, "flat"]  # a Lua table of plain values, which the script that gets it may write to
 Method = TypeVar("Method", bound=Callable[..., Any])
 
 _MOST_MEMORY = 1 << 30
-_NEEDS_NO_CONVERSION = (Table, None, bool, int, float, str, int | None, float | None)
+_NEEDS_NO_CONVERSION = (Table, Flat, None, bool, int, float, str, int | None, float | None)
+_CHANGE_NOTHING = ("get_", "is_", "can_", "find_", "count_")  # as the game's API names its methods
 
 log = logging.getLogger(__name__)
 
@@ -25,8 +27,8 @@ log = logging.getLogger(__name__)
 class LuaObject:
     """Lua sees a subclass's public members, which are named as in the game's API.
 
-    It reads a `property` afresh each time, and a `cached_property` once. Lists, dicts and other such objects become
-    Lua's, unless the member is declared to return a `Table` or a plain value.
+    It reads a `cached_property` once, and a `property` again whenever the world may have changed. Lists, dicts and
+    other such objects become Lua's, unless the member is declared to return a `Table`, a `Flat` or a plain value.
     """
 
     keeps_elements: ClassVar[bool] = False  # `element(i)` always gives the same
@@ -44,7 +46,7 @@ def _no_attributes(owner: object, name: object, is_setting: bool) -> str:
 
 
 class Bridge:
-    def __init__(self) -> None:
+    def __init__(self, forgetful: bool) -> None:
         self.faults: dict[str, None] = {}
         # Latin-1 passes any bytes through, such as half a character where Lua cuts a chunk's name.
         self._lua = lua = LuaRuntime(
@@ -55,11 +57,13 @@ class Bridge:
             attribute_filter=_no_attributes,
             max_memory=_MOST_MEMORY,
         )
-        lua.execute('collectgarbage("setpause", 400)')
+        lua.execute('collectgarbage("setpause", 400) collectgarbage("setstepmul", 100000)')  # seldom, and all at once
         self._table = lua.table_from
         pairs, self._fix_order, self._prefer_order, self._keys = self.load("order", self._table(ITEM_ORDER))
-        self._define, self.moved, self.expire, self.view_of = self.load("objects", _lacks)
-        self.globals, self._run, self._attempt = self.load("sandbox", pairs, self._explain, _endless)
+        objects = self.load("objects", _lacks, forgetful)
+        self._define, self.moved, self.expire, self.view_of, self._changing, self._asked_once = objects
+        self.globals, run, attempt = self.load("sandbox", pairs, self._explain, _endless)
+        self._run, self._attempt = self._changing(run), self._changing(attempt)
         self._constructors: dict[type, Callable[[LuaObject], Table]] = {}
 
     def run(self, source: str) -> str:
@@ -116,18 +120,32 @@ class Bridge:
         members: dict[str, Any] = {group: {} for group in ("live", "constant", "methods", "remembered", "setters")}
         members["keeps_elements"] = kind.keeps_elements
         for name, member in inspect.getmembers(kind):
-            if name in ("locate", "element", "set_element", "length"):
+            if name in ("locate", "element"):
                 members[name] = self._converting(member)
+            elif name == "length":
+                members[name] = self._reading(member)
+            elif name == "set_element":
+                members[name] = self._changing(member)
             elif name.startswith("_"):
                 continue
             elif isinstance(member, property):
-                members["live"][name] = self._converting(member.fget)
-                members["setters"][name] = member.fset
+                members["live"][name] = self._reading(member.fget)
+                members["setters"][name] = member.fset and self._changing(member.fset)
             elif isinstance(member, cached_property):
                 members["constant"][name] = self._converting(member.func)
+            elif hasattr(member, "remembered"):
+                members["remembered"][name] = self._converting(member)
+            elif inspect.isfunction(member) and name.startswith(_CHANGE_NOTHING):
+                members["methods"][name] = self._reading(member)
             elif inspect.isfunction(member):
-                members["remembered" if hasattr(member, "remembered") else "methods"][name] = self._converting(member)
+                members["methods"][name] = self._changing(self._converting(member))
         return members
+
+    def _reading(self, function: Any) -> Any:
+        returned = function.__annotations__.get("return", object)
+        if function.__code__.co_argcount == 1 and returned in _NEEDS_NO_CONVERSION:
+            return self._asked_once(function, returned == Flat)
+        return self._converting(function)
 
     def _converting(self, function: Any) -> Callable[..., Any]:
         if function.__annotations__.get("return", object) in _NEEDS_NO_CONVERSION:
@@ -146,7 +164,9 @@ class Bridge:
 
     def load(self, name: str, *arguments: Any) -> Any:
         """Runs one of the engine's own Lua files, outside the sandbox."""
-        source = files("lab.engine.api").joinpath("lua", f"{name}.lua").read_bytes()
+        return self.execute(files("lab.engine.api").joinpath("lua", f"{name}.lua").read_bytes(), *arguments)
+
+    def execute(self, source: bytes, *arguments: Any) -> Any:
         return self._lua.execute(source, *arguments, name="=engine")
 
 

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from lab.engine.api import arguments
-from lab.engine.api.bridge import LuaObject, Table, remembered
+from lab.engine.api.bridge import Flat, LuaObject, Table, remembered
 from lab.engine.api.defines import ROCKET_STAGES
 from lab.engine.api.inventory import LuaBurner, LuaItemStack, LuaTransportLine
 from lab.engine.errors import GameError, Unsimulated
@@ -134,12 +134,12 @@ class MachinePart(Part):
 
 class LogisticsPart(Part):
     @property
-    def drop_position(self) -> Table:
+    def drop_position(self) -> Flat:
         entity = self.entity
         return self._api.bridge.flat(arguments.xy(entity.drop_position)) if isinstance(entity, _DROPPERS) else None
 
     @property
-    def pickup_position(self) -> Table:
+    def pickup_position(self) -> Flat:
         return self._api.bridge.flat(arguments.xy(self._as(Inserter).pickup_position))
 
     @property

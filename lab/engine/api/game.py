@@ -23,9 +23,11 @@ from lab.engine.sim.world import World
 class Api:
     """What the API's objects share."""
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, forgetful: bool) -> None:
         self.world = world
-        self.bridge = bridge = Bridge()
+        self.bridge = bridge = Bridge(forgetful)
+        self.remembering, self.while_search_stands, note_change = bridge.load("memory", forgetful)
+        world.surface.on_change = note_change
         self.catalogue = Catalogue(bridge)
         self.forces = {name: LuaForce(self, force) for name, force in world.forces.items()}
         self.surface = LuaSurface(self)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from lab.engine.api import arguments
-from lab.engine.api.bridge import LuaObject, Table
+from lab.engine.api.bridge import Flat, LuaObject, Table
 from lab.engine.errors import GameError
 from lab.engine.prototypes import ITEMS
 from lab.engine.sim.belts.lane import Lane
@@ -32,7 +32,7 @@ class LuaInventory(LuaObject):
             raise GameError("Index out of bounds.")
         return LuaItemStack(self._api, lambda: self._inventory.slot(index - 1))
 
-    def get_contents(self) -> Table:
+    def get_contents(self) -> Flat:
         return self._api.bridge.flat(self._inventory.counts)
 
     def get_item_count(self, item: str | None = None) -> int:
@@ -114,7 +114,7 @@ class LuaTransportLine(LuaObject):
     def length(self) -> int:
         return len(self._lane.contents())
 
-    def get_contents(self) -> Table:
+    def get_contents(self) -> Flat:
         return self._flat(Counter(item for item, _ in self._lane.contents()))
 
     def can_insert_at_back(self) -> bool:

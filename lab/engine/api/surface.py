@@ -56,7 +56,8 @@ class LuaSurface(LuaObject):
 
     @cached_property
     def find_entities_filtered(self) -> Table:
-        return self._api.bridge.load("search")(lambda *filters: self._api.entities(self._search(*filters)))
+        search = self._api.remembering(lambda *filters: self._api.entities(self._search(*filters)))
+        return self._api.bridge.load("search")(search)
 
     @cached_property
     def count_entities_filtered(self) -> Table:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache
-from itertools import count
+from itertools import count, product
 from math import floor
 from operator import attrgetter
 
@@ -34,9 +34,10 @@ def colliding_with(layers: frozenset[str]) -> Kinds:
 ANY_KIND = kinds_where(lambda prototype, force: True)
 
 
-def _cells(box: Box) -> list[Tile]:
-    columns = range(floor(box[0] / _CELL), floor(box[2] / _CELL) + 1)
-    return [(x, y) for y in range(floor(box[1] / _CELL), floor(box[3] / _CELL) + 1) for x in columns]
+def _cells(box: Box) -> Iterable[Tile]:
+    left, top, right, bottom = box
+    columns = range(floor(left / _CELL), floor(right / _CELL) + 1)
+    return product(columns, range(floor(top / _CELL), floor(bottom / _CELL) + 1))
 
 
 class Surface:
@@ -47,6 +48,7 @@ class Surface:
         self._by_kind: defaultdict[str, dict[Entity, None]] = defaultdict(dict)
         self._cells: dict[Tile, list[Entity]] = {}
         self._ages = count()
+        self.on_change: Callable[[float, float, float, float], None] = lambda *box: None
 
     def add(self, entity: Entity) -> None:
         box = entity.box
@@ -54,11 +56,13 @@ class Surface:
         self._by_kind[entity.kind][entity] = None
         for cell in _cells(box):
             self._cells.setdefault(cell, []).append(entity)
+        self.on_change(*box)
 
     def remove(self, entity: Entity) -> None:
         del self._by_kind[entity.kind][entity]
         for cell in _cells(entity.box):
             self._cells[cell].remove(entity)
+        self.on_change(*entity.box)
 
     def all(self, kinds: Kinds) -> list[Entity]:
         return sorted((entity for group in self._of_kinds(kinds) for entity in group), key=_IN_SEARCH_ORDER)

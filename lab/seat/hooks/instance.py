@@ -7,12 +7,12 @@ from contextlib import contextmanager, redirect_stdout
 from typing import Any
 from unittest.mock import patch
 
-from fle.env import FactorioInstance
+from fle.env import FactorioInstance, namespace
 from fle.env.tools import Controller
 from fle.eval.tasks.throughput_task import LAB_PLAY_POPULATED_STARTING_INVENTORY
 from slpp import slpp
 
-from lab.seat.hooks import cleaner, decoder
+from lab.seat.hooks import cleaner, compiling, decoder
 from lab.seat.hooks.namespace import LabNamespace
 from lab.seat.world import Clock, Link, TimedLink, World
 
@@ -44,6 +44,7 @@ class LabInstance(FactorioInstance):  # type: ignore[misc]
         self._connection = Connection(link)
         slpp.decode = decoder.decode
         Controller.clean_response = cleaner.clean_response
+        namespace.compile = compiling.compile_once
         with _sorted_folders(), redirect_stdout(None):
             super().__init__(**options)
         self._take_over_sleeping()

@@ -1,7 +1,7 @@
 -- Lua's side of an API object: a table that asks Python for each member, and keeps those that cannot change.
 -- A call into Python costs as much as a hundred lookups in Lua.
 
-local lacks = ...
+local lacks, forgetful = ...
 local rawset, rawget, next, type, error = rawset, rawget, next, type, error
 local setmetatable = debug.setmetatable
 local VIEW, NILS, X, Y = {}, {}, {}, {}  -- private keys
@@ -17,6 +17,37 @@ local function remembering(method, view)
       answers[argument or answers] = answer
     end
     return answer or nil
+  end
+end
+
+-- Scripts ask the same thing many times over. An answer stands until the world may have changed, which starts an era.
+local era = 0
+
+local function next_era(...)
+  era = era + 1
+  return ...
+end
+
+local function changing(method)
+  return function(...) return next_era(method(next_era(...))) end
+end
+
+local function asked_once(question, needs_copy)
+  if forgetful then return question end
+  local answers, their_era
+  return function(view)
+    if their_era ~= era then answers, their_era = {}, era end
+    local answer = answers[view]
+    if answer == nil then
+      answer = question(view)
+      if answer == nil then answer = NILS end
+      answers[view] = answer
+    end
+    if answer == NILS then return nil end
+    if not needs_copy then return answer end
+    local copy = {}
+    for key, value in next, answer do copy[key] = value end
+    return copy
   end
 end
 
@@ -95,4 +126,4 @@ local function view_of(object)
   return rawget(object, VIEW)
 end
 
-return define, moved, expire, view_of
+return define, moved, expire, view_of, changing, asked_once
