@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from heapq import heappop, heappush
 from itertools import product
-from math import ceil, dist, floor
+from math import ceil, dist, floor, inf
 
 from lab.engine.errors import Unsimulated
 from lab.engine.geometry import Box, Position, Tile, centre_of, tile_at
@@ -17,11 +17,10 @@ from lab.engine.sim.surface import Surface
 _STRAIGHT, _DIAGONAL = 100, 141
 _GOAL_PRESSURE = 2  # what is left counts double, so a path is found quickly and need not be the shortest
 _INTO_BUILDING, _ON_THROUGH_BUILDING = 10 * _STRAIGHT, 3 * _STRAIGHT
-_MOVES = [(0, -1), (1, 0), (0, 1), (-1, 0), (1, -1), (1, 1), (-1, 1), (-1, -1)]
 _LONGEST_SEARCH = 200_000  # tiles
 _PATIENCE = 200  # tiles searched before we ask whether the goal is walled in
 
-_OPEN, _BUILT_ON, _BLOCKED = range(3)
+_OPEN, _BUILT_ON, _BLOCKED = 0, 1, 3  # so that `|` gives the worse of two
 _SURVEYED = 8  # tiles to the side of the square that one search covers
 
 
@@ -57,7 +56,7 @@ class Terrain(dict[Tile, int]):
                 columns = range(max(west, ceil(box.left - right)), min(east, floor(box.right - left)) + 1)
                 rows = range(max(north, ceil(box.top - bottom)), min(south, floor(box.bottom - top)) + 1)
                 for touching in product(columns, rows):
-                    square[touching] = max(square[touching], state)
+                    square[touching] |= state
         if self._surface.touches_water(swept):
             for x, y in square:
                 if any((x + dx, y + dy) in water for dx, dy in self._underfoot):
@@ -94,9 +93,12 @@ def find_path(surface: Surface, request: PathRequest) -> list[Position] | None:
                 return None
             if flooded in costs:
                 round_the_goal = None
-        for neighbour, step in _steps(tile, terrain):
-            cost = costs[tile] + step
-            if neighbour not in searched and cost < costs.get(neighbour, cost + 1):
+        so_far, penalty = costs[tile], _ON_THROUGH_BUILDING if terrain[tile] else _INTO_BUILDING
+        for neighbour, length, worst in _steps(tile, terrain):
+            if worst == _BLOCKED or neighbour in searched:
+                continue
+            cost = so_far + length + penalty * worst
+            if cost < costs.get(neighbour, inf):
                 costs[neighbour], came_from[neighbour] = cost, tile
                 dx, dy = abs(goal[0] - neighbour[0]), abs(goal[1] - neighbour[1])
                 ahead = _STRAIGHT * (dx + dy) + (_DIAGONAL - 2 * _STRAIGHT) * min(dx, dy)
@@ -104,28 +106,30 @@ def find_path(surface: Surface, request: PathRequest) -> list[Position] | None:
     return None
 
 
-def _steps(tile: Tile, terrain: Terrain) -> list[tuple[Tile, int]]:
-    """The neighbours that can be walked to, with the cost of each. No diagonal cuts a corner."""
+def _sides(tile: Tile) -> tuple[Tile, Tile, Tile, Tile]:
     x, y = tile
-    penalty = _ON_THROUGH_BUILDING if terrain[tile] else _INTO_BUILDING
-    steps = []
-    for dx, dy in _MOVES:
-        worst = terrain[neighbour := (x + dx, y + dy)]
-        if dx and dy:
-            worst = max(worst, terrain[x + dx, y], terrain[x, y + dy])
-        if worst != _BLOCKED:
-            steps.append((neighbour, (_DIAGONAL if dx and dy else _STRAIGHT) + penalty * worst))
-    return steps
+    return (x, y - 1), (x + 1, y), (x, y + 1), (x - 1, y)
+
+
+def _steps(tile: Tile, terrain: Terrain) -> Iterator[tuple[Tile, int, int]]:
+    """Each neighbour, with its distance and the worst ground on the way. No diagonal cuts a corner."""
+    north, east, south, west = sides = [(side, _STRAIGHT, terrain[side]) for side in _sides(tile)]
+    yield from sides
+    for (x, _), _, across in (east, west):
+        for (_, y), _, along in (north, south):
+            yield (x, y), _DIAGONAL, across | along | terrain[x, y]
 
 
 def _flood(origins: set[Tile], terrain: Terrain) -> Iterator[Tile]:
-    seen, queue = set(origins), deque(sorted(tile for tile in origins if terrain[tile] != _BLOCKED))
+    """Since no corner is cut, diagonals would reach nothing more."""
+    seen, queue = set(origins), deque(sorted(origins))
     while queue:
-        yield (tile := queue.popleft())
-        for neighbour, _ in _steps(tile, terrain):
-            if neighbour not in seen:
-                seen.add(neighbour)
-                queue.append(neighbour)
+        if terrain[tile := queue.popleft()] != _BLOCKED:
+            yield tile
+            for side in _sides(tile):
+                if side not in seen:
+                    seen.add(side)
+                    queue.append(side)
 
 
 def _waypoints(end: Tile, came_from: dict[Tile, Tile | None]) -> list[Position]:
