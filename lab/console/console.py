@@ -18,6 +18,7 @@ class Turn:
     move: Move
     outcome: StepOutcome
     run_seconds: float
+    has_entities: bool  # in its outcome. Those of a step on the way to another are not worth the wait.
 
 
 class Console:
@@ -85,10 +86,10 @@ class Console:
         seat = self.seat if self.seat and self._in_step else await self._new_seat()
         while self.rebuilt < len(self.turns):
             self._on_progress()
-            await self._play(seat, self.turns[self.rebuilt].move)
+            await self._play(seat, self.turns[self.rebuilt].move, with_entities=False)
         while self._inherited:
             self._on_progress()
-            self.turns.append(await self._play(seat, self._inherited[0]))
+            self.turns.append(await self._play(seat, self._inherited[0], with_entities=len(self._inherited) == 1))
             self._inherited.popleft()
         self._on_progress()
         return seat
@@ -105,14 +106,16 @@ class Console:
         self._in_step = True
         return self.seat
 
-    async def _play(self, seat: Seat, move: Move) -> Turn:
+    async def _play(self, seat: Seat, move: Move, with_entities: bool = True) -> Turn:
         began, self._in_step = time.monotonic(), False  # until the seat answers
         try:
-            seconds = move.think_seconds
-            outcome = await (seat.skip(seconds) if move.code is None else seat.run(move.code, seconds))
+            if move.code is None:
+                outcome = await seat.skip(move.think_seconds, with_entities=with_entities)
+            else:
+                outcome = await seat.run(move.code, move.think_seconds, with_entities=with_entities)
         except SeatLost as error:
             raise HostFault(f"The console lost its world: {error}. Your steps are kept; run again.") from None
         self._in_step = True
         self.rebuilt += 1
         # An observation is large, and only a policy reads it.
-        return Turn(move, replace(outcome, observation_json=""), time.monotonic() - began)
+        return Turn(move, replace(outcome, observation_json=""), time.monotonic() - began, with_entities)

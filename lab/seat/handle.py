@@ -22,13 +22,16 @@ class Seat:
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, leash: socket.socket):
         self._reader, self._writer, self._leash = reader, writer, leash
 
-    async def run(self, code: str, think_seconds: int = 0) -> StepOutcome:
-        """Run a program that the policy took `think_seconds` (whole seconds, rounded down) to send."""
-        return await self._step({"do": "run", "seconds": think_seconds}, code)
+    async def run(self, code: str, think_seconds: int = 0, *, with_entities: bool = True) -> StepOutcome:
+        """Run a program that the policy took `think_seconds` (whole seconds, rounded down) to send.
 
-    async def skip(self, seconds: int = 0) -> StepOutcome:
+        An outcome without the entities comes much sooner, and leaves the same world.
+        """
+        return await self._step({"do": "run", "seconds": think_seconds, "with_entities": with_entities}, code)
+
+    async def skip(self, seconds: int = 0, *, with_entities: bool = True) -> StepOutcome:
         """Let a noop step pass, which the game waited `seconds` (whole seconds, rounded down) for."""
-        return await self._step({"do": "skip", "seconds": seconds})
+        return await self._step({"do": "skip", "seconds": seconds, "with_entities": with_entities})
 
     async def finish(self) -> FinalOutcome:
         """Score the seat, with the holdout verification in a throughput task."""

@@ -9,6 +9,7 @@ import pytest_asyncio
 from lab.console.console import Console
 from lab.console.opening import Move, Opening, before_step
 from lab.console.policy_file import save_policy
+from scripts.benchmarks.sprawl_player import SprawlPolicy
 from tournament.errors import LabError
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -59,6 +60,17 @@ async def test_it_starts_before_any_step_of_a_replay_and_notices_a_different_sco
     assert console.drift == (1234, console.turns[-1].outcome.score)
     assert "5" in (await console.run("print(inspect_inventory()[Prototype.IronOre])")).outcome.output
     assert console.drift is None
+
+
+async def test_hurrying_through_a_replay_s_steps_leaves_the_same_world(console):
+    moves = [Move(SprawlPolicy().program(step, {})) for step in range(3)]
+    console.start(Opening())
+    by_hand = [await console.run(move.code) for move in moves]
+    console.start(Opening(moves=tuple(moves)))
+    await console.catch_up()
+    assert [turn.has_entities for turn in console.turns] == [False, False, True]
+    assert [turn.outcome.output for turn in console.turns] == [turn.outcome.output for turn in by_hand]
+    assert console.turns[-1].outcome == by_hand[-1].outcome
 
 
 async def test_what_cannot_be_played_is_refused(console, tmp_path):

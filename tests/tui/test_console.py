@@ -30,3 +30,13 @@ async def test_a_step_of_a_replay_is_tried_another_way_taken_back_and_saved(tmp_
         await user.sees("[ ] console_player")
     assert runpy.run_path("console_player.py")["PROGRAMS"] == ["n = 40", "print(n + 2)"]
     assert set(psutil.Process().children(recursive=True)) <= before
+
+
+async def test_the_steps_on_the_way_show_the_replay_s_maps(tmp_path):
+    replay = league_replay()
+    replay["seats"][0]["steps"] = [{"step": step, "code": "pass", "score": 0, "error": step == 2} for step in range(3)]
+    async with using(replaying(tmp_path, replay)) as user:
+        await user.press("c")
+        await user.sees("before step 2", "ready", "Map", without="as recorded")
+        await user.press("escape", "up")
+        await user.sees("Map, as recorded")

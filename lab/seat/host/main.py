@@ -31,7 +31,7 @@ class Host:
         # The host's reads take no game time. A step's round trip stands for them.
         instance.use(InstantLink(world))
         instance.set_speed(spec.game_speed)
-        self._view = self._look()
+        self._view = self._look(with_entities=True)
         self._runner = Runner(requests, spec, world, clock, instance.initial_score)
         self._latest_score = 0.0
         self._score_before_overdraft: float | None = None
@@ -44,19 +44,19 @@ class Host:
             "starting_inventory": self._instance.initial_inventory,
         }
 
-    def run(self, code: str, think_seconds: int) -> StepOutcome:
+    def run(self, code: str, think_seconds: int, with_entities: bool) -> StepOutcome:
         self._wait_for_policy(think_seconds)
         run = self._runner.run(code, self._view.character)
-        self._view = self._look()
+        self._view = self._look(with_entities)
         if run.process_lost:
             self._runner.replace_process()
         if run.overdrawn_by and self._score_before_overdraft is None:
             self._score_before_overdraft = self._latest_score
         return self.outcome(code, run)
 
-    def skip(self, seconds: int) -> StepOutcome:
+    def skip(self, seconds: int, with_entities: bool) -> StepOutcome:
         self._wait_for_policy(seconds)
-        self._view = self._look()
+        self._view = self._look(with_entities)
         return self.outcome()
 
     def outcome(self, code: str = "", run: Run | None = None) -> StepOutcome:
@@ -110,11 +110,11 @@ class Host:
         self._clock.resume()
         self._clock.charge_round_trip(seconds if self._spec.clock == "league" else 0)
 
-    def _look(self) -> View:
+    def _look(self, with_entities: bool) -> View:
         """Read the world for the policy, whose turn it now is."""
         if self._spec.clock == "paused":
             self._clock.pause()
-        return read_view(self._instance)
+        return read_view(self._instance, with_entities)
 
     def _take_faults(self) -> list[str]:
         return [f"{fault.removesuffix('.')}. {_WAY_OUT}" for fault in self._world.take_faults()]
@@ -136,10 +136,10 @@ def serve(channel: Channel, requests: socket.socket, instance: LabInstance, engi
             match channel.receive():
                 case {"do": "open"}, _:
                     _send_step(channel, host.outcome())
-                case {"do": "run", "seconds": seconds}, code:
-                    _send_step(channel, host.run(code, seconds))
-                case {"do": "skip", "seconds": seconds}, _:
-                    _send_step(channel, host.skip(seconds))
+                case {"do": "run", "seconds": seconds, "with_entities": with_entities}, code:
+                    _send_step(channel, host.run(code, seconds, with_entities))
+                case {"do": "skip", "seconds": seconds, "with_entities": with_entities}, _:
+                    _send_step(channel, host.skip(seconds, with_entities))
                 case {"do": "finish"}, _:
                     channel.send(vars(host.finish()))
     except (SeatLost, WorldLost) as loss:

@@ -97,11 +97,11 @@ class View:
         return text[:_RAW_TEXT_LIMIT]
 
 
-def read_view(instance: LabInstance) -> View:
+def read_view(instance: LabInstance, with_entities: bool = True) -> View:
     """Read the world through the instance's present link."""
     tools = instance.namespace
     try:
-        entities, problems = tools.get_entities(), []
+        entities, problems = tools.get_entities() if with_entities else [], []
     except Exception as error:  # That FLE cannot describe something that was built must not cost the seat.
         entities, problems = [], [f"The observation lacks its entities: {error}"]
     x, y, action_tick, world_tick = map(float, instance.rcon_client.send_command(_STATE_QUERY).split())

@@ -22,6 +22,7 @@ from lab.tui.detail import DetailPane
 from lab.tui.dialogs import ask_where_to_save, complain, confirm, tell
 from lab.tui.map.pane import MapPane
 from lab.tui.panes import StepsPane
+from lab.tui.scenes import Sight
 from lab.tui.theme import CODE_STYLES
 from lab.tui.views import View
 from tournament.errors import LabError
@@ -66,7 +67,8 @@ class ConsoleView(View):
         self._seat = Console(self.redraw, confined=self.lab.confined)
         self._played: list[Step] = []
         self._terrain: Terrain | None = None
-        self._scenes: list[Scene] = []
+        self._scenes: list[Scene | None] = []
+        self._recorded: Callable[[int], Sight] = lambda step: Sight()
         self._running_program = self._unsaved = False
         self._editor = TextArea.code_editor(_EXAMPLE, language="python", soft_wrap=True, classes="pane")
         self._editor.register_theme(TextAreaTheme("lab", syntax_styles=CODE_STYLES))
@@ -89,8 +91,11 @@ class ConsoleView(View):
         """Not the editor, which would swallow the digits of someone passing through."""
         self.screen.set_focus(self._steps)
 
-    def start_from(self, opening: Opening, code: str) -> None:
+    def start_from(self, opening: Opening, code: str, recorded: Callable[[int], Sight]) -> None:
+        """`recorded` gives the maps of the steps that the console hurries through."""
+
         def start() -> None:
+            self._recorded = recorded
             self._editor.text = plain(code)
             self._start(opening)
             self.action_edit()
@@ -108,8 +113,7 @@ class ConsoleView(View):
         self._detail.show("the console" if self._played else "Output", self._steps.current, _INVITATION, notices)
         if console.seat and not self._terrain:
             self._terrain = msgspec.convert(console.seat.briefing.map, Terrain)
-        start = Scene() if self._terrain else None
-        self._map.show("Map", self._terrain, self._scenes[self._steps.cursor] if self._played else start, "Starting…")
+        self._show_map()
 
     def on_rows_moved(self) -> None:
         self.redraw()
@@ -199,8 +203,17 @@ class ConsoleView(View):
         fresh = turns[len(self._played) :]
         for turn in fresh:
             add_event(self._played, _event(len(self._played), turn))
-            self._scenes.append(msgspec.convert(turn.outcome.snapshot, Scene))
+            self._scenes.append(msgspec.convert(turn.outcome.snapshot, Scene) if turn.has_entities else None)
         return bool(fresh)
+
+    def _show_map(self) -> None:
+        if not self._played:
+            self._map.show("Map", self._terrain, Scene() if self._terrain else None, "Starting…")
+        elif scene := self._scenes[self._steps.cursor]:
+            self._map.show("Map", self._terrain, scene)
+        else:
+            _, scene, absence = self._recorded(self._steps.cursor)
+            self._map.show("Map, as recorded", self._terrain, scene, absence)
 
     def _progress(self) -> str:
         done, total = self._seat.rebuilt, len(self._seat.moves)

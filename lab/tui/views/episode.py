@@ -1,12 +1,14 @@
 """What the views of a match share: the keys that move the cursor."""
 
 import asyncio
+from functools import partial
 from typing import ClassVar
 
 from textual import work
 from textual.binding import Binding, BindingType
 
 from lab.tui.dialogs import complain, tell
+from lab.tui.scenes import sight
 from lab.tui.views import View
 from tournament.errors import LabError
 
@@ -82,5 +84,6 @@ class StepKeys(MatchKeys):
             opening = await asyncio.to_thread(before_step, replay, cursor.seat_index, step.number)
         except LabError as error:
             return complain(self.app, error)
+        recorded = partial(sight, cursor.board, cursor.match, cursor.seat_index)
         await self.lab.action_view("console")
-        return self.lab.query_one(ConsoleView).start_from(opening, step.played.code if step.played else "")
+        return self.lab.query_one(ConsoleView).start_from(opening, step.played.code if step.played else "", recorded)
