@@ -64,7 +64,7 @@ class ConsoleView(View):
     ]
 
     def compose(self) -> ComposeResult:
-        self._seat = Console(self.redraw, confined=self.lab.confined)
+        self._seat = Console(self._show_progress, confined=self.lab.confined)
         self._played: list[Step] = []
         self._terrain: Terrain | None = None
         self._scenes: list[Scene | None] = []
@@ -105,7 +105,7 @@ class ConsoleView(View):
     def redraw(self) -> None:
         console, grew = self._seat, self._log_turns()
         self._editor.border_title = Text(plain(f"Step {len(console.moves)} · from {console.opening.title}"))
-        self._editor.border_subtitle = self._progress()
+        self._show_progress()
         self._steps.show(self._played, len(self._played) - 1 if grew else None)
         notices = []
         if drift := console.drift:
@@ -215,11 +215,10 @@ class ConsoleView(View):
             _, scene, absence = self._recorded(self._steps.cursor)
             self._map.show("Map, as recorded", self._terrain, scene, absence)
 
-    def _progress(self) -> str:
+    def _show_progress(self) -> None:
         done, total = self._seat.rebuilt, len(self._seat.moves)
-        if done < total:
-            return f"replaying step {done} of {total}…"
-        return "running… Ctrl-T stops it" if self._running_program else "ready" if self._seat.seat else "starting…"
+        state = "running… Ctrl-T stops it" if self._running_program else "ready" if self._seat.seat else "starting…"
+        self._editor.border_subtitle = f"replaying step {done} of {total}…" if done < total else state
 
 
 def _event(step: int, turn: Turn) -> StepPlayed:
