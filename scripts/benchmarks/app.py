@@ -15,7 +15,7 @@ from statistics import median
 
 import psutil
 
-from scripts.benchmarks.timing import LAB
+from scripts.benchmarks.timing import LAB, seconds_of
 from scripts.benchmarks.tournaments import write_config
 
 STEPS, MACHINES, BELTS = 128, 1_000, 1_000
@@ -43,6 +43,10 @@ class Terminal:
         end = time.perf_counter() + seconds
         while (left := end - time.perf_counter()) > 0:
             self._read(left)
+
+    def leave_editor(self) -> None:
+        os.write(self._descriptor, b"\x1b")
+        self.watch(0.5)
 
     def report(self, what: str, presses: Sequence[tuple[str, str]]) -> None:
         """Each press is a key, and text that only its answer draws."""
@@ -89,6 +93,20 @@ def large_replay(path: Path) -> Path:
     return path
 
 
+def console(folder: Path, policy: str) -> None:
+    seconds_of("match", policy, "--out", policy, cwd=folder)
+    with app(folder, folder / policy) as terminal:
+        terminal.seconds_until("Standings")
+        terminal.seconds_until("Step 29 of", "3}")
+        terminal.watch(2)  # as someone reads the step
+        first = terminal.seconds_until(" ready ", "c")
+        terminal.leave_editor()
+        terminal.seconds_until("Step 29 of", "3")
+        again = terminal.seconds_until("replaying", "c") + terminal.seconds_until(" ready ")
+        print(f"the console at step 29 of {policy}: {first:.2f} s, and {again:.2f} s the second time")
+        terminal.leave_editor()
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder, starts = Path(name), []
@@ -112,3 +130,6 @@ def main() -> None:
                 "its next step, in Factory", [("4", "Stalled"), *(("]", f"step {n} ") for n in range(41, 80))]
             )
             terminal.report("zooming its map", [("-", "1:2"), ("+", "1:1"), ("+", "close"), ("-", "1:1")] * 10)
+
+        console(folder, "burner")
+        console(folder, "engineer")

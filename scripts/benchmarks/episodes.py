@@ -15,14 +15,16 @@ from tournament.config import Config, Player
 from tournament.events import GameEvent, StepPlayed
 from tournament.game import Match
 
-EPISODES = ("handcraft", 3), ("burner", 5), ("engineer", 1)  # and how often each is played
+SPRAWL = Player(name="sprawl", file=Path(__file__).with_name("sprawl_player.py"))
+BASELINES = {name: Player(name=name, baseline=name) for name in ("idle", "handcraft", "burner", "engineer")}
+EPISODES = (BASELINES["handcraft"], 3), (BASELINES["burner"], 5), (BASELINES["engineer"], 1), (SPRAWL, 1)  # how often
 
 
 class Episode:
-    """One baseline alone in open play."""
+    """One player alone in open play."""
 
-    def __init__(self, game: Factorio, baseline: str, steps: int = 30) -> None:
-        config = game.resolve(Config(players=(Player(name=baseline, baseline=baseline),), rules={"max_steps": steps}))
+    def __init__(self, game: Factorio, player: Player, steps: int = 30) -> None:
+        config = game.resolve(Config(players=(player,), rules={"max_steps": steps}))
         self._game = game
         self._match = Match("benchmark", config.tasks[0], 0, config.world, config.clock, config.rules, config.players)
         self._last_step = steps - 1
@@ -49,13 +51,13 @@ class Episode:
 
 async def measure() -> None:
     async with Factorio() as game:
-        await Episode(game, "idle", steps=1).play()
-        for baseline, repeats in EPISODES:
-            episode = Episode(game, baseline)
+        await Episode(game, BASELINES["idle"], steps=1).play()
+        for player, repeats in EPISODES:
+            episode = Episode(game, player)
             timings = [await episode.play() for _ in range(repeats)]
             seconds, league_seconds = median(ours for ours, _ in timings), timings[0][1]
             print(
-                f"{baseline:>10}: {seconds:.2f} s for the league's {league_seconds:,.0f} s,"
+                f"{player.name:>10}: {seconds:.2f} s for the league's {league_seconds:,.0f} s,"
                 f" {league_seconds / seconds:.0f} times its pace, {episode.megabytes:.0f} MB a seat"
             )
 
