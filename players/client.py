@@ -43,6 +43,8 @@ async def play_episode(policy: Policy, url: str | None = None) -> Json:
 def run_policy_main(factory: Callable[[], Policy]) -> int:
     """Make a policy, play one episode, and return the exit code that the league expects."""
     try:
+        if isinstance(factory, Policy):
+            raise PlayerError(f"give the class and not an instance, as in main_for({type(factory).__name__})")
         asyncio.run(play_episode(factory()))
     except KeyboardInterrupt:
         return 130

@@ -71,7 +71,7 @@ class HostedGame(_Process):
 class Expectation(_Table):
     player: str
     beats: str | None = None
-    min_score: FiniteFloat | None = None
+    min_score: Annotated[FiniteFloat, Field(strict=True)] | None = None
     max_error_steps: Annotated[StrictInt, Field(ge=0)] | None = None
 
 

@@ -79,6 +79,15 @@ class Plan(Struct, frozen=True):
     notices: tuple[str, ...] = ()  # what the user should know before it starts
     each_match_a_sample: bool = False  # scores depend on the other seats, so a seed's matches are no repeats
 
+    def __post_init__(self) -> None:
+        """A stored one may have been edited."""
+        if not (self.references and all(scale > 0 for scale in self.references.values())):
+            raise ValueError("it needs a task, and a scale above 0 for each")
+        names = {player.name for player in self.players}
+        for match in self.matches:
+            if match.task not in self.references or any(player.name not in names for player in match.players):
+                raise ValueError(f"match {match.id} has a task or a player that the run lacks")
+
 
 class SeatOutcome(Struct, frozen=True, kw_only=True):
     score: float  # what standings count

@@ -45,6 +45,8 @@ class StoredRun:
 
     def plan(self) -> Plan:
         path = self.path / MANIFEST
+        if self.path.is_file():
+            raise LabError(f"{self.path} is a file. Give the folder that a run wrote.")
         if not self.path.is_dir():
             raise LabError(f"{self.path}: there is no such folder. Give a folder that a run wrote.")
         if not path.is_file():

@@ -100,7 +100,7 @@ def check_client(settings: Settings) -> None:
     signs_requests = settings.provider == "bedrock" and not settings.key
     for package, extra in [(settings.client, "llm"), *[("boto3", "bedrock")] * signs_requests]:
         if not find_spec(package):
-            fix = f"In the lab's folder, install it with: pip install '.[{extra}]'"
+            fix = f"Install it with: pip install 'cogame-factorio-lab[{extra}]'"
             raise SettingsError(f"asking {settings.label} needs the {package} package. {fix}")
 
 

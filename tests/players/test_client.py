@@ -13,7 +13,7 @@ import pytest
 from aiohttp import WSMsgType, web
 
 from players._harness import connection, session
-from players.client import FunctionPolicy, PlayerError, Policy, play_episode
+from players.client import FunctionPolicy, PlayerError, Policy, play_episode, run_policy_main
 
 WELCOME = {"type": "welcome", "protocol": "cogame.factorio.v1", "slot": 0, "api_docs": "long"}
 RESULT = {"scores": [7.0]}
@@ -199,3 +199,8 @@ async def test_exits_130_on_sigint(serve):
 
     process = await start_idle_player(COWORLD_PLAYER_WS_URL=await serve(interrupt))
     assert await process.wait() == 130
+
+
+def test_an_instance_in_place_of_its_class_is_explained(capsys):
+    assert run_policy_main(FunctionPolicy(lambda *_: "pass")) == 1
+    assert "main_for(FunctionPolicy)" in capsys.readouterr().err

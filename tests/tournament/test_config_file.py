@@ -81,6 +81,7 @@ def test_one_seat_needs_no_saying(tmp_path, policies, head):
             "expect[1].player: unknown player 'Anne'. Did you",
         ),
         ("", '[[expect]]\nplayer = "Ann"', "expects nothing"),
+        ("", '[[expect]]\nplayer = "Ann"\nmin_score = true', "expect[1].min_score"),
         ("", '[expect]\nplayer = "Ann"', "headed [[expect]]"),
     ],
 )

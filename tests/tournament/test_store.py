@@ -67,6 +67,19 @@ def test_a_folder_that_is_not_ours_is_left_alone(tmp_path, name, text, message):
     assert contents(tmp_path) == {tmp_path / name: text.encode()}
 
 
+@pytest.mark.parametrize("edit", [{"players": []}, {"references": {}}, {"references": {"another": 1}}])
+def test_a_plan_that_contradicts_itself_is_damaged(run, edit):
+    manifest = json.loads((run / "run.json").read_text())
+    (run / "run.json").write_text(json.dumps(manifest | {"plan": manifest["plan"] | edit}))
+    with pytest.raises(LabError, match="is damaged"):
+        StoredRun(run).plan()
+
+
+def test_a_file_is_not_taken_for_a_run(run):
+    with pytest.raises(LabError, match="is a file"):
+        StoredRun(run / "run.json").plan()
+
+
 def test_a_file_in_place_of_the_folder_is_a_clear_error(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(LabError, match="Not a directory"), claim(tmp_path / "file"):
