@@ -27,17 +27,18 @@ class Console:
     A seat that is missing, after an undo, a cancelled call or a fault, is made again by playing them on a new one.
     """
 
-    def __init__(self, on_progress: Callable[[], None], *, confined: bool = True) -> None:
+    def __init__(self, *, confined: bool = True) -> None:
         self.opening = Opening()
         self.turns: list[Turn] = []
         self.seat: Seat | None = None  # the latest, which may be closed
         self.rebuilt = 0  # how many of the turns the seat has played
+        self.on_progress: Callable[[], None] = lambda: None
         self._inherited: deque[Move] = deque()  # the opening's moves that are still to be played
-        self._on_progress, self._confined = on_progress, confined
+        self._confined = confined
         self._in_step = False
         self._forks: ForkServer | None = None
         self._running = AsyncExitStack()
-        self._busy = asyncio.Lock()
+        self._busy, self._launching = asyncio.Lock(), asyncio.Lock()
 
     @property
     def moves(self) -> list[Move]:
@@ -65,6 +66,12 @@ class Console:
         self._in_step = False
         return self.turns.pop().move
 
+    async def warm_up(self) -> ForkServer:
+        """Have FLE load meanwhile, for a seat that may be asked for."""
+        async with self._launching:
+            self._forks = self._forks or await self._running.enter_async_context(ForkServer())
+        return self._forks
+
     async def catch_up(self) -> None:
         """Bring the seat to where the next program will run. `run` does so itself."""
         async with self._busy:
@@ -85,22 +92,22 @@ class Console:
     async def _catch_up(self) -> Seat:
         seat = self.seat if self.seat and self._in_step else await self._new_seat()
         while self.rebuilt < len(self.turns):
-            self._on_progress()
+            self.on_progress()
             await self._play(seat, self.turns[self.rebuilt].move, with_entities=False)
         while self._inherited:
-            self._on_progress()
+            self.on_progress()
             self.turns.append(await self._play(seat, self._inherited[0], with_entities=len(self._inherited) == 1))
             self._inherited.popleft()
-        self._on_progress()
+        self.on_progress()
         return seat
 
     async def _new_seat(self) -> Seat:
         if self.seat:
             self.seat.close()
         self.rebuilt = 0
-        self._forks = self._forks or await self._running.enter_async_context(ForkServer())
+        forks = await self.warm_up()
         try:
-            self.seat = await self._forks.open_seat(replace(self.opening.spec, confined=self._confined))
+            self.seat = await forks.open_seat(replace(self.opening.spec, confined=self._confined))
         except SeatLost as error:
             raise HostFault(f"The console's world did not start: {error}") from None
         self._in_step = True

@@ -16,6 +16,7 @@ from textual.filter import LineFilter
 from textual.screen import Screen
 from textual.widgets import Static
 
+from lab.console.console import Console
 from lab.display.text import plain
 from lab.inputs import Request
 from lab.tui.bars import Keys, Tabs
@@ -64,7 +65,7 @@ class LabApp(App[None]):
         self.ansi_theme_light = LIGHT_COLOURS
         if self.no_color:
             self.ansi_theme_dark, self.ansi_theme_light = uncoloured(self.ansi_theme_dark), uncoloured(LIGHT_COLOURS)
-        self.confined = confined
+        self.by_hand = Console(confined=confined)
         self.cursor = Cursor(board)
         self.play = Play(self.cursor, launcher, self._activity_changed)
         self._tabs, self._status, self._banner = Tabs(), Static(id="status"), Static(id="banner")
@@ -89,6 +90,7 @@ class LabApp(App[None]):
             self.call_after_refresh(self.play.launcher.warm_up)
 
     async def on_unmount(self) -> None:
+        await self.by_hand.close()
         await self.play.launcher.close()
 
     def redraw(self) -> None:

@@ -19,7 +19,7 @@ MINE = "ore = nearest(Resource.IronOre)\nmove_to(ore)\nharvest_resource(ore, qua
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def console():
-    console = Console(lambda: None)
+    console = Console()
     yield console
     await console.close()
 

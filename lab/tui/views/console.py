@@ -12,7 +12,7 @@ from textual.containers import Horizontal
 from textual.widgets import TextArea
 from textual.widgets.text_area import TextAreaTheme
 
-from lab.console.console import Console, Turn
+from lab.console.console import Turn
 from lab.console.opening import Opening
 from lab.console.policy_file import save_policy
 from lab.display.scene import Scene, Terrain
@@ -64,7 +64,8 @@ class ConsoleView(View):
     ]
 
     def compose(self) -> ComposeResult:
-        self._seat = Console(self._show_progress, confined=self.lab.confined)
+        self._seat = self.lab.by_hand
+        self._seat.on_progress = self._show_progress
         self._played: list[Step] = []
         self._terrain: Terrain | None = None
         self._scenes: list[Scene | None] = []
@@ -79,9 +80,6 @@ class ConsoleView(View):
 
     def on_mount(self) -> None:
         self._attempt(self._seat.catch_up)
-
-    async def on_unmount(self) -> None:
-        await self._seat.close()
 
     @property
     def unsaved(self) -> str:

@@ -7,6 +7,7 @@ from typing import ClassVar
 from textual import work
 from textual.binding import Binding, BindingType
 
+from lab.seat import TASK_KEYS
 from lab.tui.dialogs import complain, tell
 from lab.tui.scenes import sight
 from lab.tui.views import View
@@ -59,6 +60,11 @@ class StepKeys(MatchKeys):
     @property
     def paired_with(self) -> int | None:
         return self.cursor.rival_index if self.cursor.paired else None
+
+    async def on_show(self) -> None:
+        match = self.cursor.match
+        if match.fixture.task in TASK_KEYS and self.cursor.board.replay_of(match):
+            await self.lab.by_hand.warm_up()
 
     def action_step(self, by: int) -> None:
         self.cursor.open_step(self.cursor.place_in(self.cursor.steps) + by)
