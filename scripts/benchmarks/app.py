@@ -44,10 +44,6 @@ class Terminal:
         while (left := end - time.perf_counter()) > 0:
             self._read(left)
 
-    def leave_editor(self) -> None:
-        os.write(self._descriptor, b"\x1b")
-        self.watch(0.5)
-
     def report(self, what: str, presses: Sequence[tuple[str, str]]) -> None:
         """Each press is a key, and text that only its answer draws."""
         times = []
@@ -99,12 +95,9 @@ def console(folder: Path, policy: str) -> None:
         terminal.seconds_until("Standings")
         terminal.seconds_until("Step 29 of", "3}")
         terminal.watch(2)  # as someone reads the step
-        first = terminal.seconds_until(" ready ", "c")
-        terminal.leave_editor()
-        terminal.seconds_until("Step 29 of", "3")
-        again = terminal.seconds_until("replaying", "c") + terminal.seconds_until(" ready ")
-        print(f"the console at step 29 of {policy}: {first:.2f} s, and {again:.2f} s the second time")
-        terminal.leave_editor()
+        print(f"the console at step 29 of {policy}: {terminal.seconds_until(' ready ', 'c'):.2f} s")
+        terminal.seconds_until("", "\x1b")  # out of the editor, which would swallow the key that quits
+        terminal.watch(0.5)
 
 
 def main() -> None:
