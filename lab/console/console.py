@@ -69,7 +69,9 @@ class Console:
     async def warm_up(self) -> ForkServer:
         """Have FLE load meanwhile, for a seat that may be asked for."""
         async with self._launching:
-            self._forks = self._forks or await self._running.enter_async_context(ForkServer())
+            if not self._forks:
+                self._forks = await self._running.enter_async_context(ForkServer())
+                self._forks.keep_to_one_core()
         return self._forks
 
     async def catch_up(self) -> None:

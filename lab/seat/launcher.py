@@ -66,6 +66,11 @@ class ForkServer:
         self._boot = asyncio.create_task(channel.receive_from(reader))
         return self
 
+    def keep_to_one_core(self) -> None:
+        """For one seat at a time. Its two processes take turns, and are quicker if no other core has to wake."""
+        if sys.platform == "linux":
+            os.sched_setaffinity(self._process.pid, {max(os.sched_getaffinity(0))})
+
     async def __aexit__(self, *_: object) -> None:
         if self._boot.cancel():  # Still loading, so it has no children to end.
             self._process.kill()
