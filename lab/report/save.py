@@ -19,8 +19,8 @@ def save_report(
     """`notify` hears of progress, and of what the page lacks."""
     if out and out.suffix.lower() not in (".html", ".htm"):  # so that a slip cannot overwrite a policy or a replay
         raise LabError(f"--out: {out} must name an .html file, such as {REPORT}.")
-    if replay_at(source) or source.is_file():
-        source = replay_at(source) or source
+    if (replay := replay_at(source)) or source.is_file():
+        source = replay or source
         try:
             html = replay_page(read_film(source))
         except ValueError as error:

@@ -9,7 +9,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from lab.verify.recording import FORMAT, replay_at
+from lab.game.replay import FORMAT
+from lab.verify.recording import replay_at
 from tournament.errors import LabError
 from tournament.stored import MANIFEST, RESULTS, StoredRun
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from lab.game.replay import FORMAT, VERSION
 from lab.seat import ClockMode
 from tournament.config import MAX_SEATS
 from tournament.errors import LabError
@@ -15,7 +16,6 @@ from tournament.records import Decision
 from tournament.stored import MANIFEST, REPLAY
 
 MAX_REPLAY_BYTES = 500_000_000
-FORMAT, VERSION = "cogame-factorio-replay", 1
 
 
 class StepExtras(Struct):
