@@ -51,7 +51,13 @@ class User:
 @asynccontextmanager
 async def using(app, size=(80, 24)):
     async with app.run_test(size=size) as pilot:
-        yield User(pilot)
+        try:
+            yield User(pilot)
+        finally:
+            # Quitting stops workers and timers first. run_test alone takes the widgets away from under them.
+            if app.is_running:
+                app.exit()
+            await app.task
 
 
 def opened(*files, out=None, executor=None):
