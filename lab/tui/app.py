@@ -12,9 +12,12 @@ from textual import work
 from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.containers import Container
+from textual.css.query import NoMatches
 from textual.filter import LineFilter
 from textual.screen import Screen
+from textual.widget import MountError
 from textual.widgets import Static
+from textual.worker import WorkerFailed
 
 from lab.console.console import Console
 from lab.display.text import plain
@@ -191,6 +194,12 @@ class LabApp(App[None]):
         self.play.forget_news()
         self.cursor.reset(board)
         return await self.action_view("steps" if board.replay else "live" if board.folder else "setup")
+
+    def _handle_exception(self, error: Exception) -> None:
+        """Textual mounts nothing once the user has quit, so whatever was half built then misses its parts."""
+        cause = error.error if isinstance(error, WorkerFailed) else error
+        if not (self._exit and isinstance(cause, MountError | NoMatches)):
+            super()._handle_exception(error)
 
     def _redraw_if_stale(self) -> None:
         if self.play.stale:

@@ -1,11 +1,15 @@
 """Live and Steps, driven by keys, over a real tournament process that plays a small game."""
 
+import asyncio
+
 import psutil
 import pytest
+from textual.css.query import NoMatches
 
 from lab.tui.board import State
+from lab.tui.plot import PlotPane
 from tests.tournament import counting
-from tests.tui.driving import opened, ready, stored, using
+from tests.tui.driving import league_replay, opened, ready, replaying, stored, using
 from tournament.executor import Local
 
 THREE = {"low": "1 1", "high": "20 30", "mid": "4 error 4 warn raise"}
@@ -104,6 +108,28 @@ async def test_going_in_and_out_zoom_filters_and_help(tmp_path):
 async def test_a_stored_run_opens_on_the_worst_match_of_the_player_who_is_no_baseline(tmp_path):
     async with using(await stored(tmp_path, {"idle": "0", "mine": "5", "burner": "9"})) as user:
         await user.sees("mine lost to burner by 4")
+
+
+@pytest.mark.parametrize("turns", range(3))
+async def test_quitting_while_the_chart_is_built_is_no_crash(tmp_path, turns):
+    app = replaying(tmp_path, league_replay())
+    async with using(app):
+        await app.mount(pane := PlotPane())
+        pane.show([("mine", [1.0, 2.0])], 2)
+        while not pane.children:
+            await asyncio.sleep(0)
+        for _ in range(turns):
+            await asyncio.sleep(0)
+        await app.action_quit()
+    assert app.return_code == 0
+
+
+async def test_a_missing_widget_is_a_crash_at_any_other_time(tmp_path):
+    app = replaying(tmp_path, league_replay())
+    with pytest.raises(NoMatches):
+        async with using(app):
+            app.call_later(app.query_one, "#nowhere")
+            await app.task
 
 
 async def test_failed_policies_share_one_line_where_its_key_works(tmp_path):
