@@ -15,6 +15,7 @@ from lab.engine.sim.belts.entities import Conveyor, UndergroundBelt
 from lab.engine.sim.entities import make
 from lab.engine.sim.entities.nature import GroundItem, Resource
 from lab.engine.sim.entity import Entity
+from lab.engine.sim.footing import Walker
 from lab.engine.sim.pathfinding import PathRequest
 from lab.engine.sim.placement import can_place, free_position_near
 from lab.engine.sim.surface import Kinds, kinds_where
@@ -116,15 +117,14 @@ class LuaSurface(LuaObject):
 
     def request_path(self, plan: Table) -> int:
         through_own = plan.pathfind_flags and plan.pathfind_flags.allow_paths_through_own_entities
-        request = PathRequest(
-            start=arguments.position(plan.start),
-            goal=arguments.position(plan.goal),
+        walker = Walker(
             box=arguments.area(plan.bounding_box),
             layers=arguments.names(plan.collision_mask) or frozenset(),
-            radius=1 if plan.radius is None else arguments.number(plan.radius),
             ignored=plan.entity_to_ignore and self._api.bridge.view_of(plan.entity_to_ignore).entity,
             passes_through=arguments.known(plan.force, self._world.forces, "force") if through_own else None,
         )
+        radius = 1 if plan.radius is None else arguments.number(plan.radius)
+        request = PathRequest(arguments.position(plan.start), arguments.position(plan.goal), walker, radius)
         return self._api.script.request_path(request)
 
     def _search(self, *filters: Any) -> list[Entity]:

@@ -7,6 +7,7 @@ from random import Random
 import pytest
 
 from lab.engine.geometry import Box, tile_at
+from lab.engine.sim.footing import BLOCKED, Flood, Footing, Walker
 from lab.engine.sim.pathfinding import PathRequest, find_path
 
 
@@ -85,8 +86,12 @@ def test_a_path_arrives_on_the_next_tick(engine, lua):
     assert lua("return {#global.found.path, global.found.path[4].position}") == "{4, {x = 3.5, y = 1.5}}"
 
 
+def walker(reach, through=None):
+    return Walker(Box.around((0, 0), reach), frozenset({"player-layer"}), passes_through=through)
+
+
 def walk(world, start, goal, through=None):
-    request = PathRequest(start, goal, Box.around((0, 0), 0.49), frozenset({"player-layer"}), 0.5, None, through)
+    request = PathRequest(start, goal, walker(0.49, through), 0.5)
     return find_path(world.surface, request)
 
 
@@ -111,3 +116,35 @@ def test_a_walled_in_goal_is_reached_only_by_those_who_may_cross_the_wall(engine
     assert walk(world, (0, 0), (6.5, 6.5)) is None
     assert walk(world, (6.5, 6.5), (0, 0)) is None
     assert walk(world, (0, 0), (6.5, 6.5), through=world.forces["player"])[-1] == (6.5, 6.5)
+
+
+def test_a_wide_walker_does_not_get_through_the_fence_of_trees_from_either_side(engine):
+    inside, outside = (0.5, 0.5), (-40.5, 120.5)
+    for ends in ((inside, outside), (outside, inside)):
+        assert find_path(engine.world.surface, PathRequest(*ends, walker(0.74), 0.5)) is None
+        assert find_path(engine.world.surface, PathRequest(*ends, walker(0.2), 0.5))[-1] == ends[1]
+
+
+@pytest.mark.parametrize("reach", [0.2, 0.49, 0.74, 1.2])
+def test_a_flood_covers_what_a_walk_from_tile_to_tile_does(engine, reach):
+    world, luck = engine.world, Random(0)
+    yard = set(Box(-30, -10, 10, 30).tiles())
+    for x, y in sorted(yard):
+        if x in (-30, 9) or y in (-10, 29) or (abs(x) + abs(y) > 8 and luck.random() < 0.04 / reach**1.3):
+            world.create("stone-wall", (x, y))
+    footing = Footing(world.surface, walker(reach))
+    for x, y in yard:
+        standing = Box.around((x + 0.5, y + 0.5), reach)
+        obstacle = world.surface.touches_water(standing) or world.surface.colliding(standing, walker(reach).layers)
+        assert (footing[x, y] == BLOCKED) == bool(obstacle)
+
+    walked, edge = set(), {(0, 0)}
+    while edge:
+        walked |= edge
+        beside = {side for x, y in edge for side in ((x, y - 1), (x + 1, y), (x, y + 1), (x - 1, y))}
+        edge = {tile for tile in beside - walked if footing[tile] != BLOCKED}
+    flood = Flood(footing, [(0, 0)])
+    while flood.spread():
+        pass
+    assert len(walked) > 100
+    assert set(filter(flood.covers, Box(-40, -20, 20, 40).tiles())) == walked
