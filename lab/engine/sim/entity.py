@@ -50,6 +50,19 @@ class Source(Protocol):
 
 
 class Entity:
+    # Past 30 other attributes, CPython gives each instance a dictionary of its own, which slows the simulation.
+    __slots__ = (
+        "box",
+        "direction",
+        "force",
+        "inventories",
+        "kind",
+        "position",
+        "prototype",
+        "search_order",
+        "valid",
+        "world",
+    )
     unit_number: int | None = None
     search_order: tuple[int, int, int]  # see `Surface`
 
@@ -109,6 +122,7 @@ class Entity:
 class Building(Entity):
     """An entity on the tile grid. It is its own source and sink, by way of its inventories."""
 
+    __slots__ = ("_givers", "_takers", "fluid_boxes", "pickup", "timer", "unit_number")
     turns: ClassVar[bool] = False
 
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
