@@ -139,6 +139,8 @@ class LabApp(App[None]):
             self._tabs.show(name)
             self.view.enter()
             self.redraw()
+            # The views ask for this too, but only after the screen has painted the old one again.
+            self.screen.refresh(repaint=False, layout=True)
 
     async def action_start(self) -> None:
         self.play.begin()
