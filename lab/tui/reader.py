@@ -5,32 +5,21 @@ from collections.abc import Callable, Iterable
 from typing import ClassVar
 
 from rich.console import Console, Group, RenderableType
-from rich.segment import Segment
 from rich.text import Text
 from textual import work
 from textual.binding import Binding, BindingType
 from textual.geometry import Size
-from textual.scroll_view import ScrollView
 from textual.strip import Strip
-from textual.widget import Widget
 
 from lab.display.text import plain
+from lab.tui.lines import LinePane
 
 Content = Callable[[], Iterable[RenderableType]]
 
 _LINGER_SECONDS = 0.6  # longer than between the keys of someone stepping through
 
 
-def message_line(pane: Widget, message: str, y: int) -> Strip:
-    """One line of what a pane says when it has nothing to draw."""
-    console, width = pane.app.console, pane.size.width
-    lines = Text(plain(message)).wrap(console, max(1, width - 2))
-    segments = [Segment(" "), *lines[y].render(console)] if y < len(lines) else []
-    return Strip(segments).adjust_cell_length(width).apply_style(pane.rich_style)
-
-
-class Reader(ScrollView, can_focus=True):
-    ALLOW_MAXIMIZE = True
+class Reader(LinePane, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("j", "scroll_down", show=False),
         Binding("k", "scroll_up", show=False),
@@ -72,9 +61,8 @@ class Reader(ScrollView, can_focus=True):
 
     def render_line(self, y: int) -> Strip:
         index = self.scroll_offset.y + y
-        return (self._lines[index] if index < len(self._lines) else Strip.blank(self._width)).apply_style(
-            self.rich_style
-        )
+        line = self._lines[index] if index < len(self._lines) else Strip.blank(self._width)
+        return line.apply_style(self.line_style)
 
     def _lay_out(self) -> None:
         self.workers.cancel_node(self)

@@ -14,7 +14,7 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from lab.tui.reader import message_line
+from lab.tui.lines import LinePane, message_line
 
 T = TypeVar("T")
 
@@ -28,8 +28,7 @@ class Heading(NamedTuple):
     left: bool = False  # left-aligned all the same
 
 
-class Rows(ScrollView, Generic[T], can_focus=True):
-    ALLOW_MAXIMIZE = True
+class Rows(LinePane, Generic[T], can_focus=True):
     COMPONENT_CLASSES: ClassVar[set[str]] = {"rows--heading", "rows--cursor"}
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down,j", "move(1)", show=False),
@@ -105,11 +104,10 @@ class Rows(ScrollView, Generic[T], can_focus=True):
         self.call_after_refresh(self._reveal_cursor)
 
     def render_line(self, y: int) -> Strip:
-        width = self.scrollable_content_region.width
         if self.empty and not self.items:
             return message_line(self, self.empty, y)
         index = self.scroll_offset.y + y - self._top
-        style = self.rich_style
+        style, width = self.line_style, self.line_width
         cells: Sequence[Text | str] = ()
         if y < self._top:
             style = self.get_component_rich_style("rows--heading")

@@ -12,8 +12,8 @@ from textual.widget import Widget
 from lab.display.scene import Machine, Point, Scene, Terrain
 from lab.display.stalls import why_stalled
 from lab.display.text import plain
+from lab.tui.lines import message_line
 from lab.tui.map.drawing import CLOSE, ZOOMS, Drawing, footprint, tiles_per_cell
-from lab.tui.reader import message_line
 
 _MARGIN = 1.5  # tiles left round the factory
 _PAN = 0.2  # of the pane, for each key
@@ -42,7 +42,7 @@ class MapPane(Widget, can_focus=True):
         super().__init__(id=id, classes="pane")
         self._terrain: Terrain | None = None
         self._scene: Scene | None = None
-        self._absence = ""
+        self._title = self._absence = ""
         self._chosen: Camera | None = None  # None fits the factory
         self._fitted = Camera(0, 0, CLOSE)
         self._drawn: tuple[object, Drawing] | None = None
@@ -53,7 +53,8 @@ class MapPane(Widget, can_focus=True):
 
     def show(self, title: str, terrain: Terrain | None, scene: Scene | None, absence: str = "") -> None:
         """`absence` says why there is no scene."""
-        self.border_title = Text(plain(title))
+        if title != self._title:  # setting it repaints the whole map
+            self._title, self.border_title = title, Text(plain(title))
         if (terrain, scene, absence) != (self._terrain, self._scene, self._absence):
             self._terrain, self._scene, self._absence = terrain, scene, absence
             self._aim(self._chosen)
