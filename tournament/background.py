@@ -5,6 +5,7 @@ share neither an event loop nor an interpreter lock with the game server.
 """
 
 import asyncio
+import os
 import pickle
 import socket
 import subprocess
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 _HEADER_BYTES = 4
 _GRACE_SECONDS = 5
+_TAIL_BYTES = 2000
 _PAUSE, _GO = b"p", b"g"
 
 
@@ -63,11 +65,15 @@ class BackgroundRun:
         except (asyncio.IncompleteReadError, ConnectionError):
             if self._stopped:
                 return
-            self._log.seek(0)
-            last_words = self._log.read().decode(errors="replace")[-2000:]
-            raise LabError(f"The tournament's process ended early.\n{last_words}".strip()) from None
+            raise LabError(f"The tournament's process ended early.\n{self.last_words()}".strip()) from None
         finally:
             writer.close()
+
+    def last_words(self) -> str:
+        """The end of what the process has printed, such as the progress of a download."""
+        log = self._log.fileno()
+        # The process shares the file's position, so this must not move it.
+        return os.pread(log, _TAIL_BYTES, max(0, os.fstat(log).st_size - _TAIL_BYTES)).decode(errors="replace")
 
     def pause(self, paused: bool) -> None:
         """While paused, running matches finish and no other starts. Call it once the tournament has started."""

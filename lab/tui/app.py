@@ -102,7 +102,7 @@ class LabApp(App[None]):
         self._status.update(status_line(board, play.activity, play.time_left), layout=False)
         notices = board.plan.notices if self._shown in ("setup", "live") else ()
         failures = play.failures if self._shown == "live" else ()
-        if (news := "\n".join([*failures, *play.news, *notices])) != self._news:
+        if (news := "\n".join(filter(None, [play.waiting_for, *failures, *play.news, *notices]))) != self._news:
             self._news, self._banner.display = news, bool(news)
             self._banner.update(Text(plain(news)))
         self.view.redraw()
@@ -204,6 +204,7 @@ class LabApp(App[None]):
             super()._handle_exception(error)
 
     def _redraw_if_stale(self) -> None:
+        self.play.listen()
         if self.play.stale:
             self.redraw()
 

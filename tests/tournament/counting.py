@@ -3,6 +3,7 @@
 import asyncio
 import json
 import random
+import sys
 from pathlib import Path
 
 from tournament.budget import Entry
@@ -48,6 +49,10 @@ class Counting:
     async def prepare(self, config):
         if config.name == "never ready":
             await asyncio.Event().wait()
+        if config.name == "slow to start":
+            print("Fetching the abacus.\nFetching the abacus: [3] of 9 beads", file=sys.stderr, flush=True)
+            while not Path("fetched").exists():
+                await asyncio.sleep(0.01)
 
     def resolve(self, config):
         for key in config.rules:

@@ -132,6 +132,14 @@ async def test_a_missing_widget_is_a_crash_at_any_other_time(tmp_path):
             await app.task
 
 
+async def test_a_slow_start_says_what_it_waits_for_until_a_step_is_played(tmp_path):
+    async with using(ready(tmp_path, {"a": "5 wait"}, head='name = "slow to start"')) as user:
+        await user.press("s")
+        await user.sees("STARTING", "Fetching the abacus: [3] of 9 beads")
+        (tmp_path / "fetched").touch()
+        await user.sees("after 1 step", without="Fetching")
+
+
 async def test_failed_policies_share_one_line_where_its_key_works(tmp_path):
     async with using(ready(tmp_path, {"a": "raise", "b": "raise"})) as user:
         await user.press("s")
