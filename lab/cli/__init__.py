@@ -14,7 +14,7 @@ def main() -> int:
         from lab.cli.commands import dispatch
 
         code = dispatch(sys.argv[1:])
-        print(end="", flush=True)
+        print(end="", flush=True)  # unlike sys.stdout.flush(), this allows for a closed stdout
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     except BrokenPipeError:  # the reader, such as `head`, has all it wants
