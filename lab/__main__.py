@@ -6,6 +6,6 @@ if __name__ == "__main__":
     if not sys.flags.safe_path and Path(sys.path[0]) != Path(__file__).parent.parent:
         del sys.path[0]
 
-    from lab.cli import main
+    from lab.views.cli import main
 
     sys.exit(main())

@@ -1,4 +1,4 @@
-"""Measure the engineer baseline on throughput tasks, and print the table of docs/engineer.md.
+"""Measure the engineer baseline on throughput tasks, and print the table of docs/reference/engineer.md.
 
     python scripts/engineer_tasks.py [TASK...]
 

@@ -6,11 +6,11 @@ import tempfile
 from contextlib import chdir
 from pathlib import Path
 
-from lab.cli.flags import Hosting
-from lab.inputs import Request
-from lab.tui.app import LabApp
-from lab.tui.launcher import Launcher
-from lab.tui.status import Activity
+from lab.tools.inputs import Request
+from lab.views.cli.flags import Hosting
+from lab.views.tui.app import LabApp
+from lab.views.tui.launcher import Launcher
+from lab.views.tui.status import Activity
 
 ROOT = Path(__file__).resolve().parent.parent
 WEB_FONT = re.compile(r"@font-face \{.*?\}", re.DOTALL)  # a picture should fetch nothing
@@ -43,7 +43,7 @@ async def photograph() -> None:
         for name, keys in PICTURES.items():
             await pilot.press(*keys)
             await pilot.pause(0.5)
-            path = ROOT / "docs" / f"app-{name}.svg"
+            path = ROOT / "docs" / "images" / f"app-{name}.svg"
             picture = app.export_screenshot(title="lab tui", simplify=True)
             path.write_text(WEB_FONT.sub("", picture), encoding="utf-8")
             print(path)

@@ -21,7 +21,7 @@ from tournament.errors import LabError
 from tournament.events import Event, TournamentEnded
 
 if TYPE_CHECKING:
-    from tournament.config import Config
+    from tournament.config.model import Config
     from tournament.executor import Executor
 
 _HEADER_BYTES = 4
@@ -105,8 +105,8 @@ async def _serve(channel: socket.socket) -> None:
     go.set()
     try:
         async with await _receive(reader) as executor:
+            from tournament.run_folder.writer import claim
             from tournament.runner import run_tournament
-            from tournament.store import claim
 
             async def play(config: "Config", out: Path | None, jobs: int | None) -> None:
                 await executor.prepare(config)

@@ -7,13 +7,13 @@ from statistics import fmean
 
 from msgspec import Struct
 
-from tournament.config import Config
+from tournament.config.model import Config
 from tournament.events import Emit, Event, MatchFaulted, MatchFinished, TournamentStarted
 from tournament.executor import Executor
 from tournament.records import Fixture
+from tournament.run_folder.writer import RunFolder
 from tournament.runner import run_tournament
-from tournament.sequential import BettingTest, Verdict
-from tournament.store import RunFolder
+from tournament.statistics.sequential import BettingTest, Verdict
 
 
 class Comparison(Struct, frozen=True, kw_only=True):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Protocol, Self
 from tournament.errors import LabError
 
 if TYPE_CHECKING:
-    from tournament.config import Config
+    from tournament.config.model import Config
     from tournament.events import GameEvent
     from tournament.game import Games, Match, Outcome
 

@@ -8,7 +8,7 @@ from string import ascii_uppercase
 from typing import Any, Protocol, Self
 
 from tournament.budget import Budget, unlimited
-from tournament.config import Config, HostedGame, Player
+from tournament.config.model import Config, HostedGame, Player
 from tournament.events import GameEvent
 from tournament.records import Limits, SeatOutcome
 

@@ -16,8 +16,8 @@ from tournament.events import Emit, GameEvent, MatchFaulted, MatchFinished, Matc
 from tournament.executor import Executor
 from tournament.game import Match, Outcome
 from tournament.records import Fault, Fixture, MatchRecord
+from tournament.run_folder.writer import RunFolder
 from tournament.schedule import version_of
-from tournament.store import RunFolder
 
 
 class _Edited(HostFault):

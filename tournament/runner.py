@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from tournament.config import Config
-from tournament.config_file import dump_config
+from tournament.config.file import dump_config
+from tournament.config.model import Config
 from tournament.events import (
     Emit,
     Event,
@@ -19,12 +19,12 @@ from tournament.events import (
     TournamentStarted,
 )
 from tournament.executor import Executor
-from tournament.expectations import unmet
 from tournament.job import Job
 from tournament.records import Plan
+from tournament.run_folder.writer import RunFolder
 from tournament.schedule import schedule
-from tournament.standings import Tally
-from tournament.store import RunFolder
+from tournament.statistics.expectations import unmet
+from tournament.statistics.standings import Tally
 from tournament.together import together
 
 

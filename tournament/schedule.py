@@ -9,7 +9,7 @@ from itertools import combinations, product
 from math import comb
 from pathlib import Path
 
-from tournament.config import Config, Player
+from tournament.config.model import Config, Player
 from tournament.digest import digest
 from tournament.errors import ConfigError
 from tournament.game import Game, Games, Match

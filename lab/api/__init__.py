@@ -1,4 +1,4 @@
-"""The lab from Python. docs/api.md describes it."""
+"""The lab from Python. docs/reference/api.md describes it."""
 
 from lab.api.lab import Lab
 from lab.api.results import PlayedMatch, PlayedSeat, Run, open_run

@@ -9,15 +9,15 @@ from typing import Self
 
 from lab.api.loop import LoopThread
 from lab.api.results import PlayedMatch, Run, open_run
-from lab.games import Games
-from lab.inputs import DEFAULT_CONFIG, Request, comparison_config, match_config
+from lab.games.registry import Games
+from lab.tools.inputs import DEFAULT_CONFIG, Request, comparison_config, match_config
 from tournament.comparison import Comparison, run_comparison
-from tournament.config import Config
+from tournament.config.model import Config
 from tournament.errors import HostFault, LabError
 from tournament.events import Emit, Event
 from tournament.executor import executor_for
+from tournament.run_folder.writer import RunFolder, claim
 from tournament.runner import run_match, run_tournament
-from tournament.store import RunFolder, claim
 
 StrPath = str | PathLike[str]
 

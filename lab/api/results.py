@@ -9,7 +9,7 @@ from typing import Any
 from tournament.errors import unknown
 from tournament.events import MatchFaulted, MatchFinished, PolicyFailed, StandingsChanged, StepPlayed, TournamentStarted
 from tournament.records import Fixture, Plan, SeatOutcome, Standing, Usage
-from tournament.stored import REPLAY, RESULTS, StoredRun
+from tournament.run_folder.reader import REPLAY, RESULTS, StoredRun
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import time
 
 from docker.errors import APIError
 
-from lab.containers.blueprint import MEMORY_BYTES, RCON_PORT, Blueprint
+from lab.containers.container_spec import MEMORY_BYTES, RCON_PORT, ContainerSpec
 from lab.containers.daemon import Details, Docker, inspect, reason, remove
 from lab.containers.names import LOOPBACK
 from lab.containers.rcon import Unhealthy, WrongPassword, check_health
@@ -29,7 +29,7 @@ class FactorioContainer:
     last had it, so the next holder can tell a used world even if the last one was killed.
     """
 
-    def __init__(self, session: Session, blueprint: Blueprint, lease: Lease) -> None:
+    def __init__(self, session: Session, blueprint: ContainerSpec, lease: Lease) -> None:
         self._session, self._blueprint, self._lease = session, blueprint, lease
         self._api, self._name = session.api, lease.name
         self._started_at = ""

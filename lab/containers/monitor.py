@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from docker.errors import NotFound
 
-from lab.containers import standing
-from lab.containers.blueprint import RCON_PORT
+from lab.containers import persistent_pool
+from lab.containers.container_spec import RCON_PORT
 from lab.containers.daemon import Details, Docker, engine, inspect, owned_by, remove
 from lab.containers.factorio import published_port, read_log
 from lab.containers.names import LOOPBACK
@@ -37,7 +37,7 @@ class Monitor:
     def read(self) -> list[Reading]:
         """Factorio servers only: a policy's container is its match's business, and its log may hold secrets."""
         with engine() as api:
-            pool = {member.name: member for member in standing.members(api)}
+            pool = {member.name: member for member in persistent_pool.members(api)}
             runs = [folder.name for folder in state_folder("runs").glob("*/*")]
             others = [found["Names"][0].removeprefix("/") for owner in runs for found in owned_by(api, owner)]
             described = [(name, inspect(api, name)) for name in [*pool, *sorted(others)]]
@@ -67,7 +67,7 @@ class Monitor:
         finally:
             lease.release()
 
-    def _reading(self, api: Docker, name: str, details: Details, member: standing.Member | None) -> Reading:
+    def _reading(self, api: Docker, name: str, details: Details, member: persistent_pool.Member | None) -> Reading:
         state, port = details["State"]["Status"], published_port(details)
         cpu, memory = self._usage(api, name) if state == "running" else (None, None)
         address = f"{LOOPBACK}:{port}" if port else ""
@@ -90,6 +90,6 @@ def _lease(server: Reading) -> Lease:
     if server.number is None:
         raise LabError("This server belongs to a run, which removes it when it ends. Stop that run instead.")
     try:
-        return Lease(standing.folder() / server.name)
+        return Lease(persistent_pool.folder() / server.name)
     except BlockingIOError:
         raise LabError(f"A match is playing on server {server.number}. Wait for it, or stop its run.") from None

@@ -14,7 +14,7 @@ from docker.types import LogConfig, Mount
 from lab.containers.daemon import DockerProblem, inspect, remove
 from lab.containers.names import LOOPBACK, OWNER_LABEL, Exposure
 from lab.containers.session import Session
-from tournament.config import Player
+from tournament.config.model import Player
 from tournament.errors import HostFault
 
 DEFAULT_CPUS = 1.0

@@ -4,8 +4,8 @@ import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from lab.containers import standing
-from lab.containers.blueprint import Blueprint, platform_of
+from lab.containers import persistent_pool
+from lab.containers.container_spec import ContainerSpec, platform_of
 from lab.containers.factorio import OVER_CAPACITY, FactorioContainer, capacity, make_all_ready
 from lab.containers.images import Notify, pull_if_absent
 from lab.containers.names import FLE_IMAGE
@@ -20,7 +20,7 @@ from tournament.errors import HostFault, LabError
 class ContainerPool:
     def __init__(self, session: Session, image: str, notify: Notify) -> None:
         self._session, self._notify = session, notify
-        self._blueprint = Blueprint(image, platform_of(session.info), session.owner, secrets.token_hex(16))
+        self._blueprint = ContainerSpec(image, platform_of(session.info), session.owner, secrets.token_hex(16))
         self._queue = ServerQueue(notify)
 
     async def prepare(self, seats: int) -> None:
@@ -59,10 +59,10 @@ class ContainerPool:
 
     async def _take(self, count: int) -> list[FactorioContainer]:
         session, blueprint = self._session, self._blueprint
-        members = await session.call(lambda: standing.members(session.api))
+        members = await session.call(lambda: persistent_pool.members(session.api))
         names = [member.name for member in members if member.image == blueprint.image]
         if len(names) >= count:
-            folder, blueprint = standing.folder(), standing.blueprint(blueprint.image, blueprint.platform)
+            folder, blueprint = persistent_pool.folder(), persistent_pool.blueprint(blueprint.image, blueprint.platform)
         else:
             folder, names = session.folder, [session.name(n + 1) for n in range(max(count, capacity(session.info)))]
         return [FactorioContainer(session, blueprint, lease) for lease in lease_some(folder, names, count)]

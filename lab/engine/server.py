@@ -1,6 +1,6 @@
 """The engine as its users see it: console commands, and a clock that only they move."""
 
-from lab.engine.api.game import Api
+from lab.engine.lua_api.game import Api
 from lab.engine.sim.lab_map import lab_world
 
 _LUA_COMMANDS = {"/c", "/command", "/sc", "/silent-command"}

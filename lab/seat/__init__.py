@@ -9,11 +9,11 @@ This module is the whole interface, and importing it loads neither FLE nor the e
             final = await seat.finish()
 """
 
-from lab.seat.confinement import confinement_problem
+from lab.process.sandbox import confinement_problem
 from lab.seat.handle import Seat
 from lab.seat.launcher import ForkServer
 from lab.seat.tasks import OPEN_PLAY, TASK_KEYS, THROUGHPUT_TASK_KEYS
-from lab.seat.values import Briefing, ClockMode, FinalOutcome, SeatLost, SeatSpec, Server, Snapshot, StepOutcome
+from lab.seat.types import Briefing, ClockMode, FinalOutcome, SeatLost, SeatSpec, Server, Snapshot, StepOutcome
 
 __all__ = [
     "OPEN_PLAY",

@@ -16,7 +16,7 @@ import traceback
 from contextlib import suppress
 from typing import TYPE_CHECKING, NoReturn
 
-from lab.seat.channel import Channel, encode
+from lab.process.channel import Channel, encode
 from lab.seat.child import STARTED, Role
 
 if TYPE_CHECKING:

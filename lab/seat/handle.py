@@ -5,8 +5,8 @@ import socket
 from dataclasses import asdict
 from typing import Any, Self
 
-from lab.seat import channel
-from lab.seat.values import Briefing, FinalOutcome, SeatLost, SeatSpec, StepOutcome
+from lab.process import channel
+from lab.seat.types import Briefing, FinalOutcome, SeatLost, SeatSpec, StepOutcome
 
 
 class Seat:

@@ -7,11 +7,11 @@ import subprocess
 import sys
 from typing import Any, Literal, Self
 
-from lab.seat import channel
+from lab.process import channel
+from lab.process.sandbox import confinement_problem
 from lab.seat.child import Role, start_child
-from lab.seat.confinement import confinement_problem
 from lab.seat.handle import Seat
-from lab.seat.values import SeatLost, SeatSpec
+from lab.seat.types import SeatLost, SeatSpec
 
 StartMethod = Literal["fork", "spawn"]
 

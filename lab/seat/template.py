@@ -4,13 +4,13 @@ import socket
 from typing import Any
 
 from lab.engine import Engine
+from lab.process.channel import Channel
 from lab.seat import host, program
-from lab.seat.channel import Channel
 from lab.seat.child import Role
 from lab.seat.clock import SimulatedClock
-from lab.seat.hooks import boot_as_the_league_does
-from lab.seat.hooks.shortcuts import install_shortcuts
 from lab.seat.host.terrain import read_map
+from lab.seat.patches import boot_as_the_league_does
+from lab.seat.patches.shortcuts import install_shortcuts
 
 
 class Template:

@@ -1,1 +1,1 @@
-"""Benchmarks. Each module times one thing and prints its figures; docs/performance.md explains them."""
+"""Benchmarks. Each module times one thing and prints its figures; docs/reference/performance.md explains them."""

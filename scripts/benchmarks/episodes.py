@@ -10,8 +10,8 @@ from statistics import median
 
 import psutil
 
-from lab.game.factorio import Factorio
-from tournament.config import Config, Player
+from lab.games.factorio.game import Factorio
+from tournament.config.model import Config, Player
 from tournament.events import GameEvent, StepPlayed
 from tournament.game import Match
 

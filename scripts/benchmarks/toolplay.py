@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from lab.toolplay import BELT, LINE, require
+from lab.games.factory_sim import BELT, LINE, require
 from tournament.errors import LabError
 
 SCENES = 64
@@ -30,10 +30,10 @@ def added_milliseconds(task: str, scene_number: int) -> float:
 
     What is left is checking, folding, the reply and the replay's snapshot. `finish` is all simulation, and left out.
     """
-    from lab.toolplay.builder import play_builder
-    from lab.toolplay.rollout import Rollout
-    from lab.toolplay.rules import Rules
-    from lab.toolplay.simulator import draw_scene
+    from lab.games.factory_sim.builder import play_builder
+    from lab.games.factory_sim.rollout import Rollout
+    from lab.games.factory_sim.rules import Rules
+    from lab.games.factory_sim.simulator import draw_scene
 
     traced, through_tools, bare = (Rollout(draw_scene(task, "train", scene_number), Rules()) for _ in range(3))
     traced.simulation.world = world = _Traced(traced.simulation.world)

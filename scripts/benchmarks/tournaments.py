@@ -10,13 +10,13 @@ from pathlib import Path
 import msgspec
 import psutil
 
-from lab.game.factorio import Factorio
+from lab.games.factorio.game import Factorio
 from scripts.benchmarks.timing import LAB, seconds_of
-from tournament.config_file import dump_config, load_config
+from tournament.config.file import dump_config, load_config
 from tournament.records import MatchRecord, SeatOutcome
+from tournament.run_folder.reader import RECORD, RESULTS
+from tournament.run_folder.writer import claim
 from tournament.schedule import schedule
-from tournament.store import claim
-from tournament.stored import RECORD, RESULTS
 
 
 def write_config(folder: Path, players: int, settings: str) -> Path:

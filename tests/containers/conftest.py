@@ -1,6 +1,6 @@
 import pytest
 
-from lab.game.worlds import Worlds
+from lab.games.factorio.worlds import Worlds
 
 
 @pytest.fixture

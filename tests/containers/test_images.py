@@ -11,7 +11,7 @@ from aiohttp import web
 
 from lab.containers import images
 from lab.containers.daemon import DockerProblem
-from lab.game.server import listening
+from lab.games.factorio.server import listening
 from tournament.errors import LabError
 
 MANIFEST = "application/vnd.docker.distribution.manifest.v2+json"

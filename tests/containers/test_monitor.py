@@ -1,6 +1,6 @@
 import pytest
 
-from lab.containers import standing
+from lab.containers import persistent_pool
 from lab.containers.daemon import DockerProblem
 from lab.containers.monitor import Monitor
 from tournament.errors import LabError
@@ -18,7 +18,7 @@ async def test_a_server_that_a_match_holds_is_listed_and_left_alone(standin, wor
         assert (own.number, own.address, own.in_use) == (None, str(server), True)
         with pytest.raises(LabError, match="belongs to a run"):
             monitor.remove(own)
-    await standing.up(1, standin.image, lambda _: None)
+    await persistent_pool.up(1, standin.image, lambda _: None)
     async with worlds.seats(standin.world, 1) as (server,):
         monitor.read()
         member = monitor.read()[0]

@@ -10,17 +10,17 @@ import psutil
 import pytest
 from factorio_rcon import RCONClient
 
-from lab.cli.servers import servers as lab_servers
-from lab.containers import standing
+from lab.containers import persistent_pool
 from lab.containers.factorio import capacity
-from lab.game.worlds import Worlds
+from lab.games.factorio.worlds import Worlds
+from lab.views.cli.servers import servers as lab_servers
 from tournament.errors import HostFault, LabError
 
 # Takes a server, leaves its mark on the world, and never gives it back.
 HOLDER = """
 import asyncio, sys
 from factorio_rcon import RCONClient
-from lab.game.worlds import Worlds
+from lab.games.factorio.worlds import Worlds
 async def hold():
     async with Worlds().seats(sys.argv[1], 1) as (server,):
         RCONClient(server.host, server.port, server.password).send_command("/sc mark = 1")
@@ -131,13 +131,13 @@ async def test_the_standing_pool_from_up_to_down(standin, holder, capsys):
         await asyncio.to_thread(command, *bound.args, **bound.kwargs)
         return capsys.readouterr().out
 
-    await standing.up(1, standin.image, print)
-    password = standing.folder() / "password"
-    assert password.stat().st_mode & 0o077 == 0 == standing.folder().stat().st_mode & 0o077
+    await persistent_pool.up(1, standin.image, print)
+    password = persistent_pool.folder() / "password"
+    assert password.stat().st_mode & 0o077 == 0 == persistent_pool.folder().stat().st_mode & 0o077
     log = await lab("logs")
     assert "--rcon-password [redacted]" in log and password.read_text().strip() not in log
     with pytest.raises(LabError, match="already runs"):
-        await standing.up(1, "another", print)
+        await persistent_pool.up(1, "another", print)
 
     run = await holder()
     assert [(row["number"], row["in_use"]) for row in json.loads(await lab("ls", "--json"))] == [(1, True)]

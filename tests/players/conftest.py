@@ -3,7 +3,7 @@ from contextlib import AsyncExitStack
 import pytest
 from aiohttp import web
 
-from lab.game.server import listening
+from lab.games.factorio.server import listening
 
 
 @pytest.fixture

@@ -7,14 +7,14 @@ import sys
 from pathlib import Path
 
 from tournament.budget import Entry
-from tournament.config_file import load_config
+from tournament.config.file import load_config
 from tournament.errors import ConfigError, HostFault, choose
 from tournament.events import PolicyFailed, StepPlayed
 from tournament.executor import Local
 from tournament.game import Outcome
 from tournament.records import SeatOutcome
+from tournament.run_folder.writer import claim
 from tournament.runner import run_tournament
-from tournament.store import claim
 
 REFERENCES = {"small": 1.0, "large": 100.0}
 

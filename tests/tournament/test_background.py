@@ -7,11 +7,11 @@ import pytest
 
 from tests.tournament import counting
 from tournament.background import BackgroundRun
-from tournament.config_file import load_config
+from tournament.config.file import load_config
 from tournament.errors import LabError
 from tournament.events import StepPlayed
 from tournament.executor import Local
-from tournament.store import claim
+from tournament.run_folder.writer import claim
 
 
 def config_of(folder, policies, head=""):

@@ -2,11 +2,11 @@ import asyncio
 
 from tests.tournament.counting import Counting, write_config
 from tournament.comparison import run_comparison
-from tournament.config_file import load_config
+from tournament.config.file import load_config
 from tournament.errors import HostFault
 from tournament.executor import Local
 from tournament.game import Outcome
-from tournament.store import claim
+from tournament.run_folder.writer import claim
 
 
 async def compare(folder, new, old, game=None, rounds=100, jobs=2):

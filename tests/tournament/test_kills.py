@@ -6,7 +6,7 @@ import sys
 import time
 
 from tests.tournament.counting import play, write_config
-from tournament.stored import StoredRun
+from tournament.run_folder.reader import StoredRun
 
 RUNNER = """
 import asyncio, pathlib, sys

@@ -5,7 +5,7 @@ import pytest
 
 from tests.tournament.counting import Counting, play, write_config
 from tournament.events import MatchFaulted, MatchFinished, StandingsChanged, StepPlayed, TournamentEnded
-from tournament.stored import StoredRun
+from tournament.run_folder.reader import StoredRun
 
 THREE = {"low": "1", "high": "2 3", "mid": "4 error"}
 

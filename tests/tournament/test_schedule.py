@@ -4,7 +4,7 @@ from itertools import permutations
 import pytest
 
 from tests.tournament.counting import Counting, write_config
-from tournament.config_file import load_config
+from tournament.config.file import load_config
 from tournament.schedule import count_matches, schedule
 
 

@@ -16,12 +16,12 @@ from msgspec.structs import replace
 from tournament.budget import Budget
 from tournament.cluster import worker
 from tournament.cluster.budget import answer, budget_topic
-from tournament.cluster.parcels import Order, Report
-from tournament.config import Config
+from tournament.cluster.payloads import Order, Report
+from tournament.config.model import Config
 from tournament.errors import HostFault, LabError
 from tournament.events import GameEvent, PolicyFailed
 from tournament.game import Games, Match, Outcome
-from tournament.store import writing
+from tournament.run_folder.writer import writing
 
 CONNECT_SECONDS = 10
 FIRST_WORKER_SECONDS = 60

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from tournament.budget import Budget
 from tournament.cluster.budget import relayed_budget
-from tournament.cluster.parcels import Order, Report
+from tournament.cluster.payloads import Order, Report
 from tournament.errors import LabError
 from tournament.events import GameEvent, PolicyFailed, StepPlayed
 from tournament.game import Games, Outcome

@@ -13,7 +13,7 @@ from lab.engine.sim.entity import Entity
 from lab.engine.sim.schedule import Schedule, Timer
 
 if TYPE_CHECKING:
-    from lab.engine.sim.terminals import Plug
+    from lab.engine.sim.power_connections import Plug
 
 PERIOD = 60  # ticks
 SOLAR, STEAM, STORAGE = range(3)  # the order in which generators are drawn on

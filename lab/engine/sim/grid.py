@@ -7,9 +7,9 @@ from lab.engine.geometry import Box
 from lab.engine.prototypes import ENTITIES
 from lab.engine.sim.electricity import Network
 from lab.engine.sim.entity import Entity
+from lab.engine.sim.power_connections import Terminal
 from lab.engine.sim.schedule import Schedule
 from lab.engine.sim.surface import Surface, kinds_where
-from lab.engine.sim.terminals import Terminal
 
 _POLES = kinds_where(lambda prototype, _: prototype.type == "electric-pole")
 _WIDEST_SUPPLY = max(prototype.supply_area_distance for prototype in ENTITIES.values())

@@ -7,8 +7,8 @@ from lab.engine.sim.entity import Building
 from lab.engine.sim.force import Force
 from lab.engine.sim.inventory import Inventory, ModuleInventory
 from lab.engine.sim.power import FUELS, Burner, Power
+from lab.engine.sim.power_connections import Plug
 from lab.engine.sim.status import Status
-from lab.engine.sim.terminals import Plug
 
 if TYPE_CHECKING:
     from lab.engine.sim.world import World

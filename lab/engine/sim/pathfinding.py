@@ -7,8 +7,8 @@ from math import dist, inf
 
 from lab.engine.errors import Unsimulated
 from lab.engine.geometry import Box, Position, Tile, centre_of, tile_at
-from lab.engine.sim.footing import BLOCKED, Flood, Footing, Walker
 from lab.engine.sim.surface import Surface
+from lab.engine.sim.walkability import BLOCKED, Flood, Footing, Walker
 
 # Whole numbers, so that equal costs are equal and ties break the same way everywhere.
 _STRAIGHT, _DIAGONAL = 100, 141

@@ -11,9 +11,9 @@ from lab.engine.prototypes import ENTITIES
 from lab.engine.sim.belts.network import BeltNetwork
 from lab.engine.sim.entities import make
 from lab.engine.sim.entity import Building, Entity, snapped
+from lab.engine.sim.fluid_networks import Plumbing
 from lab.engine.sim.force import FORCES, Force
 from lab.engine.sim.grid import PowerGrid
-from lab.engine.sim.plumbing import Plumbing
 from lab.engine.sim.schedule import Schedule
 from lab.engine.sim.surface import Surface
 

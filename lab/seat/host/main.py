@@ -6,17 +6,17 @@ import traceback
 from fle.eval.tasks import TaskFactory
 
 from lab.engine import Engine
-from lab.seat.channel import Channel, Message
+from lab.process.channel import Channel, Message
 from lab.seat.clock import SimulatedClock
-from lab.seat.hooks import LabInstance
 from lab.seat.host.league import league_warnings
 from lab.seat.host.remote import WallClock, WorldLost
-from lab.seat.host.renewal import set_up
 from lab.seat.host.runner import Run, Runner
+from lab.seat.host.server_reset import set_up
 from lab.seat.host.throughput import ThroughputMeter
 from lab.seat.host.view import View, read_view
+from lab.seat.patches import LabInstance
 from lab.seat.tasks import THROUGHPUT_TASK_KEYS
-from lab.seat.values import FinalOutcome, SeatLost, SeatSpec, Server, StepOutcome
+from lab.seat.types import FinalOutcome, SeatLost, SeatSpec, Server, StepOutcome
 from lab.seat.world import Clock, InstantLink, TimedLink, World
 
 _WAY_OUT = "Try --world docker."

@@ -3,9 +3,9 @@
 import socket
 import time
 
-from lab.seat.channel import Channel, Message
+from lab.process.channel import Channel, Message
 from lab.seat.child import Role, end_child, start_child
-from lab.seat.values import SeatLost
+from lab.seat.types import SeatLost
 
 _START_SECONDS = 120  # A spawned process boots FLE first, perhaps on a busy machine.
 

@@ -4,7 +4,7 @@ import time
 
 from factorio_rcon import InvalidPassword, RCONBaseError, RCONClient
 
-from lab.seat.values import Server
+from lab.seat.types import Server
 
 _PULSE = "/sc rcon.print(1)"
 _PULSE_SECONDS = 0.5

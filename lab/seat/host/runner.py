@@ -4,12 +4,12 @@ import signal
 import socket
 from dataclasses import dataclass, replace
 
-from lab.seat.channel import Message
+from lab.process.channel import Message
 from lab.seat.gate import Refusal, admit
-from lab.seat.host.gifts import GiftWatch
+from lab.seat.host.action_time import ActionTimeDebt
 from lab.seat.host.process import ProcessFailed, ProgramProcess
-from lab.seat.host.toll import Toll
-from lab.seat.values import HABIT_LIMIT, MOST_HABITS, OUT_OF_MEMORY_EXIT_CODE, OUTPUT_LIMIT, SeatSpec
+from lab.seat.host.unearned_items import UnearnedItems
+from lab.seat.types import HABIT_LIMIT, MOST_HABITS, OUT_OF_MEMORY_EXIT_CODE, OUTPUT_LIMIT, SeatSpec
 from lab.seat.world import Clock, TimedLink, World
 
 # The program process keeps its own real-time limit. This far looser one is for when that fails,
@@ -40,8 +40,8 @@ class Runner:
 
     def __init__(self, requests: socket.socket, spec: SeatSpec, world: World, clock: Clock, initial_score: float):
         self._requests, self._clock, self._link = requests, clock, TimedLink(world, clock)
-        self._toll = Toll(world, spec.game_speed)
-        self._gifts = GiftWatch(world)
+        self._toll = ActionTimeDebt(world, spec.game_speed)
+        self._gifts = UnearnedItems(world)
         self._timeout = spec.program_timeout_seconds
         self._on_wall_clock = spec.server is not None
         self._deadline = 0.0

@@ -8,7 +8,7 @@ from fle.env.utils.achievements import calculate_achievements
 from fle.eval.tasks import ThroughputTask
 
 from lab.seat.clock import TICKS_PER_SECOND
-from lab.seat.hooks import LabInstance
+from lab.seat.patches import LabInstance
 
 
 class ThroughputMeter:

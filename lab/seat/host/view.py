@@ -10,8 +10,8 @@ from fle.commons.models.achievements import ProductionFlows
 from fle.env.entities import Pipe, TransportBelt
 
 from lab.seat.clock import TICKS_PER_SECOND
-from lab.seat.hooks import LabInstance
-from lab.seat.values import Snapshot
+from lab.seat.patches import LabInstance
+from lab.seat.types import Snapshot
 
 _RAW_TEXT_LIMIT = 131_072
 

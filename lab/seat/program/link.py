@@ -2,8 +2,8 @@
 
 import threading
 
-from lab.seat.channel import Channel, Message
-from lab.seat.hooks import ProgramRefused, ProgramTimeout
+from lab.process.channel import Channel, Message
+from lab.seat.patches import ProgramRefused, ProgramTimeout
 
 
 class HostLink:

@@ -8,13 +8,13 @@ import sys
 import numpy.random
 from fle.env import Position
 
-from lab.seat.channel import Channel
-from lab.seat.confinement.lock import confine_or_report
-from lab.seat.hooks import LabInstance
+from lab.process.channel import Channel
+from lab.process.sandbox.lock import confine_or_report
+from lab.seat.patches import LabInstance
 from lab.seat.program.link import HostLink
 from lab.seat.program.simulated_time import simulated_time_module
 from lab.seat.program.watchdog import Watchdog
-from lab.seat.values import HABIT_LIMIT, OUT_OF_MEMORY_EXIT_CODE, OUTPUT_LIMIT
+from lab.seat.types import HABIT_LIMIT, OUT_OF_MEMORY_EXIT_CODE, OUTPUT_LIMIT
 
 _ROOM_TO_GO_ON = 32 << 20  # bytes
 

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from lab.models import LedgerMeter, providers
+from lab.policy.llm_credentials import LedgerMeter, providers
 from players.__main__ import chosen_policy
 from players.burner_player import BurnerPolicy
 from players.client import PlayerError

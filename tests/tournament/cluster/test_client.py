@@ -12,11 +12,11 @@ from lab.api import Lab, open_run
 from tests.tournament.counting import Counting, play, write_config
 from tournament.cluster import client
 from tournament.cluster.client import Cluster
-from tournament.config_file import load_config
+from tournament.config.file import load_config
 from tournament.errors import LabError
 from tournament.events import MatchFaulted, PolicyFailed, StepPlayed
+from tournament.run_folder.writer import claim
 from tournament.runner import run_tournament
-from tournament.store import claim
 
 
 @pytest.fixture

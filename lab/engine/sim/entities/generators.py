@@ -7,8 +7,8 @@ from lab.engine.sim.electricity import PERIOD, SOLAR, STEAM, STORAGE, Network
 from lab.engine.sim.entity import Building
 from lab.engine.sim.fluids import DROP, FluidBox
 from lab.engine.sim.force import Force
+from lab.engine.sim.power_connections import Outlet
 from lab.engine.sim.status import Status
-from lab.engine.sim.terminals import Outlet
 
 if TYPE_CHECKING:
     from lab.engine.sim.world import World

@@ -1,0 +1,159 @@
+"""LuaEntity. The game has one class for all types of entity; this is the part of it that they all have."""
+
+from functools import cached_property
+from typing import Any
+
+from lab.engine.geometry import Position, turned
+from lab.engine.lua_api import arguments
+from lab.engine.lua_api.bridge import Table, remembered
+from lab.engine.lua_api.entity_parts import CharacterPart, ElectricPart, LogisticsPart, MachinePart, NaturePart
+from lab.engine.lua_api.fluidbox import LuaFluidBox
+from lab.engine.lua_api.inventory import LuaInventory
+from lab.engine.prototypes import ITEMS
+from lab.engine.sim.belts.entities import Conveyor
+from lab.engine.sim.entity import Building, Role
+
+# The game's inventory numbers, and what each means in order of preference.
+_ROLES: dict[int, tuple[Role, ...]] = {
+    1: ("fuel", "main"),
+    2: ("input",),
+    3: ("output",),
+    5: ("cargo",),
+    6: ("burnt_result", "result"),
+}
+
+
+class LuaEntity(CharacterPart, ElectricPart, LogisticsPart, MachinePart, NaturePart):
+    def locate(self) -> Position:
+        return self.entity.position
+
+    @cached_property
+    def name(self) -> str:
+        return self.entity.prototype.name
+
+    @cached_property
+    def type(self) -> str:
+        return self.entity.prototype.type
+
+    @cached_property
+    def unit_number(self) -> int | None:
+        return self.entity.unit_number
+
+    @cached_property
+    def prototype(self) -> Table:
+        return self._api.catalogue.entities[self.entity.prototype.name]
+
+    @cached_property
+    def surface(self) -> Table:
+        return self._api.surface.proxy
+
+    @cached_property
+    def force(self) -> Table:
+        return self._api.forces[self.entity.force.name].proxy
+
+    @cached_property
+    def health(self) -> float | None:
+        return self.entity.prototype.max_health
+
+    @cached_property
+    def grid(self) -> None:
+        return None
+
+    @cached_property
+    def rotatable(self) -> bool:
+        return True
+
+    @cached_property
+    def fluidbox(self) -> LuaFluidBox:
+        return LuaFluidBox(self._api, self.entity)
+
+    @property
+    def status(self) -> int | None:
+        return self.entity.status
+
+    @property
+    def energy(self) -> float:
+        return self.entity.energy
+
+    @property
+    def bounding_box(self) -> dict[str, Any]:
+        return arguments.corners(self.entity.box)
+
+    @property
+    def orientation(self) -> float:
+        return self.entity.direction / 8
+
+    @property
+    def direction(self) -> int:
+        return self.entity.direction
+
+    @direction.setter
+    def direction(self, direction: int) -> None:
+        self._move(self.entity.position, arguments.direction(direction))
+
+    def _set_appearance(self, value: Any) -> None:
+        """Nothing is drawn, and nothing does damage."""
+
+    color = graphics_variation = destructible = property(lambda self: None, _set_appearance)
+
+    def rotate(self, options: Table = None) -> bool:
+        before = self.entity.direction
+        self._move(self.entity.position, turned(before, -1 if options and options.reverse else 1))
+        return self.entity.direction != before
+
+    def teleport(self, position: Table) -> bool:
+        """The game moves nothing that is part of a belt or a pipe."""
+        entity = self.entity
+        if isinstance(entity, Conveyor) or (isinstance(entity, Building) and entity.fluid_boxes):
+            return False
+        self._move(arguments.position(position), entity.direction)
+        return True
+
+    def can_be_destroyed(self) -> bool:
+        return True
+
+    def destroy(self, options: Table = None) -> bool:
+        was_valid = self.entity.valid
+        if was_valid:
+            self._api.world.destroy(self.entity)
+        return was_valid
+
+    @remembered
+    def get_inventory(self, index: int) -> LuaInventory | None:
+        inventories = self.entity.inventories
+        # Modules come after whatever else a machine has.
+        modules_index = 2 + ("input" in inventories) + ("output" in inventories)
+        return self._inventory(*(("modules",) if index == modules_index else _ROLES.get(index, ())))
+
+    @remembered
+    def get_main_inventory(self) -> LuaInventory | None:
+        return self._inventory("main")
+
+    @remembered
+    def get_fuel_inventory(self) -> LuaInventory | None:
+        return self._inventory("fuel")
+
+    @remembered
+    def get_output_inventory(self) -> LuaInventory | None:
+        return self._inventory("output", "main", "fuel")
+
+    def get_item_count(self, item: str) -> int:
+        return self.entity.item_count(arguments.known(item, ITEMS, "item").name)
+
+    def insert(self, stack: Any) -> int:
+        return self.entity.insert(*arguments.item_stack(stack))
+
+    def remove_item(self, stack: Any) -> int:
+        return self.entity.remove_item(*arguments.item_stack(stack))
+
+    def clear_items_inside(self) -> None:
+        for inventory in self.entity.inventories.values():
+            inventory.clear()
+
+    def _inventory(self, *roles: Role) -> LuaInventory | None:
+        inventories = self.entity.inventories
+        return next((LuaInventory(self._api, inventories[role]) for role in roles if role in inventories), None)
+
+    def _move(self, position: Position, direction: int) -> None:
+        self._api.world.move(self.entity, position, direction)
+        self._api.bridge.moved(self._api.entity(self.entity))

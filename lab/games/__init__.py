@@ -1,0 +1,1 @@
+"""The games that tournaments play. They do not import each other, and `registry` chooses among them."""

@@ -1,0 +1,101 @@
+"""The league's game config: a closed JSON object."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from lab.games.factorio.worlds import EMBEDDED
+from lab.seat import OPEN_PLAY, TASK_KEYS, ClockMode
+from tournament.errors import ConfigError, choose, unknown
+
+MAX_SEATS = 4
+
+Positive = Annotated[float, Field(gt=0, le=1_000_000)]
+Text = Annotated[str, Field(min_length=1)]
+
+
+class _Closed(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+
+
+class Rules(_Closed):
+    """The part of the game config that a tournament's `[rules]` table sets."""
+
+    max_steps: Annotated[int, Field(ge=1, le=128)] = 30
+    step_deadline_seconds: Positive = 60.0
+    program_timeout_seconds: Positive = 45.0
+    strike_limit: Annotated[int, Field(ge=1)] = 3
+    player_connect_timeout_seconds: Annotated[float, Field(ge=0, le=1_000_000)] = 180.0
+    wall_clock_budget_seconds: Positive = 3060.0
+    game_speed: Positive = 10.0
+    fast: bool = True
+
+
+class Named(_Closed):
+    name: Text
+
+
+class GameConfig(Rules):
+    players: Annotated[list[Named], Field(min_length=1, max_length=MAX_SEATS)]
+    tokens: Annotated[list[Text], Field(repr=False, exclude=True)]
+    num_agents: int | None = None
+    task: str = OPEN_PLAY
+
+    @property
+    def names(self) -> list[str]:
+        return [player.name for player in self.players]
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Where and when an episode is played: what the lab adds to the league's config."""
+
+    world: str = EMBEDDED
+    seed: int = 0
+    clock: ClockMode = "league"
+
+
+def parse_rules(table: dict[str, Any], world: str = EMBEDDED) -> Rules:
+    return _parse(Rules, table, world, prefix="rules.")
+
+
+def parse_game_config(document: dict[str, Any], world: str = EMBEDDED) -> GameConfig:
+    config = _parse(GameConfig, document, world, prefix="")
+    seats = len(config.players)
+    if len(config.tokens) != seats:
+        raise ConfigError("tokens", f"needs one for each of the {seats} players, not {len(config.tokens)}.")
+    if config.num_agents not in (None, seats):
+        raise ConfigError("num_agents", f"must equal the number of players, which is {seats}.")
+    task = choose("task", "task", config.task, TASK_KEYS)
+    return config.model_copy(update={"task": task, "num_agents": seats})
+
+
+_Model = TypeVar("_Model", bound=Rules)
+
+
+def _parse(model: type[_Model], document: dict[str, Any], world: str, prefix: str) -> _Model:
+    try:
+        rules = model.model_validate(document)
+    except ValidationError as invalid:
+        raise explain(invalid, model, prefix) from None
+    if not rules.fast and world == EMBEDDED:
+        problem = "false needs real Factorio: the embedded engine has no slow mode. Set it to true, or change world."
+        raise ConfigError(f"{prefix}fast", problem)
+    return rules
+
+
+def explain(invalid: ValidationError, model: type[BaseModel], prefix: str) -> ConfigError:
+    # An unknown key goes first: it is usually the misspelling of one that is also reported missing.
+    error, *_ = sorted(invalid.errors(), key=lambda error: error["type"] != "extra_forbidden")
+    *parents, name = (str(part) for part in error["loc"])
+    match error["type"]:
+        case "extra_forbidden":
+            problem = unknown("key", name, (Named if parents else model).model_fields)
+        case "missing":
+            problem = "this key is required."
+        case "model_type":
+            problem = 'must be an object such as {"name": "Player1"}.'
+        case _:
+            problem = "must " + error["msg"].partition(" should ")[2].replace(" after validation", "") + "."
+    return ConfigError(prefix + ".".join([*parents, name]), problem)

@@ -1,0 +1,131 @@
+"""The line to one slot's player. It outlives connections, and knows them only as queues of text."""
+
+import asyncio
+import time
+from dataclasses import dataclass
+
+from lab.games.factorio import wire
+from lab.games.factorio.wire import Noop, Program, WrongStep
+
+# Frames to send, then None to close. The game never waits for a slow reader.
+Outbox = asyncio.Queue[str | None]
+
+
+@dataclass(frozen=True)
+class Answer:
+    reply: Program | Noop
+    seconds: float  # from observation to reply
+
+
+@dataclass
+class _Question:
+    step: int
+    observation_json: str
+    deadline: float
+    answer: asyncio.Future[Answer | None]
+    asked_at: float
+    reached_player: bool = False
+
+
+class PlayerConnection:
+    def __init__(self) -> None:
+        self.wrong_steps = 0
+        self.ever_connected = False
+        self.abandoned: str | None = None  # why the player will not be back
+        self.vacant = asyncio.Event()
+        self.vacant.set()
+        self._wait_is_over = asyncio.Event()
+        self._outbox: Outbox | None = None
+        self._welcome: str | None = None
+        self._question: _Question | None = None
+        self._farewell: list[str | None] = []
+
+    # The socket's side.
+
+    def connect(self) -> Outbox:
+        self._outbox = outbox = Outbox()
+        self.ever_connected = True
+        self.vacant.clear()
+        self._wait_is_over.set()
+        if self._welcome:
+            self._send(self._welcome)
+        if question := self._question:
+            self._show(question, max(question.deadline - time.monotonic(), 0.0))
+        self._send(*self._farewell)
+        return outbox
+
+    def disconnect(self) -> None:
+        self._outbox = None
+        self.vacant.set()
+
+    def receive(self, text: str) -> None:
+        reply = wire.read_reply(text, self._question.step if self._question else None)
+        if isinstance(reply, WrongStep):
+            self.wrong_steps += 1
+        else:
+            self.answer(reply)
+
+    def answer(self, reply: Program | Noop) -> None:
+        """Settle the waiting step. Between steps a reply costs nothing."""
+        if self._question:
+            self._settle(Answer(reply, time.monotonic() - self._question.asked_at))
+
+    def abandon(self, reason: str) -> None:
+        """Stop waiting for this player, now and in every later step."""
+        self.abandoned = reason
+        self._wait_is_over.set()
+        self._settle(None)
+
+    # The game's side.
+
+    def greet(self, welcome: str) -> None:
+        self._welcome = welcome
+        self._send(welcome)
+
+    async def wait_for_player(self, seconds: float) -> None:
+        timer = asyncio.get_running_loop().call_later(seconds, self._wait_is_over.set)
+        try:
+            await self._wait_is_over.wait()
+        finally:
+            timer.cancel()
+
+    async def ask(self, step: int, observation_json: str, seconds: float) -> Answer | None:
+        """Show an observation and wait up to `seconds` for its reply. None: the player is gone for good."""
+        if self.abandoned:
+            return None
+        answer, now = asyncio.get_running_loop().create_future(), time.monotonic()
+        self._question = question = _Question(step, observation_json, now + seconds, answer, now)
+        self._show(question, seconds)
+        try:
+            await asyncio.wait([answer], timeout=seconds)
+        finally:
+            self._question = None
+        if answer.done():
+            return question.answer.result()
+        if question.reached_player:
+            return Answer(Noop("timeout", f"no reply came within {seconds:g} s"), seconds)
+        return Answer(Noop("disconnected", "the policy was not connected"), seconds)
+
+    def hang_up(self) -> None:
+        """Close the current connection. The player may connect again."""
+        self._send(None)
+
+    def say_farewell(self, done: str) -> None:
+        """Send `done` and close, on this connection and on any later one."""
+        self._farewell = [done, None]
+        self._send(*self._farewell)
+
+    def _show(self, question: _Question, seconds_left: float) -> None:
+        if self._outbox:
+            question.reached_player = True
+            self._send(wire.observation(question.step, seconds_left, question.observation_json))
+
+    def _settle(self, answer: Answer | None) -> None:
+        question, self._question = self._question, None
+        if question:
+            question.answer.set_result(answer)
+
+    def _send(self, *frames: str | None) -> None:
+        if self._outbox:
+            for frame in frames:
+                self._outbox.put_nowait(frame)

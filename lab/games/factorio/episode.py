@@ -1,0 +1,133 @@
+"""One episode: its seats played side by side, its spectators, and how it ended."""
+
+import json
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+
+from lab.games.factorio import results, wire
+from lab.games.factorio.config import GameConfig, Setting
+from lab.games.factorio.connection import Outbox, PlayerConnection
+from lab.games.factorio.records import SeatRecord, StepRecord
+from lab.games.factorio.steps import SeatPlay, totals_after
+from lab.games.factorio.wire import Json
+from lab.seat import Briefing, ForkServer, Seat, SeatLost, SeatSpec, Server
+from tournament.errors import HostFault
+from tournament.together import together
+
+
+class Episode:
+    briefing: Briefing  # once the seats are open
+
+    def __init__(
+        self,
+        config: GameConfig,
+        setting: Setting,
+        on_step: Callable[[SeatRecord, StepRecord], None] = lambda seat, step: None,
+        on_seat_over: Callable[[SeatRecord], None] = lambda seat: None,
+        aliases: Sequence[str] = (),
+    ) -> None:
+        self.config, self.setting = config, setting
+        self._aliases = list(aliases) or config.names  # what the players are told that the seats are called
+        self.lines = [PlayerConnection() for _ in config.players]
+        self.seats: list[SeatRecord] = []
+        self.result: Json | None = None
+        self.fault: str | None = None  # why the episode ended in `sim_fault`
+        self._on_step, self._on_seat_over = on_step, on_seat_over
+        self._spectators: set[Outbox] = set()
+
+    async def play(self, forks: ForkServer, servers: Sequence[Server | None], confined: bool) -> Json:
+        """Play to the end, send `done` and return the results. HostFault: a world never came up."""
+        with ExitStack() as open_seats:
+            seats = await self._open_seats(forks, [self._spec(server, confined) for server in servers], open_seats)
+            began = time.monotonic()
+            try:
+                await together(map(self._play_seat, seats, self.seats))
+            except SeatLost as lost:
+                self.fault = str(lost)
+
+        for line, record in zip(self.lines, self.seats, strict=True):
+            record.wrong_steps = line.wrong_steps
+        self.result = results.results(self.config.task, self.seats, time.monotonic() - began)
+        for line in self.lines:
+            line.say_farewell(wire.done(self.result | {"names": self._aliases}))
+        self._broadcast(wire.done(self.result), None)
+        return self.result
+
+    def watch(self) -> Outbox:
+        """A spectator's messages, starting with where the episode stands."""
+        waiting = [0] * len(self.lines)
+        status = {
+            "type": "status",
+            "game_version": wire.GAME_VERSION,
+            "players": self.config.names,
+            "task": self.config.task,
+            "max_steps": self.config.max_steps,
+            "steps": [len(seat.steps) for seat in self.seats] or waiting,
+            "scores": [seat.totals.score for seat in self.seats] or waiting,
+            "done": self.result is not None,
+        }
+        outbox = Outbox()
+        if self.result is None:
+            outbox.put_nowait(json.dumps(status))
+            self._spectators.add(outbox)
+        else:
+            for frame in (json.dumps(status | {"result": self.result}), wire.done(self.result), None):
+                outbox.put_nowait(frame)
+        return outbox
+
+    def forget_listeners(self) -> None:
+        del self._on_step, self._on_seat_over
+
+    def unwatch(self, outbox: Outbox) -> None:
+        self._spectators.discard(outbox)
+
+    def _spec(self, server: Server | None, confined: bool) -> SeatSpec:
+        return SeatSpec(
+            task=self.config.task,
+            seed=self.setting.seed,
+            clock=self.setting.clock,
+            game_speed=self.config.game_speed,
+            program_timeout_seconds=self.config.program_timeout_seconds,
+            server=server,
+            fast=self.config.fast,
+            confined=confined,
+        )
+
+    async def _open_seats(self, forks: ForkServer, specs: list[SeatSpec], open_seats: ExitStack) -> list[Seat]:
+        async def open_seat(spec: SeatSpec) -> Seat:
+            seat = await forks.open_seat(spec)
+            open_seats.callback(seat.close)
+            return seat
+
+        try:
+            seats = await together(map(open_seat, specs))
+        except SeatLost as lost:
+            raise HostFault(f"a seat's world did not come up: {lost}") from None
+
+        self.briefing = seats[0].briefing
+        for slot, seat in enumerate(seats):
+            self.seats.append(SeatRecord(slot, self.config.names[slot], totals_after(seat.opening)))
+            self.lines[slot].greet(wire.welcome(self.config, slot, self._aliases[slot], seat.briefing))
+        return seats
+
+    async def _play_seat(self, seat: Seat, record: SeatRecord) -> None:
+        line = self.lines[record.slot]
+        try:
+            await SeatPlay(seat, line, record, self.config, self.setting.clock, self._step_played).play()
+        except SeatLost as error:
+            record.lost, record.ended = True, "its world was lost"
+            raise SeatLost(f"seat {record.slot} lost its world at step {len(record.steps)}: {error}") from None
+        seat.close()
+        self._on_seat_over(record)
+
+    def _step_played(self, seat: SeatRecord, step: StepRecord) -> None:
+        said = {"say": step.decision.say} if step.decision and step.decision.say else {}
+        progress = {"type": "progress", "slot": seat.slot, "step": step.step, "score": step.score}
+        self._broadcast(json.dumps(progress | said))
+        self._on_step(seat, step)
+
+    def _broadcast(self, *frames: str | None) -> None:
+        for outbox in self._spectators:
+            for frame in frames:
+                outbox.put_nowait(frame)

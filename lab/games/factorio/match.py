@@ -1,0 +1,104 @@
+"""One match of a tournament: a server on loopback, a process for each policy, and the files they leave."""
+
+import asyncio
+import secrets
+from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack
+from pathlib import Path
+from typing import cast
+
+from lab.games.factorio import server, uris
+from lab.games.factorio.config import Setting, parse_game_config
+from lab.games.factorio.episode import Episode
+from lab.games.factorio.records import SeatRecord, StepRecord
+from lab.games.factorio.replay import encode_replay
+from lab.games.factorio.supervisor import PolicySupervisor
+from lab.games.factorio.worlds import Worlds
+from lab.policy.budget import budget_route
+from lab.policy.redaction import Redactor, secrets_of
+from lab.policy.start import addresses_for, player_variables
+from lab.policy.telemetry import Telemetry
+from lab.seat import ClockMode, ForkServer, Server
+from tournament.errors import HostFault
+from tournament.events import GameEvent
+from tournament.game import Match, Outcome
+from tournament.records import SeatOutcome
+
+
+class LocalMatch:
+    def __init__(self, match: Match, folder: Path, emit: Callable[[GameEvent], None], confined: bool) -> None:
+        self._match, self._folder, self._confined = match, folder, confined
+        self._tokens = [secrets.token_hex(16) for _ in match.players]
+        self._redactor = Redactor([*self._tokens, *secrets_of(match.players)])
+        names = [{"name": player.name} for player in match.players]
+        config = {**match.rules, "task": match.task, "players": names, "tokens": self._tokens}
+        self.episode = Episode(
+            parse_game_config(config, match.world),
+            Setting(match.world, match.seed, cast(ClockMode, match.clock)),
+            on_step=self._step_played,
+            on_seat_over=lambda seat: self._contestants[seat.slot].seat_over(seat),
+            aliases=match.aliases,
+        )
+        self._contestants: list[PolicySupervisor] = [
+            PolicySupervisor(match, slot, line, folder, self._redactor, emit)
+            for slot, line in enumerate(self.episode.lines)
+        ]
+
+    async def play(self, forks: ForkServer, worlds: Worlds) -> Outcome:
+        try:
+            # The servers come first: a policy should not sit waiting while other matches have them.
+            async with worlds.seats(self._match.world, len(self._contestants)) as servers:
+                return await self._play(forks, worlds, servers)
+        except OSError as error:
+            raise HostFault(f"this machine could not give the match a file, port or process: {error}") from None
+        finally:
+            # Its callbacks lead back here, and the cycle would keep every step until a rare full collection.
+            self.episode.forget_listeners()
+
+    async def _play(self, forks: ForkServer, worlds: Worlds, servers: Sequence[Server | None]) -> Outcome:
+        self._servers = servers
+        episode, telemetry = self.episode, Telemetry(self._tokens, self._redactor)
+        # No spectators' socket: a policy could read the real names there.
+        routes = [
+            server.player_route(episode),
+            telemetry.route,
+            budget_route(self._tokens, self._match, self._redactor),
+        ]
+        async with AsyncExitStack() as running:
+            ports: dict[str, int] = {}
+            for slot, contestant in enumerate(self._contestants):
+                listen_on, connect_to = await addresses_for(self._match.players[slot], worlds)
+                if listen_on not in ports:
+                    ports[listen_on] = await running.enter_async_context(server.listening(routes, listen_on, 0))
+                variables = self._variables(slot, f"{connect_to}:{ports[listen_on]}")
+                await running.enter_async_context(contestant.running(variables, worlds))
+            results = await episode.play(forks, servers, self._confined)
+            replay = await asyncio.to_thread(encode_replay, episode, self._redactor)
+            await uris.write_json(str(self._folder / "replay.json"), replay)
+            if episode.fault:
+                raise HostFault(self._redactor.text(episode.fault))
+            await asyncio.gather(*(contestant.let_finish() for contestant in self._contestants))
+        await asyncio.to_thread(telemetry.store, self._folder)
+        return Outcome(tuple(self._outcome(seat) for seat in episode.seats), results)
+
+    def _step_played(self, seat: SeatRecord, step: StepRecord) -> None:
+        backdrop: dict[str, object] = {"map": self.episode.briefing.map, "server": str(self._servers[seat.slot] or "")}
+        self._contestants[seat.slot].step_played(step, backdrop)
+
+    def _variables(self, slot: int, address: str) -> dict[str, str]:
+        query = f"slot={slot}&token={self._tokens[slot]}"
+        return player_variables(self._match.players[slot], self._match.seed, f"ws://{address}/player?{query}") | {
+            "COWORLD_PLAYER_ARTIFACT_UPLOAD_URL": f"http://{address}/telemetry?{query}",
+            "LAB_BUDGET_URL": f"http://{address}/budget?{query}",
+        }
+
+    def _outcome(self, seat: SeatRecord) -> SeatOutcome:
+        return SeatOutcome(
+            score=seat.counted_score,
+            steps=seat.programs_run,
+            error_steps=seat.error_steps,
+            noop_steps=seat.noop_steps,
+            fallback_steps=self._contestants[seat.slot].fallback_steps,
+            unreliable=seat.unreliable and self._redactor.text(seat.unreliable),
+            usage=seat.usage,
+        )

@@ -1,0 +1,33 @@
+"""Checks a tournament's config against what this game offers, and fills in its defaults."""
+
+import os
+from typing import get_args
+
+from lab.games.factorio.config import parse_rules
+from lab.games.factorio.worlds import EMBEDDED, mention_unused_servers, settle_world, world_in
+from lab.policy.llm_credentials import is_prompted, missing_model
+from lab.policy.sources import check_player
+from lab.seat import OPEN_PLAY, TASK_KEYS, ClockMode
+from tournament.config.model import Config
+from tournament.errors import choose
+
+
+def resolve(config: Config) -> Config:
+    world = settle_world(config.world) if config.world else world_in(os.environ) or EMBEDDED
+    mention_unused_servers(world)
+    settled = {
+        "tasks": tuple(choose("tasks", "task", task, TASK_KEYS) for task in config.tasks or [OPEN_PLAY]),
+        "world": world,
+        "clock": choose("clock", "clock", config.clock or "league", get_args(ClockMode)),
+        "rules": parse_rules(config.rules, world).model_dump(),
+        "players": tuple(check_player(player) for player in config.players),
+    }
+    return config.model_copy(update=settled)
+
+
+def notices(config: Config) -> list[str]:
+    return [
+        f"{problem} Until then it plays {player.fallback or 'its fallback'} at every step."
+        for player in config.players
+        if is_prompted(player) and (problem := missing_model(player))
+    ]

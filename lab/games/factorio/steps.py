@@ -1,0 +1,109 @@
+"""The rules of one seat: steps, deadlines, strikes and the time budget."""
+
+import time
+from collections.abc import Callable
+
+from lab.games.factorio.config import Rules
+from lab.games.factorio.connection import Answer, PlayerConnection
+from lab.games.factorio.records import SeatRecord, StepRecord
+from lab.games.factorio.wire import Noop
+from lab.seat import ClockMode, FinalOutcome, Seat, StepOutcome
+
+
+def totals_after(outcome: StepOutcome) -> FinalOutcome:
+    return FinalOutcome(
+        score=outcome.score,
+        production_score=outcome.production_score,
+        throughput=outcome.throughput,
+        tick=outcome.snapshot["tick"],
+        league_seconds=outcome.league_seconds,
+        warnings=[],
+        unreliable=False,
+        score_before_overdraft=outcome.score_before_overdraft,
+    )
+
+
+class SeatPlay:
+    """Plays one seat to its end, at its own pace, and fills in its record."""
+
+    def __init__(
+        self,
+        seat: Seat,
+        line: PlayerConnection,
+        record: SeatRecord,
+        rules: Rules,
+        clock: ClockMode,
+        on_step: Callable[[SeatRecord, StepRecord], None],
+    ) -> None:
+        self._seat, self._line, self._record, self._rules = seat, line, record, rules
+        self._thinking_takes_time = clock == "league"
+        self._on_step = on_step
+        self._latest = seat.opening
+
+    async def play(self) -> None:
+        await self._line.wait_for_player(self._rules.player_connect_timeout_seconds)
+        await self._play_steps()
+        if self._record.dead:
+            self._line.hang_up()
+        self._record.totals = await self._seat.finish()
+
+    async def _play_steps(self) -> None:
+        rules, strikes = self._rules, 0
+        for step in range(rules.max_steps):
+            budget = rules.wall_clock_budget_seconds - self._latest.league_seconds
+            if budget <= 0:
+                return self._run_out_of_time()
+
+            deadline = rules.step_deadline_seconds
+            if self._thinking_takes_time:
+                deadline = min(deadline, budget)
+            answer = await self._line.ask(step, self._latest.observation_json, deadline)
+            if answer is None:
+                return self._die(self._line.abandoned)
+            if self._thinking_takes_time and answer.seconds >= budget:
+                await self._seat.skip(int(budget))
+                return self._run_out_of_time()
+
+            await self._play_step(step, answer)
+            strikes = strikes + 1 if isinstance(answer.reply, Noop) else 0
+            if isinstance(answer.reply, Noop) and strikes >= rules.strike_limit:
+                return self._die(f"struck out at step {step}: {answer.reply.detail}")
+        return None
+
+    async def _play_step(self, step: int, answer: Answer) -> None:
+        # Whole seconds only, so that a policy that answers within one plays the same episode every time.
+        charged = int(answer.seconds) if self._thinking_takes_time else 0
+        began, reply = time.monotonic(), answer.reply
+        if isinstance(reply, Noop):
+            outcome = await self._seat.skip(charged)
+            code, cause, warnings = "", reply.cause, [f"Nothing ran: {reply.detail}."]
+        else:
+            outcome = await self._seat.run(reply.code, charged)
+            code, cause, warnings = reply.code, None, []
+        played = StepRecord(
+            step=step,
+            code=code,
+            noop=cause,
+            output=outcome.output,
+            error=outcome.error,
+            score=outcome.score,
+            throughput=outcome.throughput,
+            snapshot=outcome.snapshot,
+            warnings=warnings + outcome.warnings,
+            unreliable=outcome.unreliable,
+            charged_seconds=charged,
+            think_seconds=answer.seconds,
+            run_seconds=time.monotonic() - began,
+            decision=None if isinstance(reply, Noop) else reply.decision,
+        )
+        self._latest = outcome
+        self._record.totals = totals_after(outcome)
+        self._record.steps.append(played)
+        self._on_step(self._record, played)
+
+    def _die(self, reason: str | None) -> None:
+        self._record.dead, self._record.ended = True, reason
+
+    def _run_out_of_time(self) -> None:
+        self._record.out_of_time = True
+        self._record.ended = f"used up the budget of {self._rules.wall_clock_budget_seconds:g} s"

@@ -1,0 +1,158 @@
+"""One policy in one match: its process from start to end, and the events that tell the user about it."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, closing, suppress
+from pathlib import Path
+
+import msgspec
+
+from lab.games.factorio.config import Rules
+from lab.games.factorio.connection import PlayerConnection
+from lab.games.factorio.records import SeatRecord, StepRecord
+from lab.games.factorio.worlds import Worlds
+from lab.policy import startup_timeout
+from lab.policy.failures import Failure, explain_exit, explain_hang, find_failures
+from lab.policy.log import PolicyLog
+from lab.policy.redaction import Redactor
+from lab.policy.start import Started, started
+from lab.replay.decisions import redacted
+from tournament.errors import HostFault
+from tournament.events import GameEvent, PolicyFailed, StepPlayed
+from tournament.game import Match
+
+EXIT_SECONDS = 10.0  # after `done`, for on_done and telemetry
+LAST_FRAMES_SECONDS = 1.0
+PRINTED_CHARACTERS = 4_000
+CONNECT_RULE = "player_connect_timeout_seconds"
+LEAGUE_CONNECT_SECONDS = Rules().player_connect_timeout_seconds
+
+
+class PolicySupervisor:
+    def __init__(
+        self,
+        match: Match,
+        slot: int,
+        line: PlayerConnection,
+        folder: Path,
+        redactor: Redactor,
+        emit: Callable[[GameEvent], None],
+    ) -> None:
+        self._match, self._slot, self._line, self._redactor, self._emit = match, slot, line, redactor, emit
+        self._player = match.players[slot]
+        self._log_path = folder / f"seat-{slot}.log"
+        self.fallback_steps = 0  # those on which its harness or a scripted baseline answered for it
+        self._printed = ""
+        self._step = 0  # the next to be played
+        self._reported: set[tuple[str, ...]] = set()
+        self._death_reported = False
+        self._hung = False
+
+    @asynccontextmanager
+    async def running(self, variables: dict[str, str], worlds: Worlds) -> AsyncIterator[None]:
+        with closing(PolicyLog(self._log_path, self._redactor)) as self._log:
+            async with started(self._player, variables, worlds, self._log.write) as policy:
+                self._process = policy.process
+                watchers = [self._abandon_seat_on_exit(), self._abandon_seat_if_hung(policy)]
+                tasks = [asyncio.create_task(watcher) for watcher in watchers]
+                try:
+                    yield
+                finally:
+                    for task in tasks:
+                        task.cancel()
+
+    def step_played(self, step: StepRecord, backdrop: dict[str, object]) -> None:
+        # A harness logs before it replies, so whatever went wrong in this step is in the pipe by now.
+        passed = any(failure.fell_back for failure in self._report_failures(step.step))
+        self.fallback_steps += passed or (step.decision is not None and step.decision.source == "fallback")
+        self._step = step.step + 1
+        self._emit(
+            StepPlayed(
+                match=self._match.id,
+                seat=self._slot,
+                step=step.step,
+                score=step.score,
+                code=self._redactor.text(step.code),
+                output=self._redactor.text(step.output),
+                error=step.error,
+                noop=step.noop,
+                warnings=tuple(map(self._redactor.text, step.warnings)),
+                think_seconds=step.think_seconds,
+                run_seconds=step.run_seconds,
+                printed=self._printed[-PRINTED_CHARACTERS:],
+                scene=msgspec.json.encode({**step.snapshot, **(backdrop if step.step == 0 else {})}).decode(),
+                decision=step.decision and redacted(step.decision, self._redactor),
+            )
+        )
+
+    def seat_over(self, seat: SeatRecord) -> None:
+        if not (seat.dead and seat.ended):
+            return
+        self._death_reported = True
+        if self._line.abandoned:
+            step = self._step if self._line.ever_connected else None
+            self._report(self._explain_exit(self._log.take_recent()), step, fatal=True)
+        else:
+            self._report(Failure(f"the policy {seat.ended}"), self._step - 1, fatal=True)
+
+    async def let_finish(self) -> None:
+        """After `done`: give the process time to leave by itself, and report how that went."""
+        if self._death_reported and not self._line.ever_connected:
+            return
+        last_step = self._step - 1 if self._step else None
+        try:
+            await asyncio.wait_for(self._process.exited.wait(), EXIT_SECONDS)
+        except TimeoutError:
+            problem = f"the policy was still running {EXIT_SECONDS:g} s after `done`, and was killed"
+            self._report(Failure(problem), last_step)
+        if self._process.returncode == 0:
+            self._report_failures(last_step)
+        elif not self._death_reported:
+            self._report(self._explain_exit(self._log.take_recent()), last_step)
+
+    def _explain_exit(self, output: str) -> Failure:
+        if self._hung:
+            return explain_hang(output)
+        connected = self._line.ever_connected
+        return explain_exit(self._player, self._process.returncode, connected, output)
+
+    async def _abandon_seat_on_exit(self) -> None:
+        await self._process.exited.wait()
+        with suppress(TimeoutError):  # a reply that it sent just before dying still counts
+            await asyncio.wait_for(self._line.vacant.wait(), LAST_FRAMES_SECONDS)
+        self._line.abandon(self._explain_exit("").message)
+
+    async def _abandon_seat_if_hung(self, policy: Started) -> None:
+        """An author who sets a connect timeout gets the league's whole wait instead."""
+        if self._match.rules.get(CONNECT_RULE, LEAGUE_CONNECT_SECONDS) != LEAGUE_CONNECT_SECONDS:
+            return
+        with suppress(HostFault):  # Docker's trouble is reported when the match ends
+            self._hung = await startup_timeout.runs_out(
+                policy.usage, lambda: self._line.ever_connected or self._process.exited.is_set()
+            )
+        if self._hung:
+            await self._process.kill()
+
+    def _report_failures(self, step: int | None) -> list[Failure]:
+        """Report those that are new, and return them all."""
+        self._process.read_output()
+        self._printed = self._log.take_recent()
+        failures = find_failures(self._printed)
+        for failure in failures:
+            if failure.identity not in self._reported:
+                self._reported.add(failure.identity)
+                self._report(failure, step)
+        return failures
+
+    def _report(self, failure: Failure, step: int | None, fatal: bool = False) -> None:
+        self._emit(
+            PolicyFailed(
+                match=self._match.id,
+                seat=self._slot,
+                step=step,
+                message=failure.message,
+                traceback=failure.traceback,
+                fatal=fatal,
+                log=str(self._log_path),
+            )
+        )

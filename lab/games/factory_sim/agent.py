@@ -1,0 +1,128 @@
+"""A model as the player: through tool calls on the Responses API, or by writing a program."""
+
+import asyncio
+import json
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Self
+
+from msgspec import structs
+
+from lab.games.factory_sim import PROVIDER
+from lab.games.factory_sim.arguments import Json
+from lab.games.factory_sim.briefing import program_briefing, tool_briefing
+from lab.games.factory_sim.record import Step
+from lab.games.factory_sim.rollout import Rollout
+from lab.games.factory_sim.rules import Rules
+from lab.policy.llm_credentials import LedgerMeter, providers, settings_of
+from tournament.config.model import Player
+from tournament.game import Match
+from tournament.records import Decision, Exchange, Usage
+
+_OPENINGS = {"tools": "Build the factory, then call finish.", "program": "Write the program."}
+
+
+class Agent:
+    """One seat's model. A model that fails ends its rollout: no script stands in, since that would flatter it."""
+
+    def __init__(self, match: Match, player: Player, rules: Rules) -> None:
+        self._match, self._player, self._rules = match, player, rules
+        self._opening = "\n\n".join(filter(None, [player.prompt, _OPENINGS[rules.mode]]))
+        self.usage = Usage()
+        self.failure: str | None = None
+
+    async def __aenter__(self) -> Self:
+        settings, meter = settings_of(self._player, PROVIDER), LedgerMeter(self._match.budget, self._player.name)
+        assert settings, "the game refuses a player without credentials"
+        self._model = await asyncio.to_thread(providers.Model, settings, meter)  # which imports the provider's client
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self._model.close()
+
+    async def play(self, rollout: Rollout, report: Callable[[Step], None]) -> None:
+        """Until `finish`, a turn with no call, or the last turn."""
+        system = tool_briefing(self._match.task, self._rules)
+        tools = [
+            {"type": "function", "name": name, "description": t.description, "parameters": t.schema, "strict": False}
+            for name, t in rollout.tools.items()
+        ]
+        history: list[Json] = [{"role": "user", "content": self._opening}]
+        news = self._opening
+        for turn in range(self._rules.max_turns):
+            started, request = time.perf_counter(), {"instructions": system, "tools": tools, "input": history}
+            try:
+                response = await self._model.respond(request, self._rules.step_deadline_seconds)
+            except providers.ModelFailure as failure:
+                report(replace(rollout.remark(failure.detail), decision=self._failed(failure, news, started)))
+                return
+            items = _objects(response.get("output"))
+            decision: Decision | None = self._decision(news, _transcript(items), started, "" if turn else system)
+            think_seconds = time.perf_counter() - started
+            if not (calls := [item for item in items if item.get("type") == "function_call"]):
+                report(replace(rollout.remark(_why_no_call(response)), think_seconds=think_seconds, decision=decision))
+                return
+            history += items  # reasoning included, which is how the model keeps its train of thought
+            for call in calls:
+                step = rollout.call(str(call.get("name")), _arguments(call))
+                history.append({"type": "function_call_output", "call_id": call.get("call_id"), "output": step.output})
+                report(replace(step, think_seconds=think_seconds, decision=decision))
+                decision, think_seconds = None, 0.0
+                if rollout.over:
+                    return
+            news = "\n".join(item["output"] for item in history[-len(calls) :])
+        report(rollout.remark(f"The model used its {self._rules.max_turns} turns without calling finish."))
+
+    async def write_program(self) -> tuple[str, Decision]:
+        """The model's whole reply, which is empty if it gave none."""
+        system, started = program_briefing(self._match.task, self._rules), time.perf_counter()
+        messages = [{"role": "user", "content": self._opening}]
+        try:
+            reply = await self._model.chat([system], messages, self._rules.step_deadline_seconds)
+        except providers.ModelFailure as failure:
+            return "", self._failed(failure, self._opening, started)
+        return reply, self._decision(self._opening, reply, started, system)
+
+    def _decision(self, prompt: str, reply: str, started: float, system: str = "") -> Decision:
+        usage = Usage(**self._model.take_usage())
+        self.usage += usage
+        exchange = Exchange(prompt=prompt, reply=reply, seconds=time.perf_counter() - started)
+        return Decision(
+            source="llm", model=self._model.settings.label, system=system, exchanges=(exchange,), usage=usage
+        )
+
+    def _failed(self, failure: providers.ModelFailure, prompt: str, started: float) -> Decision:
+        self.failure = failure.detail
+        changes = {"source": "fallback", "cause": failure.cause, "detail": failure.detail, "lasting": failure.lasting}
+        return structs.replace(self._decision(prompt, "", started), **changes)
+
+
+def _objects(items: object) -> list[Json]:
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+
+
+def _arguments(call: Json) -> object:
+    """Text that is no JSON stays text, and the tool then says what it wants instead."""
+    text = call.get("arguments") or "{}"
+    try:
+        return json.loads(text)
+    except (TypeError, ValueError, RecursionError):
+        return text
+
+
+def _transcript(items: list[Json]) -> str:
+    """What a person can read of a turn: its text, summaries of its reasoning, and its calls."""
+    lines = []
+    for item in items:
+        if item.get("type") == "function_call":
+            lines.append(f"{item.get('name')} {item.get('arguments')}")
+        parts = _objects(item.get("summary")) + _objects(item.get("content"))
+        lines += [str(part["text"]) for part in parts if part.get("text")]
+    return "\n".join(lines)
+
+
+def _why_no_call(response: Json) -> str:
+    if response.get("status") == "incomplete":
+        return "The model's reply was cut off before any call. Raise PLAYER_MAX_OUTPUT_TOKENS in the player's env."
+    return "The model ended its turn without a call, and never called finish."

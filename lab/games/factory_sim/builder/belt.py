@@ -1,0 +1,104 @@
+"""belt_smelting: two drills feed two furnaces on the ore, and one belt takes their plates to the chest.
+
+Mining by hand costs only decisions, of which there are plenty, so every machine gets coal to spare.
+"""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from lab.games.factory_sim.builder.character import BELT, DRILL, FURNACE, INSERTER, Character, Part, Stuck
+from lab.games.factory_sim.builder.paths import FACING, HEADINGS, OPPOSITE, Tile, ahead, square, tile_at
+
+_REACH = 6  # a seventh tile on both axes can be beyond the arm's 10
+_BELTS_AT_A_STOP = 10
+_COAL = {DRILL: 40, FURNACE: 20, INSERTER: 10}
+_LAYOUTS_TO_TRY = 12
+_ON_THE_PATCH = 1.5  # tiles from its centre
+
+
+@dataclass(frozen=True)
+class Cell:
+    """The machines, and the two tiles of belt that their inserters drop on."""
+
+    parts: tuple[Part, ...]
+    tail: Tile
+    head: Tile
+
+    @property
+    def tiles(self) -> set[Tile]:
+        return {self.tail}.union(*(part.tiles for part in self.parts))
+
+
+def build_belt_line(character: Character) -> None:
+    held = character.use("inventory")["inventory"]
+    chest = tile_at(character.find("marker", name="output"))
+    character.obstacles.add(chest)
+    character.look()
+    _mine_coal(character, 2 * _COAL[DRILL] + 2 * _COAL[FURNACE] + 3 * _COAL[INSERTER] - held["coal"])
+    character.approach(character.find("marker", name="iron"), _ON_THE_PATCH)
+    character.look()
+    cell, line = _plan(character.ore("iron-ore"), chest, character.obstacles, held[BELT])
+    planned = cell.tiles | {part.at for part in line}
+    character.build(cell.parts, _REACH, planned)
+    for start in range(0, len(line), _BELTS_AT_A_STOP):
+        character.build(line[start : start + _BELTS_AT_A_STOP], _REACH, planned)
+
+
+def _mine_coal(character: Character, amount: int) -> None:
+    character.approach(character.find("marker", name="coal"), _ON_THE_PATCH)
+    coal = character.ore("coal")
+    x, y = min(sorted(coal), key=lambda tile: math.dist((tile[0] + 0.5, tile[1] + 0.5), character.position))
+    character.use("mine_resource", x=x, y=y, amount=amount)
+
+
+def _plan(ore: set[Tile], chest: Tile, obstacles: set[Tile], belts: int) -> tuple[Cell, list[Part]]:
+    """The cell whose line to the chest takes the fewest belts, and that line."""
+    cells = [cell for cell in _cells(ore) if not (cell.tiles | {cell.head}) & obstacles]
+    cells.sort(key=lambda cell: abs(cell.head[0] - chest[0]) + abs(cell.head[1] - chest[1]))
+    plans = [(cell, line) for cell in cells[:_LAYOUTS_TO_TRY] if (line := _line(cell, chest, obstacles, belts))]
+    if not plans:
+        raise Stuck("the belts do not reach the chest")
+    return min(plans, key=lambda plan: len(plan[1]))
+
+
+def _cells(ore: set[Tile]) -> Iterator[Cell]:
+    """Every way to stand two drills side by side on the ore."""
+    for first in sorted(ore):
+        for facing in HEADINGS:
+            beside = "E" if facing in "NS" else "S"
+            corners = first, ahead(first, beside, 2)
+            if not square(corners[0]) | square(corners[1]) <= ore:
+                continue
+            # Corners are north-west tiles, so the furnaces end one tile sooner to the north and the west.
+            past_furnaces = 4 if facing in "ES" else 3
+            arms = [ahead(ahead(first, beside, n), facing, past_furnaces) for n in (1, 2)]
+            parts = (
+                *(Part(INSERTER, arm, OPPOSITE[facing], _COAL[INSERTER]) for arm in arms),
+                *(Part(FURNACE, ahead(corner, facing, 2), coal=_COAL[FURNACE]) for corner in corners),
+                *(Part(DRILL, corner, facing, _COAL[DRILL]) for corner in corners),
+            )
+            one, other = (ahead(arm, facing) for arm in arms)
+            yield from (Cell(parts, one, other), Cell(parts, other, one))
+
+
+def _line(cell: Cell, chest: Tile, obstacles: set[Tile], belts: int) -> list[Part] | None:
+    """Belts from the cell, and last the inserter that fills the chest."""
+    arms = {side: ahead(chest, side) for side in HEADINGS}
+    ends = {ahead(arm, side): side for side, arm in arms.items() if arm not in obstacles}
+    taken = obstacles | cell.tiles | set(arms.values())
+    routes = deque([[cell.tail, cell.head]])
+    while routes and (route := routes.popleft())[-1] not in ends:
+        for direction in HEADINGS:
+            x, y = tile = ahead(route[-1], direction)
+            fewest_more = abs(x - chest[0]) + abs(y - chest[1]) - 2
+            if tile not in taken and len(route) + 1 + fewest_more <= belts:
+                taken.add(tile)
+                routes.append([*route, tile])
+    if (side := ends.get(route[-1])) is None:
+        return None
+    stretches = pairwise([*route, arms[side]])
+    line = [Part(BELT, here, FACING[there[0] - here[0], there[1] - here[1]]) for here, there in stretches]
+    return [*line, Part(INSERTER, arms[side], side, _COAL[INSERTER])]

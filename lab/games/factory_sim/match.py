@@ -1,0 +1,32 @@
+"""One match: every seat plays its own copy of the same scenes."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from lab.games.factory_sim.record import Played
+from lab.games.factory_sim.replay import encode_replay, results
+from lab.games.factory_sim.rules import Rules
+from lab.games.factory_sim.seat import Seat
+from lab.games.factory_sim.simulator import draw_scene
+from tournament.events import GameEvent
+from tournament.game import Match, Outcome
+from tournament.run_folder.reader import REPLAY
+from tournament.run_folder.writer import writing
+from tournament.together import together
+
+
+class ToolMatch:
+    def __init__(self, match: Match, folder: Path, emit: Callable[[GameEvent], None]) -> None:
+        self._match, self._folder = match, folder
+        rules = Rules(**match.rules)
+        self._scenes = [draw_scene(match.task, rules.split, number) for number in rules.scene_numbers(match.seed)]
+        self.seats = [Seat(match, slot, self._scenes, emit) for slot in range(len(match.players))]
+
+    async def play(self, confined: bool) -> Outcome:
+        return self.conclude(await together(seat.play(confined) for seat in self.seats))
+
+    def conclude(self, played: Sequence[Played]) -> Outcome:
+        with writing(self._folder):
+            (self._folder / REPLAY).write_bytes(encode_replay(self._match, self._scenes, played))
+        outcomes = tuple(seat.outcome(each) for seat, each in zip(self.seats, played, strict=True))
+        return Outcome(outcomes, results(self._match, played))

@@ -1,0 +1,97 @@
+"""The program's process. Its `world` is a stand-in that sends each call to the lab.
+
+Usage: python -m lab.games.factory_sim.program.child DESCRIPTOR
+"""
+
+import os
+import signal
+import socket
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from types import SimpleNamespace
+from typing import Any
+
+from evolve import sandbox
+
+from lab.process.channel import Channel
+from lab.process.sandbox.lock import confine_or_report
+
+_COUNTERS = ("refusals", "failures")
+_LONGEST_ERROR = 2000  # characters
+
+
+class _Stopped(Exception):
+    """The lab has ended the scene. Programs have no `try`, so this unwinds them."""
+
+
+class Entity(SimpleNamespace):
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash((self.kind, self.x, self.y))
+
+
+class _World:
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+
+    def __getattr__(self, name: str) -> Any:
+        return self._call(name) if name in _COUNTERS else lambda *given, **named: self._call(name, *given, **named)
+
+    def _call(self, name: str, /, *given: Any, **named: Any) -> Any:
+        named = {key: _pack(value) for key, value in named.items()}
+        self._channel.send({"call": name, "given": [_pack(value) for value in given], "named": named})
+        answer, _ = self._channel.receive()
+        if "stop" in answer:
+            raise _Stopped(answer["stop"])
+        value = answer["value"]
+        if name == "entities":
+            return [Entity(**{key: _unpack(field) for key, field in each.items()}) for each in value]
+        return [tuple(tile) for tile in value] if name.endswith("_tiles") else _unpack(value)
+
+
+def _pack(value: Any) -> Any:
+    return {"entity": [value.row, value.kind, value.x, value.y]} if isinstance(value, Entity) else value
+
+
+def _unpack(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list) else value
+
+
+def _run(source: str, world: _World) -> str | None:
+    """What the program raised and where, if it did."""
+    try:
+        build: Callable[[_World], object] = sandbox.load(source)  # afresh, so that no scene learns from another
+        build(world)
+    except Exception as error:
+        lines = [
+            line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == "<program>"
+        ]
+        what = str(error) if isinstance(error, _Stopped) else f"{type(error).__name__}: {error}".removesuffix(": ")
+        return (f"line {lines[-1]}: {what}" if lines else what)[:_LONGEST_ERROR]
+    return None
+
+
+def _end_with_the_lab() -> None:
+    """The lab writes nothing to stdin, and holds it open for as long as it lives."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
+
+
+def serve(channel: Channel) -> None:
+    setup, source = channel.receive()
+    if setup["confined"] and not confine_or_report(channel):
+        return
+    threading.Thread(target=_end_with_the_lab, daemon=True).start()
+    channel.send({})
+    while True:
+        channel.receive()
+        # Nothing handles this timer's signal, so it ends the process even in the middle of one huge sum.
+        signal.setitimer(signal.ITIMER_PROF, setup["seconds"])
+        channel.send({"ended": _run(source, _World(channel))})
+
+
+if __name__ == "__main__":
+    with suppress(EOFError):
+        serve(Channel(socket.socket(fileno=int(sys.argv[1]))))

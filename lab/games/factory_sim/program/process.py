@@ -1,0 +1,82 @@
+"""The lab's handle on a program's process."""
+
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from typing import Self
+
+from lab.process.channel import Channel
+from lab.seat.launcher import clean_environment
+from tournament.errors import HostFault, LabError
+
+_PATIENCE_SECONDS = 60  # with a process that neither answers nor uses its time; long, since the machine may be busy
+
+
+class ProgramProcess:
+    """Starts when first needed, and again after it has died. `close` may be called from another thread."""
+
+    def __init__(self, source: str, seconds: float, confined: bool) -> None:
+        self.source, self.seconds, self._confined = source, seconds, confined
+        self._running: tuple[subprocess.Popen[bytes], Channel] | None = None
+        self._closed = False
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.end()
+
+    def channel(self) -> Channel:
+        """Raises HostFault if the process does not come up."""
+        if self._running:
+            return self._running[1]
+        try:
+            channel = self._start()
+            channel.send({"confined": self._confined, "seconds": self.seconds}, self.source)
+            _, problem = channel.receive()
+        except (EOFError, OSError) as error:
+            raise HostFault(f"the program's process did not start: {str(error) or 'it exited'}") from None
+        if problem:
+            raise LabError(problem)
+        return channel
+
+    def end(self) -> bool:
+        """Kill the process unless it has died. Returns whether it died of its time limit."""
+        with self._lock:
+            running, self._running = self._running, None
+        if running is None:
+            return False
+        process, channel = running
+        process.kill()
+        channel.close()
+        process.communicate()
+        return process.returncode == -signal.SIGPROF
+
+    def close(self) -> None:
+        """Make the thread that talks to the process give up."""
+        with self._lock:
+            self._closed = True
+            if self._running:
+                self._running[0].kill()
+
+    def _start(self) -> Channel:
+        with self._lock:
+            if self._closed:
+                raise OSError("the match was stopped")
+            ours, theirs = socket.socketpair()
+            ours.settimeout(_PATIENCE_SECONDS + 20 * self.seconds)
+            with theirs:
+                process = subprocess.Popen(
+                    [sys.executable, "-P", "-m", "lab.games.factory_sim.program.child", str(theirs.fileno())],
+                    pass_fds=[theirs.fileno()],
+                    env=clean_environment(),
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    start_new_session=True,  # Ctrl-C reaches only the lab
+                )
+            self._running = process, Channel(ours)
+            return self._running[1]

@@ -1,0 +1,109 @@
+"""One scene played by a program. The lab answers its calls, and believes it only about what it raised."""
+
+import json
+import time
+from typing import Any
+
+from evolve import evaluate
+from fsim.program_api import Entity
+
+from lab.games.factory_sim.program.process import ProgramProcess
+from lab.games.factory_sim.record import Metrics, Played, Step, spell_call
+from lab.games.factory_sim.rules import Rules
+from lab.games.factory_sim.simulator import OutOfDecisions, Scene, Simulation
+from lab.process.channel import Channel, Message
+
+OUT_OF_TIME = "the program ran past its time limit"
+
+_ACTIONS = {
+    "move",
+    "place",
+    "give",
+    "take",
+    "mine",
+    "wait",
+    "rotate",
+    "take_fuel",
+    "mine_resource",
+    "inspect",
+    "finish",
+}
+
+
+class _Row(Entity):  # type: ignore[misc]
+    """As much of an entity as the world needs in order to find it again."""
+
+    def __init__(self, row: int, kind: str, x: float, y: float) -> None:
+        super().__init__(row, kind, x, y, None, 0, 0, 0, False, False)
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} at {self.x:g}, {self.y:g}>"
+
+
+class ProgramRun:
+    def __init__(self, scene: Scene, rules: Rules) -> None:
+        self.simulation = Simulation(scene, rules.decision_budget[scene.task])
+        self._api = {*evaluate.api_methods(scene.task), *evaluate.COUNTERS}
+        self._steps: list[Step] = []
+        self._calls = 0
+        self._exhausted = False
+
+    def play(self, process: ProgramProcess) -> Played:
+        """However the program ends, what it has built is measured."""
+        channel, timed_out = process.channel(), f"{OUT_OF_TIME} of {process.seconds:g} s"
+        try:
+            ending = self._converse(channel, process.seconds)
+        except TimeoutError:
+            process.end()
+            ending = timed_out
+        except (EOFError, OSError, ValueError):
+            ending = timed_out if process.end() else "the program's process died, perhaps for want of memory"
+        verdict = self.simulation.verify(asked_for=ending is None)
+        failure = None if self._exhausted else ending
+        result = {"score": verdict.score, "success": verdict.success, "verified_output": verdict.plates}
+        output = json.dumps(result | ({"stopped": ending} if ending else {}))
+        self._record("# the measurement", output, failure is not None, verdict.score)
+        metrics = Metrics.of(self.simulation, verdict, self._calls)
+        return Played(verdict.score, self._steps, [metrics], verdict.doubt, failure)
+
+    def _converse(self, channel: Channel, seconds: float) -> str | None:
+        """Why the program did not return, if it did not."""
+        deadline = time.thread_time() + seconds  # answering costs the lab more than asking costs the program
+        channel.send({})
+        while "ended" not in (message := channel.receive()[0]):
+            if time.thread_time() > deadline:
+                raise TimeoutError
+            channel.send(self._answer(message))
+        return None if message["ended"] is None else str(message["ended"])
+
+    def _answer(self, message: Message) -> Message:
+        self._calls += 1
+        try:
+            given = [_unpack(value) for value in message["given"]]
+            named = {key: _unpack(value) for key, value in message["named"].items()}
+            return {"value": self._call(message["call"], given, named)}
+        except OutOfDecisions as reason:
+            self._exhausted = not self.simulation.world.decisions_left()
+            return {"stop": str(reason)}
+        except Exception as error:  # wrong arguments, which are the program's mistake
+            return {"stop": f"{type(error).__name__}: {error}"}
+
+    def _call(self, name: str, given: list[Any], named: dict[str, Any]) -> Any:
+        if name not in self._api:
+            raise AttributeError(f"this task's world has no {name!r}")
+        if name in _ACTIONS:
+            value = self.simulation.attempt(name, *given, **named)
+            refusal = self.simulation.last_refusal
+            output = f"refused: {refusal}" if refusal else "ok" if value is True else json.dumps(value)
+            self._record(spell_call(f"world.{name}", given, named), output, refusal is not None)
+            return value
+        member = getattr(self.simulation.world, name)
+        value = member(*given, **named) if callable(member) else member
+        return [vars(each) for each in value] if name == "entities" else value
+
+    def _record(self, code: str, output: str, error: bool, score: float = 0.0) -> None:
+        self._steps.append(Step(code, output, error, score, self.simulation.snapshot()))
+
+
+def _unpack(value: Any) -> Any:
+    return _Row(*value["entity"]) if isinstance(value, dict) and "entity" in value else value

@@ -1,0 +1,61 @@
+"""What happened at a seat: the facts that events, results and the replay are drawn from."""
+
+from dataclasses import dataclass, field
+
+from lab.games.factory_sim.simulator import Simulation, Verdict
+from lab.seat import Snapshot
+from tournament.records import Decision
+
+_LONGEST_CALL = 2000  # characters
+
+
+@dataclass(frozen=True)
+class Step:
+    code: str
+    output: str
+    error: bool
+    score: float
+    snapshot: Snapshot
+    run_seconds: float = 0.0
+    think_seconds: float = 0.0
+    decision: Decision | None = None  # on the first step of a model's turn
+
+
+@dataclass(frozen=True)
+class Metrics:
+    """Of one player on one scene."""
+
+    scene: int
+    family: str
+    score: float
+    finished: bool
+    success: bool
+    verified_output: int
+    decisions: int
+    refusals: int
+    rejections: int
+    tool_calls: int
+
+    @classmethod
+    def of(cls, simulation: Simulation, verdict: Verdict | None, tool_calls: int) -> "Metrics":
+        scene, world, found = simulation.scene, simulation.world, verdict or Verdict()
+        measured = found.score, verdict is not None, found.success, found.plates
+        spent = world.decisions, world.refusals, simulation.rejections, tool_calls
+        return cls(scene.number, scene.family, *measured, *spent)
+
+
+@dataclass
+class Played:
+    """A seat's part in a match."""
+
+    score: float
+    steps: list[Step]
+    scenes: list[Metrics] = field(default_factory=list)
+    doubt: str | None = None  # why the score should not be trusted
+    failure: str | None = None  # what was wrong with the player's program
+
+
+def spell_call(name: str, arguments: list[object], named: dict[str, object]) -> str:
+    """A call as Python would write it."""
+    parts = [*map(repr, arguments), *(f"{key}={value!r}" for key, value in named.items())]
+    return f"{name}({', '.join(parts)})"[:_LONGEST_CALL]

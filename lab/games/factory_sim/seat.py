@@ -1,0 +1,145 @@
+"""One player's part in a match: which way it plays, and the events that tell of it."""
+
+import asyncio
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from lab.games.factory_sim.agent import Agent
+from lab.games.factory_sim.builder import play_builder
+from lab.games.factory_sim.program.process import ProgramProcess
+from lab.games.factory_sim.program.run import ProgramRun
+from lab.games.factory_sim.program.source import objection_to, program_in, read_program
+from lab.games.factory_sim.record import Played, Step
+from lab.games.factory_sim.replay import map_of
+from lab.games.factory_sim.rollout import Rollout
+from lab.games.factory_sim.rules import Rules
+from lab.games.factory_sim.scene_batch import FORMAT_REWARD, PlayScene, play_row
+from lab.games.factory_sim.simulator import Scene, Simulation
+from lab.policy.llm_credentials import asks_a_model
+from lab.policy.redaction import Redactor, secrets_of
+from lab.replay.decisions import redacted
+from tournament.events import GameEvent, PolicyFailed, StepPlayed
+from tournament.game import Match
+from tournament.records import SeatOutcome
+
+
+class Seat:
+    def __init__(self, match: Match, slot: int, scenes: Sequence[Scene], emit: Callable[[GameEvent], None]) -> None:
+        self._match, self._slot, self._scenes, self._emit = match, slot, scenes, emit
+        self._player, self._rules = match.players[slot], Rules(**match.rules)
+        self._redactor = Redactor(secrets_of([self._player]))
+        self._agent = Agent(match, self._player, self._rules) if asks_a_model(self._player) else None
+        self._steps: list[Step] = []
+        self._stopped = False  # tells a baseline's thread, which cannot be cancelled, to begin no other scene
+
+    async def play(self, confined: bool) -> Played:
+        if self._agent:
+            async with self._agent as agent:
+                if self._rules.mode == "tools":
+                    return await self._call_tools(agent)
+                return await self._write_and_run(agent, confined)
+        if self._player.file:
+            return self.tell(await self._run_program(read_program(self._player), confined))
+        if self._player.baseline == "idle" and self._rules.mode == "program":
+            return self.tell(self._unplayed("", "There is no program.", 0.0))
+        try:
+            return self.tell(await asyncio.to_thread(self._play_scenes, self._play_baseline))
+        finally:
+            self._stopped = True
+
+    def tell(self, played: Played) -> Played:
+        """Emit the steps of play that is over. The result is as it may be stored."""
+        for step in played.steps:
+            self._report(step)
+        if played.failure:
+            last_error = max(number for number, step in enumerate(played.steps) if step.error)
+            message = self._redactor.text(played.failure)
+            self._emit(PolicyFailed(match=self._match.id, seat=self._slot, step=last_error, message=message))
+        return replace(played, steps=self._steps)
+
+    def outcome(self, played: Played) -> SeatOutcome:
+        agent = self._agent
+        unanswered = agent.failure if agent else None
+        return SeatOutcome(
+            score=played.score,
+            steps=len(played.steps),
+            error_steps=sum(step.error for step in played.steps),
+            fallback_steps=int(bool(unanswered)),
+            unreliable=self._redactor.text(f"the model did not answer: {unanswered}") if unanswered else played.doubt,
+            usage=agent.usage if agent else None,
+        )
+
+    async def _call_tools(self, agent: Agent) -> Played:
+        rollout = Rollout(self._scenes[0], self._rules)
+        await agent.play(rollout, lambda step: self._report(step, live=True))
+        return replace(rollout.played(), steps=self._steps)
+
+    async def _write_and_run(self, agent: Agent, confined: bool) -> Played:
+        reply, decision = await agent.write_program()
+        if (source := program_in(reply)) is None:
+            played = self._unplayed("", agent.failure or "The reply has no fenced block that defines build.", 0.0)
+        elif objection := objection_to(source):
+            played = self._unplayed(source, f"The program was refused: {objection}", -FORMAT_REWARD)
+        else:
+            played = await self._run_program(source, confined)
+        played.steps[0] = replace(played.steps[0], decision=decision)
+        return self.tell(played)
+
+    async def _run_program(self, source: str, confined: bool) -> Played:
+        process = ProgramProcess(source, self._rules.program_timeout_seconds, confined)
+
+        def play_scene(scene: Scene) -> tuple[Played, Simulation]:
+            run = ProgramRun(scene, self._rules)
+            return run.play(process), run.simulation
+
+        def play_scenes() -> Played:
+            with process:
+                return self._play_scenes(play_scene, source)
+
+        try:
+            return await asyncio.to_thread(play_scenes)
+        finally:
+            process.close()
+
+    def _play_baseline(self, scene: Scene) -> tuple[Played, Simulation]:
+        if self._stopped:
+            raise asyncio.CancelledError
+        rollout = Rollout(scene, self._rules)
+        if self._player.baseline == "idle":
+            rollout.call("finish", {})
+        else:
+            play_builder(scene.task, lambda name, arguments: rollout.call(name, arguments).output)
+        return rollout.played(), rollout.simulation
+
+    def _play_scenes(self, play_scene: PlayScene, source: str = "") -> Played:
+        if self._rules.mode == "program":
+            return play_row(self._scenes, play_scene, source)
+        return play_scene(self._scenes[0])[0]
+
+    def _unplayed(self, source: str, reason: str, score: float) -> Played:
+        step = Rollout(self._scenes[0], self._rules).remark(reason)
+        return Played(score, [replace(step, code=source, score=score)])
+
+    def _report(self, step: Step, live: bool = False) -> None:
+        """A `live` step comes with its scene, since its replay is a long while off."""
+        number, hide = len(self._steps), self._redactor.text
+        decision = step.decision and redacted(step.decision, self._redactor)
+        step = replace(step, code=hide(step.code), output=hide(step.output), decision=decision)
+        self._steps.append(step)
+        scene = json.dumps({**step.snapshot, **({} if number else {"map": map_of(self._scenes)})}) if live else ""
+        self._emit(
+            StepPlayed(
+                match=self._match.id,
+                seat=self._slot,
+                step=number,
+                score=step.score,
+                code=step.code,
+                output=step.output,
+                error=step.error,
+                think_seconds=step.think_seconds,
+                run_seconds=step.run_seconds,
+                decision=decision,
+                scene=scene,
+            )
+        )

@@ -1,0 +1,194 @@
+"""One scene in factory-sim. No other module reaches past that package's public `World`."""
+
+import struct
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from itertools import compress
+from typing import Any
+
+import fsim
+from evolve import evaluate
+from fsim import ffi, lib, scenes
+from fsim.obsview import RADIUS
+from fsim.program_api import MAX_REFUSALS, TASK_PROFILES, BudgetExhausted, SimBackend, World, WorldV3
+from fsim.rl import RlEnv
+
+from lab.games.factory_sim import BELT
+from lab.games.factory_sim.rules import BUDGETS, Split
+from lab.seat import Snapshot
+
+Tile = tuple[int, int]
+
+BELT_TARGET = 150  # plates
+_TICKS_PER_DECISION = 30
+_UNITS_PER_TILE = 256
+
+# How each of the simulator's entities begins: alive, kind, two fields to skip, x, y, direction and status.
+_ENTITY = struct.Struct(f"2i8x4i{ffi.sizeof('fsim_entity') - 32}x")
+_SIZES = {lib.K_DRILL: 2, lib.K_FURNACE: 2}
+
+_TOO_MANY_REFUSALS = f"the build phase ended after {MAX_REFUSALS:,} refused actions"
+_REJECTIONS = {
+    "collision": "something is in the way, or a drill would have no ore under it",
+    "out_of_reach": "walk closer",
+    "no_items": "there is none of that to move",
+    "no_space": "not all of it fits",
+    "busy": "the character is still mining",
+    "not_mineable": "that cannot be picked up",
+    "invalid_target": "that entity does not allow this",
+}
+
+
+class Refused(Exception):
+    """An action did not happen. The message says why."""
+
+
+class OutOfDecisions(Refused):
+    """No further action will."""
+
+
+@dataclass(frozen=True)
+class Scene:
+    task: str
+    number: int
+    family: str
+    blueprint: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    score: float = 0.0
+    success: bool = False
+    plates: int = 0
+    doubt: str | None = None  # why the simulator does not vouch for it
+
+
+def draw_scene(task: str, split: Split, number: int) -> Scene:
+    if split == "holdout":
+        drawn = scenes.sample(task, "test", evaluate.holdout_seed(evaluate.HOLDOUT_START_INDEX + number))
+    else:
+        drawn = scenes.sample(task, "train", number + (evaluate.VAL_OFFSET if split == "val" else 0))
+    return Scene(task, number, *drawn)
+
+
+@cache
+def water() -> list[Tile]:
+    return list(fsim.water_tiles())
+
+
+class Simulation:
+    def __init__(self, scene: Scene, budget: int) -> None:
+        self.scene = scene
+        self.rejections = 0  # actions that cost their decision, but that the game did not carry out
+        self.last_refusal: str | None = None
+        self._env = RlEnv(water())
+        steps = max(budget, BUDGETS[scene.task])  # the task's own limits would cut a larger budget short
+        self._env.reset(
+            scene.task,
+            scene.blueprint,
+            action_space=TASK_PROFILES[scene.task],
+            max_steps=steps,
+            construction_tick_limit=steps * _TICKS_PER_DECISION,
+        )
+        self._state = self._env.rl.env
+        slots = memoryview(ffi.buffer(self._state.main)).cast("i")  # live views of the character's inventory
+        self._slot_items, self._slot_counts = slots[0::2], slots[1::2]
+        self._backend = SimBackend(self._env)
+        self.world: Any = (
+            WorldV3(self._backend, budget, markers=scene.blueprint["public_markers"])
+            if scene.task == BELT
+            else World(self._backend, budget)
+        )
+
+    def attempt(self, action: str, *arguments: Any, **named: Any) -> Any:
+        """Call one of the world's actions and return what it does. `last_refusal` then says what became of it."""
+        world = self.world
+        if world.refusals >= MAX_REFUSALS:
+            raise OutOfDecisions(_TOO_MANY_REFUSALS)
+        refusals, failures = world.refusals, world.failures
+        try:
+            result = getattr(world, action)(*arguments, **named)
+        except BudgetExhausted:
+            raise OutOfDecisions("no decisions are left") from None
+        except RuntimeError:  # which is how the world says so
+            raise OutOfDecisions(_TOO_MANY_REFUSALS) from None
+        if world.refusals > refusals:
+            self.last_refusal = world._trace[-1].rpartition(" -> refused (")[2][:-1]
+        else:
+            self.last_refusal = self._rejection(world.failures > failures)
+            self.rejections += self.last_refusal is not None
+        return result
+
+    def act(self, action: str, *arguments: Any) -> Any:
+        """As `attempt`, but raises Refused unless the action happened."""
+        result = self.attempt(action, *arguments)
+        if self.last_refusal:
+            raise Refused(self.last_refusal)
+        return result
+
+    def _rejection(self, failed: bool) -> str | None:
+        """`World` reports success for most actions that the game rejects."""
+        outcome = self._state.act
+        if outcome.status != lib.R_REJECTED:
+            return "the game cancelled it" if failed else None
+        name = fsim.ERROR_NAME[outcome.error]
+        return f"{name}: {_REJECTIONS.get(name, 'the game rejected it')}"
+
+    def verify(self, asked_for: bool = True) -> Verdict:
+        """Run the task's measurement. Unspent decisions pass first, unless the belt task's player asked for it."""
+        belt = self.scene.task == BELT
+        if belt and asked_for and not self._backend.done and self.world.decisions_left():
+            self.world.finish()
+        success, plates = self._backend.finish(lambda: None)
+        doubt = "a belt lies beyond the area that factory-sim has measured." if self._state.belt_delay_missing else None
+        return Verdict(min(1.0, plates / BELT_TARGET) if belt else float(success), success, plates, doubt)
+
+    def position(self) -> tuple[float, float]:
+        """What `World.me` gives, without decoding a whole observation."""
+        at = self._state.char_pos
+        return at.x / _UNITS_PER_TILE, at.y / _UNITS_PER_TILE
+
+    def row_at(self, x: float, y: float) -> int | None:
+        """The row of `World.entities` with this centre, without decoding the whole table."""
+        (here_x, here_y), seen = self.position(), self._env.obs
+        offsets = seen["entities"][: seen["entity_mask"].sum(), :2].tolist()
+        wanted = [(x - here_x) / RADIUS, (y - here_y) / RADIUS]
+        return offsets.index(wanted) if wanted in offsets else None
+
+    def inventory(self) -> dict[str, int]:
+        """Exact, where `World.inventory` stops counting at 200."""
+        held: dict[str, int] = {}
+        for item, count in compress(zip(self._slot_items, self._slot_counts, strict=True), self._slot_counts):
+            name = fsim.ITEM_NAMES[item]
+            held[name] = held.get(name, 0) + count
+        return held
+
+    def items_held(self) -> int:
+        return sum(self._slot_counts)
+
+    def snapshot(self, east: int = 0) -> Snapshot:
+        """The whole world as a replay's step shows it, moved `east` by that many tiles."""
+        machines, belts = [], []
+        for kind, x, y, direction, status in self._entities():
+            x, y, direction = x / _UNITS_PER_TILE + east, y / _UNITS_PER_TILE, direction // 2
+            if kind == lib.K_BELT:
+                belts.append([x, y, direction])
+            else:
+                size = _SIZES.get(kind, 1)
+                state = "normal" if kind == lib.K_WALL else fsim.STATUS_NAME.get(status, "normal")
+                machines.append([fsim.KIND_NAME[kind], x, y, direction, state, size, size])
+        here_x, here_y = self.position()
+        return {
+            "tick": self._state.tick,
+            "character": {"x": here_x + east, "y": here_y},
+            "entities": machines,
+            "belts": belts,
+            "pipes": [],
+            "inventory": self.inventory(),
+            "flows_output": {fsim.ITEM_NAMES[item]: made for item, made in enumerate(self._state.produced) if made},
+        }
+
+    def _entities(self) -> Iterable[list[Any]]:
+        table = ffi.buffer(self._state.entities, self._state.entity_count * _ENTITY.size)
+        return (fields for alive, *fields in _ENTITY.iter_unpack(table) if alive)

@@ -1,0 +1,1 @@
+"""Child processes: starting, confining, talking to and ending them."""

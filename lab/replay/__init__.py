@@ -1,0 +1,1 @@
+"""Replays: their format, and what can be worked out from one."""

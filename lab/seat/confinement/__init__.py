@@ -1,5 +1,0 @@
-"""Shutting the program process in. This module is light; `lock` is the part that loads the sandbox library."""
-
-from lab.seat.confinement.support import confinement_problem
-
-__all__ = ["confinement_problem"]

@@ -1,0 +1,133 @@
+"""Noticing where FLE's evaluator does not do what Python would, and says nothing. Nothing here changes what it does.
+
+Habits are caught as they happen, so code that would meet one but never runs gets no warning.
+"""
+
+import ast
+import sys
+from types import MethodType
+from typing import Any, TextIO
+
+from lab.seat.types import MOST_HABITS
+
+# Of a longer output FLE drops this many lines, from the start.
+LINES_DROPPED = 64
+_PROGRAM_FILE = "file"  # the name under which FLE compiles a program
+
+
+class EvaluatorWarnings:
+    """Watches the programs of one namespace, each from `begin` to `end`."""
+
+    def __init__(self, namespace: Any):
+        self._namespace = namespace
+        # `print` is FLE's own affair, and `score` has a warning of its own.
+        self._tool_names = sorted(vars(namespace).keys() & namespace.instance.controllers.keys() - {"print", "score"})
+        self._forgotten: set[str] = set()  # names with an underscore that earlier programs set
+
+    def begin(self) -> None:
+        self._warnings: dict[object, str] = {}
+        self._variables: dict[str, Any] = {}
+        self._tools = {name: getattr(self._namespace, name) for name in (*self._tool_names, "log")}
+        self._jump: ast.stmt | None = None  # the `break` or `continue` that last ran
+        self._cleanups: set[ast.AST] = set()  # what Python, too, runs after one
+
+    def before(self, statement: ast.stmt, variables: dict[str, Any]) -> None:
+        self._variables = variables
+        if self._jump and self._namespace.loop_context.state != "NORMAL" and statement not in self._cleanups:
+            word = type(self._jump).__name__.lower()
+            self._warn(
+                self._jump.lineno,
+                f"Line {self._jump.lineno}: after this `{word}` FLE went on to run line {statement.lineno}, "
+                "as it finishes the iteration. Put the loop in a function.",
+            )
+        match statement:
+            case ast.Expr(ast.Call(ast.Name(name))) if name not in variables:
+                self._warn(name, f"Line {statement.lineno}: `{name}` is not defined, so FLE skipped the call.")
+            case ast.Break() | ast.Continue():
+                self._jump = statement
+            case ast.Try(finalbody=cleanup):
+                self._cleanups.update(node for part in cleanup for node in ast.walk(part))
+
+    def after_top_level(self, statement: ast.stmt) -> None:
+        """FLE now writes the variables that it has kept over the program's, whether or not they are the latest."""
+        if not isinstance(statement, ast.Assign):
+            return
+        kept = self._namespace.persistent_vars
+        for target in statement.targets:
+            for name in sorted(_names(target, ast.Store) - {"_"}):
+                if name in kept and _differ(kept[name], self._variables.get(name)):
+                    self._warn(
+                        name,
+                        f"Line {statement.lineno}: FLE put the old value of `{name}` back. It keeps a new value only "
+                        "from a plain `name = value`, and only if the name does not start with `_`.",
+                    )
+
+    def printed_in_vain(self, line: int) -> None:
+        self._warn(line, f"Line {line}: FLE does not capture what is printed here. Call `log(...)` instead.")
+
+    def end(self, program: ast.Module, lines_printed: int) -> list[str]:
+        self._check_tools()
+        self._check_underscores(program)
+        if lines_printed > LINES_DROPPED:
+            self._warn(
+                "lines",
+                f"The program printed {lines_printed:,} lines, so FLE dropped the first {LINES_DROPPED}. "
+                "Print less, or several values a line.",
+            )
+        return list(self._warnings.values())
+
+    def _check_tools(self) -> None:
+        for name, tool in self._tools.items():
+            now = getattr(self._namespace, name, None)
+            if now is not tool and not (isinstance(now, MethodType) and now.__self__ is self._namespace):
+                loss = "`print` needs" if name == "log" else "is one of FLE's tools"
+                self._warn(
+                    name, f"The program replaced `{name}`, which {loss}, for all later steps too. Choose another name."
+                )
+
+    def _check_underscores(self, program: ast.Module) -> None:
+        kept = self._namespace.persistent_vars
+        dropped = {name for name in self._variables if str(name).startswith("_") and name not in kept}
+        dropped -= {"_", "__builtins__"}
+        if not (dropped or self._forgotten):
+            return
+        read = _names(program, ast.Load)
+        arguments = {node.arg for node in ast.walk(program) if isinstance(node, ast.arg)}
+        missed = (self._forgotten & read) - _names(program, ast.Store) - arguments - self._variables.keys()
+        # A name that is set and then not read can only be meant for a later step.
+        assigned = (target for node in program.body if isinstance(node, ast.Assign) for target in node.targets)
+        unread = {target.id for target in assigned if isinstance(target, ast.Name)} & dropped - read
+        for name in sorted(missed | unread):
+            self._warn(name, f"FLE does not keep `{name}` from one step to the next. Use a name without the `_`.")
+        self._forgotten |= dropped
+
+    def _warn(self, subject: object, warning: str) -> None:
+        if len(self._warnings) < MOST_HABITS:
+            self._warnings.setdefault(subject, warning)
+
+
+class WatchedOutput:
+    """Standard output, which goes nowhere. What a program's own code writes to it is what FLE failed to capture."""
+
+    def __init__(self, stream: TextIO, watch: EvaluatorWarnings):
+        self._stream, self._watch = stream, watch
+
+    def write(self, text: str) -> int:
+        caller = sys._getframe(1)
+        if caller.f_code.co_filename == _PROGRAM_FILE:
+            self._watch.printed_in_vain(caller.f_lineno)
+        return self._stream.write(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
+def _names(tree: ast.AST, use: type[ast.expr_context]) -> set[str]:
+    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, use)}
+
+
+def _differ(kept: object, latest: object) -> bool:
+    """Without running any of the program's code, as its own `==` would."""
+    if kept is latest or callable(latest):  # FLE keeps a function in a wrapper.
+        return False
+    return not (type(kept) is type(latest) and type(kept) in (int, float, str) and kept == latest)

@@ -1,0 +1,105 @@
+"""What goes into a policy's image: the harness, the author's files that the policy imports, and a Dockerfile."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from lab.policy.llm_credentials import model_variables
+from lab.policy.sources import LAUNCHER, OUR_PLAYERS, PythonPolicy, python_policy
+from lab.policy.version import policy_files
+from lab.tools.authoring.requirements import Requirements, requirements
+from tournament.config.model import Player
+from tournament.errors import LabError
+
+MAX_IMAGE_BYTES = 512 * 2**20  # the league's limit
+
+_SCRIPTS = Path(__file__).with_name("image")
+_HOME, _HARNESS = PurePosixPath("/policy"), PurePosixPath("/harness")
+
+_DOCKERFILE = """\
+FROM {base}
+ENV PYTHONUNBUFFERED=1
+COPY install.py /harness/
+RUN {install}
+COPY root/ /
+WORKDIR /policy
+ENTRYPOINT ["python3", "/harness/start.py"]
+CMD []
+"""
+
+
+@dataclass(frozen=True)
+class Bundle:
+    context: dict[str, bytes]  # Docker's build context, by path
+    own_files: list[Path]  # the author's
+    needs: Requirements
+
+
+def bundle(player: Player, base: str, include: Sequence[Path], extra_requirements: Sequence[str]) -> Bundle:
+    policy = python_policy(player)
+    if policy is None:
+        raise LabError("That is an image already. Give a .py file, a module, a baseline or prompt:TEXT.")
+    if policy.module and not any(policy.find(policy.module + end, installed=False) for end in ("", ".__main__")):
+        raise LabError(f"{policy.module} is an installed package. Pack a file of yours that imports and runs it.")
+    imported = policy_files(player)
+    needs = requirements(policy, [file for file in imported if file.suffix == ".py"])
+    layout = _Layout(policy, player.cwd)
+    theirs = [*imported, *(folder / "__init__.py" for folder in policy.players_folders), *_included(include)]
+    own_files = [file for file in dict.fromkeys(theirs) if file.is_file() and not file.is_relative_to(OUR_PLAYERS)]
+    if sum(file.stat().st_size for file in own_files) > MAX_IMAGE_BYTES:
+        raise LabError(f"The policy's files pass the league's limit of {MAX_IMAGE_BYTES >> 20} MiB. Include less.")
+
+    places = {layout.place(file): file for file in (*own_files, *OUR_PLAYERS.rglob("*.py"))}
+    places |= {_HARNESS / script.name: script for script in (LAUNCHER, _SCRIPTS / "start.py")}
+    plan = {
+        "module": policy.module,
+        "file": policy.loose_file and layout.place(policy.loose_file),
+        "roots": [layout.place(root) for root in policy.roots],
+        "players": [layout.place(folder) for folder in policy.players_folders],
+        "variables": model_variables(player),
+    }
+    wanted = [*map(":".join, needs.pinned.items()), *(f":{requirement}" for requirement in extra_requirements)]
+    install = json.dumps(["python3", "/harness/install.py", *wanted])
+    context = {
+        "Dockerfile": _DOCKERFILE.format(base=base, install=install).encode(),
+        "install.py": _read(_SCRIPTS / "install.py"),
+        f"root{_HARNESS}/plan.json": json.dumps(plan, default=str).encode(),
+        **{f"root{place}": _read(file) for place, file in sorted(places.items())},
+    }
+    return Bundle(context, own_files, needs)
+
+
+class _Layout:
+    """The working folder becomes /policy. Each other folder that the policy imports from gets a place of its own."""
+
+    def __init__(self, policy: PythonPolicy, cwd: Path) -> None:
+        self._places = {OUR_PLAYERS: _HARNESS / "players", cwd: _HOME}
+        for number, root in enumerate(policy.roots):
+            self._places.setdefault(Path(os.path.normpath(root)), PurePosixPath(f"/policy-{number}"))
+
+    def place(self, path: Path) -> PurePosixPath:
+        path = Path(os.path.normpath(path))
+        for folder, place in self._places.items():
+            if path.is_relative_to(folder):
+                return place / path.relative_to(folder)
+        raise LabError(f"--include: {path} is outside this folder and the policy's. Copy it into one of them.")
+
+
+def _included(paths: Sequence[Path]) -> Iterator[Path]:
+    """Of a folder, all but what is hidden: that is where keys are kept."""
+    for given in paths:
+        path = Path(os.path.normpath(given.absolute()))
+        if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
+            raise LabError(f"--include: there is no {given}.")
+        for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
+            if not any(part.startswith((".", "__pycache__")) for part in file.relative_to(path).parts):
+                yield file
+
+
+def _read(file: Path) -> bytes:
+    try:
+        return file.read_bytes()
+    except OSError as error:
+        raise LabError(f"Cannot read {file}: {error.strerror}.") from None

@@ -1,0 +1,48 @@
+"""Plays a policy three times, briefly: plainly, again to compare, and with its connection dropped."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from lab.games.factorio.game import Factorio
+from lab.games.registry import Games
+from lab.tools.authoring import findings
+from lab.tools.authoring.trial import play_trial
+from lab.tools.doctor import Finding, Verdict
+from tournament.config.model import Config
+from tournament.errors import LabError
+from tournament.schedule import schedule
+from tournament.together import together
+
+# As in the harness, which answers for a policy this long before the deadline.
+_MARGIN_SECONDS, _LEAST_SECONDS = 3.0, 1.0
+
+
+async def check_policy(
+    games: Games, config: Config, deadline: float, confined: bool, show: Callable[[Finding], None]
+) -> None:
+    """`config` is of one match with one seat, and `games` has been entered. What cannot be judged is left out."""
+    game = games.pick(config)
+    if not isinstance(game, Factorio):
+        raise LabError(f"--task: {config.tasks[0]} is not played in the league. Give an FLE task, such as open_play.")
+    await game.prepare(config)
+    [match] = schedule(config, games).matches
+    match = replace(match, rules=match.rules | {"step_deadline_seconds": deadline})
+    allowed = max(deadline - _MARGIN_SECONDS, _LEAST_SECONDS)
+    play = partial(play_trial, game, match, confined, allowed)
+
+    first = await play()
+    show(findings.crashes(first))
+    if first.steps:
+        show(findings.replies(first, allowed))
+        show(findings.errors(first))
+        show(findings.warnings(first))
+    if not first.finished:
+        show(Finding(Verdict.NOTE, "The rest", "is not checked, since the policy did not play to the end"))
+        return
+    show(findings.exit_(first))
+
+    drop_after = (len(first.steps) - 1) // 2
+    second, dropped = await together([play(), play(drop_after)])
+    show(determinism := findings.determinism(first, second))
+    show(findings.reconnect(first, dropped, drop_after, determinism.verdict is Verdict.OK))

@@ -1,0 +1,127 @@
+"""What `lab check` makes of its trials."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from difflib import unified_diff
+from itertools import islice, zip_longest
+
+from lab.replay.output import blamed_lines, readable
+from lab.text import counted
+from lab.tools.authoring.trial import RECONNECT_SECONDS, Trial
+from lab.tools.doctor import Finding, Verdict
+from tournament.events import PolicyFailed, StepPlayed
+
+_MOST_EXAMPLES = 5
+_MOST_LINES = 12
+_FREE_SECONDS = 1.0  # Thinking is charged in whole seconds, rounded down.
+
+
+def crashes(trial: Trial) -> Finding:
+    if trial.failures:
+        return Finding(Verdict.FAIL, "Crashes", _failures(trial.failures))
+    return Finding(Verdict.OK, "Crashes", "none")
+
+
+def replies(trial: Trial, allowed_seconds: float) -> Finding:
+    if strikes := [(step.step, step.noop) for step in trial.steps if step.noop]:
+        return Finding(Verdict.FAIL, "Replies", _by_step(strikes), "Each is a strike, and strikes in a row end a seat.")
+    decisions = [(step.step, step.decision) for step in trial.steps if step.decision]
+    if fallbacks := [(step, f"a baseline stood in: {it.detail or it.cause}") for step, it in decisions if it.cause]:
+        return Finding(Verdict.NOTE, "Replies", _by_step(fallbacks))
+    slowest = max(trial.steps, key=lambda step: step.think_seconds)
+    detail = (
+        f"the slowest took {slowest.think_seconds:.2f} s of the {allowed_seconds:g} allowed, at step {slowest.step}"
+    )
+    if slowest.think_seconds >= allowed_seconds:
+        return Finding(Verdict.FAIL, "Replies", detail, "Past that the harness answers `pass`, and the step is lost.")
+    if slowest.think_seconds >= allowed_seconds / 2:
+        return Finding(Verdict.NOTE, "Replies", detail, "On a slower machine that could miss the deadline.")
+    if slowest.think_seconds >= _FREE_SECONDS:
+        return Finding(Verdict.NOTE, "Replies", detail, "The world runs meanwhile, so scores depend on this machine.")
+    return Finding(Verdict.OK, "Replies", detail)
+
+
+def errors(trial: Trial) -> Finding:
+    failed = [step for step in trial.steps if step.error]
+    if not failed:
+        return Finding(
+            Verdict.OK, "Errors", f"none in {counted(sum(not step.noop for step in trial.steps), 'program')}"
+        )
+    verdict = Verdict.FAIL if len(failed) == len(trial.steps) else Verdict.NOTE
+    return Finding(verdict, "Errors", _by_step((step.step, _error(step)) for step in failed))
+
+
+def warnings(trial: Trial) -> Finding:
+    found = [(step.step, warning) for step in trial.steps for warning in step.warnings]
+    return Finding(Verdict.NOTE if found else Verdict.OK, "Warnings", _by_step(found) or "none")
+
+
+def exit_(trial: Trial) -> Finding:
+    if trial.late_failures:
+        fix = "After `done` a policy must exit with code 0. Look at on_done, and for threads that are no daemons."
+        return Finding(Verdict.FAIL, "Exit", _failures(trial.late_failures), fix)
+    return Finding(Verdict.OK, "Exit", "with code 0 after `done`")
+
+
+def determinism(first: Trial, second: Trial) -> Finding:
+    if difference := _difference(first, second):
+        fix = "That is allowed, but then one match says little: judge it with `lab compare`."
+        return Finding(Verdict.NOTE, "Determinism", f"on the same seed, {difference}", fix)
+    return Finding(Verdict.OK, "Determinism", "the same seed gave the same programs, output and scores")
+
+
+def reconnect(first: Trial, dropped: Trial, drop_after: int, deterministic: bool) -> Finding:
+    if not any(step.step > drop_after and not step.noop for step in dropped.steps):
+        detail = f"its socket was closed after step {drop_after}, and it was not back within {RECONNECT_SECONDS:g} s"
+        fix = "Connect again to the same URL, as players.client does: the server repeats the step."
+        return Finding(Verdict.FAIL, "Reconnect", detail, fix)
+    known = {failure.message for failure in first.failures}
+    if fresh := [failure for failure in dropped.failures if failure.message not in known]:
+        return Finding(Verdict.FAIL, "Reconnect", f"once it was back, {_failures(fresh)}")
+    if deterministic and (difference := _difference(first, dropped)):
+        fix = "`welcome` comes again on each connection, so on_welcome must not reset what the policy remembers."
+        return Finding(Verdict.NOTE, "Reconnect", f"it came back, but then {difference}", fix)
+    return Finding(Verdict.OK, "Reconnect", f"it played on when its socket was closed after step {drop_after}")
+
+
+def _difference(first: Trial, second: Trial) -> str | None:
+    for number, (ours, theirs) in enumerate(zip_longest(first.steps, second.steps)):
+        if not (ours and theirs):
+            return f"one play ended before step {number}"
+        for part, name in (("code", "program"), ("output", "output"), ("score", "score")):
+            one, other = (str(getattr(step, part)).splitlines() for step in (ours, theirs))
+            if one != other:
+                changes = (line for line in islice(unified_diff(one, other, n=0), 2, None) if line[0] != "@")
+                return f"step {number} had another {name}:\n{_clipped(changes)}"
+    return None
+
+
+def _error(step: StepPlayed) -> str:
+    code = step.code.splitlines()
+    blamed = [f"line {n}: {code[n - 1].strip()}" for n in sorted(blamed_lines(step.output)) if 0 < n <= len(code)]
+    lines = readable(step.output).splitlines()
+    message = next((line for line in reversed(lines) if line.partition(":")[0].endswith(("Error", "Exception"))), None)
+    return _clipped([message or "".join(lines[-1:]), *blamed])
+
+
+def _failures(failures: Iterable[PolicyFailed]) -> str:
+    def lines() -> Iterator[str]:
+        for failure in islice(failures, _MOST_EXAMPLES):
+            yield failure.message if failure.step is None else f"step {failure.step}: {failure.message}"
+            yield from failure.traceback.splitlines()
+
+    return "\n".join(lines())
+
+
+def _by_step(remarks: Iterable[tuple[int, str]]) -> str:
+    """Each remark once, with the steps that it is about."""
+    steps = defaultdict(list)
+    for step, remark in remarks:
+        steps[remark].append(str(step))
+    lines = [f"step{'s' * (len(where) > 1)} {', '.join(where)}: {remark}" for remark, where in steps.items()]
+    more = len(lines) - _MOST_EXAMPLES
+    return "\n".join(lines[:_MOST_EXAMPLES] + [f"and {more} more"] * (more > 0))
+
+
+def _clipped(lines: Iterable[str]) -> str:
+    return "\n".join(line[:300] for line in islice(lines, _MOST_LINES))

@@ -1,0 +1,48 @@
+"""Names a policy's image, and says how to submit it."""
+
+import re
+import shlex
+from pathlib import Path
+
+from lab.containers.names import is_image_name
+from lab.tools.authoring.bundle import Bundle
+from tournament.config.model import Player
+from tournament.errors import LabError
+
+_MODEL_CLIENTS = {"anthropic", "openai"}
+
+
+def checked_image(flag: str, name: str) -> str:
+    name = name.strip()
+    if not is_image_name(name) or _short_name(name) != _short_name(name).lower():
+        raise LabError(f"{flag}: {name!r} is no image's name. One is in lower case, as in my-policy:latest.")
+    return name
+
+
+def usual_tag(player: Player) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", player.name.lower()) or ["policy"]) + ":latest"
+
+
+def submission_commands(tag: str, bundle: Bundle, league: str | None) -> list[str]:
+    """The image's entry point runs the policy, so `upload-policy` needs no --run."""
+    name = _short_name(tag)
+    use_llm = ["--use-llm"] if _MODEL_CLIENTS & bundle.needs.pinned.keys() else []
+    return [
+        shlex.join(["coworld", "upload-policy", tag, "--name", name, *use_llm]),
+        shlex.join(["coworld", "submit", name, "--league", league or "LEAGUE_ID"]),
+    ]
+
+
+def write_context(bundle: Bundle, folder: Path) -> None:
+    try:
+        if folder.exists() and any(folder.iterdir()):
+            raise LabError(f"--context: {folder} is not empty, so nothing was written. Name a new folder.")
+        for name, content in bundle.context.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+    except OSError as error:
+        raise LabError(f"--context: cannot write in {folder}: {error.strerror}.") from None
+
+
+def _short_name(image: str) -> str:
+    return image.rpartition("/")[2].partition(":")[0]

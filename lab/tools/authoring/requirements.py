@@ -1,0 +1,56 @@
+"""The packages that a policy's image needs, worked out from what its files import."""
+
+import ast
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from importlib.metadata import packages_distributions, version
+from pathlib import Path
+
+from lab.policy.sources import OUR_PLAYERS, PythonPolicy
+from tournament.errors import LabError
+
+_LAB = ("lab", "tournament")
+
+
+@dataclass
+class Requirements:
+    pinned: dict[str, str] = field(default_factory=dict)  # by module, at the version installed here
+    unknown: list[str] = field(default_factory=list)  # modules that are not installed here either
+
+
+def requirements(policy: PythonPolicy, files: Iterable[Path]) -> Requirements:
+    importers = {module: file for file in files for module in _imported(file)} | {"aiohttp": OUR_PLAYERS}
+    providers, found = packages_distributions(), Requirements()
+    for module, file in sorted(importers.items()):
+        if module in sys.stdlib_module_names or module == "players" or _is_the_authors(module, policy):
+            continue
+        if module in _LAB:
+            raise LabError(f"{file} imports {module}, which is not in the image. A policy may import only `players`.")
+        if module in providers:
+            name = providers[module][0]
+            # A local suffix, as in 2.5.1+cpu, is on no public index.
+            found.pinned[module] = f"{name}=={version(name).partition('+')[0]}"
+        elif file.is_relative_to(OUR_PLAYERS):  # a model client, which goes by its module's name
+            found.pinned[module] = module
+        else:
+            found.unknown.append(module)
+    return found
+
+
+def _is_the_authors(module: str, policy: PythonPolicy) -> bool:
+    return any((root / module).is_dir() or (root / f"{module}.py").is_file() for root in policy.roots)
+
+
+def _imported(file: Path) -> set[str]:
+    try:
+        tree = ast.parse(file.read_bytes())
+    except (SyntaxError, ValueError) as error:
+        raise LabError(f"{file} is not valid Python: {error}. Try it with `lab check`.") from None
+    names = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            names.append(node.module)
+    return {name.partition(".")[0] for name in names}

@@ -1,0 +1,60 @@
+"""One short match of a policy alone, played to see how it behaves."""
+
+import asyncio
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lab.games.factorio.game import Factorio
+from lab.games.factorio.match import LocalMatch
+from tournament.events import GameEvent, PolicyFailed, StepPlayed
+from tournament.game import Match
+
+RECONNECT_SECONDS = 10.0
+
+
+@dataclass
+class Trial:
+    steps: list[StepPlayed] = field(default_factory=list)
+    failures: list[PolicyFailed] = field(default_factory=list)  # during play
+    late_failures: list[PolicyFailed] = field(default_factory=list)  # after `done`
+    finished: bool = False  # the policy was there for `done`
+
+
+async def play_trial(
+    game: Factorio, match: Match, confined: bool, patience: float, drop_after: int | None = None
+) -> Trial:
+    """A reply that takes `patience` seconds ends the trial. After step `drop_after` the server closes the socket."""
+    trial, loop = Trial(), asyncio.get_running_loop()
+    timers: list[asyncio.TimerHandle] = []
+
+    def end_unless_reconnected() -> None:
+        if line.vacant.is_set():
+            playing.cancel()
+
+    def note(event: GameEvent) -> None:
+        if isinstance(event, PolicyFailed):
+            (trial.failures if local.episode.result is None else trial.late_failures).append(event)
+            return
+        trial.steps.append(event)
+        if event.think_seconds >= patience:
+            playing.cancel()
+        elif event.step == drop_after:
+            line.hang_up()
+            timers.append(loop.call_later(RECONNECT_SECONDS, end_unless_reconnected))
+
+    with tempfile.TemporaryDirectory(prefix="lab-check-") as folder:
+        local = LocalMatch(match, Path(folder), note, confined)
+        [line] = local.episode.lines
+        playing = asyncio.create_task(local.play(game.forks, game.worlds))
+        try:
+            await asyncio.wait([playing])
+        finally:
+            for timer in timers:
+                timer.cancel()
+            playing.cancel()
+            await asyncio.wait([playing])
+    if not playing.cancelled():
+        playing.result()  # which raises what spoilt the match
+        trial.finished = not any(failure.fatal for failure in trial.failures)
+    return trial

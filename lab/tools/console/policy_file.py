@@ -1,0 +1,47 @@
+"""Writes a console's steps as a policy that plays them in order."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from lab.tools.console.opening import Move
+from tournament.errors import LabError
+
+_TEMPLATE = '''"""Plays programs that were tried in the lab's console, one a step."""
+
+from typing import Any
+
+from players.client import Policy, main_for
+
+PROGRAMS = [
+{programs}
+]
+
+AFTERWARDS = "sleep(30)"
+
+
+class ConsolePolicy(Policy):
+    def program(self, step: int, observation: dict[str, Any]) -> str:
+        return PROGRAMS[step] if step < len(PROGRAMS) else AFTERWARDS
+
+
+if __name__ == "__main__":
+    main_for(ConsolePolicy)
+'''
+
+
+def save_policy(moves: Sequence[Move], path: Path) -> None:
+    programs = [
+        f"    # Step {step}\n    {_literal('pass' if move.code is None else move.code)},"
+        for step, move in enumerate(moves)
+    ]
+    try:
+        path.write_text(_TEMPLATE.format(programs="\n".join(programs)), encoding="utf-8")
+    except OSError as error:
+        raise LabError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _literal(code: str) -> str:
+    """A block that reads as the program does, wherever that is exact."""
+    if "\n" not in code or '"""' in code or code.endswith('"') or not code.replace("\n", "").isprintable():
+        return repr(code)
+    return '"""\\\n' + code.replace("\\", "\\\\") + '"""'

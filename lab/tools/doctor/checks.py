@@ -1,0 +1,110 @@
+"""Each check, in the order that they are shown."""
+
+import asyncio
+import os
+import platform
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+
+from lab.containers.daemon import DockerProblem, engine
+from lab.containers.factorio import capacity
+from lab.containers.images import image_id
+from lab.games.factorio.worlds import SERVERS_VARIABLE, Worlds, world_in
+from lab.policy.llm_credentials import providers
+from lab.seat import confinement_problem
+from tournament.errors import LabError
+
+FLE_VERSION = "0.3.0"
+TOO_LITTLE_DISK, LITTLE_DISK = 100e6, 2e9
+
+
+class Verdict(StrEnum):
+    OK = "ok"
+    NOTE = "note"  # something optional will not work
+    FAIL = "FAIL"  # a plain `lab run` will not work
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: Verdict
+    subject: str
+    detail: str
+    fix: str = ""
+
+
+def examine(image: str) -> Iterator[Finding]:
+    yield _python()
+    yield _confinement()
+    yield from _docker(image)
+    yield from _running_servers()
+    yield _model()
+    yield _disk(Path.cwd())
+
+
+def _python() -> Finding:
+    try:
+        fle = version("factorio-learning-environment")
+    except PackageNotFoundError:
+        fle = "missing"
+    detail = f"{platform.python_version()}, FLE {fle}"
+    if fle != FLE_VERSION:
+        fix = f"The league runs FLE {FLE_VERSION}: `pip install factorio-learning-environment=={FLE_VERSION}`."
+        return Finding(Verdict.FAIL, "Python", detail, fix)
+    return Finding(Verdict.OK, "Python", detail)
+
+
+def _confinement() -> Finding:
+    if problem := confinement_problem():
+        return Finding(Verdict.FAIL, "Confinement", "Not available.", problem)
+    return Finding(Verdict.OK, "Confinement", "Programs cannot reach files, the network or other processes.")
+
+
+def _docker(image: str) -> list[Finding]:
+    try:
+        with engine() as api:
+            info, present = api.info(), image_id(api, image)
+    except DockerProblem as trouble:
+        return [
+            Finding(Verdict.NOTE, "Docker", trouble.problem, trouble.fix),
+            Finding(Verdict.NOTE, "Image", "Not checked. Only `--world docker` and image policies need Docker."),
+        ]
+    detail = f"{info['ServerVersion']} on {info['Architecture']}. Factorio servers at once: {capacity(info)}"
+    fix = f"The first run on it pulls it, as does `docker pull {image}`."
+    return [
+        Finding(Verdict.OK, "Docker", detail),
+        Finding(Verdict.OK, "Image", image) if present else Finding(Verdict.NOTE, "Image", f"{image} is absent.", fix),
+    ]
+
+
+def _running_servers() -> Iterator[Finding]:
+    try:
+        if world := world_in(os.environ):
+            asyncio.run(Worlds().prepare(world, seats=1))
+            yield Finding(Verdict.OK, "Servers", f"{world} answer, and are the default world.")
+    except LabError as error:
+        yield Finding(Verdict.FAIL, "Servers", str(error), f"Unset {SERVERS_VARIABLE} to play on the embedded engine.")
+
+
+def _model() -> Finding:
+    try:
+        if settings := providers.read_settings(os.environ):
+            providers.check_client(settings)
+            return Finding(Verdict.OK, "Model", f"A prompt policy asks {settings.label} by default. No key was tried.")
+    except providers.SettingsError as error:
+        return Finding(Verdict.NOTE, "Model", f"A prompt policy cannot start: {error}")
+    return Finding(Verdict.NOTE, "Model", "A prompt policy has none to ask.", providers.missing_credentials(os.environ))
+
+
+def _disk(folder: Path) -> Finding:
+    free = shutil.disk_usage(folder).free
+    detail, elsewhere = f"{free / 1e9:,.1f} GB free in {folder}", "or put runs elsewhere with --out."
+    if not os.access(folder, os.W_OK):
+        return Finding(Verdict.FAIL, "Disk", f"You cannot write in {folder}", f"Change folder, {elsewhere}")
+    if free < LITTLE_DISK:
+        verdict = Verdict.FAIL if free < TOO_LITTLE_DISK else Verdict.NOTE
+        return Finding(verdict, "Disk", detail, f"Free some space, {elsewhere}")
+    return Finding(Verdict.OK, "Disk", detail)

@@ -1,0 +1,77 @@
+"""What differs between a recorded step and the same step played again."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from math import isclose
+from typing import Any
+
+from lab.replay.recording import Step
+from lab.seat import StepOutcome
+
+_CONTEXT = 60  # characters of output shown on each side of the first that differs
+_DIRECTIONS = {0: "north", 2: "east", 4: "south", 6: "west"}
+
+
+@dataclass(frozen=True)
+class Difference:
+    subject: str
+    recorded: str
+    replayed: str
+
+
+def step_differences(step: Step, outcome: StepOutcome, score: float) -> Iterator[Difference]:
+    """Ticks and the character's place are left out: the league records FLE's stale idea of the latter."""
+    yield from _output(step.output or "", outcome.output)
+    if step.error != outcome.error:
+        yield Difference("error", str(step.error).lower(), str(outcome.error).lower())
+    yield from number_difference("score", step.score, score)
+    world = outcome.snapshot
+    yield from _keyed(_entities(step.entities), _entities(world["entities"]))
+    yield from _keyed(_tiles("belt", step.belts), _tiles("belt", world["belts"]))
+    yield from _keyed(_tiles("pipe", step.pipes), _tiles("pipe", world["pipes"]))
+    yield from _counts("carried", step.inventory, world["inventory"])
+    yield from _counts("produced", step.flows_output, world["flows_output"])
+
+
+def number_difference(subject: str, recorded: float, replayed: float) -> Iterator[Difference]:
+    if not isclose(recorded, replayed):
+        share = f" ({(replayed - recorded) / abs(recorded):+.1%})" if recorded else ""
+        yield Difference(subject, f"{recorded:,.10g}", f"{replayed:,.10g}{share}")
+
+
+def _output(recorded: str, replayed: str) -> Iterator[Difference]:
+    if recorded != replayed:
+        first = next(index for index, pair in enumerate(zip_longest(recorded, replayed)) if pair[0] != pair[1])
+        start, end = max(0, first - _CONTEXT), first + _CONTEXT
+        excerpts = (
+            f"{'...' * (start > 0)}{text[start:end]}{'...' * (len(text) > end)}" for text in (recorded, replayed)
+        )
+        yield Difference("output", *(" ".join(excerpt.split()) or "nothing" for excerpt in excerpts))
+
+
+def _entities(rows: Iterable[Sequence[Any]]) -> dict[str, str]:
+    return {f"{row[0]} at {_place(row[1:3])}": f"{row[4]}, facing {_facing(row[3])}" for row in rows if len(row) > 4}
+
+
+def _tiles(kind: str, rows: Iterable[Sequence[float]]) -> dict[str, str]:
+    return {f"{kind} at {_place(row[:2])}": f"facing {_facing(row[2])}" if row[2:] else "there" for row in rows}
+
+
+def _place(coordinates: Sequence[Any]) -> str:
+    return f"({', '.join(str(coordinate).removesuffix('.0') for coordinate in coordinates)})"
+
+
+def _facing(direction: Any) -> str:
+    return _DIRECTIONS.get(direction, str(direction))
+
+
+def _keyed(recorded: dict[str, str], replayed: dict[str, str]) -> Iterator[Difference]:
+    for subject in recorded | replayed:
+        if recorded.get(subject) != replayed.get(subject):
+            yield Difference(subject, recorded.get(subject, "absent"), replayed.get(subject, "absent"))
+
+
+def _counts(verb: str, recorded: Mapping[str, float], replayed: Mapping[str, float]) -> Iterator[Difference]:
+    for item in {**recorded, **replayed}:
+        yield from number_difference(f"{item} {verb}", recorded.get(item, 0), replayed.get(item, 0))

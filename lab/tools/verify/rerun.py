@@ -1,0 +1,77 @@
+"""Plays the programs of a replay's seats again."""
+
+from collections.abc import Callable
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, replace
+
+from lab.games.factorio.config import Rules, parse_rules
+from lab.games.factorio.worlds import Worlds
+from lab.replay.recording import Replay
+from lab.seat import TASK_KEYS, ForkServer, Seat, SeatLost, SeatSpec, confinement_problem
+from lab.tools.verify.differences import Difference, number_difference, step_differences
+from tournament.errors import ConfigError, HostFault, LabError, choose
+from tournament.together import together
+
+
+@dataclass(frozen=True)
+class Verdict:
+    step: int | None  # None for the final score
+    differences: list[Difference]
+    refusals: list[str]  # what the world could not simulate
+
+    @property
+    def is_same(self) -> bool:
+        return not (self.differences or self.refusals)
+
+
+async def rerun(replay: Replay, world: str, confined: bool, on_step: Callable[[], None]) -> list[list[Verdict]]:
+    """The verdicts on each seat. Raises ConfigError if `world` cannot offer the replay's rules."""
+    spec = replace(seat_spec(replay, world), confined=confined)
+    if confined and (problem := confinement_problem()):
+        raise LabError(problem)
+    async with AsyncExitStack() as running:
+        worlds = Worlds()
+        running.push_async_callback(worlds.close)
+        forks = await running.enter_async_context(ForkServer())
+        await worlds.prepare(world, 1)
+
+        async def play(slot: int) -> list[Verdict]:
+            async with worlds.seats(world, 1) as (server,), await forks.open_seat(replace(spec, server=server)) as seat:
+                return await _rerun_seat(replay, slot, seat, on_step)
+
+        try:
+            return await together(map(play, range(len(replay.seats))))
+        except (SeatLost, LabError) as lost:
+            raise HostFault(f"a seat's world failed: {lost}") from None
+
+
+def seat_spec(replay: Replay, world: str) -> SeatSpec:
+    """The rules and the luck that the replay was played with."""
+    if replay.lab.world == "factory-sim":
+        raise ConfigError(
+            "lab.world", "its steps are tool calls on factory-sim, and only FLE's programs can be run again."
+        )
+    rules = parse_rules({key: value for key, value in replay.config.items() if key in Rules.model_fields}, world)
+    return SeatSpec(
+        task=choose("task.key", "task", replay.task.key, TASK_KEYS),
+        seed=replay.lab.seed,
+        clock=replay.lab.clock,
+        game_speed=rules.game_speed,
+        program_timeout_seconds=rules.program_timeout_seconds,
+        fast=rules.fast,
+    )
+
+
+async def _rerun_seat(replay: Replay, slot: int, seat: Seat, on_step: Callable[[], None]) -> list[Verdict]:
+    recorded, verdicts = replay.seats[slot], []
+    for step in recorded.steps:
+        seconds = step.lab.think_seconds
+        outcome = await (seat.skip(seconds) if step.noop else seat.run(step.code or "", seconds))
+        # In a throughput task the league's steps hold the production score, and ours the rate.
+        score = outcome.production_score if replay.is_from_league else outcome.score
+        refusals = outcome.warnings if outcome.unreliable else []
+        verdicts.append(Verdict(step.step, list(step_differences(step, outcome, score)), refusals))
+        on_step()
+    final = await seat.finish()
+    differences = list(number_difference("score", recorded.final_score, final.score))
+    return [*verdicts, Verdict(None, differences, final.warnings if final.unreliable else [])]

@@ -1,0 +1,103 @@
+"""The commands that lead from a new policy to a submission."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+from cyclopts.validators import Number
+
+from lab.views.cli.flags import Unconfined
+from lab.views.cli.messages import say
+
+DEFAULT_BASE = "python:3.12-slim"
+
+
+def new(name: Annotated[Path, Parameter(help="Such as my_bot, or bots/my_bot for another folder.")], /) -> None:
+    """Write a working policy, a tournament config and a test. Nothing is overwritten."""
+    from lab.tools.authoring.new import write_new_policy
+
+    files = write_new_policy(name)
+    print(*files, sep="\n", flush=True)
+    say("\nNext:")
+    for command, file in zip(("lab check", "lab run", "pytest"), files, strict=True):
+        say(f"  {command} {shlex.quote(str(file))}")
+
+
+def check(
+    policy: Annotated[str, Parameter(help="A .py file, a module, a baseline, image:TAG or prompt:TEXT.")],
+    /,
+    *,
+    task: Annotated[str | None, Parameter(help="An FLE task key. Default: open_play.")] = None,
+    steps: Annotated[int, Parameter(help="Steps in each of the three plays.", validator=Number(gte=2, lte=128))] = 6,
+    deadline: Annotated[float, Parameter(help="Seconds for each reply.", validator=Number(gt=0, lte=3600))] = 60,
+    strict: Annotated[bool, Parameter(help="Exit 1 for a note as well.")] = False,
+    unconfined: Unconfined = False,
+) -> int:
+    """Play a policy briefly, and report crashes, slow replies, errors, warnings, exit, determinism and reconnects."""
+    from lab.games.registry import Games
+    from lab.views.cli.play import until_stopped
+
+    async def checked() -> int:
+        async with Games(unconfined) as games:
+            from lab.tools.authoring.check import check_policy
+            from lab.tools.doctor import Finding, Verdict
+            from lab.tools.inputs import match_config
+            from lab.views.cli.findings import print_finding
+
+            # On the embedded world with thinking free, only the policy can make two plays differ.
+            flags = {"task": task, "steps": steps, "world": "embedded", "clock": "paused"}
+            config = match_config([policy], flags, games)
+            say(f"Playing {config.players[0].name} three times, for {steps} steps of {config.tasks[0]}, embedded.")
+            verdicts = set()
+
+            def show(finding: Finding) -> None:
+                verdicts.add(finding.verdict)
+                print_finding(finding)
+
+            await check_policy(games, config, deadline, not unconfined, show)
+        return int(Verdict.FAIL in verdicts or (strict and Verdict.NOTE in verdicts))
+
+    return until_stopped(checked())
+
+
+def pack(
+    policy: Annotated[str, Parameter(help="A .py file, a module, a baseline or prompt:TEXT.")],
+    /,
+    *,
+    tag: Annotated[str | None, Parameter(help="The image's name. Default: the policy's, with :latest.")] = None,
+    base: Annotated[
+        str, Parameter(help="The image to build on. It needs Python 3.11 or later.", env_var="LAB_BASE_IMAGE")
+    ] = DEFAULT_BASE,
+    include: Annotated[tuple[Path, ...], Parameter(help="A file or folder that it reads. May be repeated.")] = (),
+    require: Annotated[tuple[str, ...], Parameter(help="One more package for pip. May be repeated.")] = (),
+    league: Annotated[str | None, Parameter(help="The league's id, for the command that submits.")] = None,
+    context: Annotated[
+        Path | None, Parameter(help="Build nothing: write the Dockerfile and its files into this new folder.")
+    ] = None,
+) -> None:
+    """Build a policy's linux/amd64 image, and print the commands that upload and submit it."""
+    from lab.containers.building import PLATFORM, build_image
+    from lab.games.registry import Games
+    from lab.tools.authoring.bundle import MAX_IMAGE_BYTES, bundle
+    from lab.tools.authoring.pack import checked_image, submission_commands, usual_tag, write_context
+    from lab.tools.inputs import match_config
+
+    [player] = match_config([policy], {"world": "embedded"}, Games()).players
+    tag, base = checked_image("--tag", tag or usual_tag(player)), checked_image("--base", base)
+    packed = bundle(player, base, include, require)
+    commands = submission_commands(tag, packed, league)
+    names = [str(file).removeprefix(f"{player.cwd}/") for file in packed.own_files]
+    say(f"Files: {', '.join(['the harness', *names])}")
+    say(f"Packages, unless {base} has them: {', '.join([*packed.needs.pinned.values(), *require])}")
+    if packed.needs.unknown:
+        say(f"Left out, since it is not installed here: {', '.join(packed.needs.unknown)}. Add it with --require.")
+    if context:
+        write_context(packed, context)
+        commands.insert(0, shlex.join(["docker", "build", "--platform", PLATFORM, "--tag", tag, str(context)]))
+        say(f"Wrote {context}. To build and submit:")
+    elif (size := build_image(packed.context, base, tag, say)) > MAX_IMAGE_BYTES:
+        say(f"Built {tag}, but its {size >> 20:,} MiB may pass the league's limit of {MAX_IMAGE_BYTES >> 20} MiB.")
+    else:
+        say(f"Built {tag}: {size >> 20} MiB. Try it with `lab check image:{tag}`. To submit it:")
+    print(*commands, sep="\n")

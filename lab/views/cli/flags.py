@@ -1,0 +1,66 @@
+"""The flags that several commands share."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+from cyclopts.validators import Number
+
+if TYPE_CHECKING:
+    from tournament.executor import Executor
+
+_WORLDS = "embedded, docker, docker:IMAGE, or HOST:PORT,... of running servers."
+
+Out = Annotated[Path | None, Parameter(help="The run folder; the same one resumes. Default: a new one under ./runs.")]
+Calls = Annotated[int | None, Parameter(help="The most calls to models in the whole run. Default: 600.")]
+Tokens = Annotated[int | None, Parameter(help="The most tokens of models in the whole run. Default: 20 million.")]
+Unconfined = Annotated[bool, Parameter(help="Run programs with all your rights. Only for policies that you trust.")]
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Hosting:
+    jobs: Annotated[
+        int | None,
+        Parameter(help="Matches to play at once. Default: sized to the machine or cluster.", validator=Number(gte=1)),
+    ] = None
+    cluster: Annotated[str | None, Parameter(help="Play on the Dask scheduler at this address.")] = None
+    unconfined: Unconfined = False
+
+    def executor(self) -> "Executor":
+        from lab.games.registry import Games
+        from tournament.executor import executor_for
+
+        return executor_for(Games(unconfined=self.unconfined), self.cluster)
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Overrides:
+    task: Annotated[str | None, Parameter(help="One task, in place of the config's.")] = None
+    steps: Annotated[int | None, Parameter(help="Steps for each seat. Default: the config's, else 30.")] = None
+    rounds: Annotated[int | None, Parameter(help="Seeds to play each match on. Default: the config's.")] = None
+    variant: Annotated[
+        str | None, Parameter(help="A league variant, in place of the config's tasks and seats: such as solo.")
+    ] = None
+    world: Annotated[
+        str | None, Parameter(help=f"{_WORLDS} Default: the config's, else COGAME_FACTORIO_SERVERS, else embedded.")
+    ] = None
+    max_model_calls: Calls = None
+    max_model_tokens: Tokens = None
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Setting:
+    task: Annotated[
+        str | None, Parameter(help="An FLE task key, construct_smelting_line or belt_smelting. Default: open_play.")
+    ] = None
+    steps: Annotated[int | None, Parameter(help="Steps for each seat. Default: 30.")] = None
+    split: Annotated[str | None, Parameter(help="For a factory-sim task: train (the default), val or holdout.")] = None
+    mode: Annotated[str | None, Parameter(help="For a factory-sim task: tools (the default), or program.")] = None
+    clock: Annotated[str | None, Parameter(help="league (the default), or paused while policies think.")] = None
+    world: Annotated[str | None, Parameter(help=f"{_WORLDS} Default: COGAME_FACTORIO_SERVERS, else embedded.")] = None
+    max_model_calls: Calls = None
+    max_model_tokens: Tokens = None

@@ -1,0 +1,92 @@
+"""The commands that play. Each enters the game before it imports anything else, so that FLE loads meanwhile."""
+
+import asyncio
+import signal
+from collections.abc import Coroutine, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from lab.views.cli.flags import Hosting
+
+if TYPE_CHECKING:
+    from tournament.comparison import Comparison
+
+T = TypeVar("T")
+
+
+def until_stopped(work: Coroutine[Any, Any, T]) -> T:
+    """Run `work`. Ctrl-C, SIGTERM and a closed terminal all cancel it, so that it cleans up first."""
+    received: list[int] = []
+
+    async def supervised() -> T:
+        task = asyncio.ensure_future(work)
+
+        def stop(number: int) -> None:
+            if not received:  # a second Ctrl-C must not cut the clean-up short
+                task.cancel()
+            received.append(number)
+
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+                asyncio.get_running_loop().add_signal_handler(number, stop, number)
+        return await task
+
+    try:
+        return asyncio.run(supervised())
+    except asyncio.CancelledError:
+        raise SystemExit(128 + received[0]) from None
+
+
+async def play_tournament(inputs: Sequence[str], out: Path | None, flags: Mapping[str, Any], hosting: Hosting) -> int:
+    async with hosting.executor() as executor:
+        from lab.tools.inputs import Request
+        from lab.views.cli.progress import Reporter
+        from lab.views.text.tables import print_standings
+        from tournament.run_folder.writer import claim
+        from tournament.runner import run_tournament
+
+        request = Request.parse(inputs, out, flags)
+        config = request.load(executor.game)
+        await executor.prepare(config)
+        with claim(request.out, config.name) as folder, Reporter(config) as reporter:
+            ended = await run_tournament(config, executor, folder, reporter.show, jobs=hosting.jobs)
+        print_standings(reporter.plan, reporter.rows)
+        reporter.conclude(ended)
+    return 1 if ended.faults or ended.unmet else 0
+
+
+async def play_match(
+    policies: Sequence[str], out: Path | None, flags: Mapping[str, Any], hosting: Hosting, show: str
+) -> int:
+    async with hosting.executor() as executor:
+        from lab.tools.inputs import match_config
+        from lab.views.cli.match_report import MatchReporter
+        from tournament.run_folder.writer import claim
+        from tournament.runner import run_match
+
+        config = match_config(policies, flags, executor.game)
+        await executor.prepare(config)
+        title = "-vs-".join(player.name for player in config.players)
+        with claim(out, title) as folder, MatchReporter(config, show) as reporter:
+            ended = await run_match(config, executor, folder, reporter.show)
+        reporter.conclude(ended)
+    return 1 if ended.faults else 0
+
+
+async def play_comparison(
+    new: str, old: str, out: Path | None, flags: Mapping[str, Any], hosting: Hosting, alpha: float
+) -> "Comparison":
+    async with hosting.executor() as executor:
+        from lab.tools.inputs import comparison_config
+        from lab.views.cli.comparison_report import ComparisonReporter
+        from tournament.comparison import run_comparison
+        from tournament.run_folder.writer import claim
+
+        config = comparison_config(new, old, alpha, flags, executor.game)
+        await executor.prepare(config)
+        with claim(out, config.name) as folder, ComparisonReporter(config) as reporter:
+            found = await run_comparison(
+                config, executor, folder, reporter.show, reporter.show_pair, alpha=alpha, jobs=hosting.jobs
+            )
+        reporter.warn_of_failures()
+    return found

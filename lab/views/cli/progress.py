@@ -1,0 +1,142 @@
+"""A tournament's progress on stderr: live on a terminal, plain lines elsewhere."""
+
+import shlex
+from collections.abc import Sequence
+from typing import Self
+
+from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
+from rich.table import Column
+from rich.text import Text
+
+from lab.text import counted, number, plain, setting
+from lab.views.text.steps import failure_report
+from lab.views.text.terminal import Terminal
+from tournament.config.model import Config
+from tournament.events import (
+    Event,
+    MatchFaulted,
+    MatchFinished,
+    MatchStarted,
+    Notice,
+    PolicyFailed,
+    StandingsChanged,
+    StepPlayed,
+    TournamentEnded,
+    TournamentStarted,
+)
+from tournament.records import Fixture, Plan, Standing
+
+
+class Reporter:
+    plan: Plan
+
+    def __init__(self, config: Config) -> None:
+        self.rows: Sequence[Standing] = ()
+        self.folder = ""
+        self._max_steps = config.rules.get("max_steps", 0)
+        self._console = Terminal(stderr=True, soft_wrap=True)
+        # A full line would wrap when the terminal echoes ^C.
+        title = Column(no_wrap=True, max_width=min(50, max(8, self._console.width - 30)))
+        self._bars = Progress(
+            TextColumn("{task.description}", markup=False, table_column=title),
+            BarColumn(bar_width=16),
+            TimeElapsedColumn(),
+            console=self._console,
+            transient=True,
+            refresh_per_second=8,
+            disable=not self._console.is_interactive,
+        )
+        self._fixtures: dict[str, Fixture] = {}
+        self._running: dict[str, tuple[TaskID, list[float]]] = {}
+        self._failures_shown: set[tuple[str, str]] = set()
+        self._stored = self._ended = 0
+
+    def __enter__(self) -> Self:
+        self._bars.start()
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if not self._bars.disable:
+            self._bars.stop()
+        if kind and self.folder:
+            self._stopped()
+
+    def show(self, event: Event) -> None:
+        match event:
+            case TournamentStarted():
+                self.plan, self.folder = event.plan, event.folder
+                self._fixtures = {fixture.id: fixture for fixture in event.plan.matches}
+                self._started()
+                for notice in event.plan.notices:
+                    self._say(f"! {notice}", "yellow")
+            case Notice():
+                self._say(f"! {event.message}", "yellow")
+            case MatchStarted():
+                scores = [0.0] * len(self._fixtures[event.match].players)
+                bar = self._bars.add_task(self._title(event.match, scores), total=self._max_steps * len(scores) or None)
+                self._running[event.match] = bar, scores
+            case StepPlayed():
+                bar, scores = self._running[event.match]
+                scores[event.seat] = event.score
+                self._bars.update(bar, advance=1, description=self._title(event.match, scores))
+            case PolicyFailed():
+                self._policy_failed(event)
+            case MatchFinished(stored=True):
+                self._stored += 1
+            case MatchFinished():
+                self._bars.remove_task(self._running.pop(event.match)[0])
+                self._finished(event)
+            case MatchFaulted(damaged=True):
+                self._say(f"{event.message} Playing that match again; its old files move to attempts/.", "yellow")
+            case MatchFaulted():
+                self._bars.remove_task(self._running.pop(event.match)[0])
+                self._ended += not event.retrying
+                verdict = "Playing it again." if event.retrying else "It is not scored."
+                self._say(f"Host fault in {self._title(event.match)}: {event.message.rstrip('.')}. {verdict}", "red")
+            case StandingsChanged():
+                self.rows = event.rows
+
+    def conclude(self, ended: TournamentEnded) -> None:
+        for message in ended.unmet:
+            self._say(f"Expectation failed: {message}", "bold red")
+        if self._stored:
+            self._say(f"{counted(self._stored, 'match', 'matches')} came from the run folder.", "dim")
+        self._say(f"Read every step with: lab tui {shlex.quote(self.folder)}", "dim")
+
+    def _started(self) -> None:
+        matches = counted(len(self.plan.matches), "match", "matches")
+        self._say(f"{self.plan.name}: {matches} on world {self.plan.world}, in {self.folder}", "bold")
+
+    def _finished(self, event: MatchFinished) -> None:
+        self._ended += 1
+        count = f"[{self._stored + self._ended}/{len(self.plan.matches)}]"
+        self._say(f"{count} {self._title(event.match, [seat.score for seat in event.seats])}")
+        self._warn_if_unreliable(event)
+
+    def _warn_if_unreliable(self, event: MatchFinished) -> None:
+        for player, seat in zip(self._fixtures[event.match].players, event.seats, strict=True):
+            if seat.unreliable:
+                self._say(f"! {player.name}'s score is unreliable: {seat.unreliable}", "yellow")
+
+    def _policy_failed(self, event: PolicyFailed) -> None:
+        """A broken policy fails the same way in each step of each match: once is enough."""
+        name = self._fixtures[event.match].players[event.seat].name
+        key = name, event.traceback.strip().rpartition("\n")[0] or event.message
+        if key not in self._failures_shown:
+            self._failures_shown.add(key)
+            for line in failure_report(event, name):
+                self._console.print(line)
+
+    def _stopped(self) -> None:
+        self._say(f"Stopped. Finished matches are kept: add --out {shlex.quote(self.folder)} to resume.")
+
+    def _title(self, match: str, scores: Sequence[float] | None = None) -> str:
+        fixture = self._fixtures[match]
+        seats = [plain(player.name) for player in fixture.players]
+        if scores is not None:
+            seats = [f"{name} {number(score)}" for name, score in zip(seats, scores, strict=True)]
+        where = setting(fixture, self.plan)
+        return " vs ".join(seats) + (f" ({where})" if where else "")
+
+    def _say(self, message: str, style: str = "") -> None:
+        self._console.print(Text(plain(message), style))

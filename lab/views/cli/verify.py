@@ -1,0 +1,23 @@
+"""The `lab verify` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from lab.views.cli.flags import Unconfined
+
+
+def verify(
+    replay: Annotated[Path, Parameter(help="A replay.json, the lab's or the league's, or the folder that holds it.")],
+    /,
+    *,
+    world: Annotated[str | None, Parameter(help="Where to play it again: as for `lab match`.")] = None,
+    everything: Annotated[bool, Parameter(name="--all", help="Show every difference, not a few a step.")] = False,
+    unconfined: Unconfined = False,
+) -> int:
+    """Run a replay's programs again, and show each step that turns out differently."""
+    from lab.views.cli.play import until_stopped
+    from lab.views.cli.verify_report import report_differences
+
+    return until_stopped(report_differences(replay, world, everything, unconfined))

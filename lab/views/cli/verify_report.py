@@ -1,0 +1,69 @@
+"""What `lab verify` prints: each step at which a replay, played again, turns out differently."""
+
+import os
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import Progress
+from rich.text import Text
+
+from lab.games.factorio.worlds import EMBEDDED, settle_world, world_in
+from lab.replay.recording import read_replay
+from lab.text import counted, plain
+from lab.tools.verify.rerun import Verdict, rerun
+from lab.views.text.terminal import Terminal
+from tournament.errors import ConfigError, LabError
+from tournament.run_folder.reader import REPLAY
+
+_MOST_SHOWN = 8  # differences a step: once two factories part, nearly everything differs
+
+
+async def report_differences(path: Path, world: str | None, everything: bool, unconfined: bool) -> int:
+    replay, world = read_replay(_replay_file(path)), _world(world)
+    steps = sum(len(seat.steps) for seat in replay.seats)
+    stdout, stderr = Terminal(highlight=False, soft_wrap=True), Terminal(stderr=True)
+    with Progress(console=stderr, transient=True, disable=not stderr.is_terminal) as progress:
+        bar = progress.add_task("Playing again", total=steps)
+        try:
+            seats = await rerun(replay, world, not unconfined, lambda: progress.advance(bar))
+        except ConfigError as error:
+            raise LabError(f"{path}: {error}") from None
+    differing = [(slot, verdict) for slot, seat in enumerate(seats) for verdict in seat if not verdict.is_same]
+    for slot, verdict in differing:
+        when = "the final score" if verdict.step is None else f"step {verdict.step}"
+        stdout.print(Text(f"Seat {slot} ({plain(replay.seats[slot].name)}), {when}", "bold"))
+        _print_differences(stdout, verdict, None if everything else _MOST_SHOWN)
+    outcome = f"differences in {counted(len(differing), 'place')}" if differing else "no differences"
+    summary = f"{counted(steps, 'step')} recorded on {replay.lab.world}, played again on {world}: {outcome}."
+    stdout.print(Text(plain(summary), "bold"))
+    return 1 if differing else 0
+
+
+def _replay_file(path: Path) -> Path:
+    if not path.is_dir():
+        return path
+    if not (path / REPLAY).exists() and (examples := sorted(path.glob(f"matches/*/{REPLAY}"))):
+        raise LabError(f"{path} is a whole run. Give one of its matches, such as {examples[0].parent}.")
+    return path / REPLAY
+
+
+def _world(flag: str | None) -> str:
+    if not flag:
+        return world_in(os.environ) or EMBEDDED
+    try:
+        return settle_world(flag)
+    except ConfigError as error:
+        raise LabError(f"--world: {error.problem}") from None
+
+
+def _print_differences(console: Console, verdict: Verdict, most: int | None) -> None:
+    for refusal in verdict.refusals:
+        console.print(Text(f"  {plain(refusal)}", "yellow"))
+    for difference in verdict.differences[:most]:
+        recorded, replayed = (plain(difference.recorded), "red"), (plain(difference.replayed), "green")
+        if difference.subject == "output":
+            console.print(Text.assemble("  output was: ", recorded, "\n         now: ", replayed))
+        else:
+            console.print(Text.assemble(f"  {plain(difference.subject)}: was ", recorded, ", now ", replayed))
+    if most and len(verdict.differences) > most:
+        console.print(Text(f"  and {len(verdict.differences) - most:,} more, which --all shows", "dim"))

@@ -1,0 +1,59 @@
+"""Tournaments as tests, and the `play` fixture. docs/how-to/pytest.md describes them.
+
+Every pytest run on a machine that has the lab loads this module, so it imports nothing until it is used.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from lab.api import PlayedMatch
+
+_PLAYERS = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*(?:\[+[ \t]*players\b|players[ \t]*=)", re.MULTILINE)
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("lab", "Factorio lab")
+    group.addoption("--lab-out", metavar="DIR", help="Keep each tournament in DIR/<config's file name>, and resume it.")
+    group.addoption("--lab-world", metavar="W", help="Where to play, as for `lab run --world`.")
+    group.addoption("--lab-unconfined", action="store_true", help="Run programs with all your rights.")
+
+
+@pytest.hookimpl(tryfirst=True)  # before xdist starts its workers
+def pytest_sessionstart(session: pytest.Session) -> None:
+    """Only a config that was asked for by name is ours: none is picked up from a folder."""
+    config = session.config
+    named = (config.invocation_params.dir / argument.partition("::")[0] for argument in config.args)
+    if paths := [path.resolve() for path in named if _is_tournament(path)]:
+        from lab.views.pytest_plugin.tournaments import Tournaments
+
+        config.pluginmanager.register(Tournaments(config, paths), "lab-tournaments")
+
+
+@pytest.fixture
+def play(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory) -> Callable[..., PlayedMatch]:
+    """Plays a Factorio match: `play("my_player.py", "burner", steps=5)`. A failing test shows each seat's steps."""
+    from lab.views.pytest_plugin.reports import seat_report
+    from lab.views.pytest_plugin.session import shared_lab
+
+    def play(*policies: str | Path, **options: Any) -> PlayedMatch:
+        __tracebackhide__ = True
+        match = shared_lab(request.config).play(*policies, **{"out": tmp_path_factory.mktemp("match"), **options})
+        for seat in match.seats:
+            request.node.add_report_section("call", f"steps of {seat.name}", seat_report(seat))
+        return match
+
+    return play
+
+
+def _is_tournament(path: Path) -> bool:
+    with suppress(OSError):
+        return path.suffix.lower() == ".toml" and _PLAYERS.search(path.read_bytes()) is not None
+    return False

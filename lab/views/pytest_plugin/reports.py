@@ -1,0 +1,42 @@
+"""What a failing test shows of a seat."""
+
+from contextlib import suppress
+
+from lab.api import PlayedMatch, PlayedSeat, Run
+from lab.replay.output import readable
+from lab.text import number, plain
+from lab.views.text.steps import Step, add_event, headline
+from tournament.events import GameEvent
+
+_LOG_LINES = 40
+
+
+def weakest_episode(run: Run, player: str) -> str:
+    """The player's episode with the most trouble, or else its lowest score."""
+    sittings = [(match, match.names.index(player)) for match in run.matches if player in match.names]
+    if not sittings:
+        return ""
+
+    def strength(sitting: tuple[PlayedMatch, int]) -> tuple[int, int, float]:
+        match, seat = sitting
+        outcome = match.outcomes[seat]
+        troubled = outcome.error_steps + outcome.noop_steps
+        return -outcome.policy_failures, -troubled, outcome.score / run.plan.references[match.task]
+
+    match, seat = min(sittings, key=strength)
+    return plain(f"Its weakest episode, in {match!r}:\n") + seat_report(match.seats[seat])
+
+
+def seat_report(seat: PlayedSeat) -> str:
+    """A line for each step, the first program that failed, and the end of the policy's log."""
+    steps: list[Step] = []
+    events: list[GameEvent] = [*seat.failures, *seat.steps]
+    for event in sorted(events, key=lambda event: event.step or 0):
+        add_event(steps, event)
+    lines = [f"{step.number:>4} {number(step.score):>9}  {headline(step).plain}" for step in steps]
+    if failed := next((step for step in seat.steps if step.error), None):
+        lines += ["", f"Program of step {failed.step}:", failed.code.strip(), "", "Output:", readable(failed.output)]
+    with suppress(OSError):
+        printed = seat.log.read_text(encoding="utf-8", errors="replace").splitlines()
+        lines += ["", f"Log ({seat.log}):", *(printed[-_LOG_LINES:] or ["(empty)"])]
+    return plain("\n".join(lines))

@@ -1,0 +1,46 @@
+"""Writes the page of a run folder or of a replay file."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from lab.replay.recording import replay_at
+from lab.text import counted
+from lab.views.report.replay import replay_page
+from lab.views.report.run import RunReport
+from lab.views.report.scenes import read_film
+from tournament.errors import LabError
+
+REPORT = "report.html"
+
+
+def save_report(
+    source: Path, out: Path | None = None, most_replays: int | None = None, notify: Callable[[str], None] = print
+) -> Path:
+    """`notify` hears of progress, and of what the page lacks."""
+    if out and out.suffix.lower() not in (".html", ".htm"):  # so that a slip cannot overwrite a policy or a replay
+        raise LabError(f"--out: {out} must name an .html file, such as {REPORT}.")
+    if (replay := replay_at(source)) or source.is_file():
+        source = replay or source
+        try:
+            html = replay_page(read_film(source))
+        except ValueError as error:
+            raise LabError(f"{source} is damaged ({error}). Give a match's replay.json.") from None
+        return _write(out or source.with_suffix(".html"), html)
+
+    report = RunReport(source, most_replays, notify)
+    if report.left_out:
+        total = report.replays + report.left_out
+        notify(f"It holds {report.replays:,} of {counted(total, 'replay')}. For all, add --replays {total}.")
+    if report.problems:
+        unread = counted(len(report.problems), "match", "matches")
+        notify(f"{unread} could not be read in full. The first: {report.problems[0]}")
+    return _write(out or source / REPORT, report.html())
+
+
+def _write(path: Path, html: str) -> Path:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(html, encoding="utf-8")
+    except OSError as error:
+        raise LabError(f"Cannot write {path}: {error.strerror}. Choose another place with --out.") from None
+    return path

@@ -1,0 +1,153 @@
+"""`lab serve`: the game server alone, under the Coworld runtime contract."""
+
+import asyncio
+import json
+import os
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+
+from aiohttp import web
+
+from lab.games.factorio import replay, server, uris
+from lab.games.factorio.config import Setting, parse_game_config
+from lab.games.factorio.episode import Episode
+from lab.games.factorio.wire import Json
+from lab.games.factorio.worlds import EMBEDDED, Worlds, say, world_in
+from lab.policy.redaction import Redactor
+from lab.seat import ForkServer, confinement_problem
+from lab.views.report.live import live_routes
+from lab.views.report.replay import replay_page
+from lab.views.report.scenes import film_of
+from tournament.errors import ConfigError, HostFault, LabError
+
+Environment = Mapping[str, str]
+
+FAREWELL_SECONDS = 2.0
+
+
+def main(unconfined: bool = False) -> int:
+    asyncio.run(serve(os.environ, unconfined))
+    return 0
+
+
+async def serve(environment: Environment, unconfined: bool = False) -> None:
+    """Play one episode, or serve a replay until cancelled.
+
+    Raises HostFault (exit 1) if a world fails or a file cannot be written, and another LabError (exit 2)
+    for bad settings.
+    """
+    if environment.get("COGAME_LOAD_REPLAY_URI"):
+        await _serve_replay(environment)
+    else:
+        await _serve_episode(environment, confined=not unconfined)
+
+
+async def _serve_episode(environment: Environment, confined: bool) -> None:
+    world = world_in(environment) or EMBEDDED
+    if not environment.get("COGAME_CONFIG_URI"):
+        fix = "Point it at a game config, such as file:///path/to/config.json."
+        raise ConfigError("COGAME_CONFIG_URI", f"is not set. {fix}")
+    document = await _load(environment, "COGAME_CONFIG_URI")
+    try:
+        config = parse_game_config(document, world)
+    except ConfigError as error:
+        raise LabError(f"the game config at COGAME_CONFIG_URI: {error}") from None
+    episode = Episode(config, Setting(world, seed=_whole_number(environment, "LAB_SEED", 0, limit=2**32 - 1)))
+    if confined and (problem := confinement_problem()):
+        raise LabError(problem)
+    worlds = Worlds()
+    await worlds.prepare(world, len(config.players))
+
+    routes = [*server.game_routes(episode), *live_routes(episode)]
+    async with _listening(routes, environment) as address, ForkServer() as forks:
+        say(f"Serving {config.task} on the world {world}. Watch at {address}/client/global")
+        async with worlds.seats(world, len(config.players)) as servers:
+            await episode.play(forks, servers, confined)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(FAREWELL_SECONDS):
+                for line in episode.lines:
+                    await line.vacant.wait()
+        problems = await _store(episode, environment)
+    if episode.fault or problems:
+        raise HostFault("\n".join(filter(None, [episode.fault, *problems])))
+
+
+async def _store(episode: Episode, environment: Environment) -> list[str]:
+    """Write each file that was asked for, the results last, and return what went wrong."""
+    documents = {}
+    for slot, line in enumerate(episode.lines):
+        if not line.ever_connected and not episode.fault:
+            failure = {"message": f"The player in slot {slot} never connected.", "failed_policy_index": slot}
+            documents["COGAME_PLAYER_FAILURE_URI"] = json.dumps(failure).encode()
+            break
+    redactor = Redactor(episode.config.tokens)
+    documents["COGAME_SAVE_REPLAY_URI"] = await asyncio.to_thread(replay.encode_replay, episode, redactor)
+    documents["COGAME_RESULTS_URI"] = json.dumps(episode.result, indent=2).encode()
+
+    problems = {}
+    for variable, document in documents.items():
+        if uri := environment.get(variable):
+            try:
+                await uris.write_json(uri, document)
+            except OSError as error:
+                problems[variable] = f"{variable}: cannot be written: {error}"
+    if not environment.get("COGAME_RESULTS_URI") or "COGAME_RESULTS_URI" in problems:
+        print(json.dumps(episode.result), flush=True)
+    return list(problems.values())
+
+
+async def _serve_replay(environment: Environment) -> None:
+    document = await _load(environment, "COGAME_LOAD_REPLAY_URI")
+    if (document.get("format"), document.get("version")) != (replay.FORMAT, replay.VERSION):
+        raise ConfigError("COGAME_LOAD_REPLAY_URI", f"is not a {replay.FORMAT} of version {replay.VERSION}.")
+    try:
+        body, page = json.dumps(document), replay_page(film_of(document))
+    except ValueError as error:
+        raise ConfigError("COGAME_LOAD_REPLAY_URI", f"is a damaged replay: {error}.") from None
+
+    async def replay_data(request: web.Request) -> web.Response:
+        return web.json_response(text=body)
+
+    async def viewer(request: web.Request) -> web.Response:
+        return web.Response(text=page, content_type="text/html")
+
+    routes = [
+        web.get("/replay-data", replay_data),
+        web.get("/client/replay", viewer),
+        web.get("/client/replay/", viewer),
+    ]
+    async with _listening(routes, environment) as address:
+        say(f"Serving the replay at {address}/client/replay/ until Ctrl-C")
+        await asyncio.Event().wait()
+
+
+@asynccontextmanager
+async def _listening(routes: list[web.RouteDef], environment: Environment) -> AsyncIterator[str]:
+    host = environment.get("COGAME_HOST") or "127.0.0.1"
+    port = _whole_number(environment, "COGAME_PORT", 8080, limit=65_535)
+    async with AsyncExitStack() as stack:
+        try:
+            port = await stack.enter_async_context(server.listening(routes, host, port))
+        except (OSError, UnicodeError) as error:
+            fix = "Set COGAME_HOST or COGAME_PORT to another."
+            raise LabError(f"cannot listen on {host!r}, port {port}: {error}. {fix}") from None
+        yield f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+async def _load(environment: Environment, variable: str) -> Json:
+    try:
+        document = json.loads(await uris.read(environment[variable]))
+    except OSError as error:
+        raise ConfigError(variable, f"cannot be read: {error}") from None
+    except (ValueError, RecursionError) as error:
+        raise ConfigError(variable, f"is not valid JSON: {error}") from None
+    if not isinstance(document, dict):
+        raise ConfigError(variable, "must hold a JSON object.")
+    return document
+
+
+def _whole_number(environment: Environment, variable: str, default: int, limit: int) -> int:
+    with suppress(ValueError):
+        if 0 <= (number := int(environment.get(variable) or default)) <= limit:
+            return number
+    raise ConfigError(variable, f"must be a whole number from 0 to {limit}.")

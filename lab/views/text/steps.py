@@ -1,0 +1,129 @@
+"""A seat's steps: each in one line, and in full."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from rich.console import RenderableType
+from rich.syntax import Syntax
+from rich.text import Text
+
+from lab.replay.output import blamed_lines, highlighted, readable
+from lab.text import plain
+from lab.views.text.decisions import conversation, one_line, searchable, summary, went_wrong
+from tournament.events import GameEvent, PolicyFailed, StepPlayed
+
+
+@dataclass
+class Step:
+    """One step of a seat. A policy can fail in a step that was never played."""
+
+    number: int
+    played: StepPlayed | None = None
+    gain: float = 0.0
+    failures: list[PolicyFailed] = field(default_factory=list)
+
+    @property
+    def score(self) -> float | None:
+        return self.played.score if self.played else None
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.failures or (self.played and (self.played.error or self.played.noop)))
+
+    @property
+    def troubled(self) -> bool:
+        return self.failed or bool(self.played and (self.played.warnings or went_wrong(self.played.decision)))
+
+    def mentions(self, text: str) -> bool:
+        played, wanted = self.played, text.casefold()
+        parts = [part for failure in self.failures for part in (failure.message, failure.traceback)]
+        if played:
+            parts += [played.code, played.output, played.printed, *played.warnings, *searchable(played.decision)]
+        return any(wanted in part.casefold() for part in parts)
+
+
+def add_event(log: list[Step], event: GameEvent) -> None:
+    """Put an event in a seat's log, beside any other of the same step."""
+    number = event.step or 0
+    step = next((step for step in reversed(log) if step.number == number), None)
+    if step is None:
+        log.append(step := Step(number))
+    if isinstance(event, PolicyFailed):
+        step.failures.append(event)
+    else:
+        step.gain = event.score - next((each.played.score for each in reversed(log) if each.played), 0.0)
+        step.played = event
+
+
+def seat_logs(seats: int, events: Iterable[GameEvent]) -> list[list[Step]]:
+    logs: list[list[Step]] = [[] for _ in range(seats)]
+    for event in events:
+        add_event(logs[event.seat], event)
+    return logs
+
+
+def headline(step: Step) -> Text:
+    """The one line most worth reading: what went wrong, or else what was printed or run."""
+    played = step.played
+    if step.failures or played is None:
+        failure = step.failures[0]
+        return Text(f"✗ {_last_line(failure.traceback) or _last_line(failure.message)}", "red")
+    if played.noop:
+        return Text(f"✗ nothing ran: {_last_line(played.noop)}", "red")
+    if played.error:
+        return Text(f"✗ {_last_printed(played.output) or 'error'}", "red")
+    if played.warnings:
+        return Text(f"! {_last_line(played.warnings[0])}", "yellow")
+    if played.decision and (said := one_line(played.decision)):
+        return said
+    if not played.output.strip():
+        return Text(_last_line(played.code), "dim")
+    call = "" if "\n" in played.code.strip() else f"{_last_line(played.code)} → "
+    return Text.assemble((call, "dim"), _last_printed(played.output))
+
+
+def program_and_output(played: StepPlayed, *, dark: bool = True) -> Iterator[RenderableType]:
+    if played.decision:
+        yield from summary(played.decision)
+    for warning in played.warnings:
+        yield Text(f"! {plain(warning)}", "yellow")
+    if played.noop:
+        yield Text(f"✗ Nothing ran, which is a strike: {plain(played.noop)}", "bold red")
+    else:
+        yield from _program(played, dark)
+    if played.printed.strip():
+        yield Text("The policy printed", "bold")
+        yield Text(plain(played.printed).rstrip(), "dim")
+    if played.decision:
+        yield from conversation(played.decision)
+
+
+def _program(played: StepPlayed, dark: bool) -> Iterator[RenderableType]:
+    yield Text("Program", "bold")
+    yield Syntax(
+        plain(played.code).rstrip(),
+        "python",
+        theme="ansi_dark" if dark else "ansi_light",
+        line_numbers=True,
+        word_wrap=True,
+        highlight_lines=blamed_lines(played.output) if played.error else None,
+    )
+    yield Text("Output, with an error", "bold red") if played.error else Text("Output", "bold")
+    yield highlighted(played.output, error=played.error) or Text("(none)", "dim")
+
+
+def failure_report(failure: PolicyFailed, who: str) -> Iterator[Text]:
+    when = "before its first step" if failure.step is None else f"at step {failure.step}"
+    yield Text(plain(f"✗ {who} failed {when}: {failure.message}"), "bold red")
+    if failure.traceback:
+        yield Text(plain(failure.traceback).rstrip(), "red")
+    if failure.log:
+        yield Text(plain(f"Log: {failure.log}"), "dim")
+
+
+def _last_printed(output: str) -> str:
+    return _last_line(readable(output.strip().rpartition("\n")[2]))
+
+
+def _last_line(text: str) -> str:
+    return " ".join(plain(text.strip().rpartition("\n")[2][:400]).split())

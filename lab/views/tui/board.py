@@ -1,0 +1,174 @@
+"""What the app shows, built from events alone: live ones, a stored run's or a replay's."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from pathlib import Path
+
+from lab.replay.scene import Film
+from lab.views.text.steps import Step, add_event, seat_logs
+from tournament.errors import LabError
+from tournament.events import (
+    Event,
+    MatchFaulted,
+    MatchFinished,
+    MatchStarted,
+    PolicyFailed,
+    StandingsChanged,
+    StepPlayed,
+    TournamentStarted,
+)
+from tournament.records import Fixture, Plan, Standing
+from tournament.run_folder.reader import REPLAY, StoredRun
+from tournament.statistics.standings import Tally
+
+_LOG_TAIL = 4_000  # characters
+
+
+class State(Enum):
+    WAITING = auto()
+    RUNNING = auto()
+    FINISHED = auto()
+    FAULTED = auto()
+
+
+@dataclass
+class SeatView:
+    name: str
+    score: float | None = None
+    steps: int = 0
+    problems: int = 0
+    unreliable: str | None = None
+    say: str = ""  # its latest word to spectators
+
+
+@dataclass(eq=False)
+class MatchView:
+    fixture: Fixture
+    state: State = State.WAITING
+    seats: list[SeatView] = field(default_factory=list)
+    logs: list[list[Step]] | None = None  # None while they are only in the run folder
+    scenes: Film | None = None  # its replay's, once they have been needed
+    trouble: str = ""
+
+    def reset(self, state: State) -> None:
+        self.state, self.trouble, self.scenes = state, "", None
+        self.seats = [SeatView(player.name) for player in self.fixture.players]
+        self.logs = [[] for _ in self.seats]
+
+
+class Board:
+    """Holds the step logs of running matches and of the one being read. The rest stay on disk."""
+
+    plan: Plan
+
+    def __init__(self, events: Iterable[Event]) -> None:
+        self.folder = ""
+        self.replay: Path | None = None  # the file, if the board is of a replay alone
+        self.standings: Sequence[Standing] = ()
+        self.matches: list[MatchView] = []
+        self.max_steps = 0  # known only while playing
+        self._by_id: dict[str, MatchView] = {}
+        self._open: MatchView | None = None
+        for event in events:
+            self.apply(event)
+
+    def apply(self, event: Event) -> None:
+        match event:
+            case TournamentStarted():
+                self.plan, self.folder, self.replay = event.plan, event.folder, None
+                self.standings = Tally(event.plan).rows()
+                self.matches = [MatchView(fixture) for fixture in event.plan.matches]
+                self._by_id = {view.fixture.id: view for view in self.matches}
+                for view in self.matches:
+                    view.reset(State.WAITING)
+            case MatchStarted():
+                self._by_id[event.match].reset(State.RUNNING)
+            case StepPlayed() | PolicyFailed():
+                self._step(self._by_id[event.match], event)
+            case MatchFinished():
+                view = self._end(event.match, State.FINISHED)
+                for seat, outcome in zip(view.seats, event.seats, strict=True):
+                    seat.score, seat.unreliable = outcome.score, outcome.unreliable
+                    seat.steps = outcome.steps + outcome.noop_steps
+                    seat.problems = outcome.error_steps + outcome.noop_steps + outcome.policy_failures
+            case MatchFaulted():
+                view = self._end(event.match, State.FAULTED)
+                cause = "Damaged file" if event.damaged else "Host fault"
+                view.trouble = f"{cause}, so this match is not scored: {event.message}"
+                for seat in view.seats:
+                    seat.score = None
+            case StandingsChanged():
+                self.standings = event.rows
+
+    def interrupt(self) -> None:
+        """The tournament stopped, so its running matches will start over."""
+        for view in self.matches:
+            if view.state is State.RUNNING:
+                view.state = State.WAITING
+
+    def match(self, id_: str) -> MatchView:
+        return self._by_id[id_]
+
+    def count(self, state: State) -> int:
+        return sum(view.state is state for view in self.matches)
+
+    def progress(self) -> float:
+        """How many matches have ended, with the share that each running one has played."""
+        ended = self.count(State.FINISHED) + self.count(State.FAULTED)
+        return ended + sum(self.share_played(view) for view in self.matches if view.state is State.RUNNING)
+
+    def share_played(self, view: MatchView) -> float:
+        steps = self.max_steps * len(view.seats)
+        return min(0.99, sum(seat.steps for seat in view.seats) / steps) if steps else 0
+
+    def replay_of(self, view: MatchView) -> Path | None:
+        if self.folder and view.state in (State.FINISHED, State.FAULTED):
+            return StoredRun(Path(self.folder)).match_folder(view.fixture.id) / REPLAY
+        return self.replay
+
+    def last_printed(self, view: MatchView, seat: int) -> str:
+        """The end of a seat's log file, which is all that there is to read of a game without steps."""
+        with suppress(OSError):
+            if self.folder:
+                return (
+                    StoredRun(Path(self.folder)).log(view.fixture.id, seat).read_text("utf-8", "replace")[-_LOG_TAIL:]
+                )
+        return ""
+
+    def log(self, view: MatchView, seat: int) -> list[Step]:
+        if view is not self._open:
+            previous, self._open = self._open, view
+            if previous:
+                self._release(previous)
+        if view.logs is None:
+            try:
+                events = StoredRun(Path(self.folder)).steps(view.fixture.id)
+            except LabError as error:
+                events, view.trouble = [], str(error)
+            view.logs = seat_logs(len(view.seats), events)
+        return view.logs[seat]
+
+    def _step(self, view: MatchView, event: StepPlayed | PolicyFailed) -> None:
+        seat = view.seats[event.seat]
+        if isinstance(event, StepPlayed):
+            seat.score = event.score
+            seat.steps += 1
+            seat.say = (event.decision and event.decision.say) or seat.say
+        seat.problems += isinstance(event, PolicyFailed) or event.error or event.noop is not None
+        if view.logs:
+            add_event(view.logs[event.seat], event)
+
+    def _end(self, match: str, state: State) -> MatchView:
+        view = self._by_id[match]
+        if view.state is not State.RUNNING:
+            view.logs = None
+        view.state = state
+        if view is not self._open:
+            self._release(view)
+        return view
+
+    def _release(self, view: MatchView) -> None:
+        if self.folder and view.state in (State.FINISHED, State.FAULTED):
+            view.logs = view.scenes = None

@@ -1,0 +1,68 @@
+"""One step in full: the policy's traceback, warnings, code and output."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+from rich.console import RenderableType
+from rich.text import Text
+
+from lab.text import change, plain
+from lab.views.text.steps import Step, failure_report, headline, program_and_output
+from lab.views.tui.board import MatchView, SeatView
+from lab.views.tui.reader import Reader
+from tournament.events import StepPlayed
+
+# Laying text out costs time in proportion to it, and a program may have 65,536 characters.
+_QUICK_CHARACTERS = 1_500
+_QUICK_LINES = 50
+
+
+class DetailPane(Reader):
+    def show(self, who: str, step: Step | None, otherwise: str, notices: Sequence[Text] = ()) -> None:
+        """`otherwise` is what to say when there is no step."""
+        dark = self.app.current_theme.dark
+        self.border_title = Text(plain(f"Step {step.number} of {who}" if step else who))
+        self.border_subtitle = _figures(step)
+        self.set_class(bool(step and step.failed), "failed")
+        if step is None:
+            return self.present((otherwise, notices), lambda: notices or [Text(plain(otherwise))])
+        played, brief = step.played, step.played and _opening(step.played)
+        return self.present(
+            (played, tuple(step.failures), who, notices, dark),
+            lambda: [*notices, *_parts(step, played, who, dark)],
+            None if brief == played else lambda: [*notices, *_parts(step, brief, who, dark)],
+        )
+
+
+def notices_of(match: MatchView, seat: SeatView) -> list[Text]:
+    trouble = [Text(plain(match.trouble), "bold red")] if match.trouble else []
+    doubt = [Text(plain(f"This score is unreliable: {seat.unreliable}"), "yellow")] if seat.unreliable else []
+    return trouble + doubt
+
+
+def _parts(step: Step, played: StepPlayed | None, who: str, dark: bool) -> Iterator[RenderableType]:
+    for failure in step.failures:
+        yield from failure_report(failure, who)
+        yield Text()
+    if played:
+        if played.error and not step.failures:
+            yield headline(step)  # the output that ends with it may be a long way down
+        yield from program_and_output(played, dark=dark)
+
+
+def _opening(played: StepPlayed) -> StepPlayed:
+    decision = played.decision and replace(played.decision, system="", exchanges=())
+    texts = {name: _start(getattr(played, name)) for name in ("code", "output", "printed")}
+    return replace(played, decision=decision, **texts)
+
+
+def _start(text: str) -> str:
+    return "".join(text[:_QUICK_CHARACTERS].splitlines(keepends=True)[:_QUICK_LINES])
+
+
+def _figures(step: Step | None) -> str:
+    if not (step and step.played):
+        return ""
+    played = step.played
+    thought = f" · think {played.think_seconds * 1000:,.0f} ms" if played.think_seconds else ""
+    return f"{change(step.gain) or '+0'}{thought} · run {played.run_seconds * 1000:,.0f} ms"

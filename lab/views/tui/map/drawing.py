@@ -1,0 +1,108 @@
+"""Turns terrain and a scene into rows of coloured cells.
+
+Close up, a tile is two cells wide and carries a mark. Further out a cell is two pixels, one above the other, and
+a pixel is `scale` tiles square.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import groupby
+from math import floor
+
+from rich.segment import Segment
+from rich.style import Style
+from textual.strip import Strip
+
+from lab.replay.scene import Machine, Scene, Terrain
+from lab.replay.stalls import why_stalled
+from lab.views.tui.map.palette import ARROWS, CHARACTER, GROUND, INK, PAPER, look_of
+
+Spot = tuple[int, int]
+
+CLOSE = 0  # the zoom with marks; each other is a scale
+ZOOMS = CLOSE, 1, 2, 4, 8
+
+
+def tiles_per_cell(zoom: int) -> tuple[float, float]:
+    return (0.5, 1) if zoom == CLOSE else (zoom, 2 * zoom)
+
+
+def footprint(machine: Machine) -> Iterator[Spot]:
+    width, height = max(1, round(machine.width or 1)), max(1, round(machine.height or 1))
+    if machine.direction in (2, 6):  # sizes are given for a machine that faces north
+        width, height = height, width
+    left, top = floor(machine.x - width / 2 + 0.5), floor(machine.y - height / 2 + 0.5)
+    return ((left + across, top + down) for down in range(height) for across in range(width))
+
+
+class Drawing:
+    def __init__(self, terrain: Terrain | None, scene: Scene, zoom: int, dark: bool) -> None:
+        self._zoom, self._scale = zoom, max(1, zoom)
+        self._colours = {name: pair[not dark] for name, pair in GROUND.items()}
+        self._pixels = dict(_terrain_pixels(terrain, self._scale, dark)) if terrain else {}
+        self._marks: dict[Spot, tuple[str, str]] = {}
+        self._draw(scene)
+
+    def row(self, left: int, y: int, width: int) -> Strip:
+        """`left` and `y` count cells from the world's origin."""
+        pixels, ground = self._pixels, self._colours["ground"]
+        cells = []
+        for x in range(left, left + width):
+            if self._zoom == CLOSE:
+                mark, ink = self._marks.get((x // 2, y), ("  ", INK))
+                cells.append((mark[x % 2], ink, pixels.get((x // 2, y), ground)))
+            else:
+                upper, lower = pixels.get((x, 2 * y), ground), pixels.get((x, 2 * y + 1), ground)
+                cells.append((" " if upper == lower else "▀", upper, lower))
+        return _strip(tuple(cells))
+
+    def _draw(self, scene: Scene) -> None:
+        for x, y in scene.pipes:
+            self._put((floor(x), floor(y)), self._colours["pipe"], "··", PAPER)
+        for x, y, direction in scene.belts:
+            self._put((floor(x), floor(y)), self._colours["belt"], ARROWS.get(direction, " ") + " ", PAPER)
+        # Stalled machines come last, so that from afar they cover their neighbours.
+        for machine in sorted(scene.entities, key=_prominence):
+            for tile, colour, mark in _tiles(machine):
+                self._put(tile, colour, mark, INK)
+        if scene.character:
+            self._put((floor(scene.character.x), floor(scene.character.y)), CHARACTER, "@ ", INK)
+
+    def _put(self, tile: Spot, colour: str, mark: str, ink: str) -> None:
+        self._pixels[tile[0] // self._scale, tile[1] // self._scale] = colour
+        self._marks[tile] = mark, ink
+
+
+@lru_cache(maxsize=8192)
+def _tiles(machine: Machine) -> list[tuple[Spot, str, str]]:
+    """Cached, as rows are: most of a factory is the same from one step to the next."""
+    colour, mark = look_of(machine)
+    marks = iter([mark, "! " if why_stalled(machine) else "  "])
+    return [(tile, colour, next(marks, "  ")) for tile in footprint(machine)]
+
+
+@lru_cache(maxsize=256)
+def _strip(cells: tuple[tuple[str, str, str], ...]) -> Strip:
+    runs = groupby(cells, lambda cell: cell[1:])
+    return Strip([Segment("".join(cell[0] for cell in run), _style(*colours)) for colours, run in runs], len(cells))
+
+
+def _prominence(machine: Machine) -> tuple[int, float]:
+    reason = why_stalled(machine)
+    return 1 + reason.lasting if reason else 0, machine.width or 0
+
+
+@lru_cache(maxsize=8)
+def _terrain_pixels(terrain: Terrain, scale: int, dark: bool) -> dict[Spot, str]:
+    tiles = [
+        *((name, x, y) for name, x, y, _ in terrain.resources),
+        *(("water", x + along, y) for x, y, run in terrain.water for along in range(run)),
+        *(("tree", x, y) for x, y in terrain.trees),
+    ]
+    other = GROUND["stone"]
+    return {(floor(x) // scale, floor(y) // scale): GROUND.get(name, other)[not dark] for name, x, y in tiles}
+
+
+@lru_cache(maxsize=1024)
+def _style(ink: str, ground: str) -> Style:
+    return Style(color=ink, bgcolor=ground)

@@ -1,0 +1,81 @@
+"""The map's colours and marks. Red and amber are kept for stalled machines, so that those stand out."""
+
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from textual.color import Color
+
+from lab.replay.scene import Machine
+from lab.replay.stalls import why_stalled
+
+INK, PAPER = "#101418", "#ffffff"
+STOPPED, WAITING = "#e5332a", "#f2a516"
+CHARACTER = "#ff4fd8"
+
+# Each on a dark ground, then on a light one.
+GROUND = {
+    "ground": ("#191c20", "#ece9e2"),
+    "iron-ore": ("#2f4252", "#b4c6d6"),
+    "copper-ore": ("#573723", "#e6bfa0"),
+    "coal": ("#050505", "#8d8d8d"),
+    "stone": ("#4d4733", "#d6c9a0"),
+    "crude-oil": ("#4b2d5c", "#b79acb"),
+    "uranium-ore": ("#2d5220", "#b5e0a0"),
+    "water": ("#12457a", "#7dbbf0"),
+    "tree": ("#1d4527", "#8fc596"),
+    "belt": ("#7d7a5c", "#77734f"),
+    "pipe": ("#3b7f8c", "#3b8f9e"),
+}
+
+ARROWS = {0: "↑", 2: "→", 4: "↓", 6: "←"}
+
+
+class Look(NamedTuple):
+    colour: str
+    mark: str  # two cells wide
+
+
+# By a word of the entity's name. The first that fits counts.
+KINDS = {
+    "drill": Look("#4fa8f0", "Dr"),
+    "pumpjack": Look("#4fa8f0", "Pj"),
+    "furnace": Look("#b99af5", "Fu"),
+    "assembling": Look("#4cc98a", "As"),
+    "chemical": Look("#4cc98a", "Ch"),
+    "refinery": Look("#4cc98a", "Re"),
+    "boiler": Look("#55d0d8", "Bo"),
+    "engine": Look("#55d0d8", "En"),
+    "pump": Look("#55d0d8", "Pu"),
+    "solar": Look("#55d0d8", "So"),
+    "tank": Look("#55d0d8", "Ta"),
+    "pipe": Look("#5fa9b5", "┼┼"),
+    "chest": Look("#c4b8a5", "[]"),
+    "inserter": Look("#8fa3b8", "i"),
+    "underground": Look("#a8a47c", "u"),
+    "splitter": Look("#a8a47c", "s"),
+    "wall": Look("#70757c", "##"),
+    "item": Look("#7f8790", ". "),
+    "pole": Look("#7f8790", "+ "),
+}
+_OTHER = Look("#aab0b8", "??")
+
+
+@lru_cache(maxsize=256)
+def kind_of(name: str) -> Look:
+    return next((look for word, look in KINDS.items() if word in name), _OTHER)
+
+
+def look_of(machine: Machine) -> Look:
+    colour, mark = kind_of(machine.name)
+    if len(mark) == 1:  # its direction matters
+        mark += ARROWS.get(machine.direction or 0, " ")
+    if reason := why_stalled(machine):
+        colour = STOPPED if reason.lasting else WAITING
+    if (machine.x // (machine.width or 1) + machine.y // (machine.height or 1)) % 2:
+        colour = _shaded(colour)  # or a row of like machines would be one bar
+    return Look(colour, mark)
+
+
+@cache
+def _shaded(colour: str) -> str:
+    return Color.parse(colour).darken(0.07).hex

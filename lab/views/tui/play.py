@@ -1,0 +1,114 @@
+"""A tournament as the app plays it: its events go to the board, and its news to the user."""
+
+from collections.abc import Callable
+
+from lab.views.tui.cursor import Cursor
+from lab.views.tui.launcher import Launcher
+from lab.views.tui.status import Activity, Pace
+from tournament.errors import LabError
+from tournament.events import Event, MatchStarted, Notice, PolicyFailed, StepPlayed, TournamentEnded, TournamentStarted
+
+
+class Play:
+    def __init__(self, cursor: Cursor, launcher: Launcher, on_activity: Callable[[], None]) -> None:
+        self.cursor, self.launcher = cursor, launcher
+        self.activity = Activity.IDLE
+        self.news: list[str] = []  # since the last start
+        self.waiting_for = ""  # what the tournament printed since its last step, such as an image's progress
+        self._heard: str | None = None  # its last line; None while there is no tournament to hear
+        self._failed: set[str] = set()  # players whose policy failed, since then too
+        self.stale = False  # events come by the thousand, so they only set this; a timer draws them
+        self._on_activity = on_activity
+        self._pace: Pace | None = None
+        self._again = False
+
+    @property
+    def time_left(self) -> str:
+        return self._pace.time_left() if self._pace and self.activity is Activity.PLAYING else ""
+
+    @property
+    def failures(self) -> list[str]:
+        """One line for all of them, or none."""
+        who = f"{'policy' if len(self._failed) == 1 else 'policies'} {', '.join(sorted(self._failed))}"
+        return [f"The {who} failed. Press e to go through the failed steps."] if self._failed else []
+
+    def forget_news(self) -> None:
+        self.news, self._failed = [], set()
+
+    def begin(self) -> None:
+        """Then await `run`."""
+        self.forget_news()
+        self._pace, self._again = None, False
+        self.cursor.following = True
+        self._become(Activity.STARTING)
+
+    async def run(self) -> None:
+        await self._play_once()
+        while self._again:
+            self.begin()
+            await self._play_once()
+        cursor = self.cursor
+        if cursor.following:
+            cursor.open_player(cursor.player or cursor.board.standings[-1].name)
+        self._become(Activity.IDLE)
+
+    def listen(self) -> None:
+        if self._heard is not None and (line := self.launcher.last_line()) != self._heard:
+            self.waiting_for = self._heard = line
+            self.stale = True
+
+    def toggle_pause(self) -> None:
+        pausing = self.activity is Activity.PLAYING
+        self.launcher.pause(pausing)
+        self._pace = Pace(self.cursor.board)
+        self._become(Activity.PAUSED if pausing else Activity.PLAYING)
+
+    def stop(self, *, again: bool = False) -> None:
+        self._again = again
+        self.launcher.stop()
+        self._become(Activity.STOPPING)
+
+    async def _play_once(self) -> None:
+        self._heard = ""
+        try:
+            config = self.launcher.load()
+            self.cursor.board.max_steps = config.rules.get("max_steps", 0)
+            self.cursor.player = next((player.name for player in config.players if not player.baseline), "")
+            async for event in self.launcher.play(config):
+                self._receive(event)
+        except LabError as error:
+            self.news.append(str(error))
+        self.waiting_for, self._heard = "", None
+        self.cursor.board.interrupt()
+        await self.launcher.close()
+        self.launcher.warm_up()  # for the next start, after an edit
+
+    def _receive(self, event: Event) -> None:
+        board = self.cursor.board
+        board.apply(event)
+        self.cursor.settle()
+        self.stale = True
+        match event:
+            case TournamentStarted() if self.activity is Activity.STARTING:
+                self._become(Activity.PLAYING)
+            case MatchStarted():
+                self._pace = self._pace or Pace(board)
+            case StepPlayed():
+                self.listen()  # so that no older line comes up afterwards
+                self.waiting_for = ""
+            case PolicyFailed():
+                self._failed.add(board.match(event.match).seats[event.seat].name)
+            case Notice():
+                self._report(event.message)
+            case TournamentEnded():
+                if not self._pace:
+                    self._report("No policy or setting has changed, so every match is played already.")
+                self.news += [f"Expectation failed: {message}" for message in event.unmet]
+
+    def _report(self, message: str) -> None:
+        if message not in self.news:
+            self.news.append(message)
+
+    def _become(self, activity: Activity) -> None:
+        self.activity = activity
+        self._on_activity()

@@ -1,0 +1,210 @@
+"""Choosing what to play."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import ClassVar, NamedTuple, get_args
+
+from rich.cells import cell_len
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widgets import Static
+
+from lab import seat
+from lab.games import factory_sim
+from lab.policy import sources
+from lab.text import counted, plain
+from lab.tools.inputs import BASELINES, Request
+from lab.views.tui.dialogs import Ask, ask_where_to_save, complain
+from lab.views.tui.draft import Draft, source_of
+from lab.views.tui.files import found_policies
+from lab.views.tui.rows import Heading, Rows
+from lab.views.tui.status import Activity
+from lab.views.tui.tabs import View
+from tournament.config.model import Config, Format
+from tournament.errors import LabError
+from tournament.schedule import count_matches, slug
+
+
+class Setting(NamedTuple):
+    key: str
+    meaning: str
+    choices: Sequence[str] = ()
+    numeric: bool = False
+
+
+_SETTINGS = [
+    Setting("rounds", "Seeds to play each match on", numeric=True),
+    Setting("world", "embedded, docker, docker:IMAGE or HOST:PORT,...", ["embedded", "docker"]),
+    Setting("format", "Who meets whom", get_args(Format)),
+    Setting("rules.max_steps", "Steps for each seat", numeric=True),
+    Setting("seats", "Players in a match", numeric=True),
+    Setting("seed", "The first round's seed", numeric=True),
+    Setting("clock", "Whether the world runs while a policy thinks", get_args(seat.ClockMode)),
+    Setting("name", "The tournament's name"),
+]
+_OUR_MODULES = {"client", *(module.rpartition(".")[2] for module in sources.BASELINES.values())}
+
+
+class Option(NamedTuple):
+    ticked: bool
+    name: str
+    detail: str = ""
+
+
+class Checklist(Rows[Option]):
+    def headings(self) -> Sequence[Heading]:
+        if not any(option.detail for option in self.items):
+            return [Heading("", 3), Heading("", 10, stretch=60)]
+        name = min(18, max(cell_len(option.name) for option in self.items))
+        return [Heading("", 3), Heading("", name, left=True), Heading("", 6, stretch=200)]
+
+    def cells(self, item: Option) -> Sequence[Text | str]:
+        tick = Text("[x]", "bold green") if item.ticked else Text("[ ]", "dim")
+        return [tick, Text(plain(item.name), "bold" * item.ticked), Text(" ".join(plain(item.detail).split()), "dim")]
+
+
+class SettingsPane(Rows[tuple[Setting, str]]):
+    def headings(self) -> Sequence[Heading]:
+        return [Heading("", 9, left=True), Heading("", 14, stretch=10), Heading("", 47, left=True)]
+
+    def cells(self, item: tuple[Setting, str]) -> Sequence[Text | str]:
+        setting, value = item
+        return [setting.key.rpartition(".")[2], Text(plain(value), "bold"), Text(setting.meaning, "dim")]
+
+
+class SetupView(View):
+    """Choose players, tasks, rounds and world; save or open a config"""
+
+    KEYS: ClassVar = {
+        "Space Enter": "Tick a player or task; type a setting",
+        "h l ← →": "Change a setting",
+        "a": "Add a prompt policy",
+        "w": "Write the config as TOML",
+    }
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space,enter", "choose", "Choose"),
+        Binding("tab", "app.focus_next", "Next pane"),
+        Binding("left,h", "nudge(-1)", show=False),
+        Binding("right,l", "nudge(1)", show=False),
+        Binding("a", "add_prompt", "Add prompt"),
+        Binding("w", "save", "Save"),
+        Binding("o", "app.open", "Open"),
+    ]
+
+    _draft: Draft
+    _config: Config  # the last that the draft made
+
+    def compose(self) -> ComposeResult:
+        self._players, self._tasks = Checklist("Players", "players"), Checklist("Tasks", "tasks")
+        self._settings, self._summary = SettingsPane("Settings", "settings"), Static(id="summary")
+        self._drafted: Callable[[], Config] | None = None  # the launcher's `load` that the draft stands for
+        yield Horizontal(self._players, Vertical(self._settings, self._tasks))
+        yield self._summary
+
+    def enter(self) -> None:
+        self.screen.set_focus(self._players)
+        launcher = self.lab.play.launcher
+        if launcher.load != self._drafted:
+            try:
+                self._config = launcher.load()
+            except LabError as error:
+                complain(self.app, LabError(f"{error} Set up starts from the baselines instead."))
+                self._config = launcher.baselines()
+            self._draft, self._drafted = Draft(self._config, launcher.game), launcher.load
+        self._draft.offer({"name": name, "baseline": name} for name in BASELINES)
+        files = [file for file in found_policies(Path()) if not _is_ours(file)]
+        self._draft.offer(Request.parse(files, None, {}).guests)
+        only_baselines = all("baseline" in each for each in self._draft.candidates)
+        self._players.border_subtitle = "`lab new my_bot` writes a policy" if only_baselines else ""
+        self._check()
+
+    def redraw(self) -> None:
+        draft = self._draft
+        self._players.show([Option(each in draft.players, each["name"], _origin(each)) for each in draft.candidates])
+        tasks = dict.fromkeys([*seat.TASK_KEYS, *factory_sim.TASKS, *draft.tasks])
+        self._tasks.show([Option(task in draft.tasks, task) for task in tasks])
+        self._settings.show([(setting, self._value(setting)) for setting in _SETTINGS])
+
+    def action_choose(self) -> None:
+        if self._players.has_focus:
+            self._draft.toggle_player(self._draft.candidates[self._players.cursor])
+            self._changed()
+        elif self._tasks.has_focus:
+            self._draft.toggle_task(self._tasks.items[self._tasks.cursor].name)
+            self._changed()
+        else:
+            setting, value = self._settings.items[self._settings.cursor]
+            self.app.push_screen(Ask(setting.meaning, value, setting.choices), lambda text: self._set(setting, text))
+
+    def action_nudge(self, by: int) -> None:
+        if not self._settings.has_focus:
+            return
+        setting, value = self._settings.items[self._settings.cursor]
+        if choices := setting.choices:
+            self._set(setting, choices[(choices.index(value) + by) % len(choices) if value in choices else 0])
+        elif setting.numeric and value.isdecimal():
+            self._set(setting, str(max(int(setting.key != "seed"), int(value) + by)))
+
+    def action_add_prompt(self) -> None:
+        def add(text: str | None) -> None:
+            if text:
+                self._draft.offer([{"name": "prompt", "prompt": text}])
+                player = next(each for each in self._draft.candidates if each.get("prompt") == text)
+                if player not in self._draft.players:
+                    self._draft.toggle_player(player)
+                self._changed()
+
+        self.app.push_screen(Ask("A strategy in plain words, for a language model to play"), add)
+
+    def action_save(self) -> None:
+        def save(path: Path) -> str:
+            self._draft.save(path)
+            return f"Saved {path}. `lab run {path}` plays it without the app."
+
+        ask_where_to_save(self.app, "Save the config as", f"{slug(self._config.name)}.toml", save)
+
+    def _value(self, setting: Setting) -> str:
+        section, _, name = setting.key.rpartition(".")
+        filled_in = self._config.rules.get(name, "") if section else getattr(self._config, name)
+        chosen = self._draft.get(setting.key)
+        return str(filled_in if chosen is None else chosen)
+
+    def _set(self, setting: Setting, text: str | None) -> None:
+        if text is None:
+            return
+        try:
+            self._draft.set(setting.key, (int(text) if setting.numeric else text) if text else None)
+        except ValueError:
+            complain(self.app, LabError(f"{setting.key} must be a whole number."))
+        self._changed()
+
+    def _changed(self) -> None:
+        play = self.lab.play
+        play.launcher.load = self._drafted = self._draft.build
+        if self._check() and play.activity is Activity.IDLE and not self.cursor.board.folder:
+            self.cursor.reset(play.launcher.preview(self._config))
+        self.lab.redraw()
+
+    def _check(self) -> bool:
+        try:
+            config = self._config = self._draft.build()
+        except LabError as error:
+            self._summary.update(Text(plain(str(error)), "bold red"))
+            return False
+        matches = counted(count_matches(config), "match", "matches")
+        parts = counted(len(config.players), "player"), counted(len(config.tasks), "task")
+        rest = f": {', '.join(parts)}, {counted(config.rounds, 'round')}. Press s to play."
+        self._summary.update(Text.assemble((matches, "bold green"), rest))
+        return True
+
+
+def _is_ours(file: Path) -> bool:
+    return file.resolve().parent == sources.OUR_PLAYERS.resolve() and file.stem in _OUR_MODULES
+
+
+def _origin(player: dict[str, str]) -> str:
+    kind, source = source_of(player)
+    return os.path.relpath(source) if kind == "file" else kind if kind == "baseline" else f"{kind}: {source}"

@@ -1,0 +1,45 @@
+"""What a match does so that programs and policies can neither cheat nor harm."""
+
+import pytest
+
+from lab.games.factorio.game import Factorio
+from tournament.config.model import Config, Player
+from tournament.errors import LabError
+
+
+async def test_an_overdraft_stays_in_the_results_but_is_not_counted(play, policy):
+    harvest = "ore = nearest(Resource.CopperOre)\\nmove_to(ore)\\nharvest_resource(ore, quantity={})"
+    played = await play(policy(f"return '{harvest}'.format([5, 80000][step])"))
+    (seat,) = played.outcome.seats
+    assert 0 < seat.score == played.steps()[0].score < 100 < 100_000 < played.results["scores"][0]
+    assert "overdrew" in seat.unreliable
+    assert played.replay["seats"][0]["lab"]["score_before_overdraft"] == seat.score
+
+
+async def test_policies_see_only_aliases(play, write):
+    source = """
+        from players.client import Policy, main_for
+        class Nosy(Policy):
+            def on_welcome(self, welcome): print(welcome["name"])
+            def program(self, step, observation): raise ValueError
+            def on_done(self, result): print(*sorted(result["names"]))
+        main_for(Nosy)
+    """
+    played = await play(write("nosy.py", source), "idle")
+    lines = (played.folder / "seat-0.log").read_text().splitlines()
+    assert lines[0].startswith("Cog-") and lines[-1] == "Cog-A Cog-B"
+    assert played.results["names"] == ["p0", "p1"]
+    assert [seat.fallback_steps for seat in played.outcome.seats] == [2, 0]
+
+
+async def test_without_confinement_play_stops_unless_it_is_waived(game, play, policy, write, monkeypatch):
+    monkeypatch.setattr(game, "confinement_problem", lambda: "There is none here. Use --unconfined.")
+    with pytest.raises(LabError, match="--unconfined") as raised:
+        await game.prepare(game.resolve(Config(players=[Player(name="p", baseline="idle")])))
+    assert raised.value.exit_code == 2
+    with pytest.raises(LabError, match="--unconfined"):
+        await play("idle")
+
+    monkeypatch.setattr(game, "_confined", Factorio(unconfined=True)._confined)
+    program = f"print(open({str(write('note', 'in reach'))!r}).read())"
+    assert "in reach" in (await play(policy(f"return {program!r}"))).steps()[0].output

@@ -1,0 +1,3 @@
+from tests.views.cli.conftest import _in_a_scratch_folder, lab
+
+__all__ = ["_in_a_scratch_folder", "lab"]

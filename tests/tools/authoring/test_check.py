@@ -1,0 +1,116 @@
+from pathlib import Path
+from textwrap import dedent
+
+import pytest
+import pytest_asyncio
+
+from lab.games.registry import Games
+from lab.tools.authoring.check import check_policy
+from lab.tools.inputs import match_config
+
+on_shared_loop = pytest.mark.asyncio(loop_scope="module")
+
+POLICY = """
+import os, time, uuid
+from players.client import Policy, main_for
+
+class Mine(Policy):
+    calls = 0
+    def on_welcome(self, welcome):
+        {welcome}
+    def program(self, step, observation):
+        self.calls += 1
+        {program}
+    def on_done(self, result):
+        {done}
+
+main_for(Mine)
+"""
+
+
+def policy(program="return 'pass'", welcome="pass", done="pass"):
+    return POLICY.format(program=program, welcome=welcome, done=done)
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def games():
+    async with Games() as games:
+        yield games
+
+
+@pytest.fixture
+def check(games):
+    """Gives each finding that is not `ok`, by subject."""
+
+    async def run(source, deadline=60):
+        Path("mine.py").write_text(source)
+        config = match_config(["mine.py"], {"clock": "paused", "steps": 3}, games)
+        found = []
+        await check_policy(games, config, deadline, True, found.append)
+        return {it.subject: f"{it.verdict} {it.detail}" for it in found if it.verdict != "ok"}
+
+    return run
+
+
+def test_a_new_policy_passes_every_check(lab):
+    lab("new", "mine")
+    code, out, _ = lab("check", "mine.py", "--steps", 2)
+    subjects = ["Crashes", "Replies", "Errors", "Warnings", "Exit", "Determinism", "Reconnect"]
+    assert (code, [line.split()[1] for line in out.splitlines() if line.startswith("ok")]) == (0, subjects)
+
+
+def test_a_policy_that_cannot_start_fails_with_its_traceback_as_text(lab):
+    Path("mine.py").write_text("raise ValueError('\\x1b[2J')")
+    code, out, _ = lab("check", "mine.py")
+    assert code == 1
+    assert "before it connected" in out
+    assert r"ValueError: \x1b[2J" in out
+
+
+@on_shared_loop
+async def test_crashes_errors_warnings_and_a_bad_exit_are_told_apart(check):
+    found = await check(policy("return {1: 'slep(1)', 2: 'x = 1\\ny = x / 0'}[step]", done="os._exit(3)"))
+    assert list(found) == ["Crashes", "Errors", "Warnings", "Exit"]
+    assert found["Crashes"].startswith("FAIL step 0: program() raised KeyError")
+    assert found["Errors"] == "note step 2: ZeroDivisionError: division by zero\nline 2: y = x / 0"
+    assert found["Warnings"].startswith("note step 1: Line 1: `slep`")
+    assert "exited with code 3" in found["Exit"]
+
+
+@on_shared_loop
+async def test_chance_is_not_blamed_on_the_reconnect(check):
+    found = await check(policy("return f'# {uuid.uuid4()}'"))
+    assert list(found) == ["Determinism"]
+    assert "step 0 had another program:\n-# " in found["Determinism"]
+
+
+@on_shared_loop
+async def test_forgetting_on_a_second_welcome_is_noticed(check):
+    found = await check(policy("return f'# {self.calls}'", welcome="self.calls = 0"))
+    assert found == {"Reconnect": "note it came back, but then step 2 had another program:\n-# 3\n+# 1"}
+
+
+@on_shared_loop
+async def test_a_policy_that_leaves_when_its_socket_closes_fails(check):
+    source = """
+        import asyncio, os, aiohttp
+
+        async def main():
+            async with aiohttp.ClientSession() as http, http.ws_connect(os.environ["COWORLD_PLAYER_WS_URL"]) as socket:
+                async for frame in socket:
+                    if "step" in frame.json():
+                        await socket.send_json({"type": "program", "step": frame.json()["step"], "code": ""})
+
+        asyncio.run(main())
+    """
+    found = await check(dedent(source))
+    assert list(found) == ["Reconnect"]
+    assert found["Reconnect"].startswith("FAIL")
+
+
+@on_shared_loop
+async def test_the_first_overrun_ends_the_check(check):
+    found = await check(policy("time.sleep(600)"), deadline=4)
+    assert list(found) == ["Crashes", "Replies", "The rest"]
+    assert "time.sleep(600)" in found["Crashes"]
+    assert found["Replies"].startswith("FAIL")

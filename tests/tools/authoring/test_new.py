@@ -1,0 +1,45 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from lab.games.registry import Games
+from tournament.config.file import load_config
+
+
+def test_the_new_files_work_as_they_are(lab):
+    code, out, err = lab("new", "my bots/Über-bot.py")
+    assert (code, out.splitlines()) == (0, ["my bots/Über-bot.py", "my bots/Über-bot.toml", "my bots/test_Über-bot.py"])
+    assert "lab check 'my bots/Über-bot.py'" in err
+    config = load_config(Path("my bots/Über-bot.toml"), Games())
+    assert config.players[0].file == Path("my bots/Über-bot.py").absolute()
+    tested = subprocess.run([sys.executable, "-m", "pytest", "-q"], capture_output=True, text=True)
+    assert "1 passed" in tested.stdout, tested.stdout
+
+
+@pytest.mark.parametrize("existing", ["mine.py", "mine.toml", "test_mine.py"])
+def test_it_never_overwrites_and_then_writes_nothing(lab, tmp_path, existing):
+    Path(existing).write_text("precious")
+    code, _, err = lab("new", "mine")
+    assert (code, f"{existing} already exists" in err) == (2, True)
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {existing: "precious"}
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("", "cannot name a policy"),
+        ("..", "cannot name a policy"),
+        ('a"b', "cannot name a policy"),
+        ("x" * 300, "at most 50"),
+        ("Burner", "name of a baseline"),
+        ("random", "would hide Python's module"),
+        ("players", "would hide Python's module"),
+        ("aiohttp", "would hide Python's module"),
+        ("/dev/null/mine", "Cannot write"),
+    ],
+)
+def test_a_name_that_would_not_work_is_refused(lab, tmp_path, name, message):
+    code, _, err = lab("new", name)
+    assert (code, message in err, list(tmp_path.iterdir())) == (2, True, [])

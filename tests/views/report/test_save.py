@@ -1,0 +1,74 @@
+import json
+import random
+
+import pytest
+
+from lab.replay.recording import Step
+from lab.replay.scene import Machine, Scene
+from lab.views.cli.commands import dispatch
+from lab.views.report.page import Blobs
+from lab.views.report.scenes import Camera
+
+
+def test_the_command_prints_the_path_and_the_same_run_gives_the_same_file(run, capsys):
+    assert dispatch(["report", str(run)]) == 0
+    assert capsys.readouterr() == (f"{run / 'report.html'}\n", "")
+    first = (run / "report.html").read_bytes()
+    assert dispatch(["report", str(run)]) == 0
+    assert (run / "report.html").read_bytes() == first
+
+
+def test_it_says_what_it_left_out(run, capsys):
+    assert dispatch(["report", str(run), "--replays", "1"]) == 0
+    assert "1 of 2 replays. For all, add --replays 2." in capsys.readouterr().err
+    next(run.glob("matches/*/replay.json")).unlink()
+    assert dispatch(["report", str(run)]) == 0
+    assert "1 match could not be read" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["missing"], "there is no such folder"),
+        (["run/matches"], "is not a run folder"),
+        (["run/run.json"], "is not a replay"),
+        (["run/config.toml"], "is not a replay"),
+        (["huge.json"], "is damaged"),
+        (["run", "--out", "run/run.json"], "must name an .html file"),
+        (["run", "--out", "run/run.json/report.html"], "Cannot write"),
+    ],
+)
+def test_bad_input_gets_one_message(run, monkeypatch, capsys, arguments, message):
+    monkeypatch.chdir(run.parent)
+    replay = json.loads(next(run.glob("matches/*/replay.json")).read_text())
+    replay["seats"][0]["final_score"] = "huge"
+    (run.parent / "huge.json").write_text(json.dumps(replay).replace('"huge"', "1e999"))
+    assert dispatch(["report", *arguments]) == 2
+    assert message in capsys.readouterr().err
+    assert not list(run.parent.rglob("*.html"))
+
+
+def test_a_matchs_folder_gives_its_page_even_if_an_editor_marked_the_replay(run):
+    replay = next(run.glob("matches/*/replay.json"))
+    assert dispatch(["report", str(replay)]) == 0
+    page = replay.with_suffix(".html").replace(run / "plain.html").read_bytes()
+    replay.write_text(replay.read_text(), encoding="utf-8-sig")
+    assert dispatch(["report", str(replay.parent)]) == 0
+    assert replay.with_suffix(".html").read_bytes() == page
+
+
+def test_frames_add_up_to_each_steps_world():
+    chance, camera, added, removed = random.Random(0), Camera(), [], set()
+    for step in range(50):
+        machines = {(chance.randrange(6), chance.choice(["working", "no_fuel"])) for _ in range(chance.randrange(9))}
+        frame = camera.frame(Step(step, 0), Scene(entities=[Machine("lab", x, 0, 0, status) for x, status in machines]))
+        added += frame["added"]
+        removed.update(frame["removed"])
+        standing = [(x, status) for number, (_, x, *_, status, _) in enumerate(added) if number not in removed]
+        assert sorted(standing) == sorted(machines)
+
+
+def test_equal_parts_are_packed_once():
+    blobs = Blobs()
+    assert blobs.add([1, 2]) == blobs.add([1, 2]) != blobs.add([2, 1])
+    assert blobs.html().count("<script") == 2

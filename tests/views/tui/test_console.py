@@ -1,0 +1,42 @@
+import runpy
+
+import psutil
+
+from tests.views.tui.driving import league_replay, replaying, using
+
+
+async def test_a_step_of_a_replay_is_tried_another_way_taken_back_and_saved(tmp_path):
+    replay, before = league_replay(), set(psutil.Process().children(recursive=True))
+    replay["seats"][0]["steps"] = [
+        {"step": 0, "code": "n = 40", "score": 0},
+        {"step": 1, "code": "print(n + m)", "score": 0, "error": True},
+    ]
+    async with using(replaying(tmp_path, replay)) as user:
+        await user.press("c")
+        await user.sees("Step 1 · from bot, before step 1", "print(n + m)", "n = 40", "ready")
+        await user.press("ctrl+r")
+        await user.sees("NameError")
+        await user.press("ctrl+t")
+        await user.sees("Step 1 · from", without="NameError")
+        await user.press("end", "left", "backspace", "2", "ctrl+r")
+        await user.sees("1: 42", "Step 2 · from")
+        await user.press("ctrl+n")
+        await user.sees("They are not saved")
+        await user.press("n", "escape", "q")
+        await user.sees("Quit without saving the console's steps?")
+        await user.press("n", "ctrl+s", "enter")
+        await user.sees("Saved 2 steps as console_player.py")
+        await user.press("1")
+        await user.sees("[ ] console_player")
+    assert runpy.run_path("console_player.py")["PROGRAMS"] == ["n = 40", "print(n + 2)"]
+    assert set(psutil.Process().children(recursive=True)) <= before
+
+
+async def test_the_steps_on_the_way_show_the_replay_s_maps(tmp_path):
+    replay = league_replay()
+    replay["seats"][0]["steps"] = [{"step": step, "code": "pass", "score": 0, "error": step == 2} for step in range(3)]
+    async with using(replaying(tmp_path, replay)) as user:
+        await user.press("c")
+        await user.sees("before step 2", "ready", "Map", without="as recorded")
+        await user.press("escape", "up")
+        await user.sees("Map, as recorded")

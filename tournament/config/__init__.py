@@ -1,0 +1,1 @@
+"""A tournament's settings: the model, its TOML file, and validation."""

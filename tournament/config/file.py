@@ -1,0 +1,109 @@
+"""Reads and writes a config as TOML."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from tournament.config.model import MAX_CONFIG_BYTES, Config
+from tournament.config.validation import SECRET, Table, build_config, variant_settings
+from tournament.errors import ConfigError, LabError
+from tournament.game import Games
+from tournament.paths import locate
+
+
+def load_config(
+    path: Path,
+    game: Games,
+    *,
+    guests: Sequence[Table] = (),
+    overrides: Mapping[str, Any] | None = None,
+) -> Config:
+    """Read, check and resolve a config. An error names the file, unless an override is to blame.
+
+    `guests` are players to add, unless the config has their file or baseline already.
+    """
+    overrides = overrides or {}
+    table, folder = _read(path), path.absolute().parent
+    if "variant" in overrides:
+        table = {key: value for key, value in table.items() if key not in variant_settings(overrides["variant"], game)}
+    table = overridden(table, overrides)
+    if guests and isinstance(players := table.get("players", []), list):
+        present = {_source(player, folder) for player in players if isinstance(player, dict)} - {None}
+        table["players"] = with_guests(players, [each for each in guests if _source(each, folder) not in present])
+    try:
+        return build_config(table, folder, game)
+    except ConfigError as error:
+        if error.key.partition("[")[0] in overrides:
+            raise
+        raise LabError(f"{path}: {error}") from None
+
+
+def overridden(table: Table, overrides: Mapping[str, Any]) -> Table:
+    """A key of `overrides` may be `rules.NAME`."""
+    table = dict(table)
+    for key, value in overrides.items():
+        section, _, name = key.rpartition(".")
+        if not section:
+            table[key] = value
+        elif isinstance(inner := table.get(section, {}), dict):
+            table[section] = {**inner, name: value}
+    return table
+
+
+def with_guests(players: Sequence[Any], guests: Sequence[Table]) -> list[Any]:
+    """Add players whose names nobody chose, numbering a name that is taken."""
+    everyone = list(players)
+    for guest in guests:
+        taken = {str(player.get("name")).casefold() for player in everyone if isinstance(player, dict)}
+        names = [guest["name"], *(f"{guest['name']}-{n + 2}" for n in range(len(taken)))]
+        everyone.append({**guest, "name": next(name for name in names if name.casefold() not in taken)})
+    return everyone
+
+
+def dump_config(config: Config) -> str:
+    """The resolved config, with the names of its players' variables but none of their values."""
+    table = config.model_dump(mode="json", exclude_none=True)
+    for process in filter(None, [*table["players"], table.get("game")]):
+        process["env"] = dict.fromkeys(process["env"], SECRET)
+        for key in ("env", "data", "pass_env"):
+            if not process[key]:
+                del process[key]
+        if "baseline" in process or "prompt" in process:
+            del process["cwd"]
+    return tomli_w.dumps({key: value for key, value in table.items() if value not in ([], {}, "")})
+
+
+def _source(player: Table, folder: Path) -> Path | str | None:
+    if "file" in player:
+        return locate(str(player["file"]), folder)
+    return str(player["baseline"]).casefold() if "baseline" in player else None
+
+
+def _read(path: Path) -> Table:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_CONFIG_BYTES + 1)
+        if len(data) > MAX_CONFIG_BYTES:
+            raise LabError(f"{path}: a config may have at most {MAX_CONFIG_BYTES:,} bytes.")
+        text = data.decode("utf-8-sig")
+        return tomllib.loads(text)
+    except OSError as error:
+        raise LabError(f"{path}: cannot read this config: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise LabError(f"{path}: this is not UTF-8 text. Save the config as UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        raise LabError(f"{path}: this is not valid TOML: {error}.{_lookalike(text, str(error))}") from None
+
+
+def _lookalike(text: str, error: str) -> str:
+    """Name the character to blame if it is one that pasting brings, such as a curly quote or a no-break space."""
+    if place := re.search(r"at line (\d+), column (\d+)", error):
+        character = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+        if not character.isascii():
+            return f" Retype the {unicodedata.name(character, 'character').lower()} there."
+    return ""

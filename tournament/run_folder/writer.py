@@ -1,0 +1,158 @@
+"""Writes a run folder, so that a kill at any moment loses no finished match and spoils none."""
+
+import errno
+import fcntl
+import json
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+import msgspec
+
+from tournament.budget import Ledger
+from tournament.errors import LabError
+from tournament.events import GameEvent
+from tournament.files import PARTIAL, write_whole
+from tournament.records import Fault, Limits, MatchRecord, Plan
+from tournament.run_folder.reader import (
+    CONFIG,
+    EVENTS,
+    FAULT,
+    FORMAT,
+    MANIFEST,
+    RECORD,
+    REPLAY,
+    RESULTS,
+    SPENDING,
+    STATISTICS,
+    VERSION,
+    StoredRun,
+)
+from tournament.schedule import slug
+from tournament.statistics.inference import Inference
+
+_LITTER = {".DS_Store", MANIFEST + PARTIAL}  # a folder with no more than this is empty
+
+
+class RunFolder(StoredRun):
+    """A run folder that this runner alone writes to. Get one from `claim`."""
+
+    def start(self, plan: Plan, config: str) -> None:
+        """Make `plan` the folder's current one, keeping the one before it in history/."""
+        manifest = {"format": FORMAT, "version": VERSION, "plan": plan}
+        files = {self.path / MANIFEST: _json(manifest), self.path / CONFIG: config.encode()}
+        self.ledger(Limits()).lift_bars()
+        with writing(self.path):
+            before = {path: path.read_bytes() for path in files if path.exists()}
+            if before == files:
+                return
+            if before:
+                kept = _new_folder(self.path / "history" / str(n) for n in count(1))
+                for path, data in before.items():
+                    write_whole(kept / path.name, data)
+            for path, data in files.items():
+                write_whole(path, data)
+
+    def ledger(self, limits: Limits) -> Ledger:
+        return Ledger(self.path.absolute() / SPENDING, limits)
+
+    def begin(self, match: str) -> Path:
+        """An empty folder for a match. What an earlier attempt left there moves to attempts/."""
+        folder = self.match_folder(match)
+        with writing(folder):
+            if folder.exists():
+                folder.replace(_new_folder(self.path / "attempts" / f"{match}.{n}" for n in count(1)))
+            folder.mkdir(parents=True)
+        return folder.absolute()
+
+    def finish(self, record: MatchRecord, results: object, events: Iterable[GameEvent]) -> None:
+        self._end(record.fixture.id, events, {RECORD: record, RESULTS: results})
+
+    def fault(self, match: str, fault: Fault, events: Iterable[GameEvent]) -> None:
+        self._end(match, events, {FAULT: fault})
+
+    def keep(self, inference: Inference) -> None:
+        with writing(self.path):
+            write_whole(self.path / STATISTICS, _json(inference))
+
+    def feature(self, match: str | None) -> None:
+        """Keep copies of one match's results and replay at the top of the folder, or of none."""
+        with writing(self.path):
+            for name in (RESULTS, REPLAY):
+                (self.path / name).unlink(missing_ok=True)
+            if match is not None:
+                shutil.copyfile(self.match_folder(match) / REPLAY, self.path / REPLAY)
+                write_whole(self.path / RESULTS, (self.match_folder(match) / RESULTS).read_bytes())
+
+    def _end(self, match: str, events: Iterable[GameEvent], files: dict[str, object]) -> None:
+        folder = self.match_folder(match)
+        with writing(folder):
+            write_whole(folder / EVENTS, b"".join(_json(event, indent=None) for event in events))
+            for name, value in files.items():
+                write_whole(folder / name, _json(value))
+
+
+@contextmanager
+def claim(path: Path | None, name: str = "run") -> Iterator[RunFolder]:
+    """Lock a new, empty or earlier run folder, or with no path make one under ./runs.
+
+    The system drops the lock however this process ends.
+    """
+    path = path or _fresh_folder(Path("runs"), name)
+    check_usable(path)
+    with writing(path):
+        path.mkdir(parents=True, exist_ok=True)
+        descriptor = os.open(path, os.O_RDONLY)
+    try:
+        with writing(path):
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise LabError(f"Another run is writing to {path}. Wait for it, or use another folder.") from None
+        yield RunFolder(path)
+    finally:
+        os.close(descriptor)
+
+
+def check_usable(path: Path) -> None:
+    """Refuse a folder that holds anything but a run."""
+    with writing(path):
+        if (path / MANIFEST).exists():
+            StoredRun(path).plan()
+        elif path.exists() and any(entry.name not in _LITTER for entry in path.iterdir()):
+            raise LabError(f"{path} has files in it and is not a run folder. Use a new or empty folder.")
+
+
+def _fresh_folder(parent: Path, name: str) -> Path:
+    stem = f"{datetime.now():%Y%m%d-%H%M%S}-{slug(name)}"
+    with writing(parent):
+        return _new_folder(parent / (f"{stem}-{n}" if n > 1 else stem) for n in count(1))
+
+
+def _new_folder(candidates: Iterator[Path]) -> Path:
+    while True:
+        path = next(candidates)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            path.mkdir()
+        except FileExistsError:
+            continue
+        return path
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        fix = " Free some space, then run the same command again." if full else ""
+        raise LabError(f"Cannot write to {path}: {error.strerror}.{fix}") from None
+
+
+def _json(value: object, indent: int | None = 2) -> bytes:
+    return json.dumps(msgspec.to_builtins(value), indent=indent).encode() + b"\n"

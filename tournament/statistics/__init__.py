@@ -1,0 +1,1 @@
+"""Standings, and how sure they are."""
