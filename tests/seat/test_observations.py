@@ -19,10 +19,10 @@ async def test_the_briefing(seat):
 async def test_the_first_observation(seat):
     assert seat.briefing.starting_inventory["coal"] == 500
     assert json.loads(seat.first_observation) == {
-        "raw_text": "\n",
+        "raw_text": "",
         "entities": [],
         "inventory": seat.briefing.starting_inventory,
-        "flows": {"input": {}, "output": {}, "crafted": [], "harvested": {}},
+        "flows": {"input": {}, "output": {}, "crafted": {}, "harvested": {}},
         "score": 0.0,
         "game_info": {"tick": 0, "time": 0.0, "speed": 10.0},
         "task_verification": None,
@@ -42,8 +42,17 @@ async def test_an_observation_shows_what_fles_tools_show(seat, smelter, observed
     assert observation["flows"]["output"]["iron-plate"] > 0
     drill, furnace = sorted(observation["entities"], key=lambda entity: entity["name"])
     assert (drill["name"], drill["direction"], drill["status"]) == ("burner-mining-drill", 4, "working")
+    assert "prototype" not in drill
     assert drill["position"] == {"x": 16.0, "y": 71.0}
     assert furnace["furnace_result"] == {"iron-plate": observation["flows"]["output"]["iron-plate"]}
+
+
+async def test_raw_text_and_crafts_have_the_shape_that_the_league_sends(seat, smelter, observed):
+    assert observed(await seat.run("print('hi')"))["raw_text"] == "1: ('hi',)"
+    await seat.run(smelter + "sleep(30)\nextract_item(Prototype.IronPlate, furnace.position, quantity=2)")
+    observation = observed(await seat.run("gears = craft_item(Prototype.IronGearWheel)"))
+    assert observation["raw_text"].startswith("fuel=")
+    assert observation["flows"]["crafted"]["1"]["outputs"] == {"iron-gear-wheel": 1}
 
 
 async def test_groups_stay_whole_on_the_wire_and_are_taken_apart_for_the_replay(seat, observed):
@@ -51,8 +60,10 @@ async def test_groups_stay_whole_on_the_wire_and_are_taken_apart_for_the_replay(
         "connect_entities(Position(x=2, y=2), Position(x=5, y=2), Prototype.TransportBelt)\n"
         "place_entity(Prototype.MediumElectricPole, position=Position(x=2, y=5))"
     )
-    assert {entity["name"] for entity in observed(outcome)["entities"]} == {"belt-group", "electricity-group"}
-    assert '"prototype"' not in outcome.observation_json
+    belts, poles = sorted(observed(outcome)["entities"], key=lambda entity: entity["name"])
+    assert (belts["name"], poles["name"]) == ("belt-group", "electricity-group")
+    assert belts["belts"][0]["prototype"] == belts["inputs"][0]["prototype"] == ["transport-belt", "TransportBelt"]
+    assert poles["poles"][0]["prototype"] == ["medium-electric-pole", "ElectricityPole"]
     assert outcome.snapshot["belts"] == [[x + 0.5, 2.5, 2] for x in range(2, 6)]
     assert outcome.snapshot["entities"] == [["medium-electric-pole", 2.5, 5.5, 0, "normal", 1.0, 1.0]]
 

@@ -20,10 +20,6 @@ _STATE_QUERY = (
     'rcon.print(table.concat({at.x, at.y, global.elapsed_ticks or 0, game.tick}, " "))'
 )
 _GROUP_MEMBERS = ("belts", "pipes", "poles", "entities")
-_WITHOUT_PROTOTYPES = {
-    "prototype": True,
-    **{members: {"__all__": {"prototype"}} for members in (*_GROUP_MEMBERS, "inputs", "outputs")},
-}
 
 
 @dataclass(frozen=True)
@@ -49,7 +45,12 @@ class View:
         rest = {
             "raw_text": self._raw_text(program["output"] if program else ""),
             "inventory": self.inventory,
-            "flows": {key: getattr(flows, key) for key in ("input", "output", "crafted", "harvested")},
+            "flows": {
+                "input": flows.input,
+                "output": flows.output,
+                "crafted": dict(enumerate(flows.crafted, 1)),  # the league sends Lua's list as an object
+                "harvested": flows.harvested,
+            },
             "score": score,
             "game_info": {
                 "tick": self.action_tick,
@@ -62,8 +63,7 @@ class View:
         }
         # pydantic writes the entities' JSON itself, several times faster than by way of dicts.
         entities = ",".join(
-            entity.model_dump_json(exclude=_WITHOUT_PROTOTYPES, fallback=str, warnings=False)
-            for entity in self.entities
+            entity.model_dump_json(exclude={"prototype"}, fallback=_as_text, warnings=False) for entity in self.entities
         )
         return f'{{"entities": [{entities}], {json.dumps(rest)[1:]}'
 
@@ -89,12 +89,14 @@ class View:
         }
 
     def _raw_text(self, output: str) -> str:
+        if not self.entities:
+            return output
         text = f"{output}\n"
-        for index, entity in enumerate(self.entities):
-            if len(text) >= _RAW_TEXT_LIMIT:
+        for entity in self.entities:
+            text += str(entity)
+            if len(text) > _RAW_TEXT_LIMIT:
                 break
-            text += f"\n{entity}" if index else str(entity)
-        return text[:_RAW_TEXT_LIMIT]
+        return text.strip()[:_RAW_TEXT_LIMIT]
 
 
 def read_view(instance: LabInstance, with_entities: bool = True) -> View:
@@ -115,6 +117,11 @@ def read_view(instance: LabInstance, with_entities: bool = True) -> View:
         entities=entities,
         problems=problems,
     )
+
+
+def _as_text(value: object) -> str:
+    """For what pydantic cannot encode, such as the class in the `prototype` of a group's member."""
+    return value.__name__ if isinstance(value, type) else str(value)
 
 
 def _ungrouped(entities: list[Any]) -> Iterator[Any]:
