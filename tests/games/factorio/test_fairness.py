@@ -33,7 +33,7 @@ async def test_policies_see_only_aliases(play, write):
 
 
 async def test_without_confinement_play_stops_unless_it_is_waived(game, play, policy, write, monkeypatch):
-    monkeypatch.setattr(game, "confinement_problem", lambda: "There is none here. Use --unconfined.")
+    monkeypatch.setattr("lab.games.factorio.game.confinement_problem", lambda: "There is none here. Use --unconfined.")
     with pytest.raises(LabError, match="--unconfined") as raised:
         await game.prepare(game.resolve(Config(players=[Player(name="p", baseline="idle")])))
     assert raised.value.exit_code == 2

@@ -97,7 +97,7 @@ def test_what_the_system_refuses_is_one_line(start_lab):
 
 @pytest.mark.parametrize("arguments", [["--help"], ["standings", "rounds"]])
 def test_light_commands_import_nothing_heavy(rounds, arguments):
-    script = "import sys, lab.cli; lab.cli.main(); print(*sys.modules, file=sys.stderr)"
+    script = "import sys, lab.views.cli; lab.views.cli.main(); print(*sys.modules, file=sys.stderr)"
     done = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True, check=True)
     assert "cyclopts" in done.stderr.split()
     assert not {"aiohttp", "fle", "numpy", "pydantic", "textual", "lab.games.factorio"} & set(done.stderr.split())

@@ -84,7 +84,7 @@ def test_a_project_that_does_not_use_it_pays_nothing(run_pytest, tmp_path):
         "import sys\n"
         "def test():\n"
         "    ours = {name for name in sys.modules if name.split('.')[0] in ('lab', 'tournament', 'players')}\n"
-        "    assert ours == {'lab', 'lab.pytest_plugin'}\n"
+        "    assert ours == {'lab', 'lab.views', 'lab.views.pytest_plugin'}\n"
     )
     (tmp_path / "other.toml").write_text("[tool]")
     assert "1 passed" in run_pytest()[1]
