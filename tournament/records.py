@@ -96,6 +96,7 @@ class SeatOutcome(Struct, frozen=True, kw_only=True):
     noop_steps: int = 0  # strikes
     fallback_steps: int = 0  # a stand-in replied in the policy's place
     unreliable: str | None = None  # why the score should not be trusted, if it should not
+    unearned: dict[str, Count] = {}  # items that it got from nothing, through a bug of the game's
     policy_failures: int = 0  # counted by the runner, from the game's events
     usage: Usage | None = None  # None for a policy that has no use for a model
     cut_off: str | None = None  # the cause of a lasting fallback, which the runner also takes from the events
@@ -158,3 +159,4 @@ class Standing(Struct, frozen=True, kw_only=True):
     cached_tokens: int = 0
     output_tokens: int = 0
     never_asked: bool = False  # it is meant to ask a model, and made no call
+    unearned: dict[str, int] = {}  # items that it got from nothing, over all its episodes

@@ -1,0 +1,52 @@
+"""A clock for deadlines, which stands still while this process is suspended (Ctrl-Z, a sleeping machine).
+
+`time.monotonic` runs on through Ctrl-Z, and through the sleep of a virtual machine's host. So a thread looks at it
+many times a second, and a long gap in which the process did no work is left out.
+"""
+
+import asyncio
+import os
+import threading
+import time
+
+_LOOK_EVERY_SECONDS = 0.05
+_SHORTEST_SUSPENSION_SECONDS = 0.25
+
+
+class _RunningClock:
+    def __init__(self) -> None:
+        self._suspended = 0.0
+        self._restart()
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._restart)
+
+    def now(self) -> float:
+        """Like `time.monotonic`, less the time for which the process was suspended."""
+        with self._lock:
+            wall, cpu = time.monotonic(), time.process_time()
+            if self._last_look is None:
+                threading.Thread(target=self._keep_looking, name="clock", daemon=True).start()
+            else:
+                # A long call that holds the interpreter's lock leaves a gap too, but uses the processor.
+                idle = (wall - self._last_look[0]) - (cpu - self._last_look[1])
+                if idle > _SHORTEST_SUSPENSION_SECONDS:
+                    self._suspended += idle - _LOOK_EVERY_SECONDS
+            self._last_look = wall, cpu
+            return wall - self._suspended
+
+    def _restart(self) -> None:
+        self._lock = threading.RLock()  # A signal handler may read the clock.
+        self._last_look: tuple[float, float] | None = None
+
+    def _keep_looking(self) -> None:
+        while True:
+            time.sleep(_LOOK_EVERY_SECONDS)
+            self.now()
+
+
+running_time = _RunningClock().now
+
+
+def use_for_event_loop() -> None:
+    """Put every timer of the running loop on this clock: sleeps, timeouts and a socket's pings."""
+    asyncio.get_running_loop().time = running_time  # type: ignore[method-assign]
