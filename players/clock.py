@@ -8,14 +8,19 @@ import asyncio
 import os
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _LOOK_EVERY_SECONDS = 0.05
 _SHORTEST_SUSPENSION_SECONDS = 0.25
 
 
 class _RunningClock:
+    _last_look: tuple[float, float] | None  # wall and processor time
+
     def __init__(self) -> None:
         self._suspended = 0.0
+        self._stops = 0
         self._restart()
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._restart)
@@ -26,6 +31,8 @@ class _RunningClock:
             wall, cpu = time.monotonic(), time.process_time()
             if self._last_look is None:
                 threading.Thread(target=self._keep_looking, name="clock", daemon=True).start()
+            elif self._stops:
+                self._suspended += wall - self._last_look[0]
             else:
                 # A long call that holds the interpreter's lock leaves a gap too, but uses the processor.
                 idle = (wall - self._last_look[0]) - (cpu - self._last_look[1])
@@ -34,9 +41,23 @@ class _RunningClock:
             self._last_look = wall, cpu
             return wall - self._suspended
 
+    @contextmanager
+    def stopped(self) -> Iterator[None]:
+        """Stop the clock while this process waits for the lab, which may be suspended itself."""
+        self._add_stops(1)
+        try:
+            yield
+        finally:
+            self._add_stops(-1)
+
+    def _add_stops(self, count: int) -> None:
+        with self._lock:
+            self.now()
+            self._stops += count
+
     def _restart(self) -> None:
         self._lock = threading.RLock()  # A signal handler may read the clock.
-        self._last_look: tuple[float, float] | None = None
+        self._last_look = None
 
     def _keep_looking(self) -> None:
         while True:
@@ -44,7 +65,8 @@ class _RunningClock:
             self.now()
 
 
-running_time = _RunningClock().now
+_clock = _RunningClock()
+running_time, stopped = _clock.now, _clock.stopped
 
 
 def use_for_event_loop() -> None:
