@@ -9,5 +9,5 @@ class Unsimulated(Exception):
     """Factorio would do this and the engine cannot, so nothing after it can be trusted."""
 
     def __init__(self, feature: str) -> None:
-        # No colon or quotation mark: FLE cuts messages at the one and misparses the other.
+        # No colon or quotation mark, since clients parse Lua error text at those.
         super().__init__(f"The embedded engine does not simulate {feature}. That takes real Factorio.")

@@ -83,6 +83,10 @@ class Box(NamedTuple):
         across = self.left < other.right and other.left < self.right
         return across and self.top < other.bottom and other.top < self.bottom
 
+    def contains(self, other: "Box") -> bool:
+        across = self.left <= other.left and other.right <= self.right
+        return across and self.top <= other.top and other.bottom <= self.bottom
+
     def tiles(self) -> Iterator[Tile]:
         """The tiles that the box covers a part of, row by row."""
         columns = range(floor(self.left), ceil(self.right))

@@ -1,4 +1,4 @@
-"""The engine as an RCON server. Its clock follows the wall's, because stock FLE really sleeps."""
+"""The engine as an RCON server. Its clock follows real time, as a real server's does."""
 
 import asyncio
 import hmac
@@ -20,8 +20,8 @@ log = logging.getLogger(__name__)
 
 
 class WallClockEngine:
-    def __init__(self) -> None:
-        self._engine = Engine()
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
         self._caught_up_at = time.monotonic()
         self._ticks_owed = 0.0
 
@@ -33,7 +33,7 @@ class WallClockEngine:
         self._engine.advance(int(ticks))
 
     async def command(self, text: str) -> str:
-        """Waits for the next tick, as the game does. FLE's polling for a path counts on that."""
+        """Waits for the next tick, as the game does. A client that polls for a path relies on it."""
         self.catch_up()
         await asyncio.sleep((1 - self._ticks_owed) / (60 * max(1, self._engine.speed)))
         self.catch_up()
@@ -43,9 +43,9 @@ class WallClockEngine:
         return f"{reply}\n" if reply else ""
 
 
-async def serve(bind: str, port: int, password: str, on_ready: Callable[[int], None]) -> None:
+async def serve(served: Engine, bind: str, port: int, password: str, on_ready: Callable[[int], None]) -> None:
     """Serves one world to any number of clients, until cancelled."""
-    engine = WallClockEngine()
+    engine = WallClockEngine(served)
     clients: set[asyncio.StreamWriter] = set()
 
     async def talk(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:

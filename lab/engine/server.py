@@ -1,9 +1,13 @@
 """The engine as its users see it: console commands, and a clock that only they move."""
 
 from lab.engine.lua_api.game import Api
-from lab.engine.sim.lab_map import lab_world
+from lab.engine.sim.lab_map import RECORDED_AREA, lab_world
 
 _LUA_COMMANDS = {"/c", "/command", "/sc", "/silent-command"}
+UNKNOWN_GROUND = (
+    "The character or a building is beyond the recorded map, which runs from ({}, {}) to ({}, {}). "
+    "The embedded engine invents the ground there, flat and empty."
+).format(*map(int, RECORDED_AREA))
 
 
 class Engine:
@@ -35,8 +39,6 @@ class Engine:
         name, *source = text.split(maxsplit=1)
         if name not in _LUA_COMMANDS:
             return f'Unknown command "{name[1:]}".'
-        if source and "get_alerts(" in source[0]:
-            self._api.script.raise_alerts()
         return self._api.bridge.run("".join(source)).rstrip() or None
 
     def patch(self, source: bytes) -> None:
@@ -44,17 +46,19 @@ class Engine:
         self._api.bridge.execute(source, self._api.bridge.globals, self._api.while_search_stands)
 
     def advance(self, ticks: int) -> None:
-        if self.paused:
-            return
-        if ticks > 0 and self._api.script.path_requests:
-            self.world.advance(1)
-            self._api.script.answer_path_requests()
-            ticks -= 1
-        self.world.advance(ticks)
+        script = self._api.script
+        while ticks > 0 and not self.paused:
+            stride = script.ticks_to_next_event(ticks)
+            self.world.advance(stride)
+            script.raise_due_events()
+            ticks -= stride
 
     def take_faults(self) -> list[str]:
         """What the engine refused or lacked since the last call, whether or not a script swallowed the error."""
         faults = self._api.bridge.faults
+        if self.world.used_unknown_ground:
+            faults[UNKNOWN_GROUND] = None
+            self.world.used_unknown_ground = False
         taken = list(faults)
         faults.clear()
         return taken

@@ -1,4 +1,4 @@
-"""The stand-in image's /opt/factorio/bin/x64/factorio: it takes Factorio's flags and serves what `lab engine` does."""
+"""The stand-in image's /opt/factorio/bin/x64/factorio: it takes Factorio's flags and serves the embedded engine."""
 
 import argparse
 import asyncio
@@ -6,6 +6,7 @@ import json
 import sys
 from pathlib import Path
 
+from lab.engine import Engine
 from lab.engine.rcon import serve
 
 SETTINGS = ("server-settings", "map-gen-settings", "map-settings", "server-adminlist")
@@ -25,4 +26,4 @@ if __name__ == "__main__":
         json.loads(Path(flags[flag]).read_text())
 
     port, password = int(flags["rcon-port"]), flags["rcon-password"]
-    asyncio.run(serve("0.0.0.0", port, password, lambda port: print("Starting RCON interface", flush=True)))
+    asyncio.run(serve(Engine(), "0.0.0.0", port, password, lambda port: print("Starting RCON interface", flush=True)))

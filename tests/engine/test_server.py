@@ -56,6 +56,33 @@ def test_what_the_engine_lacks_is_a_fault_even_if_swallowed(engine, lua, source,
     assert engine.take_faults() == []
 
 
+def test_tick_handlers_run_on_their_ticks_until_they_are_removed(engine, lua):
+    lua("global.seen = {} function note(event) table.insert(global.seen, event.tick) end script.on_nth_tick(50, note)")
+    engine.advance(120)
+    lua("script.on_nth_tick(50, nil) script.on_event(defines.events.on_tick, note)")
+    engine.advance(2)
+    lua("script.on_event(defines.events.on_tick, nil)")
+    engine.advance(100)
+    assert (lua("return global.seen"), engine.tick) == ("{50, 100, 121, 122}", 222)
+
+
+@pytest.mark.parametrize(
+    ("source", "is_fault"),
+    [
+        ("surface.create_entity{name = 'wooden-chest', position = {127.5, -63.5}}", False),
+        ("surface.can_place_entity{name = 'wooden-chest', position = {2000, 0}}", False),
+        ("surface.find_entities_filtered{position = {0, 0}, radius = 1000}", False),
+        ("surface.create_entity{name = 'simple-entity-with-owner', position = {128.5, 0}}", False),
+        ("surface.create_entity{name = 'stone-furnace', position = {128, 0}}", True),
+        ("surface.create_entity{name = 'character', position = {0, 0}}.teleport({0, -70})", True),
+    ],
+)
+def test_using_ground_beyond_the_recorded_map_is_a_fault_and_looking_at_it_is_not(engine, lua, source, is_fault):
+    assert lua(f"{source} return 'done'") == "done"
+    assert ["beyond the recorded map" in fault for fault in engine.take_faults()] == [True] * is_fault
+    assert engine.take_faults() == []
+
+
 def test_a_command_without_end_is_stopped(engine, lua):
     assert "runs without end" in lua("while true do pcall(function() while true do end end) end")
     assert len(engine.take_faults()) == 1

@@ -89,7 +89,7 @@ class LuaEntity(CharacterPart, ElectricPart, LogisticsPart, MachinePart, NatureP
 
     @direction.setter
     def direction(self, direction: int) -> None:
-        self._move(self.entity.position, arguments.direction(direction))
+        self._turn(arguments.direction(direction))
 
     def _set_appearance(self, value: Any) -> None:
         """Nothing is drawn, and nothing does damage."""
@@ -98,7 +98,7 @@ class LuaEntity(CharacterPart, ElectricPart, LogisticsPart, MachinePart, NatureP
 
     def rotate(self, options: Table = None) -> bool:
         before = self.entity.direction
-        self._move(self.entity.position, turned(before, -1 if options and options.reverse else 1))
+        self._turn(turned(before, -1 if options and options.reverse else 1))
         return self.entity.direction != before
 
     def teleport(self, position: Table) -> bool:
@@ -106,7 +106,8 @@ class LuaEntity(CharacterPart, ElectricPart, LogisticsPart, MachinePart, NatureP
         entity = self.entity
         if isinstance(entity, Conveyor) or (isinstance(entity, Building) and entity.fluid_boxes):
             return False
-        self._move(arguments.position(position), entity.direction)
+        self._api.world.move(entity, arguments.position(position), entity.direction)
+        self._api.bridge.moved(self._api.entity(entity))
         return True
 
     def can_be_destroyed(self) -> bool:
@@ -154,6 +155,6 @@ class LuaEntity(CharacterPart, ElectricPart, LogisticsPart, MachinePart, NatureP
         inventories = self.entity.inventories
         return next((LuaInventory(self._api, inventories[role]) for role in roles if role in inventories), None)
 
-    def _move(self, position: Position, direction: int) -> None:
-        self._api.world.move(self.entity, position, direction)
+    def _turn(self, direction: int) -> None:
+        self._api.world.turn(self.entity, direction)
         self._api.bridge.moved(self._api.entity(self.entity))

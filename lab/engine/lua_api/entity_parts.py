@@ -126,7 +126,7 @@ class MachinePart(Part):
 
     @cached_property
     def launch_count(self) -> None:
-        """FLE reads this of every silo and expects nil, though the game's API lists no such member."""
+        """The game's reference lists no such member, yet scripts written for the real game read it and expect nil."""
 
     def launch_rocket(self) -> bool:
         return self._as(RocketSilo).launch()
@@ -209,5 +209,5 @@ class ElectricPart(Part):
 
     def _network(self) -> Network | None:
         grid = self._api.world.grid
-        terminal = grid.terminals.get(self.entity)
-        return terminal.network if terminal else grid.networks.get(self.entity)
+        connection = grid.connections.get(self.entity)
+        return connection.network if connection else grid.networks.get(self.entity)

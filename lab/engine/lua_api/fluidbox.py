@@ -43,19 +43,21 @@ class LuaFluidBox(LuaObject):
 
     @property
     def position(self) -> None:
-        """FLE asks for this when it describes a pump, and the game's API has no such member."""
+        """The game has no such member, so asking for it is an error of the script and no gap in the engine."""
         raise GameError("LuaFluidBox doesn't contain key position.")
 
     def get_capacity(self, index: int) -> float:
         return self._box(index).volume
 
     def get_connections(self, index: int) -> list["LuaFluidBox"]:
-        return [LuaFluidBox(self._api, box.owner) for box in self._api.world.plumbing.neighbours(self._box(index))]
+        return [
+            LuaFluidBox(self._api, box.owner) for box in self._api.world.fluid_networks.neighbours(self._box(index))
+        ]
 
     def get_pipe_connections(self, index: int) -> list[dict[str, Any]]:
         return [
             {"position": arguments.xy(centre_of(port.tile)), "is_underground": bool(port.underground_reach)}
-            for port in self._api.world.plumbing.ports_of(self._box(index))
+            for port in self._api.world.fluid_networks.ports_of(self._box(index))
         ]
 
     def get_fluid_system_id(self, index: int) -> int:

@@ -2,21 +2,20 @@
 
 import json
 from functools import cached_property
-from itertools import count
 from typing import Any
 
-from lab.engine.errors import GameError, Unsimulated
+from lab.engine.errors import GameError
 from lab.engine.lua_api import arguments
 from lab.engine.lua_api.bridge import Bridge, LuaObject, Table
 from lab.engine.lua_api.catalogue import Catalogue
-from lab.engine.lua_api.defines import DEFINES, EVENTS
+from lab.engine.lua_api.defines import DEFINES
 from lab.engine.lua_api.entity import LuaEntity
+from lab.engine.lua_api.events import LuaBootstrap, Script
 from lab.engine.lua_api.force import LuaForce
 from lab.engine.lua_api.inventory import LuaInventory
 from lab.engine.lua_api.surface import LuaSurface
 from lab.engine.sim.entity import Entity
 from lab.engine.sim.inventory import Inventory
-from lab.engine.sim.pathfinding import PathRequest, find_path
 from lab.engine.sim.world import World
 
 
@@ -55,59 +54,6 @@ class Api:
     def _expire(self, entity: Entity) -> None:
         if entity in self._proxies:
             self.bridge.expire(self._proxies.pop(entity))
-
-
-class Script:
-    """The scripts' event handlers, and the events that are on their way to them."""
-
-    def __init__(self, api: Api) -> None:
-        self.handlers: dict[int, Any] = {}
-        self.path_requests: dict[int, PathRequest] = {}
-        self._api = api
-        self._request_numbers = count(1)
-
-    def request_path(self, request: PathRequest) -> int:
-        number = next(self._request_numbers)
-        self.path_requests[number] = request
-        return number
-
-    def answer_path_requests(self) -> None:
-        requests, self.path_requests = self.path_requests, {}
-        for number, request in requests.items():
-            try:
-                path = find_path(self._api.world.surface, request)
-            except Unsimulated as refusal:
-                self._api.bridge.faults[str(refusal)] = path = None
-            waypoints = [{"position": arguments.xy(position)} for position in path] if path else None
-            self._raise("on_script_path_request_finished", id=number, path=waypoints, tick=self._api.world.tick)
-
-    def raise_alerts(self) -> None:
-        """FLE's only `on_tick` handler scans every entity for alerts, which would cost more than the whole game.
-
-        So it runs only when the alerts are asked for, dated to the start so that they count as standing.
-        """
-        self._raise("on_tick", tick=0)
-
-    def _raise(self, event: str, **fields: Any) -> None:
-        if handler := self.handlers.get(EVENTS[event]):
-            self._api.bridge.call(handler, fields)
-
-
-class LuaBootstrap(LuaObject):
-    def __init__(self, script: Script) -> None:
-        self._script = script
-
-    @cached_property
-    def active_mods(self) -> dict[str, str]:
-        return {"base": "1.1.110"}
-
-    def on_event(self, event: int, handler: Any = None) -> None:
-        if event not in EVENTS.values():
-            raise Unsimulated("this event")
-        self._script.handlers[event] = handler
-
-    def on_nth_tick(self, tick: int, handler: Any = None) -> None:
-        """FLE's handlers here act only on walking and mining in real time, which `LuaEntity` refuses."""
 
 
 class LuaGameScript(LuaObject):

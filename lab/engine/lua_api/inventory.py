@@ -99,11 +99,12 @@ class LuaBurner(LuaObject):
 
     @property
     def currently_burning(self) -> Table:
-        return self._api.catalogue.items[self._burner.burning] if self._burner.is_alight() else None
+        fuel = self._burner.burning
+        return self._api.catalogue.items[fuel] if fuel and self._burner.is_burning() else None
 
     @property
     def remaining_burning_fuel(self) -> float:
-        return self._burner.joules
+        return self._burner.joules if self._burner.burning else 0
 
 
 class LuaTransportLine(LuaObject):

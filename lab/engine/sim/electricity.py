@@ -13,7 +13,7 @@ from lab.engine.sim.entity import Entity
 from lab.engine.sim.schedule import Schedule, Timer
 
 if TYPE_CHECKING:
-    from lab.engine.sim.power_connections import Plug
+    from lab.engine.sim.power_connections import ElectricPower
 
 PERIOD = 60  # ticks
 SOLAR, STEAM, STORAGE = range(3)  # the order in which generators are drawn on
@@ -42,8 +42,8 @@ class SlowClock(Schedule):
         self._network = network
         self._world = world
         self._pace: float = 0
-        self._alarm = Timer(self._ring)  # stands on the world's schedule for the first timer on this one
-        self._ringing = False
+        self._timer = Timer(self._run_due_timers)  # stands on the world's schedule for the first timer on this one
+        self._running = False
 
     def catch_up(self) -> None:
         """Call before `now` is read."""
@@ -52,25 +52,25 @@ class SlowClock(Schedule):
 
     def set_pace(self) -> None:
         """Call after a change in supply, in demand or in the timers."""
-        if self._ringing:
+        if self._running:
             return
         self._pace = pace = self._network.satisfaction()
         if pace < 1:
             self.has_lagged = True
         due = self.next_due()
         if pace and due < inf:
-            self._world.set(self._alarm, self._since + (due - self.now) / pace if due > self.now else self._since)
+            self._world.set(self._timer, self._since + (due - self.now) / pace if due > self.now else self._since)
         else:
-            self._alarm.cancel()
+            self._timer.cancel()
 
     def stop(self) -> None:
-        self._alarm.cancel()
+        self._timer.cancel()
 
-    def _ring(self) -> None:
+    def _run_due_timers(self) -> None:
         self._since = self._world.now
-        self._ringing = True
+        self._running = True
         self.run_until(self.next_due())
-        self._ringing = False
+        self._running = False
         self.set_pace()
 
 
@@ -78,14 +78,14 @@ class Network:
     def __init__(self, number: int, schedule: Schedule) -> None:
         self.number = number
         self.poles: dict[Entity, None] = {}
-        self.plugs: dict[Plug, None] = {}
+        self.consumers: dict[ElectricPower, None] = {}
         self.generators: dict[Generator, tuple[float, float]] = {}  # the offer and intake of each
         self.consumed: defaultdict[str, float] = defaultdict(float)  # joules, by name of entity
         self.drains: defaultdict[str, float] = defaultdict(float)
         self.supply: float = 0
         self.demand: float = 0
-        # Each change in demand times the clock's reading, summed: `demand * now - moment` is the energy used.
-        self.moment: float = 0
+        # Each change in demand times the clock's reading, summed: `demand * now - demand_offset` is the energy used.
+        self.demand_offset: float = 0
         self.slow: SlowClock | None = SlowClock(self, schedule)
         self.clock: Schedule = self.slow
         self.timer = Timer(self.plan)
@@ -103,7 +103,7 @@ class Network:
         return self.clock.now
 
     def change_demand(self, change: float) -> None:
-        self.moment += change * self.now()
+        self.demand_offset += change * self.now()
         self.demand += change
         self.balance()
 
@@ -123,12 +123,12 @@ class Network:
         if ticks and self.supply:
             for name, drain in self.drains.items():
                 self.consumed[name] += drain * (now - self._period_start_on_clock)
-            self._share_out(max(0, self.demand * now - self.moment) / ticks, ticks)
-        self.moment, self._period_start, self._period_start_on_clock = self.demand * now, self._schedule.now, now
+            self._share_out(max(0, self.demand * now - self.demand_offset) / ticks, ticks)
+        self.demand_offset, self._period_start, self._period_start_on_clock = self.demand * now, self._schedule.now, now
 
     def plan(self) -> None:
         self.settle()
-        was_dead = not self.supply
+        was_unpowered = not self.supply
         self.generators = {generator: (generator.offer(self), generator.intake()) for generator in self.generators}
         self.supply = sum([offer for offer, _ in self.generators.values()])
         if self.slow and self.slow.has_lagged:
@@ -138,9 +138,9 @@ class Network:
         self.balance()
         if self.supply:
             self._schedule.set(self.timer, self._schedule.now + PERIOD)
-            if was_dead:
-                for plug in self.plugs:
-                    plug.owner.wake()
+            if was_unpowered:
+                for consumer in self.consumers:
+                    consumer.owner.wake()
 
     def drop(self, generator: Generator) -> None:
         self.settle()
@@ -153,10 +153,10 @@ class Network:
             self.slow.stop()
         shift = self._schedule.now - self.clock.now
         self.slow, self.clock = slow, slow or self._schedule
-        self.moment += self.demand * shift
+        self.demand_offset += self.demand * shift
         self._period_start_on_clock += shift
-        for plug in self.plugs:
-            plug.move_timer(self.clock, shift)
+        for consumer in self.consumers:
+            consumer.move_timer(self.clock, shift)
 
     def _share_out(self, load: float, ticks: float) -> None:
         offers = [0.0, 0.0, 0.0]

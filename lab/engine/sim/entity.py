@@ -9,7 +9,7 @@ from lab.engine.geometry import NORTH, Box, Position, Tile
 from lab.engine.prototypes import EntityPrototype
 from lab.engine.sim.force import Force
 from lab.engine.sim.inventory import Inventory
-from lab.engine.sim.schedule import Sleeper, Timer
+from lab.engine.sim.schedule import Timer, Waiter
 from lab.engine.sim.status import Status
 
 if TYPE_CHECKING:
@@ -26,15 +26,15 @@ class Sink(Protocol):
     def wants(self, item: str) -> bool:
         """Whether an inserter should fetch this item now."""
 
-    def is_sated(self) -> bool:
+    def wants_nothing(self) -> bool:
         """True only if it wants nothing at all, which saves a look at the source."""
 
     def put(self, item: str, count: int) -> int: ...
 
-    def wake_on_room(self, giver: Sleeper) -> None:
+    def wake_on_room(self, giver: Waiter) -> None:
         """Wakes the giver when `put` may take more."""
 
-    def wake_on_demand(self, giver: Sleeper) -> None:
+    def wake_on_demand(self, giver: Waiter) -> None:
         """Wakes the giver when `wants` may have changed."""
 
 
@@ -46,7 +46,7 @@ class Source(Protocol):
 
     def has_items(self) -> bool: ...
 
-    def wake_on_supply(self, taker: Sleeper, wants: Wants) -> None: ...
+    def wake_on_supply(self, taker: Waiter, wants: Wants) -> None: ...
 
 
 class Entity:
@@ -131,8 +131,8 @@ class Building(Entity):
         self.timer = Timer(self.update)
         self.fluid_boxes: list[FluidBox] = []
         self.pickup = Inventory(0)  # what inserters take from
-        self._givers: dict[Sleeper, None] = {}
-        self._takers: dict[Sleeper, None] = {}
+        self._givers: dict[Waiter, None] = {}
+        self._takers: dict[Waiter, None] = {}
 
     def facing(self, direction: int) -> int:
         if not self.turns:
@@ -145,12 +145,12 @@ class Building(Entity):
 
     def attach(self) -> None:
         for box in self.fluid_boxes:
-            self.world.plumbing.add(box)
+            self.world.fluid_networks.add(box)
         self.wake()
 
     def detach(self) -> None:
         for box in self.fluid_boxes:
-            self.world.plumbing.remove(box)
+            self.world.fluid_networks.remove(box)
 
     def dispose(self) -> None:
         self.timer.cancel()
@@ -171,7 +171,7 @@ class Building(Entity):
     def wants(self, item: str) -> bool:
         return self.pickup.room_for(item) > 0
 
-    def is_sated(self) -> bool:
+    def wants_nothing(self) -> bool:
         return False
 
     def put(self, item: str, count: int) -> int:
@@ -186,12 +186,12 @@ class Building(Entity):
     def has_items(self) -> bool:
         return bool(self.pickup.counts)
 
-    def wake_on_room(self, giver: Sleeper) -> None:
+    def wake_on_room(self, giver: Waiter) -> None:
         self._givers[giver] = None
 
     wake_on_demand = wake_on_room
 
-    def wake_on_supply(self, taker: Sleeper, wants: Wants) -> None:
+    def wake_on_supply(self, taker: Waiter, wants: Wants) -> None:
         self._takers[taker] = None
 
     def wake_givers(self) -> None:

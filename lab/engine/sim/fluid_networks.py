@@ -31,7 +31,7 @@ def ports(
         yield Port(stepped(tile_at(outside), side, -1), side, connection.max_underground_distance)
 
 
-class Plumbing:
+class FluidNetworks:
     """Pools of different fluids do not join: where they meet, nothing passes."""
 
     def __init__(self, schedule: Schedule) -> None:
@@ -90,7 +90,7 @@ class Plumbing:
                     box.fluid = system.fluid
                     box.amount += system.amount * box.volume / system.volume
                 freed.append(box)
-            self._schedule.wake_all(system.thirsty)
+            self._schedule.wake_all(system.waiters)
         return freed
 
     def _regroup(self, boxes: list[FluidBox]) -> None:
@@ -113,5 +113,5 @@ class Plumbing:
             large.add(box)
         large.amount += small.amount
         large.fluid = large.fluid or small.fluid
-        self._schedule.wake_all(small.thirsty)
-        self._schedule.wake_all(large.thirsty)
+        self._schedule.wake_all(small.waiters)
+        self._schedule.wake_all(large.waiters)

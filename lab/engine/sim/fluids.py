@@ -5,9 +5,9 @@ from math import inf
 
 from lab.engine.prototypes import FluidBoxPrototype, PipeConnection
 from lab.engine.sim.entity import Building
-from lab.engine.sim.schedule import Schedule, Sleeper
+from lab.engine.sim.schedule import Schedule, Waiter
 
-DROP = 1e-9  # less than this is nothing
+EPSILON = 1e-9  # less than this is nothing
 _FLOW_MEMORY = 61  # ticks for which fluid that moved counts as flowing: machines move it in batches
 
 
@@ -40,7 +40,7 @@ class FluidBox:
         if self.is_pooled and self.system.amount:
             fluid = self.system.fluid
             amount = min(self.volume, amount + self.system.amount * self.volume / self.system.volume)
-        return (fluid, amount) if fluid and amount > DROP else None
+        return (fluid, amount) if fluid and amount > EPSILON else None
 
 
 class FluidSystem:
@@ -51,7 +51,7 @@ class FluidSystem:
         self.amount: float = 0
         self.fluid: str | None = None
         self.filter: str | None = None  # that of a boiler or an engine in the pool
-        self.thirsty: dict[Sleeper, None] = {}  # waiting for the pool to gain
+        self.waiters: dict[Waiter, None] = {}  # waiting for the pool to gain
         self._inlets: list[FluidBox] = []
         self._outlets: list[FluidBox] = []
         self._schedule = schedule
@@ -73,12 +73,12 @@ class FluidSystem:
 
     def flow_rate(self) -> float:
         recently = self._schedule.now - _FLOW_MEMORY
-        filling = self._filled_at > recently and self.amount < self.volume - DROP
+        filling = self._filled_at > recently and self.amount < self.volume - EPSILON
         return self._last_moved / _FLOW_MEMORY if filling or self._drawn_at > recently else 0
 
     def draw(self, fluid: str, amount: float) -> float:
         """Takes straight from the pool, as a boiler or an engine does."""
-        if fluid != self.fluid or amount <= DROP:
+        if fluid != self.fluid or amount <= EPSILON:
             return 0
         amount = min(amount, self.amount)
         self.amount -= amount
@@ -91,7 +91,7 @@ class FluidSystem:
         if box.is_pooled:
             self.amount = self.amount * (1 - box.volume / self.volume) + amount
             self.fluid = fluid or self.fluid
-            self._schedule.wake_all(self.thirsty)
+            self._schedule.wake_all(self.waiters)
         else:
             box.fluid, box.amount = fluid or box.filter, amount
             box.on_change()
@@ -101,7 +101,7 @@ class FluidSystem:
         """Moves fluid from outlets to the pool to inlets, as far as it goes. Call after any change to a box."""
         if self.amount and self._inlets:
             self.amount -= self._feed_inlets(self.fluid, self.amount)
-        if self.amount <= DROP:
+        if self.amount <= EPSILON:
             self.amount, self.fluid = 0, None
         for outlet in self._outlets.copy():
             if not outlet.amount:
@@ -110,7 +110,7 @@ class FluidSystem:
             moved += self._fill_pool(outlet.fluid, outlet.amount - moved)
             if moved:
                 outlet.amount -= moved
-                if outlet.amount <= DROP:
+                if outlet.amount <= EPSILON:
                     outlet.amount = 0
                 _to_the_back(self._outlets, outlet)
                 outlet.on_change()
@@ -118,19 +118,19 @@ class FluidSystem:
     def _fill_pool(self, fluid: str | None, amount: float) -> float:
         if amount > self.volume - self.amount:
             amount = self.volume - self.amount
-        if amount <= DROP or (self.fluid or self.filter or fluid) != fluid:
+        if amount <= EPSILON or (self.fluid or self.filter or fluid) != fluid:
             return 0
         self.fluid = fluid
         self.amount += amount
         self._filled_at, self._last_moved = self._schedule.now, amount
-        if self.thirsty:
-            self._schedule.wake_all(self.thirsty)
+        if self.waiters:
+            self._schedule.wake_all(self.waiters)
         return amount
 
     def _feed_inlets(self, fluid: str | None, amount: float) -> float:
         left = amount
-        for inlet in [inlet for inlet in self._inlets if inlet.amount < inlet.volume - DROP]:
-            if left > DROP and fluid == (inlet.fluid if inlet.amount else inlet.filter or fluid):
+        for inlet in [inlet for inlet in self._inlets if inlet.amount < inlet.volume - EPSILON]:
+            if left > EPSILON and fluid == (inlet.fluid if inlet.amount else inlet.filter or fluid):
                 moved = min(left, inlet.volume - inlet.amount)
                 left -= moved
                 inlet.fluid = fluid

@@ -25,6 +25,9 @@ class Force:
         self.current_research: Technology | None = None
         self.recipes: set[str] = set()
         self.bonuses: defaultdict[str, float] = defaultdict(int)
+        # The bonuses that machines read at every cycle
+        self.inserter_bonus = self.stack_inserter_bonus = 0
+        self.mining_productivity = 0.0
         self._on_research_change = on_research_change
         self.set_researched(set())
 
@@ -44,6 +47,9 @@ class Force:
                 self.recipes.update(technology.recipes)
                 for bonus, modifier in technology.bonuses.items():
                     self.bonuses[bonus] += modifier
+        self.inserter_bonus = int(self.bonuses["inserter-stack-size-bonus"])
+        self.stack_inserter_bonus = int(self.bonuses["stack-inserter-capacity-bonus"])
+        self.mining_productivity = self.bonuses["mining-drill-productivity-bonus"]
         if self.current_research and self.current_research.name in names:
             self.current_research = None
         self._on_research_change()

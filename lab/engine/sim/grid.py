@@ -1,4 +1,4 @@
-"""Which poles form a network, and which network each terminal is on. Poles within reach are always wired."""
+"""Which poles form a network, and which network each connection is on. Poles within reach are always wired."""
 
 from itertools import count
 from math import dist
@@ -7,7 +7,7 @@ from lab.engine.geometry import Box
 from lab.engine.prototypes import ENTITIES
 from lab.engine.sim.electricity import Network
 from lab.engine.sim.entity import Entity
-from lab.engine.sim.power_connections import Terminal
+from lab.engine.sim.power_connections import GridConnection
 from lab.engine.sim.schedule import Schedule
 from lab.engine.sim.surface import Surface, kinds_where
 
@@ -18,19 +18,19 @@ _WIDEST_SUPPLY = max(prototype.supply_area_distance for prototype in ENTITIES.va
 class PowerGrid:
     def __init__(self, schedule: Schedule, surface: Surface) -> None:
         self.networks: dict[Entity, Network] = {}  # by pole
-        self.terminals: dict[Entity, Terminal] = {}
+        self.connections: dict[Entity, GridConnection] = {}
         self._schedule = schedule
         self._surface = surface
         self._numbers = count(1)
         self._wires: dict[Entity, list[Entity]] = {}
 
-    def add(self, terminal: Terminal) -> None:
-        self.terminals[terminal.owner] = terminal
-        self._reconnect(terminal)
+    def add(self, connection: GridConnection) -> None:
+        self.connections[connection.owner] = connection
+        self._reconnect(connection)
 
-    def remove(self, terminal: Terminal) -> None:
-        del self.terminals[terminal.owner]
-        terminal.connect(None)
+    def remove(self, connection: GridConnection) -> None:
+        del self.connections[connection.owner]
+        connection.connect(None)
 
     def add_pole(self, pole: Entity) -> None:
         reach = pole.prototype.maximum_wire_distance
@@ -85,20 +85,20 @@ class PowerGrid:
 
     def _reconnect_around(self, pole: Entity) -> None:
         for entity in self._surface.touching(_supply_area(pole)):
-            if entity in self.terminals:
-                self._reconnect(self.terminals[entity])
+            if entity in self.connections:
+                self._reconnect(self.connections[entity])
 
-    def _reconnect(self, terminal: Terminal) -> None:
+    def _reconnect(self, connection: GridConnection) -> None:
         """An entity within reach of two networks joins one: with generators if it can, and then the older."""
-        box = terminal.owner.box
+        box = connection.owner.box
         networks = [
             self.networks[pole]
             for pole in self._poles_near(box.grown(_WIDEST_SUPPLY))
             if _supply_area(pole).overlaps(box)
         ]
         network = min(networks, key=lambda network: (not network.generators, network.number), default=None)
-        if network is not terminal.network:
-            terminal.connect(network)
+        if network is not connection.network:
+            connection.connect(network)
 
 
 def _supply_area(pole: Entity) -> Box:

@@ -34,8 +34,8 @@ class Inventory:
         free_slots = self.size
         for other, count in self.counts.items():
             if other != item:
-                free_slots += -count // STACK_SIZE[other]
-        room = free_slots * STACK_SIZE[item] - self.counts.get(item, 0)
+                free_slots += -count // self.stack_size(other)
+        room = free_slots * self.stack_size(item) - self.counts.get(item, 0)
         return room if room > 0 else 0
 
     def insert(self, item: str, count: int) -> int:

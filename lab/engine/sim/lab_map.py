@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lab.engine.geometry import EAST, SOUTH, Tile, centre_of, stepped
+from lab.engine.geometry import EAST, SOUTH, Box, Tile, centre_of, stepped
 from lab.engine.prototypes import ENTITIES
 from lab.engine.sim.entities.nature import Resource
 from lab.engine.sim.world import World
@@ -16,6 +16,7 @@ def _fence(start: Tile, direction: int, pattern: str) -> Iterator[Tile]:
     return (stepped(start, direction, index) for index, mark in enumerate(pattern) if mark == "T")
 
 
+RECORDED_AREA = Box(-128, -64, 128, 128)  # all that a replay of the real game shows
 _WATER = _rectangle(-21, -11, -3, 20) + _rectangle(-21, -11, 70, 94)
 _RESOURCES = {
     ("stone", 10_000): [tile for tile in _rectangle(-71, -47, -4, 20) if tile != (-49, -2)],
@@ -48,7 +49,7 @@ _TREES = [
 
 
 def lab_world() -> World:
-    world = World()
+    world = World(RECORDED_AREA)
     world.surface.water.update(_WATER)
     neutral = world.forces["neutral"]
     for (name, amount), tiles in _RESOURCES.items():

@@ -7,7 +7,7 @@ from lab.engine.sim.entity import Building
 from lab.engine.sim.force import Force
 from lab.engine.sim.inventory import Inventory, ModuleInventory
 from lab.engine.sim.power import FUELS, Burner, Power
-from lab.engine.sim.power_connections import Plug
+from lab.engine.sim.power_connections import ElectricPower
 from lab.engine.sim.status import Status
 
 if TYPE_CHECKING:
@@ -30,11 +30,11 @@ class Machine(Building):
             self.pickup = self.fuel = self.inventories["fuel"] = burner.fuel
             self.inventories["burnt_result"] = Inventory(0, accepts=())
         else:
-            self.power = Plug(self, self.work_done)
+            self.power = ElectricPower(self, self.work_done)
 
     @property
     def status(self) -> Status:
-        return self.power.complaint() or self.activity()
+        return self.power.problem() or self.activity()
 
     @property
     def energy(self) -> float:
@@ -53,12 +53,12 @@ class Machine(Building):
 
     def attach(self) -> None:
         super().attach()
-        if isinstance(self.power, Plug):
+        if isinstance(self.power, ElectricPower):
             self.world.grid.add(self.power)
 
     def detach(self) -> None:
         super().detach()
-        if isinstance(self.power, Plug):
+        if isinstance(self.power, ElectricPower):
             self.world.grid.remove(self.power)
 
     def dispose(self) -> None:

@@ -20,7 +20,7 @@ def can_place(world: World, prototype: EntityPrototype, position: Position, dire
         return bool(minable_resources(world.surface, prototype, position))
     if prototype.type == "offshore-pump":
         return _is_on_shore(world, prototype, position, direction)
-    return not world.plumbing.would_mix(prototype, position, direction)
+    return not world.fluid_networks.would_mix(prototype, position, direction)
 
 
 def free_position_near(

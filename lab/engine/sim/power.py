@@ -11,7 +11,7 @@ from lab.engine.sim.status import Status
 
 FUELS = {name: item.fuel_value for name, item in ITEMS.items() if item.fuel_category == "chemical"}
 BUFFER = 16 / 15  # a machine shows this much of one tick's use as its energy
-_CRUMB = 1e-6  # of a joule or a tick, left over by rounding
+_EPSILON = 1e-6  # of a joule or a tick, left over by rounding
 
 
 class Power(ABC):
@@ -28,7 +28,7 @@ class Power(ABC):
     def is_available(self) -> bool: ...
 
     @abstractmethod
-    def complaint(self) -> Status | None: ...
+    def problem(self) -> Status | None: ...
 
     @abstractmethod
     def energy(self, peak_usage: float) -> float: ...
@@ -38,17 +38,17 @@ class Burner(Power):
     def __init__(self, owner: Building, on_done: Callable[[], None]) -> None:
         self.fuel = Inventory(1, FUELS, on_gain=self._refuelled, on_loss=owner.wake_givers)
         self.busy = False
-        self.burning: str | None = None
+        self.burning: str | None = None  # None until it has taken its first fuel
         self.joules: float = 0  # left in what is burning, once the work under way is paid for
         self._owner = owner
         self._on_done = on_done
         self._timer = Timer(self._burn)
-        self._unpaid: float = 0  # ticks
+        self._ticks_left: float = 0  # ticks
         self._usage: float = 0
         self._stalled = False
 
     def work(self, ticks: float, usage: float) -> None:
-        self.busy, self._unpaid, self._usage = True, ticks, usage
+        self.busy, self._ticks_left, self._usage = True, ticks, usage
         self._burn()
 
     def stop(self) -> None:
@@ -56,34 +56,37 @@ class Burner(Power):
         self._timer.cancel()
 
     def is_available(self) -> bool:
-        return self.joules > _CRUMB or bool(self.fuel.counts)
+        return self.joules > _EPSILON or bool(self.fuel.counts)
 
-    def is_alight(self) -> bool:
-        return self.joules > _CRUMB or (self.busy and not self._stalled)
+    def is_burning(self) -> bool:
+        return self.joules > _EPSILON or (self.busy and not self._stalled)
 
-    def complaint(self) -> Status | None:
-        return None if self.is_alight() or self.fuel.counts else Status.NO_FUEL
+    def problem(self) -> Status | None:
+        return None if self.is_burning() or self.fuel.counts else Status.NO_FUEL
 
     def energy(self, peak_usage: float) -> float:
-        return peak_usage * BUFFER if self.is_alight() else 0
+        if not self.is_burning():
+            return 0
+        starting_charge = self.joules if self.burning is None else 0
+        return max(peak_usage * BUFFER, starting_charge)
 
     def _burn(self) -> None:
-        if self._unpaid <= _CRUMB:
+        if self._ticks_left <= _EPSILON:
             self.busy = False
             self._on_done()
             return
         self._stalled = not self.is_available()
         if self._stalled:
             return
-        if self.joules <= _CRUMB:
-            self._light()
-        ticks = min(self._unpaid, self.joules / self._usage)
-        self._unpaid -= ticks
+        if self.joules <= _EPSILON:
+            self._take_fuel()
+        ticks = min(self._ticks_left, self.joules / self._usage)
+        self._ticks_left -= ticks
         self.joules -= ticks * self._usage
         schedule = self._owner.world.schedule
         schedule.set(self._timer, schedule.now + ticks)
 
-    def _light(self) -> None:
+    def _take_fuel(self) -> None:
         self.burning = next(iter(self.fuel.counts))
         self.joules = FUELS[self.burning]
         self.fuel.remove(self.burning, 1)

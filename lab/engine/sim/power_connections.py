@@ -10,7 +10,7 @@ from lab.engine.sim.schedule import Schedule, Timer
 from lab.engine.sim.status import Status
 
 
-class Terminal:
+class GridConnection:
     """An entity's place on the grid."""
 
     def __init__(self, owner: Building) -> None:
@@ -21,7 +21,7 @@ class Terminal:
         raise NotImplementedError
 
 
-class Plug(Terminal, Power):
+class ElectricPower(GridConnection, Power):
     """The power of an electric machine."""
 
     def __init__(self, owner: Building, on_done: Callable[[], None]) -> None:
@@ -42,7 +42,7 @@ class Plug(Terminal, Power):
                 slow.catch_up()
             now = clock.now
             clock.set(self._timer, now + ticks)
-            network.moment += usage * now
+            network.demand_offset += usage * now
             network.demand += usage
             if slow or network.demand > network.supply:
                 network.balance()
@@ -54,7 +54,7 @@ class Plug(Terminal, Power):
     def is_available(self) -> bool:
         return self.network is not None and self.network.supply > 0
 
-    def complaint(self) -> Status | None:
+    def problem(self) -> Status | None:
         if self.network is None or not self.network.supply:
             return Status.NO_POWER
         return Status.LOW_POWER if self.busy and self.network.satisfaction() < 1 else None
@@ -67,11 +67,11 @@ class Plug(Terminal, Power):
     def connect(self, network: Network | None) -> None:
         self._pause()
         if self.network:
-            del self.network.plugs[self]
+            del self.network.consumers[self]
             self._drain(self.network, -1)
         self.network = network
         if network:
-            network.plugs[self] = None
+            network.consumers[self] = None
             self._drain(network, 1)
             self.owner.wake()
         if self.busy:
@@ -107,13 +107,13 @@ class Plug(Terminal, Power):
         assert network
         self.busy = False
         network.consumed[self._name] += self._ticks * usage
-        network.moment -= usage * network.clock.now
+        network.demand_offset -= usage * network.clock.now
         network.demand -= usage
         self._on_done()
 
 
-class Outlet(Terminal):
-    """The terminal of a generator."""
+class GeneratorConnection(GridConnection):
+    """The connection of a generator."""
 
     def __init__(self, owner: Building, generator: Generator) -> None:
         super().__init__(owner)

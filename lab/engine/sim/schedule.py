@@ -23,7 +23,7 @@ class Timer:
         self.due = inf
 
 
-class Sleeper(Protocol):
+class Waiter(Protocol):
     """Whatever waits for items, room or fluid. Waking it for nothing is harmless; failing to wake it is a bug."""
 
     timer: Timer
@@ -38,7 +38,7 @@ class Schedule:
         self.now = 0.0
         # Moving or cancelling a timer leaves its old entry here, to be skipped when it comes up.
         self._heap: list[tuple[float, int, Timer]] = []
-        self._woken: deque[Sleeper] = deque()
+        self._woken: deque[Waiter] = deque()
 
     def set(self, timer: Timer, due: float) -> None:
         if due != timer.due:
@@ -51,13 +51,13 @@ class Schedule:
             timer.due = due
             heappush(self._heap, (due, timer.order, timer))
 
-    def wake(self, sleeper: Sleeper) -> None:
-        self._woken.append(sleeper)
+    def wake(self, waiter: Waiter) -> None:
+        self._woken.append(waiter)
 
-    def wake_all(self, sleepers: dict[Sleeper, None]) -> None:
+    def wake_all(self, waiters: dict[Waiter, None]) -> None:
         """Wakes a waiting list as soon as the present event is over, and empties it."""
-        self._woken.extend(sleepers)
-        sleepers.clear()
+        self._woken.extend(waiters)
+        waiters.clear()
 
     def next_due(self) -> float:
         heap = self._heap

@@ -34,7 +34,7 @@ class Walker:
     passes_through: Force | None = None
 
 
-class Footing(dict[Tile, int]):
+class Walkability(dict[Tile, int]):
     """What the walker meets on the centre of each tile. A square is surveyed when it is first asked about."""
 
     def __init__(self, surface: Surface, walker: Walker) -> None:
@@ -75,8 +75,8 @@ class Footing(dict[Tile, int]):
 class Flood:
     """Spreads from some tiles to all that can be walked to. No diagonal cuts a corner, so none would reach more."""
 
-    def __init__(self, footing: Footing, origins: Iterable[Tile]) -> None:
-        self._footing = footing
+    def __init__(self, walkability: Walkability, origins: Iterable[Tile]) -> None:
+        self._walkability = walkability
         self._reached: defaultdict[Square, int] = defaultdict(int)
         self._arrivals = deque(map(_locate, origins))
 
@@ -88,12 +88,12 @@ class Flood:
         """Fills one more square, or says that there is none."""
         while self._arrivals:
             square, seeds = self._arrivals.popleft()
-            free = _ALL & ~(self._footing.obstacles(square)[1] | self._reached[square])
-            if wet := seeds & free:
-                while (wider := _grown(wet) & free) != wet:
-                    wet = wider
-                self._reached[square] |= wet
-                self._arrivals.extend(arrival for arrival in _spills(square, wet) if arrival[1])
+            free = _ALL & ~(self._walkability.obstacles(square)[1] | self._reached[square])
+            if filled := seeds & free:
+                while (wider := _grown(filled) & free) != filled:
+                    filled = wider
+                self._reached[square] |= filled
+                self._arrivals.extend(arrival for arrival in _border_tiles(square, filled) if arrival[1])
                 return True
         return False
 
@@ -116,7 +116,7 @@ def _grown(tiles: int) -> int:
     return tiles | (tiles & ~_EAST_COLUMN) << 1 | (tiles & ~_WEST_COLUMN) >> 1 | tiles << _SIDE | tiles >> _SIDE
 
 
-def _spills(square: Square, tiles: int) -> Iterator[tuple[Square, int]]:
+def _border_tiles(square: Square, tiles: int) -> Iterator[tuple[Square, int]]:
     """Each neighbouring square, with its tiles that are beside these."""
     x, y = square
     yield (x, y - 1), (tiles & _NORTH_ROW) << _SIDE * _LAST

@@ -3,15 +3,17 @@
 from collections import defaultdict
 from collections.abc import Callable
 from itertools import count
+from math import floor
 from random import Random
 from typing import Protocol, TypeVar
 
-from lab.engine.geometry import NORTH, Position, Tile, fixed_point
+from lab.engine.geometry import NORTH, Box, Position, Tile, fixed_point
 from lab.engine.prototypes import ENTITIES
 from lab.engine.sim.belts.network import BeltNetwork
 from lab.engine.sim.entities import make
+from lab.engine.sim.entities.fixtures import Marker
 from lab.engine.sim.entity import Building, Entity, snapped
-from lab.engine.sim.fluid_networks import Plumbing
+from lab.engine.sim.fluid_networks import FluidNetworks
 from lab.engine.sim.force import FORCES, Force
 from lab.engine.sim.grid import PowerGrid
 from lab.engine.sim.schedule import Schedule
@@ -20,23 +22,25 @@ from lab.engine.sim.surface import Surface
 AnyEntity = TypeVar("AnyEntity", bound=Entity)
 
 
-class Reacher(Protocol):
+class ItemMover(Protocol):
     """An inserter or a drill, which reaches into tiles beyond its own."""
 
     def retarget(self) -> None: ...
 
 
 class World:
-    def __init__(self) -> None:
+    def __init__(self, known_ground: Box | None = None) -> None:
+        self.known_ground = known_ground  # beyond it the ground is taken to be flat and empty
+        self.used_unknown_ground = False
         self.schedule = Schedule()
         self.surface = Surface()
         self.belts = BeltNetwork(self.schedule)
         self.grid = PowerGrid(self.schedule, self.surface)
-        self.plumbing = Plumbing(self.schedule)
+        self.fluid_networks = FluidNetworks(self.schedule)
         self.unit_numbers = count(1)
         self.random = Random(0)  # for products that come by chance
         self.buildings: dict[Tile, Building] = {}
-        self.reachers: defaultdict[Tile, dict[Reacher, None]] = defaultdict(dict)
+        self.item_movers: defaultdict[Tile, dict[ItemMover, None]] = defaultdict(dict)
         self.research_watchers: dict[Callable[[], None], None] = {}
         self.on_removed: Callable[[Entity], None] = lambda entity: None
         self.forces = {name: Force(name, self._research_changed) for name in FORCES}
@@ -59,6 +63,8 @@ class World:
         entity.position = snapped(entity.prototype, fixed_point(position), entity.direction)
         entity.box = entity.prototype.box.placed(entity.position, entity.direction)
         self.surface.add(entity)
+        if self.known_ground and not self.known_ground.contains(entity.box) and not isinstance(entity, Marker):
+            self.used_unknown_ground = True
         if isinstance(entity, Building):
             for tile in entity.tiles():
                 self.buildings.setdefault(tile, entity)
@@ -70,17 +76,22 @@ class World:
         self, entity: Entity, position: Position, direction: int, meanwhile: Callable[[], None] = lambda: None
     ) -> None:
         """`meanwhile` may change how the entity connects, while it is connected to nothing."""
-        self._lift(entity)
+        self._unplace(entity)
         meanwhile()
         self.add(entity, position, direction)
 
+    def turn(self, entity: Entity, direction: int) -> None:
+        """A building that is longer than wide must shift half a tile. Its next turn shifts it back."""
+        x, y = entity.position
+        self.move(entity, (x, y) if entity.prototype.off_grid else (floor(x), floor(y)), direction)
+
     def destroy(self, entity: Entity) -> None:
         entity.valid = False
-        self._lift(entity)
+        self._unplace(entity)
         entity.dispose()
         self.on_removed(entity)
 
-    def _lift(self, entity: Entity) -> None:
+    def _unplace(self, entity: Entity) -> None:
         self.surface.remove(entity)
         if isinstance(entity, Building):
             for tile in entity.tiles():
@@ -91,8 +102,8 @@ class World:
 
     def _retarget_around(self, entity: Entity) -> None:
         for tile in entity.tiles() if isinstance(entity, Building) else entity.box.tiles():
-            for reacher in self.reachers.get(tile, ()):
-                reacher.retarget()
+            for mover in self.item_movers.get(tile, ()):
+                mover.retarget()
 
     def _research_changed(self) -> None:
         for watcher in self.research_watchers:

@@ -8,7 +8,7 @@ import pytest
 
 from lab.engine.geometry import Box, tile_at
 from lab.engine.sim.pathfinding import PathRequest, find_path
-from lab.engine.sim.walkability import BLOCKED, Flood, Footing, Walker
+from lab.engine.sim.walkability import BLOCKED, Flood, Walkability, Walker
 
 
 @pytest.mark.parametrize(
@@ -132,18 +132,18 @@ def test_a_flood_covers_what_a_walk_from_tile_to_tile_does(engine, reach):
     for x, y in sorted(yard):
         if x in (-30, 9) or y in (-10, 29) or (abs(x) + abs(y) > 8 and luck.random() < 0.04 / reach**1.3):
             world.create("stone-wall", (x, y))
-    footing = Footing(world.surface, walker(reach))
+    walkability = Walkability(world.surface, walker(reach))
     for x, y in yard:
         standing = Box.around((x + 0.5, y + 0.5), reach)
         obstacle = world.surface.touches_water(standing) or world.surface.colliding(standing, walker(reach).layers)
-        assert (footing[x, y] == BLOCKED) == bool(obstacle)
+        assert (walkability[x, y] == BLOCKED) == bool(obstacle)
 
     walked, edge = set(), {(0, 0)}
     while edge:
         walked |= edge
         beside = {side for x, y in edge for side in ((x, y - 1), (x + 1, y), (x, y + 1), (x - 1, y))}
-        edge = {tile for tile in beside - walked if footing[tile] != BLOCKED}
-    flood = Flood(footing, [(0, 0)])
+        edge = {tile for tile in beside - walked if walkability[tile] != BLOCKED}
+    flood = Flood(walkability, [(0, 0)])
     while flood.spread():
         pass
     assert len(walked) > 100

@@ -110,6 +110,72 @@ def test_items_go_round_a_loop_for_ever():
     assert set(visits[-50:]) == set(range(8))
 
 
+@pytest.mark.parametrize("fast_belts", [0, 3])
+def test_a_full_loop_circles_at_the_speed_of_its_slowest_belts(fast_belts):
+    rig = Rig()
+    loop = rig.belts(0, 0, ">>>>vv<<<<^^")
+    for x in range(1, 1 + fast_belts):
+        rig.world.destroy(loop[x])
+        loop[x] = rig.build("fast-transport-belt", x, 0, ">")
+    loop[7].insert("stone", 1)
+    feed(rig, *(lane for belt in loop for lane in belt.lanes))
+    full = on_lanes(*loop)
+    assert full[LEFT] * 64 >= 8 * 256 + 4 * 295
+
+    sightings = []
+    for _ in range(MINUTE):
+        feed(rig, *loop[7].lanes, ticks=1)
+        sightings.append(loop[7].item_count("stone"))
+    assert on_lanes(*loop) == full
+    assert sum(sightings) == pytest.approx(MINUTE * 4 / full[LEFT], abs=32)  # four of its items are on each belt
+
+
+def test_an_inserter_takes_the_few_items_that_it_wants_from_a_full_loop():
+    rig = Rig()
+    loop = rig.belts(0, 0, ">>vv<<^^")
+    feed(rig, loop[1].lanes[LEFT], item="stone", ticks=25)
+    feed(rig, *loop[1].lanes)
+    rig.inserter(1, 3, "v", "burner-inserter", coal=5)
+    furnace = rig.build("electric-furnace", 1, 5)
+    rig.run(MINUTE)
+    assert items_in(furnace) == {"stone": 4}
+
+
+@pytest.mark.parametrize(("researched", "capacity"), [(False, 54), (True, 94)])
+def test_a_furnace_holds_more_than_a_stack_of_ore(researched, capacity):
+    rig = Rig(researched)
+    rig.ore("iron-ore", range(2), range(1, 3))
+    rig.build("burner-mining-drill", 1, 2, coal=50)
+    by_drill, by_hand = rig.build("stone-furnace", 1, 0), rig.build("electric-furnace", 9, 0)
+    rig.run(10 * MINUTE)
+    assert (by_drill.item_count("iron-ore"), by_hand.insert("iron-ore", 200)) == (capacity, capacity)
+    assert by_hand.input.slot(0) == ("iron-ore", capacity)
+
+
+def test_a_new_burner_inserter_shows_its_starting_charge_until_that_is_used():
+    rig = Rig()
+    source, arm = rig.build("wooden-chest", 0, 0), rig.inserter(1, 0, ">", "burner-inserter", coal=1)
+    rig.build("wooden-chest", 2, 0)
+    assert arm.energy == 400_000
+    rig.run(MINUTE)
+    assert (arm.energy, arm.item_count("coal")) == (pytest.approx(385_020), 1)
+    source.insert("stone", 10)
+    rig.run(MINUTE)
+    assert (round(arm.energy), arm.item_count("coal")) == (1675, 0)
+
+
+@pytest.mark.parametrize("name", ["boiler", "splitter", "pump", "steam-engine", "burner-mining-drill"])
+@pytest.mark.parametrize("corner", [4, -4])
+def test_four_quarter_turns_bring_a_building_back(name, corner):
+    rig = Rig()
+    building = rig.build(name, corner, corner)
+    start = building.position
+    for direction in (2, 4, 6, 0):
+        rig.world.turn(building, direction)
+        assert max(abs(now - then) for now, then in zip(building.position, start, strict=True)) <= 0.5
+    assert building.position == start
+
+
 def test_inserters_stock_a_furnace_with_two_ore_and_five_fuel():
     rig = Rig()
     rig.sunshine()

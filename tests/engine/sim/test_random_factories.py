@@ -43,18 +43,20 @@ class RandomFactory(Rig):
     """The same seed gives the same factory, and the same changes to it."""
 
     def __init__(self, seed):
-        self.luck = Random(seed)
+        self.random = Random(seed)
         super().__init__(researched=seed % 2)
         self.given = Counter()  # put in from outside, less what was demolished
         self.ore("coal", range(SIDE), range(4), amount=3)
         self.ore("iron-ore", range(SIDE), range(4, SIDE))
         self._power_station()
+        if seed % 3 == 0:
+            self._full_loop()
         for _ in range(70):
             self.build_something()
 
     def change(self):
-        for entity in self.luck.sample([entity for entity in self.entities() if entity.position[1] > 0], 3):
-            if self.luck.random() < 0.5:
+        for entity in self.random.sample([entity for entity in self.entities() if entity.position[1] > 0], 3):
+            if self.random.random() < 0.5:
                 self.given.subtract(items_in(entity))
                 self.world.destroy(entity)
             elif entity.prototype.tile_width == entity.prototype.tile_height:
@@ -63,19 +65,19 @@ class RandomFactory(Rig):
             self.build_something()
 
     def build_something(self):
-        luck = self.luck
-        x, y, arrow = luck.randrange(SIDE), luck.randrange(SIDE), luck.choice("^>v<")
-        (name,) = luck.choices(list(BUILDINGS), list(BUILDINGS.values()))
-        if luck.random() < 0.45:
-            name = luck.choice(INSERTERS)
-        if luck.random() < 0.06:
+        random = self.random
+        x, y, arrow = random.randrange(SIDE), random.randrange(SIDE), random.choice("^>v<")
+        (name,) = random.choices(list(BUILDINGS), list(BUILDINGS.values()))
+        if random.random() < 0.45:
+            name = random.choice(INSERTERS)
+        if random.random() < 0.06:
             self._tunnel(x, y, arrow)
-        for _ in range(luck.randint(2, 7) if "belt" in name else 1):
+        for _ in range(random.randint(2, 7) if "belt" in name else 1):
             if self._fits(name, x, y, arrow):
-                recipe = luck.choice(RECIPES.get(name, [None]))
+                recipe = random.choice(RECIPES.get(name, [None]))
                 self._stock(self.build(name, x, y, arrow, recipe))
             x, y = stepped((x, y), ARROWS[arrow])
-            arrow = luck.choice([arrow] * 8 + list(ARROWS))
+            arrow = random.choice([arrow] * 8 + list(ARROWS))
 
     def state(self):
         def of(entity):
@@ -90,14 +92,21 @@ class RandomFactory(Rig):
         return y > 0 and can_place(self.world, ENTITIES[name], (x + 0.25, y + 0.25), ARROWS[arrow], by_hand=False)
 
     def _tunnel(self, x, y, arrow):
-        for is_entrance, distance in ((True, 0), (False, self.luck.randint(1, 5))):
+        for is_entrance, distance in ((True, 0), (False, self.random.randint(1, 5))):
             tile = stepped((x, y), ARROWS[arrow], distance)
             if self._fits("underground-belt", *tile, arrow):
                 self.underground(*tile, arrow, is_entrance)
 
+    def _full_loop(self):
+        for belt in self.belts(self.random.randrange(8), self.random.randrange(1, 9), ">>>vv<<<^^"):
+            for lane in belt.lanes:
+                for travelled in range(0, 256, 64):
+                    item = self.random.choice(STOCK)
+                    self.given[item] += lane.line.insert(item, lane.place(travelled))
+
     def _stock(self, entity):
-        for item in self.luck.sample(STOCK, 3):
-            self.given[item] += entity.insert(item, self.luck.choice([1, 3, 50, 800]))
+        for item in self.random.sample(STOCK, 3):
+            self.given[item] += entity.insert(item, self.random.choice([1, 3, 50, 800]))
 
     def _power_station(self):
         """Too little of each kind, and water piped along the top of the site."""
@@ -107,10 +116,10 @@ class RandomFactory(Rig):
         self.build("pipe", 1, -1)
         self.build("pipe", 1, 0)
         boiler = self.world.create("boiler", (3.5, -2), ARROWS["^"])
-        self.given["coal"] += boiler.insert("coal", self.luck.randint(1, 4))
+        self.given["coal"] += boiler.insert("coal", self.random.randint(1, 4))
         self.build("steam-engine", 3, -6)
         self.build("accumulator", 7, -6)
-        for index in range(self.luck.randint(0, 2)):
+        for index in range(self.random.randint(0, 2)):
             self.build("solar-panel", 10, -6 - 3 * index)
         for x, y in ((7, -3), (-3, 6), (SIDE + 3, 6)):
             self.build("substation", x, y)
@@ -187,8 +196,8 @@ def test_energy_is_conserved(seed):
             factory.world.destroy(entity)
     factory.run(3000)
     (network,) = set(factory.world.grid.networks.values())
-    for plug in list(network.plugs):
-        plug.connect(None)  # which accounts for the work under way
+    for consumer in list(network.consumers):
+        consumer.connect(None)  # which accounts for the work under way
     stored = sum(entity.charge for entity in factory.entities() if isinstance(entity, Accumulator))
     generated = factory.used("steam")() * 30_000
     assert 0 < generated - 1 <= factory.made("steam")() * 30_000 <= factory.used("coal")() * 4e6

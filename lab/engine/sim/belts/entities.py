@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from lab.engine.geometry import DIRECTIONS, STEP, Position, Tile, centre_of, stepped, tile_at, turned
 from lab.engine.prototypes import EntityPrototype
-from lab.engine.sim.belts.lane import TILE, DropSpot, Fork, Inlet, Lane, PickupSpot
+from lab.engine.sim.belts.lane import TILE, DropSpot, Inlet, Lane, PickupSpot, SplitterSide
 from lab.engine.sim.belts.line import Line
 from lab.engine.sim.entity import Building, Sink, Source
 from lab.engine.sim.force import Force
@@ -198,9 +198,9 @@ class Splitter(Conveyor):
             lane.lay(Line(world.schedule, lane.speed, lane.length), 0)
         for side in (LEFT, RIGHT):
             ways_in = self.lanes[side:4:2]
-            fork = Fork(ways_in, self.lanes[4 + side :: 2])
+            outlet = SplitterSide(ways_in, self.lanes[4 + side :: 2])
             for lane in ways_in:
-                lane.outlet = fork
+                lane.outlet = outlet
 
     def takes_from(self, heading: int) -> bool:
         return heading == self.direction

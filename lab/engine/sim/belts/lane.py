@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from lab.engine.sim.belts.line import Line, Outlet
+from lab.engine.sim.belts.line import GAP, Line, Outlet
 from lab.engine.sim.entity import Wants
-from lab.engine.sim.schedule import Schedule, Sleeper
+from lab.engine.sim.schedule import Schedule, Waiter
 
 TILE = 256
+_MOST_SQUEEZED = 4  # items beyond its length on a line that is part of a loop
 
 
 class Lane:
@@ -56,7 +57,23 @@ class Inlet:
         return accepted
 
 
-class Fork:
+class LoopJoint:
+    """Where a loop of belts closes. On a full loop each item waits for the one ahead, so one must go without room."""
+
+    def __init__(self, lane: Lane) -> None:
+        self._lane = lane
+        self._inlet = Inlet(lane)
+
+    def accept(self, line: Line, item: str, overshoot: int) -> bool:
+        onward = self._lane.line
+        if onward is not line and len(onward.items) >= onward.length // GAP + _MOST_SQUEEZED:
+            return self._inlet.accept(line, item, overshoot)
+        onward.stop_waiting(line)
+        onward.append(item, overshoot)
+        return True
+
+
+class SplitterSide:
     """The left or the right lanes of a splitter. Both the two ways in and the two ways out take turns."""
 
     def __init__(self, ways_in: list[Lane], ways_out: list[Lane]) -> None:
@@ -88,13 +105,13 @@ class DropSpot:
     def __init__(self, lane: Lane, travelled: int) -> None:
         self._lane = lane
         self._travelled = travelled
-        self._giver: Sleeper | None = None
+        self._giver: Waiter | None = None
         self._follow(lane.line)
 
     def wants(self, item: str) -> bool:
         return True
 
-    def is_sated(self) -> bool:
+    def wants_nothing(self) -> bool:
         return False
 
     def put(self, item: str, count: int) -> int:
@@ -106,11 +123,11 @@ class DropSpot:
             self._giver = None
         return 1 if line.insert(item, self._place) else 0
 
-    def wake_on_room(self, giver: Sleeper) -> None:
+    def wake_on_room(self, giver: Waiter) -> None:
         self._giver = giver
         self._lane.line.wake_on_room(giver, self._place)
 
-    def wake_on_demand(self, giver: Sleeper) -> None:
+    def wake_on_demand(self, giver: Waiter) -> None:
         """It always wants more."""
 
     def _follow(self, line: Line) -> None:
@@ -124,7 +141,7 @@ class PickupSpot:
 
     def __init__(self, lanes: list[Lane]) -> None:
         self._lanes = lanes
-        self._taker: Sleeper | None = None
+        self._taker: Waiter | None = None
 
     def take(self, wants: Wants, limit: int) -> tuple[str, int] | None:
         item, count = "", 0
@@ -140,7 +157,7 @@ class PickupSpot:
     def has_items(self) -> bool:
         return any(lane.line.contents(lane.near, lane.far) for lane in self._lanes)
 
-    def wake_on_supply(self, taker: Sleeper, wants: Wants) -> None:
+    def wake_on_supply(self, taker: Waiter, wants: Wants) -> None:
         self._taker = taker
         for lane in self._lanes:
             lane.line.wake_on_supply(taker, lane.near, lane.far, wants)

@@ -9,9 +9,10 @@ from bisect import bisect_left, bisect_right
 from typing import Protocol
 
 from lab.engine.sim.entity import Wants
-from lab.engine.sim.schedule import Schedule, Sleeper, Timer
+from lab.engine.sim.schedule import Schedule, Timer, Waiter
 
 GAP = 64  # between two items, at the least
+_UNLIMITED = 1 << 30
 
 
 class Outlet(Protocol):
@@ -26,24 +27,25 @@ class Line:
         self.speed = speed
         self.length = length
         self.outlet: Outlet | None = None
+        self.capacity = _UNLIMITED  # a line that is a whole loop has a limit, as nothing can be pushed off its back
         self.items: list[str] = []
         self.marks: list[int] = []  # rising, and at least GAP apart
         self.timer = Timer(self.deliver)
         self._schedule = schedule
-        self._givers: dict[Sleeper, int] = {}  # the place at which each waits for room
-        self._takers: dict[Sleeper, tuple[int, int, Wants]] = {}  # the stretch that each watches, and for what
+        self._givers: dict[Waiter, int] = {}  # the place at which each waits for room
+        self._takers: dict[Waiter, tuple[int, int, Wants]] = {}  # the stretch that each watches, and for what
 
     def odometer(self) -> int:
         return int(self._schedule.now) * self.speed
 
-    def contents(self, near: int = 0, far: int = 1 << 30) -> list[tuple[str, int]]:
+    def contents(self, near: int = 0, far: int = _UNLIMITED) -> list[tuple[str, int]]:
         """The items on a stretch, with their distances."""
         odometer = self.odometer()
         indices = range(self._count_before(near, odometer), self._count_before(far, odometer))
         return [(self.items[i], max(self.marks[i] - odometer, GAP * i)) for i in indices]
 
     def load(self, contents: list[tuple[str, int]]) -> None:
-        """Puts items on a new line, nearest the end first."""
+        """Puts items behind those on the line, nearest the end first. It wakes no one."""
         odometer = self.odometer()
         for item, distance in contents:
             self.items.append(item)
@@ -56,14 +58,14 @@ class Line:
 
     def has_room(self, place: int) -> bool:
         odometer = self.odometer()
-        return self._behind(self._count_before(place + 1, odometer), odometer) <= place
+        return not self._is_full() and self._behind(self._count_before(place + 1, odometer), odometer) <= place
 
     def insert(self, item: str, place: int, slack: int = 0) -> bool:
         """Any gap will do: the items behind make way. The item goes up to `slack` further on, if there is room."""
         marks, odometer = self.marks, int(self._schedule.now) * self.speed
         index = self._count_before(place + 1, odometer)
         nearest = self._behind(index, odometer)
-        if nearest > place:
+        if nearest > place or self._is_full():
             return False
         if slack:
             place = max(nearest, place - slack)
@@ -76,10 +78,16 @@ class Line:
             behind += 1
         if not index:
             self.await_delivery()
-        for taker, (near, far, wants) in self._takers.items():
-            if near <= place and GAP * index < far and wants(item):
-                self._wake_at(taker, mark - far + 1)
+        self._wake_takers_of(index, place)
         return True
+
+    def append(self, item: str, overshoot: int) -> None:
+        """Puts an item behind all the others, whether or not there is room."""
+        place = self.length - overshoot
+        self.load([(item, place)])
+        if len(self.items) == 1:
+            self.await_delivery()
+        self._wake_takers_of(len(self.items) - 1, place)
 
     def take(self, near: int, far: int, wants: Wants, limit: int) -> tuple[str, int] | None:
         """Up to `limit` of the first wanted item on a stretch."""
@@ -118,11 +126,11 @@ class Line:
     def is_blocked(self) -> bool:
         return bool(self.marks) and self.marks[0] < self.odometer()
 
-    def wake_on_room(self, giver: Sleeper, place: int) -> None:
+    def wake_on_room(self, giver: Waiter, place: int) -> None:
         self._givers[giver] = place
-        self._foresee_room(giver, place, self.odometer())
+        self._wake_at_next_gap(giver, place, self.odometer())
 
-    def wake_on_supply(self, taker: Sleeper, near: int, far: int, wants: Wants) -> None:
+    def wake_on_supply(self, taker: Waiter, near: int, far: int, wants: Wants) -> None:
         self._takers[taker] = near, far, wants
         if not (items := self.items):
             return
@@ -135,9 +143,18 @@ class Line:
                 return
             unwanted = item
 
-    def stop_waiting(self, sleeper: Sleeper) -> None:
-        self._givers.pop(sleeper, None)
-        self._takers.pop(sleeper, None)
+    def stop_waiting(self, waiter: Waiter) -> None:
+        self._givers.pop(waiter, None)
+        self._takers.pop(waiter, None)
+
+    def _is_full(self) -> bool:
+        return len(self.items) >= self.capacity
+
+    def _wake_takers_of(self, index: int, place: int) -> None:
+        """Wakes those who want a new item, when it reaches them."""
+        for taker, (near, far, wants) in self._takers.items():
+            if near <= place and GAP * index < far and wants(self.items[index]):
+                self._wake_at(taker, self.marks[index] - far + 1)
 
     def _count_before(self, place: int, odometer: int) -> int:
         """How many items are nearer the end than `place`."""
@@ -149,12 +166,14 @@ class Line:
         moving, queued = self.marks[count - 1] - odometer + GAP if count else 0, GAP * count
         return moving if moving > queued else queued
 
-    def _wake_at(self, sleeper: Sleeper, reading: int) -> None:
+    def _wake_at(self, waiter: Waiter, reading: int) -> None:
         tick, schedule = -(-reading // self.speed), self._schedule
-        schedule.set_by(sleeper.timer, float(tick) if tick > schedule.now else schedule.now)
+        schedule.set_by(waiter.timer, float(tick) if tick > schedule.now else schedule.now)
 
-    def _foresee_room(self, giver: Sleeper, place: int, odometer: int) -> None:
+    def _wake_at_next_gap(self, giver: Waiter, place: int, odometer: int) -> None:
         """Wakes the giver when the next item with a gap behind it is out of the way."""
+        if self._is_full():
+            return
         marks = self.marks
         for index in range(max(0, self._count_before(place + 1, odometer) - 1), min(len(marks), place // GAP)):
             if index + 1 == len(marks) or marks[index + 1] - max(marks[index], odometer + GAP * index) > GAP:
@@ -178,7 +197,7 @@ class Line:
             if self.has_room(place):
                 self._wake_at(giver, odometer)
             else:
-                self._foresee_room(giver, place, odometer)
+                self._wake_at_next_gap(giver, place, odometer)
         for taker, (_, far, wants) in self._takers.items():
             reach = (far + GAP - 1) // GAP  # so many can queue before the stretch ends
             if reach - len(indices) >= len(items):

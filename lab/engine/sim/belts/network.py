@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Protocol
 
-from lab.engine.sim.belts.lane import Inlet, Lane
-from lab.engine.sim.belts.line import Line
+from lab.engine.sim.belts.lane import Inlet, Lane, LoopJoint
+from lab.engine.sim.belts.line import GAP, Line
 from lab.engine.sim.schedule import Schedule
 
 
@@ -20,14 +20,14 @@ class BeltNetwork:
     def __init__(self, schedule: Schedule) -> None:
         self._schedule = schedule
         self._lanes: dict[Line, list[Lane]] = {}  # of each linked line
-        self._loose: dict[Lane, None] = {}
+        self._unlinked: dict[Lane, None] = {}
         self._unrouted: dict[Routed, None] = {}
 
     def cut(self, belts: Iterable[Routed]) -> None:
         for belt in belts:
             self._unrouted[belt] = None
             for lane in belt.lanes:
-                self._loose[lane] = None
+                self._unlinked[lane] = None
                 if lane.line in self._lanes:
                     self._cut_up(lane.line)
 
@@ -37,35 +37,35 @@ class BeltNetwork:
                 belt.route()
             else:
                 for lane in belt.lanes:
-                    del self._loose[lane]
+                    del self._unlinked[lane]
         self._unrouted.clear()
-        loose, self._loose = self._loose, {}
-        # A lane runs on into the next only if that one is loose too: a linked line is left as it is.
+        unlinked, self._unlinked = self._unlinked, {}
+        # A lane runs on into the next only if that one is unlinked too: a linked line is left as it is.
         runs_on = {
             lane: lane.onward
-            for lane in loose
-            if lane.onward is not None and lane.onward in loose and lane.onward.speed == lane.speed
+            for lane in unlinked
+            if lane.onward is not None and lane.onward in unlinked and lane.onward.speed == lane.speed
         }
         continued = set(runs_on.values())
-        for lane in sorted(loose, key=continued.__contains__):  # those on a loop are left until last
+        for lane in sorted(unlinked, key=continued.__contains__):  # those on a loop are left until last
             run = []
             following: Lane | None = lane
-            while following is not None and following in loose:
-                del loose[following]
+            while following is not None and following in unlinked:
+                del unlinked[following]
                 run.append(following)
                 following = runs_on.get(following)
             if run:
-                self._join(run[::-1])
+                self._close_loop(self._join(run[::-1]))
 
     def _cut_up(self, line: Line) -> None:
         lanes = self._lanes.pop(line)
         for lane, contents in [(lane, lane.contents()) for lane in lanes]:
             lane.lay(Line(self._schedule, lane.speed, lane.length), 0)
             lane.line.load(contents)
-            self._loose[lane] = None
+            self._unlinked[lane] = None
         line.retire()
 
-    def _join(self, lanes: list[Lane]) -> None:
+    def _join(self, lanes: list[Lane]) -> Line:
         """Makes one line of these lanes, which are given from its end back."""
         last = lanes[0]
         line = Line(self._schedule, last.speed, 0)
@@ -76,3 +76,20 @@ class BeltNetwork:
         line.outlet = Inlet(last.onward) if last.onward else last.outlet
         line.await_delivery()
         self._lanes[line] = lanes
+        return line
+
+    def _close_loop(self, line: Line) -> None:
+        """Keeps the loop that this line completes, if any, moving at the speed of its slowest belts."""
+        loop = [line]
+        while (onward := self._lanes[loop[-1]][0].onward) and onward.line in self._lanes and onward.line not in loop:
+            loop.append(onward.line)
+        if onward is None or onward.line is not line:
+            return
+        if len(loop) == 1:
+            line.capacity = -(-line.length // GAP)
+        slowest = min(loop, key=lambda member: member.speed)
+        for member in loop:
+            onward = self._lanes[member][0].onward
+            assert onward
+            member.outlet = LoopJoint(onward) if member is slowest else Inlet(onward)
+            member.await_delivery()

@@ -14,7 +14,7 @@ from lab.engine.sim.entities.generators import Accumulator, SolarPanel, SteamEng
 from lab.engine.sim.entities.inserter import Inserter
 from lab.engine.sim.entities.lab import Lab
 from lab.engine.sim.entities.nature import Resource
-from lab.engine.sim.entities.pipework import Boiler, OffshorePump, Pipe, Pump, Vessel
+from lab.engine.sim.entities.pipework import Boiler, FluidContainer, OffshorePump, Pipe, Pump
 from lab.engine.sim.entities.rocket_silo import RocketSilo
 from lab.engine.sim.entity import Building, Entity
 from lab.engine.sim.force import Force
@@ -41,7 +41,7 @@ _MAKERS: dict[str, Callable[["World", EntityPrototype, Force], Entity]] = {
     ),
     "offshore-pump": OffshorePump,
     "pipe": Pipe,
-    "pipe-to-ground": Vessel,
+    "pipe-to-ground": FluidContainer,
     "pump": Pump,
     "radar": Radar,
     "resource": Resource,
@@ -50,7 +50,7 @@ _MAKERS: dict[str, Callable[["World", EntityPrototype, Force], Entity]] = {
     "simple-entity-with-owner": Marker,
     "solar-panel": SolarPanel,
     "splitter": Splitter,
-    "storage-tank": Vessel,
+    "storage-tank": FluidContainer,
     "transport-belt": Belt,
     "tree": Entity,
     "underground-belt": UndergroundBelt,

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from lab.engine.errors import GameError
 from lab.engine.geometry import NORTH
 from lab.engine.prototypes import RECIPES, Amount, EntityPrototype, FluidBoxPrototype, Recipe
-from lab.engine.sim.fluids import DROP, FluidBox
+from lab.engine.sim.fluids import EPSILON, FluidBox
 from lab.engine.sim.force import Force
-from lab.engine.sim.inventory import Inventory, ReservedInventory
+from lab.engine.sim.inventory import STACK_SIZE, Inventory, ReservedInventory
 from lab.engine.sim.machine import FUEL_LIMIT, Producer
 from lab.engine.sim.status import Status
 
@@ -16,13 +16,18 @@ if TYPE_CHECKING:
     from lab.engine.sim.world import World
 
 _SWING_SECONDS = 1.166  # inserters keep a machine stocked for as long as their own swing takes
+_OVERLOAD_HANDFULS = 4
 
 
 class Crafter(Producer):
-    def __init__(self, world: "World", prototype: EntityPrototype, force: Force, slots: type[Inventory]) -> None:
+    def __init__(
+        self, world: "World", prototype: EntityPrototype, force: Force, input: Inventory, output: Inventory
+    ) -> None:
         super().__init__(world, prototype, force)
-        self.input = slots(1, on_gain=self.wake_if_idle, on_loss=self.wake_givers)
-        self.pickup = self.output = slots(1, on_gain=self.wake_takers, on_loss=self._wake_if_backed_up)
+        self.input = input
+        self.pickup = self.output = output
+        input.on_gain, input.on_loss = self.wake_if_idle, self.wake_givers
+        output.on_gain, output.on_loss = self.wake_takers, self._wake_if_backed_up
         # Ingredients go in before modules do, as a module may be one.
         self.inventories |= {
             "input": self.input,
@@ -31,7 +36,7 @@ class Crafter(Producer):
         }
         self.recipe: Recipe | None = None
         self.crafting = False  # the ingredients are used up, and the products not yet made
-        self._held_up_by: Status | None = None  # when it last tried to start
+        self._blocked_by: Status | None = None  # when it last tried to start
         self.fluids_in: list[tuple[FluidBox, Amount]] = []
         self.fluids_out: list[tuple[FluidBox, Amount]] = []
 
@@ -52,13 +57,13 @@ class Crafter(Producer):
                 if self.output.room_for(item) < count:
                     return Status.FULL_OUTPUT
         for box, product in self.fluids_out:
-            if box.amount + product.amount > box.volume + DROP:
+            if box.amount + product.amount > box.volume + EPSILON:
                 return Status.FULL_OUTPUT
         for item, count in recipe.items_in.items():
             if self.input.counts.get(item, 0) < count:
                 return Status.ITEM_INGREDIENT_SHORTAGE
         for box, ingredient in self.fluids_in:
-            if box.amount < ingredient.amount - DROP:
+            if box.amount < ingredient.amount - EPSILON:
                 return Status.FLUID_INGREDIENT_SHORTAGE
         return None
 
@@ -69,8 +74,8 @@ class Crafter(Producer):
         if self.power.busy or not (recipe := self.current_recipe()):
             return
         if not self.crafting:
-            self._held_up_by = self.obstacle(recipe)
-            if self._held_up_by or not self.power.is_available():
+            self._blocked_by = self.obstacle(recipe)
+            if self._blocked_by or not self.power.is_available():
                 return
             self._use_ingredients(recipe)
         self.work_on_cycle(60 * recipe.energy / self.prototype.crafting_speed)
@@ -94,7 +99,7 @@ class Crafter(Producer):
         self.crafting = False
 
     def _wake_if_backed_up(self) -> None:
-        if self._held_up_by is Status.FULL_OUTPUT:
+        if self._blocked_by is Status.FULL_OUTPUT:
             self.wake()
 
     def _use_ingredients(self, recipe: Recipe) -> None:
@@ -107,11 +112,22 @@ class Crafter(Producer):
             box.system.settle()
 
 
+class FurnaceInput(Inventory):
+    """One slot that holds a stack and the game's "inserter overload bonus": 54 ore with no research, 94 with all."""
+
+    def __init__(self, force: Force) -> None:
+        super().__init__(1)
+        self._force = force
+
+    def stack_size(self, item: str) -> int:
+        return STACK_SIZE[item] + _OVERLOAD_HANDFULS * max(1, self._force.stack_inserter_bonus)
+
+
 class Furnace(Crafter):
     """It takes its recipe from whatever it is given."""
 
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
-        super().__init__(world, prototype, force, Inventory)
+        super().__init__(world, prototype, force, FurnaceInput(force), Inventory(1))
         self._recipes = {
             recipe.ingredients[0].name: recipe
             for recipe in RECIPES.values()
@@ -134,7 +150,7 @@ class Furnace(Crafter):
         status = super().activity()
         return Status.NO_INGREDIENTS if status in (Status.NO_RECIPE, Status.ITEM_INGREDIENT_SHORTAGE) else status
 
-    def is_sated(self) -> bool:
+    def wants_nothing(self) -> bool:
         for item, count in self.input.counts.items():  # of which there is one, or none
             return count >= self._limits[item] and (self.fuel is None or sum(self.fuel.counts.values()) >= FUEL_LIMIT)
         return False
@@ -153,13 +169,12 @@ class Assembler(Crafter):
     """Also a chemical plant, a refinery or a centrifuge: the prototype makes the difference."""
 
     turns = True
-    input: ReservedInventory
-    output: ReservedInventory
 
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
-        super().__init__(world, prototype, force, ReservedInventory)
+        self._input_slots, self._output_slots = ReservedInventory(0), ReservedInventory(0)
+        super().__init__(world, prototype, force, self._input_slots, self._output_slots)
         self.output.on_loss = self._output_taken
-        self._take_up(RECIPES.get(prototype.fixed_recipe or ""))
+        self._use_recipe(RECIPES.get(prototype.fixed_recipe or ""))
 
     def facing(self, direction: int) -> int:
         has_pipes = self.fluid_boxes or (self.prototype.fluid_boxes and not self.prototype.turns_only_for_fluids)
@@ -174,7 +189,7 @@ class Assembler(Crafter):
         removed = self.input.counts | self.output.counts
         self.power.stop()
         self.crafting, self.progress, self.bonus_progress = False, 0, 0
-        self.world.move(self, self.position, self.direction, meanwhile=lambda: self._take_up(recipe))
+        self.world.move(self, self.position, self.direction, meanwhile=lambda: self._use_recipe(recipe))
         return removed
 
     def wants(self, item: str) -> bool:
@@ -190,11 +205,11 @@ class Assembler(Crafter):
         self._wake_if_backed_up()
         self.wake_givers()  # who bring nothing while products pile up
 
-    def _take_up(self, recipe: Recipe | None) -> None:
+    def _use_recipe(self, recipe: Recipe | None) -> None:
         self.recipe = recipe
         needs, yields, crafts = (recipe.items_in, recipe.items_out, self.stock_limit(recipe)) if recipe else ({}, {}, 0)
-        self.input.reserve(needs)
-        self.output.reserve(yields)
+        self._input_slots.reserve(needs)
+        self._output_slots.reserve(yields)
         self._input_limits = {item: min(count * crafts, self.input.room_for(item)) for item, count in needs.items()}
         self._output_limits = {item: count * crafts for item, count in yields.items()}
         self.fluids_in = self._fit_boxes("input", recipe.ingredients if recipe else [])

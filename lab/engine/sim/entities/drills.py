@@ -57,7 +57,7 @@ class Miner(Producer):
             self.target = self._resources[0] if self._resources else None
         if self.target and self.power.is_available() and not self.is_backed_up():
             ticks = 60 * (self.target.prototype.mining_time or 0) / self.prototype.mining_speed
-            self.work_on_cycle(ticks, self.force.bonuses["mining-drill-productivity-bonus"])
+            self.work_on_cycle(ticks, self.force.mining_productivity)
 
     def work_done(self) -> None:
         if self.target and self.target.valid:
@@ -82,12 +82,12 @@ class Drill(Miner):
 
     def attach(self) -> None:
         super().attach()
-        self.world.reachers[tile_at(self.drop_position)][self] = None
+        self.world.item_movers[tile_at(self.drop_position)][self] = None
         self.retarget()
 
     def detach(self) -> None:
         super().detach()
-        del self.world.reachers[tile_at(self.drop_position)][self]
+        del self.world.item_movers[tile_at(self.drop_position)][self]
 
     def retarget(self) -> None:
         self.sink = sink_at(self.world, self.drop_position)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _MAGAZINES = {name for name, item in ITEMS.items() if item.type == "ammo" and name.endswith("magazine")}
 _AMMO_LIMIT = 10  # inserters bring no more
-_RADAR_SHIFT = 3600  # ticks; any length would do
+_RADAR_CYCLE = 3600  # ticks; any length would do
 
 
 class Chest(Building):
@@ -66,7 +66,7 @@ class Radar(Machine):
 
     def update(self) -> None:
         if not self.power.busy:
-            self.power.work(_RADAR_SHIFT, self.usage)
+            self.power.work(_RADAR_CYCLE, self.usage)
 
 
 class Marker(Entity):

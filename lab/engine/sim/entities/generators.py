@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, ClassVar
 from lab.engine.prototypes import FLUIDS, EntityPrototype
 from lab.engine.sim.electricity import PERIOD, SOLAR, STEAM, STORAGE, Network
 from lab.engine.sim.entity import Building
-from lab.engine.sim.fluids import DROP, FluidBox
+from lab.engine.sim.fluids import EPSILON, FluidBox
 from lab.engine.sim.force import Force
-from lab.engine.sim.power_connections import Outlet
+from lab.engine.sim.power_connections import GeneratorConnection
 from lab.engine.sim.status import Status
 
 if TYPE_CHECKING:
     from lab.engine.sim.world import World
 
-_WISP = 1e-6  # of steam, too little to keep a network alive
+_LEAST_STEAM = 1e-6  # of steam, too little to keep a network alive
 
 
 class PowerPlant(Building):
@@ -21,22 +21,26 @@ class PowerPlant(Building):
 
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
         super().__init__(world, prototype, force)
-        self.outlet = Outlet(self, self)
+        self.connection = GeneratorConnection(self, self)
         self.output: float = 0  # joules a tick, over the last period
 
     @property
     def status(self) -> Status:
-        return self.activity(self.outlet.network) if self.outlet.network else Status.NOT_PLUGGED_IN_ELECTRIC_NETWORK
+        return (
+            self.activity(self.connection.network)
+            if self.connection.network
+            else Status.NOT_PLUGGED_IN_ELECTRIC_NETWORK
+        )
 
     def activity(self, network: Network) -> Status:
         return Status.WORKING
 
     def attach(self) -> None:
         super().attach()
-        self.world.grid.add(self.outlet)
+        self.world.grid.add(self.connection)
 
     def detach(self) -> None:
-        self.world.grid.remove(self.outlet)
+        self.world.grid.remove(self.connection)
         super().detach()
 
     def offer(self, network: Network) -> float:
@@ -56,7 +60,7 @@ class SolarPanel(PowerPlant):
 
     @property
     def energy(self) -> float:
-        return self.prototype.energy_usage if self.outlet.network else 0
+        return self.prototype.energy_usage if self.connection.network else 0
 
     def offer(self, network: Network) -> float:
         return self.prototype.energy_usage
@@ -90,9 +94,9 @@ class SteamEngine(PowerPlant):
         box = self._box
         wanted = self.prototype.fluid_usage_per_tick * PERIOD
         box.reserve += box.system.draw(self._steam.name, wanted - box.reserve)
-        if box.reserve < wanted - DROP:
-            box.system.thirsty[network] = None
-        return box.reserve / PERIOD * self._joules_per_unit if box.reserve > _WISP else 0
+        if box.reserve < wanted - EPSILON:
+            box.system.waiters[network] = None
+        return box.reserve / PERIOD * self._joules_per_unit if box.reserve > _LEAST_STEAM else 0
 
     def exchange(self, joules: float, ticks: float) -> None:
         super().exchange(joules, ticks)
@@ -112,11 +116,11 @@ class Accumulator(PowerPlant):
 
     @property
     def status(self) -> Status:
-        if self.output < -DROP and self.intake() > DROP:
+        if self.output < -EPSILON and self.intake() > EPSILON:
             return Status.CHARGING
-        if self.output > DROP and self.charge > DROP:
+        if self.output > EPSILON and self.charge > EPSILON:
             return Status.DISCHARGING
-        return Status.FULLY_CHARGED if self.intake() <= DROP else Status.NORMAL
+        return Status.FULLY_CHARGED if self.intake() <= EPSILON else Status.NORMAL
 
     def offer(self, network: Network) -> float:
         return min(self.prototype.flow_limit, self.charge / PERIOD) if self.charge > 1 else 0

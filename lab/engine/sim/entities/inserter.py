@@ -16,7 +16,8 @@ from lab.engine.sim.status import Status
 if TYPE_CHECKING:
     from lab.engine.sim.world import World
 
-_KINDLING = "wood", 0.25  # a new burner inserter is alight with this much, so that it can fetch its own fuel
+_STARTING_CHARGE = 400_000.0  # joules in a new burner inserter, so that it can fetch its own fuel
+_STARTING_DISTANCE = 0.7  # of a new inserter's hand from its base
 _TICKS_TO_GRAB = 3  # each further item from a belt
 
 
@@ -38,23 +39,25 @@ class Inserter(Machine):
             prototype.energy_per_rotation * prototype.rotation_speed
             + prototype.energy_per_movement * prototype.extension_speed
         )
-        self._capacity_bonus = "stack-inserter-capacity-bonus" if prototype.stack else "inserter-stack-size-bonus"
+        self._is_stack_inserter = prototype.stack
+        self._ticks_to_extend = 0  # before its first pick-up
         if isinstance(self.power, Burner):
-            self.power.burning, share = _KINDLING
-            self.power.joules = FUELS[self.power.burning] * share
+            self.power.joules = _STARTING_CHARGE
+            distance = hypot(*prototype.pickup_position) - _STARTING_DISTANCE
+            self._ticks_to_extend = int(distance / prototype.extension_speed)
 
     def attach(self) -> None:
         super().attach()
         self.pickup_position = placed(self.prototype.pickup_position, self.position, self.direction)
         self.drop_position = placed(self.prototype.insert_position, self.position, self.direction)
         for position in (self.pickup_position, self.drop_position):
-            self.world.reachers[tile_at(position)][self] = None
+            self.world.item_movers[tile_at(position)][self] = None
         self.retarget()
 
     def detach(self) -> None:
         super().detach()
         for position in (self.pickup_position, self.drop_position):
-            del self.world.reachers[tile_at(position)][self]
+            del self.world.item_movers[tile_at(position)][self]
 
     def retarget(self) -> None:
         self.source = source_at(self.world, tile_at(self.pickup_position), self.position)
@@ -85,6 +88,9 @@ class Inserter(Machine):
                 self.sink.wake_on_room(self)
             else:
                 self._swing(self._swing_ticks)
+        elif self._ticks_to_extend:
+            ticks, self._ticks_to_extend = self._ticks_to_extend, 0
+            self.power.work(ticks, self.prototype.energy_per_movement * self.prototype.extension_speed)
         elif self.power.is_available():
             self._pick_up()
 
@@ -100,12 +106,13 @@ class Inserter(Machine):
                 self._swing(self._swing_ticks)
                 return
             wants = self._fetches_or_burns
-        elif self.sink.is_sated():
+        elif self.sink.wants_nothing():
             self._await_demand()
             return
         else:
             wants = self._fetches
-        if taken := self.source.take(wants, 1 + int(self.force.bonuses[self._capacity_bonus])):
+        bonus = self.force.stack_inserter_bonus if self._is_stack_inserter else self.force.inserter_bonus
+        if taken := self.source.take(wants, 1 + bonus):
             self.held_item, self.held_count = taken
             grabs = self.held_count - 1 if isinstance(self.source, PickupSpot) else 0
             self._swing(self._swing_ticks + grabs * _TICKS_TO_GRAB)

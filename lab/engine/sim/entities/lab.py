@@ -20,12 +20,12 @@ class Lab(Producer):
         packs = ReservedInventory(0, on_gain=self._restocked, on_loss=self.wake_givers)
         packs.reserve(dict.fromkeys(prototype.inputs, 1))
         self.pickup = self.inventories["input"] = packs
-        self._studying: Technology | None = None
+        self._researching: Technology | None = None
 
     def activity(self) -> Status:
         if not self.force.current_research:
             return Status.NO_RESEARCH_IN_PROGRESS
-        stocked = self._studying or self._has_packs_for(self.force.current_research)
+        stocked = self._researching or self._has_packs_for(self.force.current_research)
         return Status.WORKING if stocked else Status.MISSING_SCIENCE_PACKS
 
     def wants(self, item: str) -> bool:
@@ -34,24 +34,24 @@ class Lab(Producer):
     def update(self) -> None:
         if self.power.busy:
             return
-        technology = self._studying or self.force.current_research
+        technology = self._researching or self.force.current_research
         if not technology:
             return
-        if not self._studying:
+        if not self._researching:
             if not (self.power.is_available() and self._has_packs_for(technology)):
                 return
-            self._studying = technology
+            self._researching = technology
             for pack in technology.unit_ingredients:
                 self.force.items.consumed[pack.name] += self.pickup.remove(pack.name, int(pack.amount))
         speed = self.prototype.researching_speed * (1 + self.force.bonuses["laboratory-speed"])
         self.work_on_cycle(60 * technology.unit_time / speed)
 
     def yield_products(self) -> None:
-        if self._studying and self._studying.name not in self.force.researched:
-            self.force.finish_unit(self._studying)
+        if self._researching and self._researching.name not in self.force.researched:
+            self.force.finish_unit(self._researching)
 
     def finish_cycle(self) -> None:
-        self._studying = None
+        self._researching = None
 
     def _has_packs_for(self, technology: Technology) -> bool:
         return all(self.pickup.counts.get(pack.name, 0) >= pack.amount for pack in technology.unit_ingredients)

@@ -6,7 +6,7 @@ from lab.engine.geometry import Box, Position, Tile, centre_of, tile_at
 from lab.engine.prototypes import ENTITIES, EntityPrototype
 from lab.engine.sim.entity import Entity, Sink, Source, Wants
 from lab.engine.sim.force import Force
-from lab.engine.sim.schedule import Sleeper
+from lab.engine.sim.schedule import Waiter
 
 if TYPE_CHECKING:
     from lab.engine.sim.world import World
@@ -49,7 +49,7 @@ class Ground:
     def wants(self, item: str) -> bool:
         return True
 
-    def is_sated(self) -> bool:
+    def wants_nothing(self) -> bool:
         return False
 
     def put(self, item: str, count: int) -> int:
@@ -72,12 +72,12 @@ class Ground:
     def has_items(self) -> bool:
         return bool(self._items())
 
-    def wake_on_room(self, giver: Sleeper) -> None:
+    def wake_on_room(self, giver: Waiter) -> None:
         pass
 
     wake_on_demand = wake_on_room
 
-    def wake_on_supply(self, taker: Sleeper, wants: Wants) -> None:
+    def wake_on_supply(self, taker: Waiter, wants: Wants) -> None:
         pass
 
     def _items(self) -> list[GroundItem]:

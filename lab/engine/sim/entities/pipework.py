@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from lab.engine.prototypes import FLUIDS, EntityPrototype, FluidBoxPrototype
 from lab.engine.sim.entity import Building
-from lab.engine.sim.fluids import DROP, FluidBox
+from lab.engine.sim.fluids import EPSILON, FluidBox
 from lab.engine.sim.force import Force
 from lab.engine.sim.machine import Machine
 from lab.engine.sim.schedule import Timer
@@ -17,7 +17,7 @@ _BOILER_BATCH = 60
 _FIRST_BATCH = 15  # into empty pipes, so that power comes soon
 
 
-class Vessel(Building):
+class FluidContainer(Building):
     turns = True
 
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
@@ -29,7 +29,7 @@ class Vessel(Building):
         return Status.WORKING
 
 
-class Pipe(Vessel):
+class Pipe(FluidContainer):
     turns = False
 
 
@@ -40,8 +40,8 @@ class OffshorePump(Building):
         super().__init__(world, prototype, force)
         self._outlet = FluidBox(self, prototype.fluid_boxes[0], self.wake)
         self.fluid_boxes.append(self._outlet)
-        self._stroke = Timer(self.update)
-        self._next_stroke: float = 0
+        self._refill_timer = Timer(self.update)
+        self._next_refill: float = 0
 
     @property
     def status(self) -> Status:
@@ -49,7 +49,7 @@ class OffshorePump(Building):
 
     def dispose(self) -> None:
         super().dispose()
-        self._stroke.cancel()
+        self._refill_timer.cancel()
 
     def update(self) -> None:
         """Refills its box once half is gone, and rests for as long as that much takes to pump."""
@@ -57,10 +57,10 @@ class OffshorePump(Building):
         amount = outlet.volume - outlet.amount
         if amount < outlet.volume / 2:
             return
-        if schedule.now < self._next_stroke:
-            schedule.set(self._stroke, self._next_stroke)
+        if schedule.now < self._next_refill:
+            schedule.set(self._refill_timer, self._next_refill)
             return
-        self._next_stroke = schedule.now + amount / self.prototype.pumping_speed
+        self._next_refill = schedule.now + amount / self.prototype.pumping_speed
         self.force.fluids.produced[outlet.fluid or ""] += amount
         outlet.amount = outlet.volume
         outlet.system.settle()
@@ -83,7 +83,7 @@ class Pump(Machine):
     def update(self) -> None:
         inlet, outlet = self._inlet, self._outlet
         amount = min(inlet.amount, outlet.volume - outlet.amount)
-        if self.power.busy or amount <= DROP or not self.power.is_available():
+        if self.power.busy or amount <= EPSILON or not self.power.is_available():
             return
         if not outlet.amount or outlet.fluid == inlet.fluid:
             self.power.work(max(1, amount / self.prototype.pumping_speed), self.usage)
@@ -123,7 +123,7 @@ class Boiler(Machine):
             self.force.fluids.consumed[self._cold.name] += self.boiling
             self.power.work(self.boiling * self._joules_per_unit / self.usage, self.usage)
         else:
-            self._water.system.thirsty[self] = None
+            self._water.system.waiters[self] = None
 
     def work_done(self) -> None:
         self.force.fluids.produced[self._steam.fluid or ""] += self.boiling

@@ -55,11 +55,11 @@ class RocketSilo(Assembler):
             self.rocket, self.cargo.size = Status.WAITING_TO_LAUNCH_ROCKET, 1
             self.wake_givers()
         elif self.rocket is Status.LAUNCHING_ROCKET:
-            self._return_from_orbit()
+            self._finish_launch()
         else:
             super().work_done()
 
-    def _return_from_orbit(self) -> None:
+    def _finish_launch(self) -> None:
         for item, count in self.cargo.counts.items():
             product = _PAYLOADS[item]
             self.force.items.consumed[item] += count

@@ -1,0 +1,16 @@
+from lab.engine import Engine
+from lab.seat.clock import SimulatedClock
+from lab.seat.fle_engine import engine_for_fle
+from lab.seat.patches import boot_as_the_league_does
+
+
+def warnings_about_an_unfuelled_furnace(engine):
+    instance = boot_as_the_league_does(engine, SimulatedClock(engine))
+    instance.eval("place_entity(Prototype.StoneFurnace, position=Position(x=3, y=3))\nsleep(15)")
+    return instance.get_warnings()
+
+
+def test_alerts_that_are_found_when_asked_for_equal_those_of_a_scan_every_second():
+    found = warnings_about_an_unfuelled_furnace(engine_for_fle())
+    assert found == warnings_about_an_unfuelled_furnace(Engine())
+    assert "out of fuel" in found[0]
