@@ -1,66 +1,99 @@
-"""Whole 30-step episodes through the real protocol, policy process included, once the fork server is up."""
+"""Whole episodes through the real protocol, policy process included, once the fork server is up."""
 
-import asyncio
+import argparse
 import json
+import shutil
+import subprocess
+import sys
 import tempfile
-import time
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
-import psutil
-
-from lab.games.factorio.game import Factorio
-from tournament.config.model import Config, Player
-from tournament.events import GameEvent, StepPlayed
-from tournament.game import Match
-
-SPRAWL = Player(name="sprawl", file=Path(__file__).with_name("sprawl_player.py"))
-BASELINES = {name: Player(name=name, baseline=name) for name in ("idle", "handcraft", "burner", "engineer")}
-EPISODES = (BASELINES["handcraft"], 3), (BASELINES["burner"], 5), (BASELINES["engineer"], 1), (SPRAWL, 1)  # how often
+HERE = Path(__file__).parent
+Figures = dict[str, float]
 
 
-class Episode:
-    """One player alone in open play."""
-
-    def __init__(self, game: Factorio, player: Player, steps: int = 30) -> None:
-        config = game.resolve(Config(players=(player,), rules={"max_steps": steps}))
-        self._game = game
-        self._match = Match("benchmark", config.tasks[0], 0, config.world, config.clock, config.rules, config.players)
-        self._last_step = steps - 1
-        self.megabytes = 0.0
-
-    async def play(self) -> tuple[float, float]:
-        """The seconds that it took, and that the league would have."""
-        with tempfile.TemporaryDirectory() as folder:
-            start = time.perf_counter()
-            await self._game.play(self._match, Path(folder), self._weigh)
-            seconds = time.perf_counter() - start
-            replay = json.loads(Path(folder, "replay.json").read_bytes())
-        return seconds, replay["seats"][0]["lab"]["league_seconds"]
-
-    def _weigh(self, event: GameEvent) -> None:
-        """The private memory of the host, the program process and the policy, near the end."""
-        if isinstance(event, StepPlayed) and event.step == self._last_step - 1:
-            private = 0
-            for process in psutil.Process().children(recursive=True):
-                with suppress(psutil.NoSuchProcess):
-                    private += process.memory_full_info().uss if process.pid != self._game.forks.pid else 0
-            self.megabytes = max(self.megabytes, private / 1e6)
+class Episode(NamedTuple):
+    policy: str  # a baseline, or one of this folder's
+    repeats: int = 1
+    task: str = "open_play"
+    steps: int = 30
 
 
-async def measure() -> None:
-    async with Factorio() as game:
-        await Episode(game, BASELINES["idle"], steps=1).play()
-        for player, repeats in EPISODES:
-            episode = Episode(game, player)
-            timings = [await episode.play() for _ in range(repeats)]
-            seconds, league_seconds = median(ours for ours, _ in timings), timings[0][1]
-            print(
-                f"{player.name:>10}: {seconds:.2f} s for the league's {league_seconds:,.0f} s,"
-                f" {league_seconds / seconds:.0f} times its pace, {episode.megabytes:.0f} MB a seat"
+EPISODES = {
+    "handcraft": Episode("handcraft", 3),
+    "burner": Episode("burner", 5),
+    "burner-throughput": Episode("burner", 5, "iron_plate_throughput", 8),
+    "engineer-throughput": Episode("engineer", 3, "iron_gear_wheel_throughput", 8),
+    "engineer": Episode("engineer"),
+    "sprawl": Episode("sprawl"),
+    "touring": Episode("touring"),
+    # Never profile these two. They show whether a gain holds for policies that it was not made for.
+    "scripted-loops": Episode("scripted_loops"),
+    "surveying": Episode("surveying"),
+}
+
+
+@contextmanager
+def timer(python: Path, folder: Path) -> Iterator[Callable[[Episode], Figures]]:
+    """Plays episodes in the checkout of this Python, with the policies in `folder`."""
+    command = [str(python), "-P", str(HERE / "episode_timer.py")]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, cwd=folder) as process:
+
+        def play(episode: Episode) -> Figures:
+            assert process.stdin and process.stdout
+            request = {"policy": f"{episode.policy}_player.py", "task": episode.task, "steps": episode.steps}
+            print(json.dumps(request), file=process.stdin, flush=True)
+            return dict(json.loads(process.stdout.readline() or sys.exit(f"{python} could not play {episode.policy}")))
+
+        yield play
+
+
+def gather_policies(checkout: Path, folder: Path) -> None:
+    """Copies this folder's policies and that checkout's baselines, so that every checkout plays the same code."""
+    shutil.copytree(checkout / "players/engineer", folder / "engineer", ignore=shutil.ignore_patterns("__pycache__"))
+    for policy in (*HERE.glob("*_player.py"), *checkout.glob("players/*_player.py")):
+        shutil.copy(policy, folder)
+    for source in folder.rglob("*.py"):
+        source.write_text(source.read_text().replace("players.engineer", "engineer"))
+
+
+def summary(figures: Figures) -> str:
+    return (
+        "{seconds:.2f} s ({processor_seconds:.2f} s of processor), {pace:.0f} times the pace of the league's"
+        " {league_seconds:,.0f} s, {megabytes:.0f} MB a seat, score {score:,.0f}"
+    ).format(**figures, pace=figures["league_seconds"] / figures["seconds"])
+
+
+def main(arguments: Sequence[str] = ()) -> None:
+    parser = argparse.ArgumentParser("scripts/benchmark episodes", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="EPISODE", help=f"any of {', '.join(EPISODES)}; default: all")
+    parser.add_argument("--against", type=Path, metavar="CHECKOUT", help="also time this checkout, by its own .venv")
+    parser.add_argument("--repeats", type=int, help="how often to play each; the median is shown")
+    options = parser.parse_args(arguments)
+    if unknown := sorted(set(options.names) - EPISODES.keys()):
+        parser.error(f"there is no episode {unknown[0]}")
+    pythons = [Path(sys.executable)]
+    if options.against:
+        pythons.append(options.against.absolute() / ".venv/bin/python")
+        if not pythons[1].exists():
+            parser.error(f"{pythons[1]} is missing. Run scripts/lab in that checkout first.")
+
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        gather_policies(options.against or HERE.parents[1], Path(folder))
+        timers = [stack.enter_context(timer(python, Path(folder))) for python in pythons]
+        for name in options.names or EPISODES:
+            episode = EPISODES[name]
+            # The checkouts take turns, so that a change in the machine's load falls on both.
+            rounds = [[play(episode) for play in timers] for _ in range(options.repeats or episode.repeats)]
+            ours, *others = (
+                {key: median(run[key] for run in runs) for key in runs[0]} for runs in zip(*rounds, strict=True)
             )
-
-
-def main() -> None:
-    asyncio.run(measure())
+            print(f"{name:>19}: {summary(ours)}", flush=True)
+            for theirs in others:
+                wall, processor = (theirs[key] / ours[key] for key in ("seconds", "processor_seconds"))
+                print(f"{'against':>19}: {summary(theirs)}")
+                print(f"{'':>19}  {wall:.2f} times as fast ({processor:.2f} by processor time)", flush=True)
