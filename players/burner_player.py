@@ -10,8 +10,10 @@ from itertools import cycle
 from players import fle_helpers as H
 from players.client import Json, Policy, main_for
 
+DRILL, FURNACE, CHEST = "burner-mining-drill", "stone-furnace", "wooden-chest"
+
 ROW_LENGTH = 10
-SHIFT_SECONDS = 60  # game time that a step gives to quarrying, crafting or waiting
+SLEEP_SECONDS = 60
 COAL_TO_START, COAL_TO_REFUEL = 10, 15  # for each machine; a drill burns one in 27 s
 COAL_TO_CARRY = 600
 STONE_PER_FURNACE, PLATES_PER_CHEST = 5, 8  # the recipes
@@ -98,27 +100,42 @@ def pass_time(seconds: int, plates: int) -> str:
 
 
 class BurnerPolicy(Policy):
+    sleep_seconds = SLEEP_SECONDS
+    _fit_to_timeout = True
+
+    def __init__(self, sleep_seconds: int | None = None) -> None:
+        """`sleep_seconds` is the game time that a step gives to quarrying, crafting or waiting.
+
+        By default that is a minute, or less if programs would time out.
+        """
+        if sleep_seconds is not None:
+            self.sleep_seconds, self._fit_to_timeout = sleep_seconds, False
+        self.choose_rows(COPPER)
+
     def on_welcome(self, welcome: Json) -> None:
         episode = welcome["episode"]
-        game_seconds = episode["program_timeout_seconds"] * episode["game_speed"]
-        self.shift = int(min(SHIFT_SECONDS, game_seconds / 3))  # the rest is for walking
-        last_row = MORE_IRON if episode["variant_task_key"].startswith("iron_") else COPPER
+        if self._fit_to_timeout:
+            game_seconds = episode["program_timeout_seconds"] * episode["game_speed"]
+            self.sleep_seconds = int(min(SLEEP_SECONDS, game_seconds / 3))  # the rest is for walking
+        self.choose_rows(MORE_IRON if episode.get("variant_task_key", "").startswith("iron_") else COPPER)
+
+    def choose_rows(self, last_row: Row) -> None:
         self.rows = [IRON, COAL, last_row]
         self.tour = cycle([COAL, IRON, last_row])
 
     def program(self, step: int, observation: Json) -> str:
-        rows_built = len(H.entities_named(observation, "burner-mining-drill")) // ROW_LENGTH
+        rows_built = len(H.entities_named(observation, DRILL)) // ROW_LENGTH
         if rows_built < len(self.rows):
             return self.expand(self.rows[rows_built], observation)
         row = next(self.tour)
         return self.tend(row, observation) + self.use_goods(row, observation)
 
     def expand(self, row: Row, observation: Json) -> str:
-        furnaces_short = ROW_LENGTH - H.inventory_count(observation, "stone-furnace")
+        furnaces_short = ROW_LENGTH - H.inventory_count(observation, FURNACE)
         if row is not COAL and furnaces_short > 0:
-            furnaces = min(furnaces_short, max(self.shift // STONE_PER_FURNACE, 1))
+            furnaces = min(furnaces_short, max(self.sleep_seconds // STONE_PER_FURNACE, 1))
             return make_furnaces(furnaces * STONE_PER_FURNACE)
-        return build(row) + refuel(row, COAL_TO_START) + pass_time(self.shift, plates=0)
+        return build(row) + refuel(row, COAL_TO_START) + pass_time(self.sleep_seconds, plates=0)
 
     def tend(self, row: Row, observation: Json) -> str:
         coal = H.inventory_count(observation, "coal")
@@ -133,8 +150,8 @@ class BurnerPolicy(Policy):
         spare_plates = carried.get("iron-plate", 0) - PLATES_PER_CHEST
         if sum(load.values()) >= HEAVY_LOAD and spare_plates > 0:
             chests = len(H.entities_named(observation, "iron-chest"))
-            return store(row, load, chests) + pass_time(self.shift, plates=0)
-        return pass_time(self.shift, spare_plates)
+            return store(row, load, chests) + pass_time(self.sleep_seconds, plates=0)
+        return pass_time(self.sleep_seconds, spare_plates)
 
 
 if __name__ == "__main__":

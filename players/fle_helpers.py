@@ -1,9 +1,10 @@
-"""Readers for an observation. A missing or null field gives an empty answer, never an exception."""
+"""Readers for an observation. A missing, null or malformed field gives an empty answer, never an exception."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 Json = dict[str, Any]
+T = TypeVar("T")
 
 
 def get_in(obj: Any, *keys: str | int, default: Any = None) -> Any:
@@ -18,16 +19,17 @@ def get_in(obj: Any, *keys: str | int, default: Any = None) -> Any:
 
 def inventory(observation: Json) -> dict[str, int]:
     """What the character carries, by item name."""
-    return dict(get_in(observation, "inventory", default={}))
+    counts: Json = _field(observation, "inventory", {})
+    return {item: int(count) for item, count in counts.items() if _number(count) is not None}
 
 
 def inventory_count(observation: Json, item: str) -> int:
-    return int(get_in(observation, "inventory", item, default=0))
+    return int(_number(get_in(observation, "inventory", item)) or 0)
 
 
 def entities(observation: Json) -> list[Json]:
     """Everything built. Belts, pipes and poles come as groups."""
-    return [entity for entity in get_in(observation, "entities", default=[]) if isinstance(entity, dict)]
+    return [entity for entity in _field(observation, "entities", list[object]()) if isinstance(entity, dict)]
 
 
 def entities_named(observation: Json, name: str) -> list[Json]:
@@ -41,27 +43,36 @@ def entities_with_status(observation: Json, statuses: str | Iterable[str]) -> li
 
 
 def entity_position(entity: Json) -> tuple[float, float] | None:
-    x, y = get_in(entity, "position", "x"), get_in(entity, "position", "y")
-    return None if x is None or y is None else (float(x), float(y))
+    x, y = (_number(get_in(entity, "position", axis)) for axis in "xy")
+    return None if x is None or y is None else (x, y)
 
 
 def score(observation: Json) -> float:
-    return float(get_in(observation, "score", default=0.0))
+    return _number(get_in(observation, "score")) or 0.0
 
 
-def last_program(observation: Json) -> Json | None:
-    """The previous step's `code`, `output` and `error`; None at step 0 and after a noop."""
-    return dict(get_in(observation, "last_program", default={})) or None
+def last_program(observation: Json) -> Json:
+    """The previous step's `code`, `output` and `error`. Empty at step 0 and after a noop."""
+    return _field(observation, "last_program", {})
 
 
 def last_output(observation: Json) -> str:
-    return str(get_in(observation, "last_program", "output", default=""))
+    return _field(last_program(observation), "output", "")
 
 
 def last_program_failed(observation: Json) -> bool:
-    return bool(get_in(observation, "last_program", "error"))
+    return bool(last_program(observation).get("error"))
 
 
 def raw_text(observation: Json) -> str:
     """The last output followed by every entity, as FLE shows them to a language model."""
-    return str(get_in(observation, "raw_text", default=""))
+    return _field(observation, "raw_text", "")
+
+
+def _field(obj: Json, key: str, empty: T) -> T:
+    """The value under `key` if it has the type of `empty`."""
+    return value if isinstance(value := get_in(obj, key), type(empty)) else empty
+
+
+def _number(value: object) -> float | None:
+    return float(value) if isinstance(value, int | float) and not isinstance(value, bool) else None

@@ -1,4 +1,4 @@
-"""The floor: a policy that does nothing, and so scores nothing."""
+"""The lowest baseline: a policy that does nothing, and so scores nothing."""
 
 from players.client import Json, Policy, main_for
 

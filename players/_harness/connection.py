@@ -3,78 +3,102 @@
 import asyncio
 import json
 from contextlib import suppress
+from dataclasses import dataclass
 from http import HTTPStatus
 
 import aiohttp
 
+from players._harness import protocol
 from players._harness.log import log
 from players._harness.policy import Decided, Json
-from players._harness.session import Session
+from players._harness.session import Answer, Session
 
-PROTOCOL = "cogame.factorio.v1"
-HANDSHAKE_SECONDS = 30
+CONNECT_TIMEOUT_SECONDS = 20.0
 
 # How long to go on retrying without being shown a new step.
-PATIENCE_AT_START = 20.0  # the server may still be coming up
-PATIENCE_MID_GAME = 5.0
-PATIENCE_FOR_BUSY_SLOT = 45.0  # the server needs a missed ping to notice that our old socket is gone
+RETRY_SECONDS_AT_START = 20.0  # the server may still be coming up
+RETRY_SECONDS_MID_GAME = 5.0
+RETRY_SECONDS_FOR_BUSY_SLOT = 45.0  # the server needs a missed ping to notice that our old socket is gone
 
 
 class PlayerError(Exception):
     """The policy cannot play at all: no URL, a refused token, or no server."""
 
 
-async def play(session: Session, url: str) -> Json:
+@dataclass
+class Retries:
+    """Failed connections since the last new step. They are limited by time, unless `max_attempts` is given."""
+
+    max_attempts: int | None
+    delay_seconds: float | None
+    attempts: int = 0
+    waited: float = 0.0
+
+    def reset(self) -> None:
+        self.attempts, self.waited = 0, 0.0
+
+    async def wait_for_next(self, max_seconds: float) -> bool:
+        """Count a failure and pause. False if no retry is left."""
+        self.attempts += 1
+        if self.waited >= max_seconds if self.max_attempts is None else self.attempts >= self.max_attempts:
+            return False
+        pause = min(max(self.waited, 0.05), 1.0) if self.delay_seconds is None else max(self.delay_seconds, 0.001)
+        self.waited += pause
+        await asyncio.sleep(pause)
+        return True
+
+
+async def play(session: Session, url: str, retries: Retries) -> Json:
     """Play until `done` and return its results, or `{}` if the server goes away in mid-game."""
-    waited = 0.0
-    async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=HANDSHAKE_SECONDS)) as http:
+    async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=CONNECT_TIMEOUT_SECONDS)) as http:
         while True:
             step_before = session.step
-            patience = PATIENCE_AT_START if session.step is None else PATIENCE_MID_GAME
+            max_seconds = RETRY_SECONDS_AT_START if session.step is None else RETRY_SECONDS_MID_GAME
             # aiohttp's own messages quote the URL, token included, so none of them is passed on.
             try:
                 async with http.ws_connect(url, max_msg_size=0) as socket:
-                    result = await _converse(session, socket)
+                    result = await _exchange_messages(session, socket)
                 if result is not None:
                     return result
                 trouble = "the server closed the connection"
             except (aiohttp.InvalidURL, aiohttp.NonHttpUrlClientError):
                 raise PlayerError("the game's URL must look like ws://HOST:PORT/player?slot=N&token=T") from None
             except aiohttp.WSServerHandshakeError as refusal:
-                if refusal.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
-                    raise PlayerError("the server refused the slot or token in the game's URL") from None
                 trouble = f"the server answered HTTP {refusal.status}"
+                if refusal.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+                    if session.step is None:
+                        raise PlayerError(f"{trouble}: it refused the slot or token in the game's URL") from None
+                    break  # the token was good before, so the episode is over
                 if refusal.status == HTTPStatus.CONFLICT:
-                    trouble, patience = "the slot is already connected", PATIENCE_FOR_BUSY_SLOT
+                    trouble, max_seconds = "the slot is already connected", RETRY_SECONDS_FOR_BUSY_SLOT
             except (aiohttp.ClientError, OSError) as error:
                 trouble = f"the server cannot be reached ({type(error).__name__})"
 
             if session.step != step_before:
-                waited = 0.0
-            elif waited >= patience:
-                if session.step is None:
-                    raise PlayerError(f"gave up after {waited:.0f} s: {trouble}")
-                log(f"leaving without results: {trouble}")
-                return {}
-            pause = min(max(waited, 0.05), 1.0)
-            waited += pause
-            await asyncio.sleep(pause)
+                retries.reset()
+            if not await retries.wait_for_next(max_seconds):
+                break
+    if session.step is None:
+        raise PlayerError(f"giving up after {retries.attempts} attempts in {retries.waited:.0f} s: {trouble}")
+    log(f"leaving without results: {trouble}")
+    return {}
 
 
-async def _converse(session: Session, socket: aiohttp.ClientWebSocketResponse) -> Json | None:
+async def _exchange_messages(session: Session, socket: aiohttp.ClientWebSocketResponse) -> Json | None:
     # Replies go out from their own task, because aiohttp answers pings only while the socket is being read.
     replies: list[asyncio.Task[None]] = []
     try:
         async for frame in socket:
-            match _decode(frame):
-                case {"type": "welcome"} as welcome:
-                    if welcome.get("protocol", PROTOCOL) != PROTOCOL:
-                        raise PlayerError(f"the server speaks {welcome['protocol']!r}, not {PROTOCOL}")
-                    session.welcomed(welcome)
-                case {"type": "observation", "step": int(step), "observation": dict()} as message:
-                    replies.append(asyncio.create_task(_reply(socket, step, session.answer(message))))
-                case {"type": "done", "result": dict(result)}:
-                    return result
+            match message := _decode(frame):
+                case {"type": protocol.MSG_WELCOME}:
+                    if message.get("protocol", protocol.PROTOCOL) != protocol.PROTOCOL:
+                        raise PlayerError(f"the server speaks {message['protocol']!r}, not {protocol.PROTOCOL}")
+                    session.welcomed(message)
+                case {"type": protocol.MSG_OBSERVATION, "step": int(step)}:
+                    answer = session.answer(step, _object(message, "observation"), message.get("deadline_seconds"))
+                    replies.append(asyncio.create_task(_reply(socket, step, answer)))
+                case {"type": protocol.MSG_DONE}:
+                    return _object(message, "result")
     finally:
         for reply in replies:
             reply.cancel()
@@ -89,8 +113,17 @@ def _decode(frame: aiohttp.WSMessage) -> Json:
     return {}
 
 
-async def _reply(socket: aiohttp.ClientWebSocketResponse, step: int, answer: asyncio.Task[str]) -> None:
-    code = await asyncio.shield(answer)
-    extra = {"lab": code.decision} if isinstance(code, Decided) else {}  # the league ignores keys that it does not know
+def _object(message: Json, key: str) -> Json:
+    return value if isinstance(value := message.get(key), dict) else {}
+
+
+async def _reply(socket: aiohttp.ClientWebSocketResponse, step: int, answer: asyncio.Task[Answer]) -> None:
+    code, harness_noop = await asyncio.shield(answer)
+    reply: Json = {"type": protocol.MSG_PROGRAM, "step": step, "code": code}
+    # These two keys are for the lab. The league ignores keys that it does not know.
+    if isinstance(code, Decided):
+        reply["lab"] = code.decision
+    if harness_noop:
+        reply["fallback"] = True
     with suppress(ConnectionError):  # the next connection sends it again
-        await socket.send_json({"type": "program", "step": step, "code": code, **extra})
+        await socket.send_json(reply)

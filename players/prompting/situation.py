@@ -15,7 +15,7 @@ FINE = ("working", "normal", None)
 class Situation:
     def __init__(self) -> None:
         self.note = ""
-        self._recent: deque[tuple[int, Json | None]] = deque(maxlen=RECENT_STEPS)
+        self._recent: deque[tuple[int, Json]] = deque(maxlen=RECENT_STEPS)
 
     def describe(self, step: int, steps: int, observation: Json) -> str:
         """Call it once at each step: it remembers the program before."""
@@ -59,8 +59,8 @@ def _places(group: list[Json]) -> str:
     return f" at {' '.join(places)}" if places else ""
 
 
-def _step(step: int, program: Json | None, latest: bool) -> str:
-    if program is None:
+def _step(step: int, program: Json, latest: bool) -> str:
+    if not program:
         return f"At step {step} nothing ran."
     length = LATEST_LENGTH if latest else EARLIER_LENGTH
     code, output = (shorten(str(program.get(part) or "").strip(), length) for part in ("code", "output"))

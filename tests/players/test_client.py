@@ -12,10 +12,17 @@ import zipfile
 import pytest
 from aiohttp import WSMsgType, web
 
+from players import client
 from players._harness import connection, session
-from players.client import FunctionPolicy, PlayerError, Policy, play_episode, run_policy_main
+from players.client import FunctionPolicy, PlayerError, Policy, Telemetry, play_episode, run_policy_main
 
-WELCOME = {"type": "welcome", "protocol": "cogame.factorio.v1", "slot": 0, "api_docs": "long"}
+WELCOME = {
+    "type": "welcome",
+    "protocol": "cogame.factorio.v1",
+    "slot": 0,
+    "step_deadline_seconds": 1000,
+    "api_docs": "long",
+}
 RESULT = {"scores": [7.0]}
 DONE = {"type": "done", "result": RESULT}
 
@@ -64,12 +71,17 @@ async def test_plays_an_episode_on_one_worker_thread(serve):
 
 
 @pytest.mark.parametrize(
-    ("program", "logged"), [(lambda *_: 1 / 0, "ZeroDivisionError"), (lambda *_: None, "returned NoneType")]
+    ("program", "logged"),
+    [
+        (lambda *_: 1 / 0, "ZeroDivisionError"),
+        (lambda *_: None, "returned NoneType"),
+        (lambda *_: "#" * 65_537, "the limit is 65,536"),
+    ],
 )
 async def test_a_failing_program_plays_pass(serve, capsys, program, logged):
     replies = []
     await play_episode(FunctionPolicy(program), await serve(episode(replies, observation(0))))
-    assert replies[0]["code"] == "pass"
+    assert replies == [{"type": "program", "step": 0, "code": "pass", "fallback": True}]
     assert logged in capsys.readouterr().err
 
 
@@ -132,16 +144,47 @@ async def test_reconnects_past_a_busy_slot_without_asking_for_a_step_twice(serve
 
 
 async def test_leaves_quietly_when_the_server_goes_away_in_mid_game(serve, monkeypatch):
-    monkeypatch.setattr(connection, "PATIENCE_MID_GAME", 0.1)
+    monkeypatch.setattr(connection, "RETRY_SECONDS_MID_GAME", 0.1)
     assert await play_episode(Recorder(), await serve(episode([], observation(0), done=False))) == {}
 
 
-@pytest.mark.parametrize(("status", "message"), [(403, "refused the slot or token"), (503, "gave up")])
+@pytest.mark.parametrize(("status", "message"), [(403, "refused the slot or token"), (503, "giving up")])
 async def test_set_up_errors_are_fatal_and_never_quote_the_token(serve, monkeypatch, status, message):
-    monkeypatch.setattr(connection, "PATIENCE_AT_START", 0.1)
+    monkeypatch.setattr(connection, "RETRY_SECONDS_AT_START", 0.1)
     with pytest.raises(PlayerError, match=message) as raised:
         await play_episode(Recorder(), await serve(status))
     assert "a-secret-token" not in str(raised.value)
+
+
+async def test_a_refused_token_after_play_has_begun_means_that_the_episode_is_over(serve):
+    assert await play_episode(Recorder(), await serve(episode([], observation(0), done=False), 403)) == {}
+
+
+async def test_attempts_can_be_counted_and_each_new_step_restores_them(serve):
+    retries = {"max_connect_attempts": 3, "reconnect_delay_seconds": 0}
+    with pytest.raises(PlayerError, match="after 3 attempts"):
+        await play_episode(Recorder(), await serve(409, 409, 409, episode([])), **retries)
+    drops = [each for step in range(3) for each in (episode([], observation(step), done=False), 409)]
+    assert await play_episode(Recorder(), await serve(409, 409, *drops, episode([])), **retries) == RESULT
+
+
+@pytest.mark.parametrize(("deadline", "left"), [(500, 400), (None, 900)])
+async def test_the_margin_comes_off_the_deadline_of_the_step_or_else_of_the_welcome(serve, deadline, left):
+    replies, policy = [], FunctionPolicy(lambda *_: str(policy.seconds_left()))
+    url = await serve(episode(replies, observation(0, deadline)))
+    await play_episode(policy, url, deadline_margin_seconds=100)
+    assert left - 60 < float(replies[0]["code"]) <= left
+
+
+async def test_a_malformed_observation_or_result_counts_as_empty(serve):
+    replies = []
+
+    async def script(socket):
+        await episode(replies, observation(0) | {"observation": None}, done=False)(socket)
+        await socket.send_json({"type": "done"})
+
+    assert await play_episode(FunctionPolicy(lambda _, seen: repr(seen)), await serve(script)) == {}
+    assert replies[0]["code"] == "{}"
 
 
 async def test_a_url_that_is_none_is_fatal():
@@ -173,6 +216,33 @@ async def test_telemetry(serve, tmp_path, monkeypatch, scheme):
     ]
     assert json.loads(archive.read("summary.json"))["result"] == RESULT
     assert json.loads(archive.read("meta.json"))["slot"] == 0
+
+
+async def test_a_policy_may_bring_its_own_telemetry_and_add_to_it(serve, tmp_path):
+    telemetry = Telemetry((tmp_path / "own.zip").as_uri(), "my.module")
+    telemetry.meta["folder"] = tmp_path
+    url = await serve(episode([], observation(0), observation(1, score=3.0)))
+    await play_episode(Recorder(), url, telemetry=telemetry)
+    assert telemetry.uploaded and not await telemetry.upload()
+    with zipfile.ZipFile(tmp_path / "own.zip") as archive:
+        meta, summary = (json.loads(archive.read(name)) for name in ("meta.json", "summary.json"))
+    assert (meta["policy_module"], meta["policy"], meta["folder"]) == ("my.module", "Recorder", str(tmp_path))
+    assert (summary["final_score"], summary["connections"]) == (3.0, 1)
+
+
+async def test_telemetry_that_cannot_be_stored_costs_no_episode(serve, tmp_path, capsys):
+    telemetry = Telemetry(tmp_path.as_uri(), "my.module")
+    assert await play_episode(Recorder(), await serve(episode([], observation(0))), telemetry=telemetry) == RESULT
+    assert not (telemetry.enabled or telemetry.uploaded)
+    assert "could not store telemetry" in capsys.readouterr().err
+
+
+def test_the_url_comes_from_the_first_variable_that_is_set(monkeypatch):
+    monkeypatch.setenv("COGAMES_ENGINE_WS_URL", "ws://older")
+    monkeypatch.setenv("COWORLD_PLAYER_WS_URL", "")
+    assert client.ws_url_from_env() == "ws://older"
+    monkeypatch.setenv("COWORLD_PLAYER_WS_URL", "ws://newer")
+    assert client.ws_url_from_env() == "ws://newer"
 
 
 async def start_idle_player(**variables):

@@ -26,10 +26,19 @@ def test_reads_an_observation():
     assert H.get_in(OBSERVATION, "entities", 5, "name", default="none") == "none"
 
 
-@pytest.mark.parametrize("observation", [{}, None, dict.fromkeys(OBSERVATION)])
-def test_tolerates_missing_fields(observation):
+@pytest.mark.parametrize(
+    "observation",
+    [
+        {},
+        None,
+        dict.fromkeys(OBSERVATION),
+        dict.fromkeys(OBSERVATION, True),
+        {"entities": [3], "inventory": {"coal": "many"}, "score": "high", "raw_text": 5, "last_program": "none"},
+    ],
+)
+def test_tolerates_missing_and_malformed_fields(observation):
     assert H.inventory(observation) == {} and H.inventory_count(observation, "coal") == 0
     assert H.entities(observation) == H.entities_with_status(observation, ["working"]) == []
-    assert H.score(observation) == 0 and H.last_program(observation) is None
+    assert H.score(observation) == 0 and H.last_program(observation) == {}
     assert H.last_output(observation) == H.raw_text(observation) == ""
     assert not H.last_program_failed(observation)

@@ -25,3 +25,17 @@ async def test_both_working_baselines_meet_the_iron_plate_quota(play):
 
 async def test_they_fit_their_programs_to_the_timeout(play):
     await play_baselines(play, game_speed=1, max_steps=10)
+
+
+async def test_they_take_the_arguments_of_the_leagues_baselines(play, tmp_path):
+    calls = ["HandcraftPolicy(1, 7)", "HandcraftPolicy(furnaces=99)", "BurnerPolicy(sleep_seconds=7)"]
+    files = [tmp_path / f"policy_{number}.py" for number in range(len(calls))]
+    for file, call in zip(files, calls, strict=True):
+        imports = "from players.burner_player import *\nfrom players.handcraft_player import *\n"
+        file.write_text(f"{imports}main_for(lambda: {call})\n")
+    played = await play(*files, max_steps=3)
+    steps = [played.steps(seat) for seat in range(len(calls))]
+    assert played.failures == [] and not any(step.error for seat in steps for step in seat)
+    one, many, burner = (seat[0].code for seat in steps)
+    assert "range(1)" in one and "range(10)" in many
+    assert one.endswith("sleep(7)\n") and burner.endswith("sleep(7)\n")
