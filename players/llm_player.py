@@ -1,33 +1,57 @@
 """Asks a language model for each program, and plays a scripted baseline at any step on which that fails."""
 
 import asyncio
+import math
 import os
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 
 from players import providers
-from players.client import Decided, Json, PlayerError, Policy, main_for
+from players.client import NOOP_PROGRAM, Decided, Json, PlayerError, Policy, main_for
 from players.prompting.asking import Conversation
 from players.prompting.budget import RunBudget
 from players.prompting.instructions import DEFAULT_STRATEGY, instructions
+from players.prompting.reply import extract_program
 from players.prompting.situation import Situation
 from players.providers import Model, ModelFailure
 from players.scripted import scripted_policy
 
+__all__ = ["DEFAULT_BEDROCK_MODEL", "DEFAULT_MODEL", "MAX_PROMPT_LENGTH", "NOOP", "LLMPolicy", "extract_program"]
+
+DEFAULT_MODEL = providers.PROVIDERS["anthropic"].default_model
+DEFAULT_BEDROCK_MODEL = providers.PROVIDERS["bedrock"].default_model
+NOOP = NOOP_PROGRAM
+
 MAX_PROMPT_LENGTH = 4000  # code points
-FALLBACK = "PLAYER_FALLBACK_SCRIPTED"
+FALLBACK, TIMEOUT = "PLAYER_FALLBACK_SCRIPTED", "COGAME_LLM_TIMEOUT"
 FALLBACK_SHARE = 0.1  # of a step's time, kept for the baseline to choose its program in
 
 
 class LLMPolicy(Policy):
-    def __init__(self, strategy: str | None = None, environment: Mapping[str, str] = os.environ) -> None:
-        """`strategy` is in plain words. Without one it is PLAYER_PROMPT, or else the baseline's own."""
+    def __init__(
+        self,
+        provider: str | None = None,
+        model: str | None = None,
+        timeout_seconds: float | None = None,
+        *,
+        strategy: str | None = None,
+        environment: Mapping[str, str] = os.environ,
+    ) -> None:
+        """Each argument replaces its variable. `strategy` is in plain words, and may also be the first argument."""
+        if provider and len(provider.split()) > 1:
+            provider, strategy = None, provider
+        environment = _with_choices(environment, provider, model)
         self.strategy = (strategy or environment.get("PLAYER_PROMPT", "")).strip() or DEFAULT_STRATEGY
         if (length := len(self.strategy)) > MAX_PROMPT_LENGTH:
             raise PlayerError(f"the prompt has {length:,} characters, and the limit is {MAX_PROMPT_LENGTH:,}")
-        self._fallback = scripted_policy(environment.get(FALLBACK) or "burner", FALLBACK)
         self._environment = environment
         self._model = _model(environment)  # now, since the game's clock is not running yet
+        self.provider = self._model.settings.provider if self._model else providers.NO_PROVIDER
+        self.model = self._model.settings.model if self._model else model
+        self.timeout = timeout_seconds or _timeout(environment)
+        switched_off = environment.get(providers.LEAGUE_PROVIDER, "").strip().casefold() == providers.NO_PROVIDER
+        self._fallback = scripted_policy(environment.get(FALLBACK) or ("idle" if switched_off else "burner"), FALLBACK)
         self._loop = asyncio.new_event_loop()  # the client's connections live on it between steps
         self._situation = Situation()
         self._said: set[str] = set()
@@ -53,7 +77,7 @@ class LLMPolicy(Policy):
 
     def on_done(self, result: Json) -> None:
         self._fallback.on_done(result)
-        if self._loop.is_running():  # the episode ended in mid-question
+        if self._loop.is_running():  # the episode ended while the model was being asked
             return
         if self._model:
             self._loop.run_until_complete(self._model.close())
@@ -64,7 +88,7 @@ class LLMPolicy(Policy):
         if self._model is None:
             fix = providers.missing_credentials(self._environment)
             raise ModelFailure("no_credentials", f"There are no credentials for a model. {fix}")
-        seconds = self.seconds_left() * (1 - FALLBACK_SHARE)
+        seconds = min(self.seconds_left() * (1 - FALLBACK_SHARE), self.timeout)
         conversation = Conversation(self._model, [*self._reference, self._instructions], seconds)
         try:
             reply = self._loop.run_until_complete(conversation.ask(prompt))
@@ -86,6 +110,26 @@ class LLMPolicy(Policy):
         if line not in self._said:
             self._said.add(line)
             print(line, file=sys.stderr, flush=True)
+
+
+def _with_choices(environment: Mapping[str, str], provider: str | None, model: str | None) -> dict[str, str]:
+    """The arguments stand in for the league's variables, so that its sidecar still comes first where there is one."""
+    variables = dict(environment)
+    if provider:
+        if provider.casefold() not in (*providers.PROVIDERS, "sidecar", providers.NO_PROVIDER):
+            names = ", ".join(providers.PROVIDERS)
+            raise PlayerError(f"there is no provider {provider!r}. Choose from {names}, or write strategy={provider!r}")
+        variables |= {providers.PROVIDER: "", providers.LEAGUE_PROVIDER: provider}
+    if model:
+        variables |= {providers.MODEL: "", providers.LEAGUE_MODEL: model}
+    return variables
+
+
+def _timeout(environment: Mapping[str, str]) -> float:
+    with suppress(ValueError):
+        if (seconds := float(environment.get(TIMEOUT) or math.inf)) > 0:
+            return seconds
+    raise PlayerError(f"{TIMEOUT} must be a number of seconds above 0")
 
 
 def _model(environment: Mapping[str, str]) -> Model | None:

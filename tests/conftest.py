@@ -12,7 +12,17 @@ from tests.model_server import ModelServer
 # Read now: later it is taken out of the environment, where it would move every match off the embedded engine.
 REAL_SERVERS = os.environ.get("COGAME_FACTORIO_SERVERS")
 
-MODEL_VARIABLES = ("ANTHROPIC_", "OPENAI_", "AWS_", "BEDROCK_", "USE_BEDROCK", "COWORLD_LLM_", "PLAYER_", "LAB_BUDGET_")
+MODEL_VARIABLES = (
+    "ANTHROPIC_",
+    "OPENAI_",
+    "AWS_",
+    "BEDROCK_",
+    "USE_BEDROCK",
+    "COWORLD_LLM_",
+    "COGAME_LLM_",
+    "PLAYER_",
+    "LAB_BUDGET_",
+)
 
 
 def pytest_configure(config):

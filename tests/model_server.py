@@ -29,8 +29,20 @@ class Request:
     body: dict
 
 
+@dataclass
+class Stopped:
+    """A text that ended early, with the reason in Anthropic's word and in OpenAI's."""
+
+    text: str
+    stop_reason: str
+    finish_reason: str
+
+
 class ModelServer(ThreadingHTTPServer):
-    """Each route answers from its own script of texts, statuses, (status, body) and SILENCE, and then with GOOD."""
+    """Each route answers from its own script of texts, statuses, (status, body[, headers]), Stopped and SILENCE.
+
+    After that it answers GOOD.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -80,14 +92,17 @@ class _Handler(BaseHTTPRequestHandler):
         elif isinstance(answer, tuple):
             self._send(*answer)
         else:
+            answer = answer if isinstance(answer, Stopped) else Stopped(answer, "end_turn", "stop")
             self._send(200, _completion(answer) if "chat" in path else _message(answer))
 
-    def _send(self, status, document):
+    def _send(self, status, document, headers=None):
         body = json.dumps(document).encode()
         with suppress(ConnectionError):
             self.send_response(status)
             self.send_header("Content-Type", "application/json")
             self.send_header("Content-Length", str(len(body)))
+            for name, value in (headers or {}).items():
+                self.send_header(name, value)
             self.end_headers()
             self.wfile.write(body)
 
@@ -95,22 +110,25 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-def _message(text):
+def _message(answer):
     usage = {
         "input_tokens": INPUT_TOKENS - CACHED_TOKENS - 10,
         "cache_creation_input_tokens": 10,
         "cache_read_input_tokens": CACHED_TOKENS,
         "output_tokens": OUTPUT_TOKENS,
     }
-    content = [{"type": "thinking", "thinking": "{", "signature": ""}, {"type": "text", "text": text}]
-    return {"id": "msg_1", "type": "message", "role": "assistant", "model": "m", "content": content, "usage": usage}
+    content = [{"type": "thinking", "thinking": "{", "signature": ""}, {"type": "text", "text": answer.text}]
+    message = {"id": "msg_1", "type": "message", "role": "assistant", "model": "m", "content": content, "usage": usage}
+    return message | {"stop_reason": answer.stop_reason}
 
 
-def _completion(text):
+def _completion(answer):
     usage = {
         "prompt_tokens": INPUT_TOKENS,
         "prompt_tokens_details": {"cached_tokens": CACHED_TOKENS},
         "completion_tokens": OUTPUT_TOKENS,
     }
-    choices = [{"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": text}}]
+    choices = [
+        {"index": 0, "finish_reason": answer.finish_reason, "message": {"role": "assistant", "content": answer.text}}
+    ]
     return {"id": "chat_1", "object": "chat.completion", "created": 0, "model": "m", "choices": choices, "usage": usage}

@@ -41,7 +41,8 @@ class Decision(Struct, frozen=True, kw_only=True):
     """How a policy that asks a model came by a step's program."""
 
     source: Literal["llm", "retry", "fallback"]
-    cause: Literal["timeout", "parse", "http", "budget", "no_credentials"] | None = None  # of a fallback
+    # Of a fallback.
+    cause: Literal["timeout", "parse", "truncated", "refused", "http", "budget", "no_credentials"] | None = None
     detail: str = ""  # the cause in words
     lasting: bool = False  # the cap was reached or the key rejected, so later steps fall back too
     say: str = ""  # for spectators

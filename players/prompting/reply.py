@@ -1,4 +1,4 @@
-"""Reads a model's reply: one JSON object, perhaps with prose round it."""
+"""Reads a model's reply: one JSON object, perhaps with prose around it."""
 
 import ast
 import json
@@ -8,13 +8,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from players.client import Json
+from players.client import MAX_CODE_CHARS, Json
 
-SAY_LENGTH, NOTE_LENGTH, CODE_LENGTH = 120, 240, 65_536  # in code points
-MOST_OBJECTS = 200  # tried in one reply, so that a flood of braces is read quickly
+SAY_LENGTH, NOTE_LENGTH = 120, 240  # in code points
+MOST_OBJECTS = 200  # tried in one reply, so that a reply of nothing but braces is read quickly
 
 _OBJECT_START = re.compile(r'\{\s*"')
 _FENCED = re.compile(r"\s*```\w*\n(.*)```\s*", re.DOTALL)
+_PYTHON_BLOCK = re.compile(r"```(?:py|python)?[ \t\r]*\n(.*?)```", re.DOTALL)
 _DECODER = json.JSONDecoder(strict=False)  # models often leave the line breaks in their code unescaped
 
 
@@ -30,7 +31,9 @@ class Reply:
 
 
 def read_reply(text: str) -> Reply:
-    found = _find_object(text.rpartition("</think>")[2])  # local reasoning models draft replies before that tag
+    # Local reasoning models draft replies between these tags. The second is missing if the reply was cut off.
+    answer = text.rpartition("</think>")[2]
+    found = _find_object("" if answer.lstrip().startswith("<think>") else answer)
     code = found.get("code")
     if not isinstance(code, str) or not code.strip():
         raise UnusableReply('The JSON object has no program: "code" must be one string of Python.')
@@ -38,6 +41,15 @@ def read_reply(text: str) -> Reply:
         code = fenced[1]
     _check_code(code)
     return Reply(code, _line(found.get("say"), SAY_LENGTH), _line(found.get("note"), NOTE_LENGTH))
+
+
+def extract_program(text: str) -> str | None:
+    """For a policy that asks for plain Python: the longest fenced block, or the whole text if it has no fence."""
+    if not isinstance(text, str):
+        return None
+    candidates = _PYTHON_BLOCK.findall(text) if "```" in text else [text]
+    program = max(candidates, key=len, default="").strip("\n")
+    return program if program.strip() else None
 
 
 def _find_object(text: str) -> Json:
@@ -52,8 +64,8 @@ def _find_object(text: str) -> Json:
 
 
 def _check_code(code: str) -> None:
-    if len(code) > CODE_LENGTH:
-        raise UnusableReply(f"The program has {len(code):,} characters, and the limit is {CODE_LENGTH:,}.")
+    if len(code) > MAX_CODE_CHARS:
+        raise UnusableReply(f"The program has {len(code):,} characters, and the limit is {MAX_CODE_CHARS:,}.")
     try:
         with warnings.catch_warnings(action="ignore"):
             ast.parse(code)

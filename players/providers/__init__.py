@@ -5,9 +5,13 @@ Imports here are relative, since the lab also loads this package under another n
 
 from .meter import Meter, Unmetered
 from .model import Model
-from .outcomes import ModelFailure, Usage
+from .outcomes import Completion, ModelFailure, Usage
 from .settings import (
+    LEAGUE_MODEL,
+    LEAGUE_PROVIDER,
+    MAX_OUTPUT_TOKENS,
     MODEL,
+    NO_PROVIDER,
     PROVIDER,
     PROVIDERS,
     Settings,
@@ -18,9 +22,14 @@ from .settings import (
 )
 
 __all__ = [
+    "LEAGUE_MODEL",
+    "LEAGUE_PROVIDER",
+    "MAX_OUTPUT_TOKENS",
     "MODEL",
+    "NO_PROVIDER",
     "PROVIDER",
     "PROVIDERS",
+    "Completion",
     "Meter",
     "Model",
     "ModelFailure",

@@ -3,10 +3,19 @@
 from collections.abc import Sequence
 from typing import Any
 
-from .outcomes import Usage
+from .outcomes import Completion, Ending, Usage
 from .settings import NO_KEY, Settings
 
 Json = dict[str, Any]
+
+# Anthropic's `stop_reason` and OpenAI's `finish_reason`. Any other value means that the model finished.
+_ENDINGS: dict[object, Ending] = {
+    "max_tokens": "truncated",
+    "model_context_window_exceeded": "truncated",
+    "length": "truncated",
+    "refusal": "refused",
+    "content_filter": "refused",
+}
 
 
 class Messages:
@@ -24,9 +33,9 @@ class Messages:
             )
         else:
             self.client = anthropic.AsyncAnthropic(api_key=settings.key or NO_KEY, **options)
-        self._create: Any = self.client.messages.create  # looking it up imports more
+        self._create: Any = self.client.messages.create  # the first look-up imports more modules, which is slow
 
-    async def chat(self, system: Sequence[str], messages: Sequence[Json]) -> tuple[str, Usage]:
+    async def chat(self, system: Sequence[str], messages: Sequence[Json]) -> tuple[Completion, Usage]:
         # A breakpoint after each part, so that players with different strategies share the API reference.
         cached = [{"type": "text", "text": part, "cache_control": {"type": "ephemeral"}} for part in system]
         reply = await self._create(
@@ -35,20 +44,21 @@ class Messages:
         read = _count(reply, "usage", "cache_read_input_tokens")
         fresh = _count(reply, "usage", "input_tokens") + _count(reply, "usage", "cache_creation_input_tokens")
         text = "".join(block.text for block in reply.content if block.type == "text")
-        return text, _usage(fresh + read, read, _count(reply, "usage", "output_tokens"))
+        completion = Completion(text, _ENDINGS.get(reply.stop_reason, "finished"))
+        return completion, _usage(fresh + read, read, _count(reply, "usage", "output_tokens"))
 
 
 class OpenAI:
-    """OpenAI's two APIs, there or on a compatible server. It caches a repeated beginning unasked."""
+    """OpenAI's two APIs, there or on a compatible server. They cache a repeated prefix without being told to."""
 
     def __init__(self, settings: Settings) -> None:
         import openai
 
         self._settings = settings
         self.client: Any = openai.AsyncOpenAI(api_key=settings.key or NO_KEY, **_options(settings, root="/v1"))
-        self._create: Any = self.client.chat.completions.create  # looking it up imports more
+        self._create: Any = self.client.chat.completions.create  # the first look-up imports more modules, which is slow
 
-    async def chat(self, system: Sequence[str], messages: Sequence[Json]) -> tuple[str, Usage]:
+    async def chat(self, system: Sequence[str], messages: Sequence[Json]) -> tuple[Completion, Usage]:
         reply = await self._create(
             model=self._settings.model,
             max_completion_tokens=self._settings.max_output_tokens,
@@ -56,7 +66,10 @@ class OpenAI:
         )
         cached = _count(reply, "usage", "prompt_tokens_details", "cached_tokens")
         usage = _usage(_count(reply, "usage", "prompt_tokens"), cached, _count(reply, "usage", "completion_tokens"))
-        return str(reply.choices[0].message.content or ""), usage
+        choice = reply.choices[0]
+        if choice.message.refusal:
+            return Completion(str(choice.message.refusal), "refused"), usage
+        return Completion(str(choice.message.content or ""), _ENDINGS.get(choice.finish_reason, "finished")), usage
 
     async def respond(self, request: Json) -> tuple[Json, Usage]:
         reply = await self.client.responses.create(
@@ -72,7 +85,7 @@ class OpenAI:
 
 
 def _options(settings: Settings, root: str) -> Json:
-    """`root` is what this client expects an address to end in. Time and retries are `Model`'s to decide."""
+    """`root` is what this client expects an address to end in. `Model` handles timeouts and retries."""
     base_url = settings.base_url
     if base_url and settings.provider == "league":
         base_url = base_url.rstrip("/").removesuffix("/v1") + root

@@ -1,4 +1,4 @@
-"""Who is asked for leave before each call. In the lab that is the run's budget, which all its matches share."""
+"""What approves each call before it is made. In the lab that is the run's budget, which all its matches share."""
 
 from typing import Protocol
 

@@ -1,8 +1,14 @@
-"""What comes of asking a model, other than its reply."""
+"""What comes of asking a model."""
 
-from typing import Literal, TypedDict
+from typing import Literal, NamedTuple, TypedDict
 
-Cause = Literal["timeout", "parse", "http", "budget", "no_credentials"]
+Cause = Literal["timeout", "parse", "truncated", "refused", "http", "budget", "no_credentials"]
+Ending = Literal["finished", "truncated", "refused"]
+
+
+class Completion(NamedTuple):
+    text: str
+    ending: Ending
 
 
 class Usage(TypedDict):

@@ -8,6 +8,9 @@ from urllib.parse import urlsplit
 Environment = Mapping[str, str]
 
 PROVIDER, MODEL, MAX_OUTPUT_TOKENS = "PLAYER_PROVIDER", "PLAYER_MODEL", "PLAYER_MAX_OUTPUT_TOKENS"
+# The variables of the league's own prompt policy. Ours above come first, and so does the league's sidecar.
+LEAGUE_PROVIDER, LEAGUE_MODEL = "COGAME_LLM_PROVIDER", "COGAME_LLM_MODEL"
+NO_PROVIDER = "none"
 DEFAULT_OUTPUT_TOKENS, MOST_OUTPUT_TOKENS = 4096, 128_000
 NO_KEY = "placeholder"  # for servers that check none: the clients insist on one
 
@@ -63,9 +66,10 @@ class Settings:
 
     @property
     def client(self) -> str:
-        """The package that speaks to it. The league's sidecar serves both APIs."""
-        claude = self.provider != "openai" and (self.provider != "league" or "claude" in self.model.casefold())
-        return "anthropic" if claude else "openai"
+        """The package that speaks to it. The league's sidecar serves both APIs, and caches only on Anthropic's."""
+        if self.provider == "league":
+            return "anthropic" if self.model.startswith("anthropic/") else "openai"
+        return "openai" if self.provider == "openai" else "anthropic"
 
 
 def read_settings(environment: Environment, default: str = "") -> Settings | None:
@@ -77,7 +81,7 @@ def read_settings(environment: Environment, default: str = "") -> Settings | Non
         if any(variable in variables for variable in provider.credentials):
             return Settings(
                 provider=name,
-                model=variables.get(MODEL) or variables.get(provider.model) or provider.default_model,
+                model=_model(variables, name),
                 max_output_tokens=output_tokens,
                 key=_key(variables, provider.key),
                 base_url=_address(variables, provider.address),
@@ -88,10 +92,10 @@ def read_settings(environment: Environment, default: str = "") -> Settings | Non
 
 def missing_credentials(environment: Environment, default: str = "") -> str:
     """What to set, for a player whose settings came back as None."""
-    names = _candidates(_given(environment), default)
-    wanted = [
-        variable for name in names if name != "league" or len(names) == 1 for variable in PROVIDERS[name].credentials
-    ]
+    if not (names := _candidates(_given(environment), default)):
+        return f"The provider is set to {NO_PROVIDER!r}: name another in {LEAGUE_PROVIDER}, or unset it."
+    names = [name for name in names if name != "league"] or ["league"]  # the league sets its own variable
+    wanted = [variable for name in names for variable in PROVIDERS[name].credentials]
     return f"Set {' or '.join(wanted)}."
 
 
@@ -109,14 +113,33 @@ def _given(environment: Environment) -> dict[str, str]:
 
 
 def _candidates(variables: Environment, default: str) -> list[str]:
-    if named := variables.get(PROVIDER, default).casefold():
-        if named not in PROVIDERS:
-            raise SettingsError(f"{PROVIDER} is {named!r}. Choose from: {', '.join(PROVIDERS)}.")
-        return [named]
+    if PROVIDER in variables:
+        return [_known_provider(variables, PROVIDER)]
+    if LEAGUE_PROVIDER in variables:
+        if variables[LEAGUE_PROVIDER].casefold() == NO_PROVIDER:
+            return []
+        return ["league", _known_provider(variables, LEAGUE_PROVIDER)]
+    if default:
+        return [default]
     # AWS credentials are often there for other work, so Bedrock is used only when asked for.
     if variables.get("USE_BEDROCK", "").casefold() in ("true", "1", "yes"):
         return ["league", "bedrock"]
     return [name for name in PROVIDERS if name != "bedrock"]
+
+
+def _known_provider(variables: Environment, variable: str) -> str:
+    name = variables[variable].casefold()
+    name = "league" if name == "sidecar" else name  # as the league's own policy calls it
+    if name not in PROVIDERS:
+        raise SettingsError(f"{variable} is {name!r}. Choose from: {', '.join(PROVIDERS)}.")
+    return name
+
+
+def _model(variables: Environment, provider: str) -> str:
+    own, general = variables.get(PROVIDERS[provider].model), variables.get(LEAGUE_MODEL, "")
+    # The sidecar takes only names like anthropic/claude-haiku-4.5, so one meant for another provider is passed over.
+    named = (own or ("/" in general and general)) if provider == "league" else (general or own)
+    return variables.get(MODEL) or named or PROVIDERS[provider].default_model
 
 
 def _output_tokens(variables: Environment) -> int:

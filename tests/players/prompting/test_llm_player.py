@@ -10,9 +10,9 @@ from lab.policy.llm_credentials import LedgerMeter, providers
 from players.__main__ import chosen_policy
 from players.burner_player import BurnerPolicy
 from players.client import PlayerError
-from players.llm_player import LLMPolicy
-from players.providers import model
-from tests.model_server import CACHED_TOKENS, GOOD, INPUT_TOKENS, KEY, OUTPUT_TOKENS, ROUTES
+from players.llm_player import LLMPolicy, extract_program
+from players.providers import errors
+from tests.model_server import CACHED_TOKENS, GOOD, INPUT_TOKENS, KEY, OUTPUT_TOKENS, ROUTES, Stopped
 from tournament.budget import Ledger
 from tournament.records import Limits
 
@@ -22,17 +22,18 @@ WELCOME = {
     "api_docs": "THE API REFERENCE",
 }
 OBSERVATION = {"inventory": {"stone-furnace": 10}}
+CUT_OFF, REFUSED = Stopped(GOOD[:20], "max_tokens", "length"), Stopped("", "refusal", "content_filter")
 every_route = pytest.mark.parametrize("route", ROUTES)
 
 
 @pytest.fixture
 def seat(monkeypatch):
     """Seats a policy with these variables, and gives a function that plays its next step."""
-    monkeypatch.setattr(model, "FIRST_PAUSE", 0.001)
+    monkeypatch.setattr(errors, "FIRST_PAUSE", 0.001)
     policies = []
 
-    def seat(variables):
-        policies.append(policy := LLMPolicy("Mine much iron.", variables))
+    def seat(variables, **arguments):
+        policies.append(policy := LLMPolicy(strategy="Mine much iron.", environment=variables, **arguments))
         policy.on_welcome(WELCOME)
         steps = iter(range(9))
 
@@ -61,6 +62,12 @@ def burners_program():
         ([f"Here is {{my}} plan:\n```json\n{GOOD}\n```\nGood luck!"], "llm", None),
         (["I would rather not.", GOOD], "retry", None),
         (["I would rather not.", '{"say": "no"}'], "fallback", "parse"),
+        ([CUT_OFF, GOOD], "retry", None),
+        ([CUT_OFF, Stopped(f"<think>Perhaps {GOOD}, or", "max_tokens", "length")], "fallback", "truncated"),
+        ([Stopped(f"{GOOD} And that is bec", "max_tokens", "length")], "llm", None),
+        ([REFUSED], "fallback", "refused"),
+        ([(503, {}, {"x-should-retry": "false"})], "fallback", "http"),
+        ([(429, {}, {"Retry-After": "600", "Retry-After-Ms": "1"}), GOOD], "llm", None),
         ([429] * 6 + [GOOD], "llm", None),
         ([500, 529, GOOD], "llm", None),
         ([500] * 4, "fallback", "http"),
@@ -76,7 +83,7 @@ def test_each_answer_has_its_source_and_cause(model_server, seat, route, script,
     assert (decision["source"], decision.get("cause")) == (source, cause)
     assert program == (burners_program() if cause else "print('from the model')")
     assert len(model_server.requests[route]) == decision["usage"]["calls"] == len(script)
-    replies = sum(isinstance(answer, str) for answer in script)
+    replies = sum(isinstance(answer, str | Stopped) for answer in script)
     counted = [decision["usage"][f"{kind}_tokens"] for kind in ("input", "cached", "output")]
     assert counted == [replies * count for count in (INPUT_TOKENS, CACHED_TOKENS, OUTPUT_TOKENS)]
     assert KEY not in json.dumps(decision)
@@ -92,8 +99,8 @@ def test_a_silent_model_times_out_and_is_asked_again_at_the_next_step(model_serv
 
 def test_a_rate_limit_that_outlasts_the_step_is_not_waited_for(model_server, seat, monkeypatch):
     play = seat(model_server.variables("openai"))
-    monkeypatch.setattr(model, "FIRST_PAUSE", 600)
-    monkeypatch.setattr(model, "LONGEST_PAUSE", 600)
+    monkeypatch.setattr(errors, "FIRST_PAUSE", 600)
+    monkeypatch.setattr(errors, "LONGEST_PAUSE", 600)
     model_server.scripts["openai"] += [429]
     assert "HTTP 429" in play().decision["detail"]
 
@@ -104,6 +111,83 @@ def test_a_rejected_key_stops_further_calls_and_is_said_once(model_server, seat,
     play = seat(model_server.variables(route))
     assert [play().decision["lasting"] for _ in range(3)] == [True] * 3
     assert len(model_server.requests[route]) == capsys.readouterr().err.count("rejected the credentials") == 1
+
+
+def test_a_reply_that_was_cut_off_is_asked_for_again_shorter(model_server, seat):
+    model_server.scripts["anthropic"] += [CUT_OFF, CUT_OFF]
+    decision = seat(model_server.variables("anthropic"))().decision
+    assert "cut off at its limit of 4,096 tokens" in decision["exchanges"][1]["prompt"]
+    assert "Raise PLAYER_MAX_OUTPUT_TOKENS" in decision["detail"]
+
+
+@pytest.mark.parametrize("route", ["league", "league-chat"])
+@pytest.mark.parametrize(
+    ("status", "category", "detail", "lasting"),
+    [
+        (429, "spend_limit", "reached its spend limit", True),
+        (429, "", "reached its spend limit", True),
+        (403, "model_denied", "does not allow the model", True),
+        (403, "", "does not allow the model", True),
+        (404, "routing_parameters", "the sidecar's words", True),
+        (403, "provider_access", "the sidecar's words", False),
+    ],
+)
+def test_the_errors_of_the_leagues_sidecar(model_server, seat, route, status, category, detail, lasting):
+    headers = {"x-should-retry": "false"} | ({"X-Softmax-Llm-Error-Category": category} if category else {})
+    model_server.scripts[route] += [(status, {"error": {"message": "the sidecar's words"}}, headers)]
+    play = seat(model_server.variables(route))
+    first, second = play().decision, play().decision
+    assert detail in first["detail"] and first["lasting"] == lasting
+    assert (second["source"], len(model_server.requests[route])) == (("fallback", 1) if lasting else ("llm", 2))
+
+
+async def test_the_spend_limit_of_one_episode_does_not_bar_the_next(model_server, tmp_path):
+    model_server.scripts["league"] += [(429, {}, {"x-should-retry": "false"})]
+    meter = LedgerMeter(Ledger(tmp_path / "spending.json", Limits()).enter, "a")
+    first, second = (providers.Model(providers.read_settings(model_server.variables("league")), meter) for _ in "12")
+    question = ["Rules."], [{"role": "user", "content": "Go."}], 60
+    with pytest.raises(providers.ModelFailure):
+        await first.chat(*question)
+    assert await second.chat(*question) == GOOD
+    await first.close()
+    await second.close()
+
+
+def test_the_leagues_arguments_choose_the_model_unless_there_is_a_sidecar(model_server, seat):
+    direct = model_server.variables("anthropic") | model_server.variables("openai") | {"PLAYER_MODEL": "other"}
+    assert seat(direct, provider="OpenAI", model="m")().decision["model"] == "openai:m"
+    hosted = model_server.variables("league")
+    assert seat(hosted, provider="bedrock", model="m")().decision["model"] == "league:anthropic/claude-any"
+    assert seat(direct, provider="none")() == "pass"
+    with pytest.raises(PlayerError, match="or write strategy='Mine'"):
+        LLMPolicy("Mine")
+
+
+def test_a_sentence_as_the_first_argument_is_the_strategy():
+    policy = LLMPolicy("Mine coal first.")
+    policy.on_done({})
+    assert (policy.strategy, policy.provider) == ("Mine coal first.", "none")
+
+
+def test_a_timeout_shorter_than_the_step(model_server, seat):
+    variables = model_server.variables("openai")
+    model_server.before_answering = lambda request: model_server.closing.wait()
+    assert "within 0" in seat(variables, timeout_seconds=0.05)().decision["detail"]
+    assert "within 0" in seat(variables | {"COGAME_LLM_TIMEOUT": "0.04"})().decision["detail"]
+
+
+@pytest.mark.parametrize(
+    ("text", "program"),
+    [
+        ("First\n```py\na\n```\nthen\n```python\r\n  longer()\n```", "  longer()"),
+        ("\nsleep(1)\n", "sleep(1)"),
+        ("```python\ncut_of", None),
+        ("```\n \n```", None),
+        (None, None),
+    ],
+)
+def test_a_program_is_extracted_from_prose(text, program):
+    assert extract_program(text) == program
 
 
 def test_an_empty_account_is_not_waited_for(model_server, seat):
@@ -178,6 +262,11 @@ async def test_no_request_is_made_past_the_cap(model_server, route, tmp_path):
         ),
         ({"ANTHROPIC_API_KEY": "k", "PLAYER_PROVIDER": "openai"}, None),
         ({"ANTHROPIC_API_KEY": "k", "USE_BEDROCK": "true"}, None),
+        ({"ANTHROPIC_API_KEY": "k", "COGAME_LLM_PROVIDER": "none"}, None),
+        ({"AWS_PROFILE": "p", "COGAME_LLM_PROVIDER": "bedrock", "COGAME_LLM_MODEL": "m"}, "bedrock:m"),
+        ({"ANTHROPIC_API_KEY": "k", "ANTHROPIC_MODEL": "other", "COGAME_LLM_MODEL": "m"}, "anthropic:m"),
+        ({"COWORLD_LLM_ENDPOINT": "http://localhost", "COGAME_LLM_MODEL": "a/b"}, "league:a/b"),
+        ({"COWORLD_LLM_ENDPOINT": "http://localhost", "COGAME_LLM_MODEL": "b"}, "league:anthropic/claude-haiku-4.5"),
         ({"USE_BEDROCK": "true", "COWORLD_LLM_ENDPOINT": "http://localhost", "COWORLD_LLM_MODEL": "m"}, "league:m"),
     ],
 )
@@ -198,6 +287,8 @@ def test_the_variables_choose_the_model(variables, label):
         ({"PLAYER_SCRIPTED": "miner"}, "Choose from: idle"),
         ({"PLAYER_PROMPT": "Go.", "PLAYER_FALLBACK_SCRIPTED": "llm"}, "PLAYER_FALLBACK_SCRIPTED is 'llm'"),
         ({"PLAYER_PROMPT": "Go.", "OPENAI_BASE_URL": "localhost:8000"}, "starts with http"),
+        ({"PLAYER_PROMPT": "Go.", "COGAME_LLM_PROVIDER": "gemini"}, "COGAME_LLM_PROVIDER is 'gemini'"),
+        ({"PLAYER_PROMPT": "Go.", "COGAME_LLM_TIMEOUT": "soon"}, "must be a number of seconds"),
     ],
 )
 def test_one_entry_point_is_switched_by_a_variable(monkeypatch, variables, outcome):
