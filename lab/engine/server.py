@@ -1,9 +1,13 @@
 """The engine as its users see it: console commands, and a clock that only they move."""
 
+from collections.abc import Callable
+
 from lab.engine.lua_api.game import Api
 from lab.engine.sim.lab_map import RECORDED_AREA, lab_world
 
 _LUA_COMMANDS = {"/c", "/command", "/sc", "/silent-command"}
+# Measured on one core of an x86-64 virtual machine. They decide when a step times out, so they are part of the rules.
+_INSTRUCTION_SECONDS, _SEARCH_SECONDS, _THING_SEARCHED_SECONDS, _PATH_TILE_SECONDS = 5e-8, 1e-5, 3e-7, 3e-5
 UNKNOWN_GROUND = (
     "The character or a building is beyond the recorded map, which runs from ({}, {}) to ({}, {}). "
     "The embedded engine invents the ground there, flat and empty."
@@ -31,6 +35,21 @@ class Engine:
     @property
     def paused(self) -> bool:
         return self._api.game.tick_paused
+
+    @property
+    def work_seconds(self) -> float:
+        """What all commands so far would cost a typical core. It is counted, so it is the same on every machine."""
+        surface = self._api.surface
+        return (
+            float(self._api.bridge.instructions()) * _INSTRUCTION_SECONDS
+            + surface.searches * _SEARCH_SECONDS
+            + surface.things_searched * _THING_SEARCHED_SECONDS
+            + self.world.surface.path_tiles_searched * _PATH_TILE_SECONDS
+        )
+
+    def stop_command_when(self, condition: Callable[[], bool] | None) -> None:
+        """A running script asks `condition` every few milliseconds, and fails once it holds."""
+        self._api.bridge.must_stop = condition
 
     def command(self, text: str) -> str | None:
         """Answers as RCON would, with None for no output. A failure is text too. It takes no game time."""

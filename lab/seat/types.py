@@ -1,15 +1,18 @@
 """What goes into a seat and what comes out of it. Every field is plain JSON data."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
 from lab.seat.tasks import OPEN_PLAY
 
 ClockMode = Literal["league", "paused"]
+# Which count ended a program: the simulated clock, the embedded engine's work, or real seconds.
+TimeoutCause = Literal["simulated_time", "work", "real_time"]
 
 OUTPUT_LIMIT = 65_536  # characters of a program's output that reach the policy
-MOST_HABITS = 10  # warnings about FLE's habits that one step gets from its evaluator, and from its tools
-HABIT_LIMIT = 300  # characters of each
+MOST_WARNINGS = 10  # about FLE's evaluator, in one step
+WARNING_LIMIT = 300  # characters of each
 OUT_OF_MEMORY_EXIT_CODE = 251  # of a program process whose variables leave it no room to go on
 
 
@@ -81,6 +84,10 @@ class StepOutcome:
     warnings: list[str]  # for the author, never for the wire
     unreliable: bool  # the step used something that the engine refuses or lacks
     score_before_overdraft: float | None = None  # see `FinalOutcome`
+    unearned: dict[str, int] = field(default_factory=dict)  # over all steps so far
+    timeout_cause: TimeoutCause | None = None
+    # Real time, or the end of the program's process, decided this outcome. The same step may give another.
+    decided_by_machine: bool = False
 
 
 @dataclass(frozen=True)
@@ -92,5 +99,12 @@ class FinalOutcome:
     league_seconds: float
     warnings: list[str]
     unreliable: bool
-    # Set once an action has paid out far more than its step had time for. Standings count this, not `score`.
+    # Set if actions paid out for more time than the steps had. Standings then count this, and not `score`.
     score_before_overdraft: float | None = None
+    unearned: dict[str, int] = field(default_factory=dict)  # items that FLE's tools made from nothing
+
+
+def describe_items(counts: Mapping[str, int]) -> str:
+    """Such as "1,200 iron-plate, 3 pipe", the most numerous first."""
+    ordered = sorted(counts.items(), key=lambda entry: (-entry[1], entry[0]))
+    return ", ".join(f"{count:,} {item}" for item, count in ordered)

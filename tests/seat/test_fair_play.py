@@ -69,7 +69,7 @@ async def test_raw_actions_run_into_the_timeout(open_seat):
     honest, hasty = await open_seat(), await open_seat()
     expected = await honest.run(TO_COAL + "while True:\n    harvest_resource(coal, 50)")
     outcome = await hasty.run(TO_COAL + "while True:\n    " + RAW_HARVEST.format(50))
-    assert (outcome.error, outcome.score, outcome.score_before_overdraft) == (True, expected.score, None)
+    assert (outcome.error, outcome.score) == (True, expected.score)
 
 
 async def test_a_count_too_large_to_rise_buys_no_free_actions(seat):
@@ -86,20 +86,3 @@ async def test_what_fle_never_waits_for_stays_free(seat):
         outcome = await seat.run(code)
         assert outcome.league_seconds - before.league_seconds < 1
         assert outcome.score_before_overdraft is None
-
-
-async def test_one_huge_harvest_keeps_its_score_and_marks_the_episode(seat):
-    modest = await seat.run(TO_COAL + "harvest_resource(coal, 10)")
-    huge = await seat.run("harvest_resource(coal, 1000)")
-    assert modest.score_before_overdraft is None
-    assert (huge.error, huge.score_before_overdraft) == (True, modest.score)
-    assert huge.score > 50 * modest.score > 0
-    assert "standings count the score from before" in huge.warnings[-1]
-    await seat.run("harvest_resource(coal, 1000)")
-    final = await seat.finish()
-    assert (final.score > huge.score, final.score_before_overdraft) == (True, modest.score)
-
-
-async def test_a_long_sleep_is_no_overdraft(seat):
-    outcome = await seat.run("sleep(100_000)")
-    assert (outcome.error, outcome.score_before_overdraft) == (True, None)

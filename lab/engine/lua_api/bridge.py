@@ -48,6 +48,7 @@ def _no_attributes(owner: object, name: object, is_setting: bool) -> str:
 class Bridge:
     def __init__(self, forgetful: bool) -> None:
         self.faults: dict[str, None] = {}
+        self.must_stop: Callable[[], bool] | None = None  # asked now and then while a script runs
         # Latin-1 passes any bytes through, such as half a character where Lua cuts a chunk's name.
         self._lua = lua = LuaRuntime(
             encoding="latin-1",
@@ -62,7 +63,9 @@ class Bridge:
         pairs, self._fix_order, self._prefer_order, self._keys = self.load("order", self._table(ITEM_ORDER))
         objects = self.load("objects", _lacks, forgetful)
         self._define, self.moved, self.expire, self.view_of, self._changing, self._asked_once = objects
-        self.globals, run, attempt = self.load("sandbox", pairs, self._explain, _endless)
+        self.globals, run, attempt, self.instructions = self.load(
+            "sandbox", pairs, self._explain, _endless, lambda: bool(self.must_stop and self.must_stop())
+        )
         self._run, self._attempt = self._changing(run), self._changing(attempt)
         self._constructors: dict[type, Callable[[LuaObject], Table]] = {}
 

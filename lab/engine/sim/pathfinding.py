@@ -33,6 +33,8 @@ def find_path(surface: Surface, request: PathRequest) -> list[Position] | None:
     start, goal = tile_at(request.start), tile_at(request.goal)
     ends = {goal}
     if walkability[goal] == BLOCKED:
+        if 4 * request.radius**2 > _LONGEST_SEARCH:
+            raise Unsimulated(f"a path whose goal is over {_LONGEST_SEARCH} tiles in size")
         near = Box.around(request.goal, request.radius).tiles()
         ends.update(tile for tile in near if dist(centre_of(tile), request.goal) <= request.radius)
     cut_off: Iterator[bool] | None = None
@@ -47,6 +49,7 @@ def find_path(surface: Surface, request: PathRequest) -> list[Position] | None:
         if tile in searched:
             continue
         searched.add(tile)
+        surface.path_tiles_searched += 1
         if len(searched) > _LONGEST_SEARCH:
             raise Unsimulated(f"a path that takes a search of over {_LONGEST_SEARCH} tiles")
         if len(searched) > _TILES_BEFORE_FLOOD and not len(searched) % _TILES_PER_FLOOD:

@@ -48,6 +48,7 @@ class Surface:
         self._by_kind: defaultdict[str, dict[Entity, None]] = defaultdict(dict)
         self._cells: dict[Tile, list[Entity]] = {}
         self._ages = count()
+        self.path_tiles_searched = 0  # ever, as a measure of work
         self.on_change: Callable[[float, float, float, float], None] = lambda *box: None
 
     def add(self, entity: Entity) -> None:

@@ -27,11 +27,6 @@ def league_warnings(run: Run) -> list[str]:
             "The program did not raise, but the league's server would report error: true, "
             f"because the output holds {_ERROR_MARKER!r}."
         )
-    if run.overdrawn_by:
-        warnings.append(
-            f"{run.overdrawn_by} paid out at once for far more time than the step had. The score keeps that, "
-            "as in the league, but the lab's standings count the score from before this step."
-        )
     if run.replaced_score:
         warnings.append("The program assigned to `score`. In the league that zeroes the seat's score.")
     return warnings

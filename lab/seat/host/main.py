@@ -2,6 +2,7 @@
 
 import socket
 import traceback
+from dataclasses import replace
 
 from fle.eval.tasks import TaskFactory
 
@@ -9,17 +10,27 @@ from lab.engine import Engine
 from lab.process.channel import Channel, Message
 from lab.seat.clock import SimulatedClock
 from lab.seat.host.league import league_warnings
+from lab.seat.host.program_world import ProgramWorld
 from lab.seat.host.remote import WallClock, WorldLost
 from lab.seat.host.runner import Run, Runner
 from lab.seat.host.server_reset import set_up
 from lab.seat.host.throughput import ThroughputMeter
+from lab.seat.host.unearned_items import UnearnedItems
 from lab.seat.host.view import View, read_view
 from lab.seat.patches import LabInstance
 from lab.seat.tasks import THROUGHPUT_TASK_KEYS
 from lab.seat.types import FinalOutcome, SeatLost, SeatSpec, Server, StepOutcome
 from lab.seat.world import Clock, InstantLink, TimedLink, World
 
-_WAY_OUT = "Try --world docker."
+_ADVICE = "Try --world docker."
+_HOLDOUT_FAILED = (
+    "The holdout measured nothing, because a program slept for a time that is no whole number of ticks, such as "
+    "sleep(0.33). After that FLE cannot let the factory run, in the league either. Sleep whole seconds."
+)
+_HOLDOUT_DIFFERS = (
+    "A program replaced `sleep`, as `from time import sleep` does. The lab's holdout uses FLE's own, but the league's "
+    "calls the program's, and so measures over another length of time."
+)
 
 
 class Host:
@@ -32,9 +43,11 @@ class Host:
         instance.use(InstantLink(world))
         instance.set_speed(spec.game_speed)
         self._view = self._look(with_entities=True)
-        self._runner = Runner(requests, spec, world, clock, instance.initial_score)
         self._latest_score = 0.0
-        self._score_before_overdraft: float | None = None
+        self._sleep_is_replaced = False
+        self._unearned = UnearnedItems(world)
+        self._program_world = ProgramWorld(spec, world, clock, self._score_now)
+        self._runner = Runner(requests, spec, self._program_world, clock, instance.initial_score)
 
     def task(self) -> Message:
         return {
@@ -50,14 +63,14 @@ class Host:
         self._view = self._look(with_entities)
         if run.process_lost:
             self._runner.replace_process()
-        if run.overdrawn_by and self._score_before_overdraft is None:
-            self._score_before_overdraft = self._latest_score
-        return self.outcome(code, run)
+        self._sleep_is_replaced = run.replaced_sleep
+        return self._end_step(self.outcome(code, run), self._unearned.recount())
 
     def skip(self, seconds: int, with_entities: bool) -> StepOutcome:
         self._wait_for_policy(seconds)
+        self._program_world.begin_step()
         self._view = self._look(with_entities)
-        return self.outcome()
+        return self._end_step(self.outcome(), [])
 
     def outcome(self, code: str = "", run: Run | None = None) -> StepOutcome:
         view = self._view
@@ -81,30 +94,54 @@ class Host:
             ),
             snapshot=view.snapshot(),
             league_seconds=self._clock.now,
-            warnings=[*faults, *league_warnings(run), *run.habits] if run else faults,
+            warnings=[*faults, *league_warnings(run), *run.warnings] if run else faults,
             unreliable=bool(faults),
-            score_before_overdraft=self._score_before_overdraft,
+            timeout_cause=run.timeout_cause if run else None,
+            decided_by_machine=run is not None and (run.timeout_cause == "real_time" or run.process_lost),
         )
 
     def finish(self) -> FinalOutcome:
-        """The production score and tick are those of the last step: the holdout adds to neither."""
-        throughput = None
+        """The production score and tick are read after the holdout, as the league does."""
+        throughput, doubts = None, []
+        self._clock.resume()  # A server must not be left paused.
         if self._meter:
-            self._clock.resume()
             self._instance.use(TimedLink(self._world, self._clock))
             throughput = self._meter.holdout(self._instance)
             self._instance.use(InstantLink(self._world))
-        faults = self._take_faults()
+            self._view = read_view(self._instance, with_entities=False)
+            if self._sleep_is_replaced:
+                doubts.append(_HOLDOUT_DIFFERS)
+            if not self._program_world.action_time.count_is_whole:
+                doubts.append(_HOLDOUT_FAILED)
+        doubts += self._take_faults()
+        score = self._view.production_score if throughput is None else throughput
         return FinalOutcome(
-            score=self._view.production_score if throughput is None else throughput,
+            score=score,
             production_score=self._view.production_score,
             throughput=throughput,
             tick=self._view.action_tick,
             league_seconds=self._clock.now,
-            warnings=faults,
-            unreliable=bool(faults),
-            score_before_overdraft=self._score_before_overdraft,
+            warnings=doubts,
+            unreliable=bool(doubts),
+            score_before_overdraft=self._program_world.overrun.paid_score(score),
+            unearned=self._unearned.counts,
         )
+
+    def _end_step(self, outcome: StepOutcome, warnings: list[str]) -> StepOutcome:
+        """Add what the standings need to know of the episode so far."""
+        self._program_world.end_step(outcome.score)
+        paid_score = self._program_world.overrun.paid_score(outcome.score)
+        if paid_score is not None:
+            warnings.append(
+                "Actions have paid out for more time than the steps had. The score keeps that, as in the league, "
+                f"but the standings count {paid_score:,.0f} until later steps leave that much time unused."
+            )
+        warnings += outcome.warnings
+        return replace(outcome, warnings=warnings, score_before_overdraft=paid_score, unearned=self._unearned.counts)
+
+    def _score_now(self) -> float:
+        """In the middle of a step. A rate is measured only between steps."""
+        return self._latest_score if self._meter else float(self._instance.namespace.score()[0])
 
     def _wait_for_policy(self, seconds: int) -> None:
         self._clock.resume()
@@ -117,7 +154,7 @@ class Host:
         return read_view(self._instance, with_entities)
 
     def _take_faults(self) -> list[str]:
-        return [f"{fault.removesuffix('.')}. {_WAY_OUT}" for fault in self._world.take_faults()]
+        return [f"{fault.removesuffix('.')}. {_ADVICE}" for fault in self._world.take_faults()]
 
 
 def serve(channel: Channel, requests: socket.socket, instance: LabInstance, engine: Engine) -> None:

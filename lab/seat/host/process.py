@@ -1,13 +1,14 @@
 """The host's end of a program process, which may die, fall silent or send anything at any moment."""
 
+import signal
 import socket
-import time
 
 from lab.process.channel import Channel, Message
 from lab.seat.child import Role, end_child, start_child
 from lab.seat.types import SeatLost
 
 _START_SECONDS = 120  # A spawned process boots FLE first, perhaps on a busy machine.
+_TICK_SECONDS = 0.25
 
 
 class ProcessFailed(Exception):
@@ -18,7 +19,11 @@ class ProgramProcess:
     """One program process, and with it one namespace."""
 
     def __init__(self, requests: socket.socket, setup: Message):
-        self.patience = float(_START_SECONDS)  # real seconds that the host will still wait for it, in all
+        self.seconds_left = float(_START_SECONDS)  # real seconds that the host will still wait for it, in all
+        self._waiting = False
+        # Counted in timer signals and not on a clock: however long the machine sleeps, only one is delivered.
+        signal.signal(signal.SIGALRM, self._count_waiting)
+        signal.setitimer(signal.ITIMER_REAL, _TICK_SECONDS, _TICK_SECONDS)
         connection, self._leash = start_child(requests, Role.PROGRAM)
         self._channel = Channel(connection)
         try:
@@ -30,21 +35,26 @@ class ProgramProcess:
 
     def exchange(self, message: Message | None, body: str = "") -> tuple[Message, str]:
         """Send the message, if any, and wait for the next one."""
-        started = time.monotonic()
         try:
-            if self.patience <= 0:
-                raise TimeoutError
-            self._channel.socket.settimeout(self.patience)
-            if message is not None:
-                self._channel.send(message, body)
-            return self._channel.receive()
+            try:
+                self._waiting = True
+                if message is not None:
+                    self._channel.send(message, body)
+                return self._channel.receive()
+            finally:
+                self._waiting = False
         except (EOFError, OSError, ValueError, RecursionError) as error:
             raise ProcessFailed from error
-        finally:
-            self.patience -= time.monotonic() - started
 
     def end(self) -> int | None:
         """Kill the process unless it has died. Returns its exit code, if that is known."""
         exit_code = end_child(self._leash)
         self._channel.close()
         return exit_code
+
+    def _count_waiting(self, *_: object) -> None:
+        if self._waiting:
+            self.seconds_left -= _TICK_SECONDS
+            if self.seconds_left <= 0:
+                self._waiting = False
+                raise TimeoutError

@@ -5,9 +5,10 @@ import time
 from factorio_rcon import InvalidPassword, RCONBaseError, RCONClient
 
 from lab.seat.types import Server
+from players.clock import running_time
 
-_PULSE = "/sc rcon.print(1)"
-_PULSE_SECONDS = 0.5
+_PING = "/sc rcon.print(1)"
+_PING_SECONDS = 0.5
 
 
 class WorldLost(BaseException):
@@ -60,19 +61,19 @@ class WallClock:
 
     def __init__(self, world: RconWorld):
         self._world = world
-        self._origin = time.monotonic()
+        self._origin = running_time()
         self._paused_at: float | None = None
 
     @property
     def now(self) -> float:
-        return (self._paused_at or time.monotonic()) - self._origin
+        return (self._paused_at or running_time()) - self._origin
 
     def sleep(self, seconds: float) -> None:
-        end = time.monotonic() + seconds
-        while end - time.monotonic() > 2 * _PULSE_SECONDS:
-            time.sleep(_PULSE_SECONDS)
-            self._world.command(_PULSE)  # A long wait must not hide the server's death.
-        time.sleep(max(end - time.monotonic(), 0))
+        end = running_time() + seconds
+        while end - running_time() > 2 * _PING_SECONDS:
+            time.sleep(_PING_SECONDS)
+            self._world.command(_PING)  # A long wait must not hide the server's death.
+        time.sleep(max(end - running_time(), 0))
 
     def charge_command(self) -> None:
         pass
@@ -82,10 +83,10 @@ class WallClock:
 
     def pause(self) -> None:
         self._world.command("/sc game.tick_paused = true")
-        self._paused_at = time.monotonic()
+        self._paused_at = running_time()
 
     def resume(self) -> None:
         if self._paused_at is not None:
             self._world.command("/sc game.tick_paused = false")
-            self._origin += time.monotonic() - self._paused_at
+            self._origin += running_time() - self._paused_at
             self._paused_at = None

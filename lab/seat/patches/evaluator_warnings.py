@@ -8,7 +8,7 @@ import sys
 from types import MethodType
 from typing import Any, TextIO
 
-from lab.seat.types import MOST_HABITS
+from lab.seat.types import MOST_WARNINGS
 
 # Of a longer output FLE drops this many lines, from the start.
 LINES_DROPPED = 64
@@ -102,7 +102,7 @@ class EvaluatorWarnings:
         self._forgotten |= dropped
 
     def _warn(self, subject: object, warning: str) -> None:
-        if len(self._warnings) < MOST_HABITS:
+        if len(self._warnings) < MOST_WARNINGS:
             self._warnings.setdefault(subject, warning)
 
 

@@ -43,14 +43,14 @@ class Evaluation:
     output: str
     failure: BaseException | None  # what ended the program
     replaced_score: bool
-    habits: list[str]  # warnings about what FLE did in silence
+    warnings: list[str]  # about what FLE did in silence
 
 
 class LabNamespace(FactorioNamespace):  # type: ignore[misc]
     """Behaves as FLE's own namespace, except under `_evaluate`."""
 
     _on_line: Callable[[str], None] | None = None
-    _habits: EvaluatorWarnings
+    _warnings: EvaluatorWarnings
 
     def _evaluate(self, code: str, on_line: Callable[[str], None]) -> Evaluation:
         """Run a program, whatever it raises. `on_line` hears its first lines as they are printed."""
@@ -61,12 +61,12 @@ class LabNamespace(FactorioNamespace):  # type: ignore[misc]
         self._program_names: dict[str, Any] = {}
         self.logging_results: dict[int, list[tuple[int, str]]] = {}
         score_before = self.score
-        self._habits = vars(self).get("_habits") or EvaluatorWarnings(self)
-        self._habits.begin()
+        self._warnings = vars(self).get("_warnings") or EvaluatorWarnings(self)
+        self._warnings.begin()
         program = ast.Module([], [])
         try:
             program = ast.parse(code, "program")
-            with redirect_stdout(WatchedOutput(sys.stdout, self._habits)):
+            with redirect_stdout(WatchedOutput(sys.stdout, self._warnings)):
                 output = self.eval_with_timeout(code)[2] if program.body else ""
         except Exception as error:
             self._failure = self._failure or error
@@ -74,12 +74,12 @@ class LabNamespace(FactorioNamespace):  # type: ignore[misc]
         finally:
             self._on_line = None
             self.__dict__.update(self._program_names)
-        habits = self._habits.end(program, self._lines_logged)
-        return Evaluation(output, self._failure, self.score is not score_before, habits)
+        warnings = self._warnings.end(program, self._lines_logged)
+        return Evaluation(output, self._failure, self.score is not score_before, warnings)
 
     def execute_node(self, node: ast.stmt, eval_dict: dict[str, Any], parent_node: Any = None) -> Any:
         if self._on_line is not None:
-            self._habits.before(node, eval_dict)
+            self._warnings.before(node, eval_dict)
         if parent_node is not None or self._on_line is None:
             return super().execute_node(node, eval_dict, parent_node)
         self.__dict__.update(self._program_names)
@@ -87,7 +87,7 @@ class LabNamespace(FactorioNamespace):  # type: ignore[misc]
             _let_stops_through(node)
             try:
                 result = super().execute_node(node, eval_dict)
-                self._habits.after_top_level(node)
+                self._warnings.after_top_level(node)
                 return result
             finally:
                 self._reclaim_evaluator()

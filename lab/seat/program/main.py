@@ -14,9 +14,9 @@ from lab.seat.patches import LabInstance
 from lab.seat.program.link import HostLink
 from lab.seat.program.simulated_time import simulated_time_module
 from lab.seat.program.watchdog import Watchdog
-from lab.seat.types import HABIT_LIMIT, OUT_OF_MEMORY_EXIT_CODE, OUTPUT_LIMIT
+from lab.seat.types import OUT_OF_MEMORY_EXIT_CODE, OUTPUT_LIMIT, WARNING_LIMIT
 
-_ROOM_TO_GO_ON = 32 << 20  # bytes
+_LEAST_FREE_MEMORY = 32 << 20  # bytes
 
 
 def serve(channel: Channel, instance: LabInstance) -> None:
@@ -35,6 +35,7 @@ def serve(channel: Channel, instance: LabInstance) -> None:
         return
     channel.send({})
 
+    fle_sleep = instance.namespace.sleep
     while True:
         request, code = channel.receive()
         if request["position"]:
@@ -49,14 +50,15 @@ def serve(channel: Channel, instance: LabInstance) -> None:
             "raised": type(evaluation.failure).__name__ if evaluation.failure is not None else "",
             "timed_out": link.timed_out,
             "replaced_score": evaluation.replaced_score,
-            "habits": [habit[:HABIT_LIMIT] for habit in evaluation.habits],
+            "replaced_sleep": getattr(instance.namespace, "sleep", None) is not fle_sleep,
+            "warnings": [warning[:WARNING_LIMIT] for warning in evaluation.warnings],
         }
         channel.send(result, evaluation.output[:OUTPUT_LIMIT])
 
 
 def _exit_if_memory_is_full() -> None:
-    """Or the variables of one program would fail all that follow."""
+    """Otherwise the variables that one program left would make every later program fail."""
     try:
-        mmap.mmap(-1, _ROOM_TO_GO_ON).close()
+        mmap.mmap(-1, _LEAST_FREE_MEMORY).close()
     except (OSError, MemoryError):
         os._exit(OUT_OF_MEMORY_EXIT_CODE)

@@ -14,6 +14,7 @@ from lab.seat.program.link import HostLink
 _CHECK_SECONDS = 0.05
 _IDLE_CPU_SECONDS = 0.001  # A process that used less than this between two checks was blocked.
 _GRACE_CPU_SECONDS = 1.0
+_LONGEST_GAP_SECONDS = 0.5  # A process that was idle for longer between two checks was suspended.
 
 _STATEMENT = FactorioNamespace.execute_node.__code__
 _TALKING_TO_HOST = (HostLink._ask.__code__, HostLink.report_line.__code__)
@@ -27,13 +28,13 @@ class Watchdog:
 
     def __init__(self, link: HostLink, limit_seconds: float, on_wall_clock: bool):
         self._link, self._limit, self._on_wall_clock = link, limit_seconds, on_wall_clock
-        self._began = self._spent = self._cpu_at_last_check = 0.0
+        self._spent = self._wall_at_last_check = self._cpu_at_last_check = 0.0
         self._in_grace = False
 
     @contextmanager
     def watching(self) -> Iterator[None]:
         self._spent, self._cpu_at_last_check, self._in_grace = 0.0, time.process_time(), False
-        self._began = time.monotonic()
+        self._wall_at_last_check = time.monotonic()
         signal.signal(signal.SIGALRM, self._check)
         signal.setitimer(signal.ITIMER_REAL, _CHECK_SECONDS, _CHECK_SECONDS)
         _die_after(self._limit + _GRACE_CPU_SECONDS)
@@ -47,9 +48,12 @@ class Watchdog:
         cpu = time.process_time()
         used, self._cpu_at_last_check = cpu - self._cpu_at_last_check, cpu
         interruptible = _is_in_program(frame)
-        self._spent += _CHECK_SECONDS if interruptible and used < _IDLE_CPU_SECONDS else used
+        wall = time.monotonic()
+        passed, self._wall_at_last_check = wall - self._wall_at_last_check, wall
         if self._on_wall_clock:
-            self._spent = time.monotonic() - self._began
+            self._spent += min(passed, used + _LONGEST_GAP_SECONDS)
+        else:
+            self._spent += _CHECK_SECONDS if interruptible and used < _IDLE_CPU_SECONDS else used
         if self._spent < self._limit and not self._link.timed_out:
             return
         if interruptible:

@@ -1,11 +1,12 @@
 -- What a command may see and do: Lua's pure libraries, the few helpers that Factorio adds, and a limit on its work.
 
-local ordered_pairs, explain, report_endless = ...
+local ordered_pairs, explain, report_endless, must_stop = ...
 local concat, format, type, tostring, next, error, xpcall = table.concat, string.format, type, tostring, next, error, xpcall
 local getinfo, load = debug.getinfo, load
 
-local INSTRUCTIONS_PER_CHECK, MOST_CHECKS = 1e6, 300
-local checks, output = 0, {}
+local INSTRUCTIONS_PER_CHECK, MOST_CHECKS = 1e5, 3000
+local checks, all_checks, output = 0, 0, {}  -- in this command, and ever
+local stopped = false  -- by whoever sent the command
 
 local env = {pairs = ordered_pairs, global = {}, _VERSION = _VERSION}
 for name in ("assert error getmetatable ipairs next rawequal rawget rawlen rawset select tonumber tostring type unpack")
@@ -38,6 +39,7 @@ end
 
 local function unless_endless(...)
   if checks > MOST_CHECKS then report_endless() end
+  if stopped then error("the command was stopped", 0) end
   return ...
 end
 
@@ -46,8 +48,11 @@ function env.pcall(f, ...)
 end
 
 debug.sethook(function()
-  checks = checks + 1
-  if checks > MOST_CHECKS and getinfo(2, "S").source ~= "=engine" then error("the command ran too long", 0) end
+  checks, all_checks = checks + 1, all_checks + 1
+  stopped = stopped or must_stop()
+  if (stopped or checks > MOST_CHECKS) and getinfo(2, "S").source ~= "=engine" then
+    error("the command ran too long", 0)
+  end
 end, "", INSTRUCTIONS_PER_CHECK)
 
 local function line(value, depth)
@@ -80,7 +85,7 @@ end
 env.util = {product_amount = function(product) return product.probability * product.amount end}
 
 local function attempt(f, argument)
-  checks = 0
+  checks, stopped = 0, false
   local ok, problem = xpcall(f, as_text, argument)
   if checks > MOST_CHECKS then
     checks = 0
@@ -97,4 +102,6 @@ local function run(source)
   return concat(output, "\n")
 end
 
-return env, run, attempt
+local function instructions() return all_checks * INSTRUCTIONS_PER_CHECK end
+
+return env, run, attempt, instructions
