@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import astuple
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
+Score = Annotated[float, Meta(ge=-1e300, le=1e300)]  # neither NaN nor so large that a sum overflows
 
 
 class Limits(Struct, frozen=True):
@@ -86,19 +87,20 @@ class Plan(Struct, frozen=True):
             raise ValueError("it needs a task, and a scale above 0 for each")
         names = {player.name for player in self.players}
         for match in self.matches:
-            if match.task not in self.references or any(player.name not in names for player in match.players):
+            seated = {player.name for player in match.players}
+            if match.task not in self.references or not seated or not seated <= names:
                 raise ValueError(f"match {match.id} has a task or a player that the run lacks")
 
 
 class SeatOutcome(Struct, frozen=True, kw_only=True):
-    score: float  # what standings count
-    steps: int  # programs run
-    error_steps: int = 0
-    noop_steps: int = 0  # strikes
-    fallback_steps: int = 0  # a stand-in replied in the policy's place
+    score: Score  # what standings count
+    steps: Count  # programs run
+    error_steps: Count = 0
+    noop_steps: Count = 0  # strikes
+    fallback_steps: Count = 0  # a stand-in replied in the policy's place
     unreliable: str | None = None  # why the score should not be trusted, if it should not
     unearned: dict[str, Count] = {}  # items that it got from nothing, through a bug of the game's
-    policy_failures: int = 0  # counted by the runner, from the game's events
+    policy_failures: Count = 0  # counted by the runner, from the game's events
     usage: Usage | None = None  # None for a policy that has no use for a model
     cut_off: str | None = None  # the cause of a lasting fallback, which the runner also takes from the events
 
@@ -132,17 +134,17 @@ class HeadToHead(Struct, frozen=True):
 
 
 class Standing(Struct, frozen=True, kw_only=True):
-    rank: int | None  # None until the player has finished a match
+    rank: int | None  # None until the player has a score to compare
     name: str
     mean: float | None  # one task: the mean score; several: the mean of score / reference
-    ci_low: float | None  # the mean's 95% interval, which takes two seeds
+    ci_low: float | None  # the mean's 95% interval, which takes five seeds
     ci_high: float | None
     not_apart_from: tuple[str, ...] | None  # players whose means may be the same; None if that was not tested
     wins: int
     draws: int
     losses: int
     episodes: int
-    seeds: int
+    seeds: int  # that the mean covers
     error_steps: int
     noop_steps: int
     fallback_steps: int
@@ -152,7 +154,7 @@ class Standing(Struct, frozen=True, kw_only=True):
     policy_failures: int
     unreliable: int  # episodes
     faults: int  # matches that the host spoilt, which are not scored
-    tasks: dict[str, float]  # the mean raw score of each task played
+    tasks: dict[str, float]  # the mean raw score of each task that the mean covers
     versus: dict[str, HeadToHead]
     world: str
     model_calls: int = 0
@@ -161,3 +163,4 @@ class Standing(Struct, frozen=True, kw_only=True):
     output_tokens: int = 0
     never_asked: bool = False  # it is meant to ask a model, and made no call
     unearned: dict[str, int] = {}  # items that it got from nothing, over all its episodes
+    unplayed: int = 0  # scheduled episodes that have neither a score nor a fault

@@ -1,7 +1,7 @@
 """Ranks players by mean score."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import permutations
 from math import inf, isclose
 from statistics import fmean
@@ -10,6 +10,8 @@ from tournament.events import MatchFaulted, MatchFinished
 from tournament.records import Fixture, HeadToHead, Plan, SeatOutcome, Standing, Usage
 from tournament.statistics.inference import Inference, Samples
 
+Scores = dict[str, dict[int, float]]  # by task and seed
+
 
 class Tally:
     """Standings that grow a match at a time, and do not depend on the order of the matches."""
@@ -17,6 +19,7 @@ class Tally:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._players = {entrant.name: _Player() for entrant in plan.players}
+        self._scheduled = Counter(entrant.name for fixture in plan.matches for entrant in fixture.players)
         self._sample_of = {
             fixture.id: number if plan.each_match_a_sample else fixture.seed
             for number, fixture in enumerate(plan.matches)
@@ -35,41 +38,58 @@ class Tally:
             self._players[name].add_meeting(rival, score, theirs)
 
     def samples(self) -> Samples:
-        """Each player's score on each seed on which it has played every task."""
-        return {name: self._by_seed(player) for name, player in self._players.items()}
+        """Each ranked player's score on each seed that counts, once those seeds cover every task."""
+        return {
+            name: {seed: self._overall({task: tasks[task][seed] for task in tasks}) for seed in _in_all(tasks)}
+            for name, tasks in self._counted().items()
+            if len(tasks) == len(self._plan.references)
+        }
 
     def rows(self, inference: Inference | None = None) -> tuple[Standing, ...]:
-        """Best first. Equal means share a rank, and players with no score yet come last."""
-        tasks = {name: self._by_task(player) for name, player in self._players.items()}
-        means = {name: self._overall(scores) for name, scores in tasks.items() if scores}
-        ranks = _ranks(means)
-        order = [*ranks, *(name for name in tasks if name not in ranks)]
-        inference = inference or Inference("", {}, {})
-        return tuple(self._row(name, ranks.get(name), means.get(name), tasks[name], inference) for name in order)
+        """Best first. Equal means share a rank, and players with no score to compare come last."""
+        counted = self._counted()
+        ranks = _ranks({name: self._overall(_task_means(tasks)) for name, tasks in counted.items()})
+        order = [*ranks, *(name for name in self._players if name not in ranks)]
+        return tuple(
+            self._row(name, ranks.get(name), counted.get(name, {}), inference or Inference()) for name in order
+        )
 
-    def _by_task(self, player: "_Player") -> dict[str, float]:
-        return {task: fmean(seeds.values()) for task in self._plan.references if (seeds := player.means[task])}
-
-    def _by_seed(self, player: "_Player") -> dict[int, float]:
-        tasks = {task: player.means[task] for task in self._plan.references}
-        seeds = sorted(set.intersection(*map(set, tasks.values())))
-        return {seed: self._overall({task: means[seed] for task, means in tasks.items()}) for seed in seeds}
+    def _counted(self) -> dict[str, Scores]:
+        """The scores that players are ranked on: those of the tasks and seeds that all of them have played."""
+        played = {name: player.scores for name, player in self._players.items() if player.scores}
+        if self._plan.each_match_a_sample:  # players cannot have the same samples, since each is one match
+            return played
+        shared: dict[str, set[int]] = {}
+        ranked = set()
+        # A player who shares nothing with those who have played more is left unranked.
+        for name in sorted(played, key=lambda name: -sum(map(len, played[name].values()))):
+            scores = played[name]
+            left = {task: scores.get(task, {}).keys() & seeds for task, seeds in (shared or scores).items()}
+            if any(left.values()):
+                shared = left
+                ranked.add(name)
+        tasks = self._plan.references
+        if whole_seeds := _in_all({task: shared.get(task, ()) for task in tasks}):
+            shared = dict.fromkeys(tasks, set(whole_seeds))
+        return {
+            name: {task: {seed: scores[task][seed] for seed in shared[task]} for task in tasks if shared.get(task)}
+            for name, scores in played.items()
+            if name in ranked
+        }
 
     def _overall(self, tasks: Mapping[str, float]) -> float:
         references = self._plan.references
         return fmean([mean / references[task] if len(references) > 1 else mean for task, mean in tasks.items()])
 
-    def _row(
-        self, name: str, rank: int | None, mean: float | None, tasks: dict[str, float], inference: Inference
-    ) -> Standing:
-        player = self._players[name]
+    def _row(self, name: str, rank: int | None, scores: Scores, inference: Inference) -> Standing:
+        player, tasks = self._players[name], _task_means(scores)
         counts, asked = player.counts, max(1, player.counts["steps"] + player.counts["noop_steps"])
         low, high = inference.intervals.get(name, (None, None))
         usage = player.usage or Usage()
         return Standing(
             rank=rank,
             name=name,
-            mean=mean,
+            mean=self._overall(tasks) if tasks else None,
             ci_low=low,
             ci_high=high,
             not_apart_from=tuple(inference.not_apart[name]) if name in inference.not_apart else None,
@@ -77,7 +97,7 @@ class Tally:
             draws=counts["draws"],
             losses=counts["losses"],
             episodes=counts["episodes"],
-            seeds=len(set().union(*player.means.values())),
+            seeds=min(map(len, scores.values()), default=0),
             error_steps=counts["error_steps"],
             noop_steps=counts["noop_steps"],
             fallback_steps=counts["fallback_steps"],
@@ -95,6 +115,8 @@ class Tally:
             cached_tokens=usage.cached_tokens,
             output_tokens=usage.output_tokens,
             never_asked=player.usage is not None and not usage.calls,
+            unearned=dict(sorted(player.unearned.items(), key=lambda each: (-each[1], each[0]))),
+            unplayed=max(0, self._scheduled[name] - counts["episodes"] - counts["faults"]),
         )
 
 
@@ -103,14 +125,16 @@ class _Player:
         self.counts: Counter[str] = Counter()
         self.usage: Usage | None = None
         self.versus: dict[str, HeadToHead] = {}
-        self.means: dict[str, dict[int, float]] = defaultdict(dict)  # by task and seed
-        self._scores: dict[tuple[str, int], list[float]] = defaultdict(list)
+        self.unearned: Counter[str] = Counter()
+        self.scores: Scores = {}
+        self._episodes: dict[tuple[str, int], list[float]] = defaultdict(list)
 
     def add_episode(self, task: str, seed: int, seat: SeatOutcome, scores: Sequence[float]) -> None:
         # On one seed a policy may replay the same episode against each opponent: that is one sample.
-        repeats = self._scores[task, seed]
+        repeats = self._episodes[task, seed]
         repeats.append(seat.score)
-        self.means[task][seed] = fmean(repeats)
+        self.scores.setdefault(task, {})[seed] = fmean(repeats)
+        self.unearned.update(seat.unearned)
         self.counts["episodes"] += 1
         self.counts["unreliable"] += seat.unreliable is not None
         for count in ("steps", "error_steps", "noop_steps", "fallback_steps", "policy_failures"):
@@ -118,7 +142,7 @@ class _Player:
         if seat.usage is not None:
             self.usage = (self.usage or Usage()) + seat.usage
         if len(scores) > 1:
-            self.counts[_verdict(seat.score, scores)] += 1
+            self.counts[_result(seat.score, scores)] += 1
 
     def add_meeting(self, rival: str, ours: float, theirs: float) -> None:
         before = self.versus.get(rival, HeadToHead())
@@ -127,7 +151,16 @@ class _Player:
         )
 
 
-def _verdict(score: float, scores: Sequence[float]) -> str:
+def _task_means(scores: Scores) -> dict[str, float]:
+    return {task: fmean(seeds.values()) for task, seeds in scores.items()}
+
+
+def _in_all(tasks: Mapping[str, Iterable[int]]) -> list[int]:
+    """The seeds that every task has."""
+    return sorted(set.intersection(*map(set, tasks.values())))
+
+
+def _result(score: float, scores: Sequence[float]) -> str:
     """Which count a seat adds to: the best score wins, or draws if it is shared."""
     if score < max(scores):
         return "losses"

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import msgspec
 
-from lab.views.text.standings import columns, cross_columns, notes
+from lab.views.cli.messages import say
+from lab.views.text.standings import columns, cross_columns, items, notes, unfinished
 from tournament.errors import LabError
 from tournament.events import MatchFaulted, StandingsChanged, TournamentStarted
 from tournament.records import Plan, Standing
@@ -30,6 +31,8 @@ def print_stored(run: Path, format: str) -> None:
                 damage.append(event.message)
             case StandingsChanged():
                 {"table": _table, "json": _json, "csv": _csv, "markdown": _markdown}[format](plan, event.rows)
+                if format in ("json", "csv") and any(row.unplayed for row in event.rows):  # these have no notes
+                    say(unfinished(plan, event.rows))
     if damage:
         raise DamagedRun("\n".join([*damage, "Damaged matches are left out. Resume the run to play them again."]))
 
@@ -57,6 +60,8 @@ def _csv(plan: Plan, rows: Sequence[Standing]) -> None:
 
 
 def _cell(value: object) -> object:
+    if isinstance(value, dict):
+        return _cell(items(value))
     if isinstance(value, tuple):
         return "; ".join(str(_cell(name)) for name in value)
     # A spreadsheet would evaluate a name such as =1+1.

@@ -1,10 +1,11 @@
 """The columns of the standings, and what a reader must know to trust them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from lab.text import counted, number, percent, plain
 from tournament.records import HeadToHead, Plan, Standing
+from tournament.statistics.inference import SEEDS_FOR_INTERVAL, seeds_to_tell_apart
 
 MAX_CROSS_TABLE_PLAYERS = 16
 NOT_APART = "Cannot be told apart from"
@@ -34,6 +35,8 @@ def columns(plan: Plan, rows: Sequence[Standing]) -> list[Column]:
         Column("#", lambda row: number(row.rank)),
         Column("Player", lambda row: plain(row.name)),
         Column("Mean", lambda row: number(row.mean)),
+        *[Column("From nothing", _unearned, alarming=True)] * any(row.unearned for row in rows),
+        *[Column("To play", lambda row: str(row.unplayed))] * any(row.unplayed for row in rows),
         *[Column("Model", _model)] * any(row.model_calls or row.never_asked for row in rows),
         *[Column("95% interval", _interval)] * tested,
         Column("W-D-L", _record),
@@ -54,18 +57,19 @@ def cross_columns(rows: Sequence[Standing], prefix: str = "vs ") -> list[Column]
 
 def notes(plan: Plan, rows: Sequence[Standing]) -> Iterator[str]:
     played = sum(row.episodes for row in rows) // len(plan.matches[0].players)
-    seeds = len({fixture.seed for fixture in plan.matches})
-    scope = [", ".join(plan.references), f"world {plan.world}", counted(seeds, "seed")]
-    yield plain(f"{plan.name}: {played:,} of {counted(len(plan.matches), 'match', 'matches')} on {', '.join(scope)}.")
+    scope = f"{', '.join(plan.references)}, world {plan.world}"
+    if played == len(plan.matches):
+        scope += f", {counted(len({fixture.seed for fixture in plan.matches}), 'seed')}"
+    yield plain(f"{plan.name}: {played:,} of {counted(len(plan.matches), 'match', 'matches')} on {scope}.")
+    if played < len(plan.matches):
+        yield unfinished(plan, rows)
     if len(plan.references) > 1:
         scales = ", ".join(f"{task} {number(scale)}" for task, scale in plan.references.items())
         yield plain(f"Mean is of each task's score over its reference ({scales}).")
-    if seeds == 1:
-        yield "One seed is one sample of timing luck, so there are no intervals. Play more --rounds to trust a gap."
-    elif any(row.not_apart_from for row in rows):
-        yield f"{NOT_APART}: on these seeds, the gap to those players could be luck."
-    elif sum(row.not_apart_from is not None for row in rows) > 1:
-        yield "Compared seed by seed, each player can be told apart from the others."
+    yield from _certainty([row for row in rows if row.rank])
+    for row in rows:
+        if row.unearned:
+            yield plain(f"{row.name} got {items(row.unearned)} from nothing, through a bug of the game's.")
     if any(row.fallback_steps for row in rows):
         yield "Fallbacks: the share of steps on which a stand-in replied for the policy."
     if silent := [row.name for row in rows if row.never_asked]:
@@ -78,8 +82,48 @@ def notes(plan: Plan, rows: Sequence[Standing]) -> Iterator[str]:
         yield "Faults: matches spoilt by the host or a damaged file. They are not scored; resuming plays them again."
 
 
+def unfinished(plan: Plan, rows: Sequence[Standing]) -> str:
+    """What the means cover, for a run in which some match has no score."""
+    best, said = rows[0], "The run is unfinished."
+    if best.rank is None or plan.each_match_a_sample:
+        return said
+    shared = f"{counted(best.seeds, 'seed')} of {', '.join(best.tasks)}"
+    return plain(f"{said} Means cover only what every ranked player has played: {shared}.")
+
+
+def items(counts: Mapping[str, int], most: int | None = None) -> str:
+    return _first_of([f"{count:,} {item}" for item, count in counts.items()], most)
+
+
+def _certainty(ranked: Sequence[Standing]) -> Iterator[str]:
+    """What the seeds can support, and how many more would support more."""
+    if not ranked:
+        return
+    seeds, needed = max(row.seeds for row in ranked), seeds_to_tell_apart(len(ranked))
+    wanted = [f"intervals take {SEEDS_FOR_INTERVAL}"] * (seeds < SEEDS_FOR_INTERVAL)
+    wanted += [f"telling {len(ranked)} players apart takes {needed}"] * (len(ranked) > 1 and seeds < needed)
+    if wanted:
+        few = "One seed is one sample of luck" if seeds == 1 else f"{seeds} seeds can mislead"
+        yield f"{few}: {', and '.join(wanted)}. Play more --rounds."
+    if any(row.ci_low is not None for row in ranked):
+        yield "Each interval allows for a score of 0 on seeds not yet played, so it narrows as seeds are added."
+    if any(row.not_apart_from for row in ranked):
+        yield f"{NOT_APART}: on these seeds, the gap to those players could be luck."
+    elif sum(row.not_apart_from is not None for row in ranked) > 1:
+        yield "Compared seed by seed, each player can be told apart from the others."
+
+
+def _first_of(texts: Sequence[str], most: int | None) -> str:
+    named = texts[:most]
+    return plain(", ".join(named)) + (f" and {len(texts) - len(named)} more" if len(named) < len(texts) else "")
+
+
 def _interval(row: Standing) -> str:
     return "-" if row.ci_low is None else f"{number(row.ci_low)} to {number(row.ci_high)}"
+
+
+def _unearned(row: Standing) -> str:
+    return items(row.unearned, most=1) or "0"
 
 
 def _model(row: Standing) -> str:
@@ -94,10 +138,7 @@ def _record(record: Standing | HeadToHead | None) -> str:
 
 
 def _not_apart(row: Standing) -> str:
-    if row.not_apart_from is None:
-        return "-"
-    named, more = row.not_apart_from[:_MOST_NAMES], row.not_apart_from[_MOST_NAMES:]
-    return plain(", ".join(named)) + (f" and {len(more)} more" if more else "")
+    return "-" if row.not_apart_from is None else _first_of(row.not_apart_from, _MOST_NAMES)
 
 
 def _rival_column(rival: str, prefix: str) -> Column:

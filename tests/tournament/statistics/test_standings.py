@@ -1,4 +1,5 @@
 import random
+from itertools import combinations
 
 import pytest
 
@@ -35,9 +36,9 @@ def test_episodes_on_one_seed_are_one_sample():
 
 
 def test_repeating_an_episode_does_not_narrow_the_interval():
-    once = [("t", 0, {"a": 10}), ("t", 1, {"a": 20})]
+    once = [("t", seed, {"a": 10 + seed}) for seed in range(5)]
     [row], [repeated] = standings(once, "a"), standings(once * 7, "a")
-    assert (repeated.ci_low, repeated.ci_high) == (row.ci_low, row.ci_high) == pytest.approx((-68.86, 98.86), abs=0.01)
+    assert repeated.ci_low == row.ci_low < row.mean < row.ci_high == repeated.ci_high
 
 
 def test_one_seed_has_no_interval_and_no_test():
@@ -45,10 +46,49 @@ def test_one_seed_has_no_interval_and_no_test():
     assert {(row.ci_low, row.ci_high, row.not_apart_from) for row in rows} == {(None, None, None)}
 
 
-def test_a_seed_is_a_sample_only_once_all_its_tasks_are_played():
-    matches = [(task, seed, {"a": score}) for seed in (0, 1) for task, score in [("t", 10), ("u", 300)]]
-    [row] = standings([*matches, ("t", 2, {"a": 10})], "a", {"t": 10, "u": 100})
-    assert (row.mean, row.ci_low, row.ci_high, row.seeds) == (2, 2, 2, 3)
+def test_a_seed_counts_only_once_all_its_tasks_are_played():
+    matches = [(task, seed, {"a": score}) for seed in range(5) for task, score in [("t", 10), ("u", 300)]]
+    [row] = standings([*matches, ("t", 5, {"a": 0})], "a", {"t": 10, "u": 100})
+    assert (row.mean, row.ci_high, row.seeds, row.episodes) == (2, 2, 5, 11)
+
+
+def test_players_are_ranked_on_the_tasks_that_all_have_played():
+    matches = [("t", 0, {"a": 3, "b": 2}), ("t", 0, {"a": 3, "c": 1}), ("u", 0, {"b": 50, "c": 40})]
+    rows = standings(matches, references={"t": 1, "u": 1})
+    assert [(row.name, row.mean, list(row.tasks)) for row in rows] == [
+        ("a", 3, ["t"]),
+        ("b", 2, ["t"]),
+        ("c", 1, ["t"]),
+    ]
+
+
+def test_a_lucky_seed_that_a_fault_took_from_one_player_helps_no_other():
+    rows = standings([("t", 0, {"a": 3}), ("t", 0, {"b": 2}), ("t", 1, {"a": None}), ("t", 1, {"b": 99})], "ab")
+    assert [(row.name, row.mean, row.seeds) for row in rows] == [("a", 3, 1), ("b", 2, 1)]
+
+
+def test_a_player_who_shares_no_seed_with_the_others_is_not_ranked():
+    rows = standings([("t", 0, {"a": 1, "b": 2}), ("t", 1, {"a": 1, "b": 2}), ("t", 2, {"c": 99})])
+    assert [(row.name, row.rank, row.mean) for row in rows] == [("b", 1, 2), ("a", 2, 1), ("c", None, None)]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_wherever_a_run_stops_no_player_ranks_above_one_that_always_beats_it(seed):
+    rng = random.Random(seed)
+    ease = {(task, number): rng.uniform(0, 1000) for task in "tu" for number in range(3)}
+    matches = [
+        (*setting, {name: ease[setting] - "abcd".index(name) for name in pair})
+        for setting in ease
+        for pair in combinations("abcd", 2)
+    ]
+    rows = standings(rng.sample(matches, rng.randint(1, 36)), "abcd", {"t": 1, "u": 16})
+    ranked = [row.name for row in rows if row.rank]
+    assert len(ranked) >= 2 and ranked == sorted(ranked)
+
+
+def test_items_from_nothing_add_up_with_the_most_first():
+    [row] = standings([("t", 0, {"a": 1})] * 2, "a", unearned={"coal": 1, "iron-plate": 600})
+    assert list(row.unearned.items()) == [("iron-plate", 1200), ("coal", 2)]
 
 
 def test_the_cross_table_compares_each_two_seats_of_a_match():

@@ -1,6 +1,7 @@
 import asyncio
 import csv
 import json
+import shutil
 import subprocess
 import sys
 
@@ -20,7 +21,7 @@ def run(tmp_path):
 @pytest.fixture
 def rounds(tmp_path):
     policies = {"=1+1": "luck", "[/b]": "luck 0", "../x": "50 luck"}
-    asyncio.run(play(write_config(tmp_path, policies, "rounds = 4"), tmp_path / "rounds"))
+    asyncio.run(play(write_config(tmp_path, policies, "rounds = 8"), tmp_path / "rounds"))
     return tmp_path / "rounds"
 
 
@@ -55,9 +56,9 @@ def test_the_table_names_the_world_and_its_caveats(lab, run):
 @pytest.mark.parametrize(
     ("format", "texts"),
     [
-        ("table", ["95% interval", "Cannot be told apart from", "vs [/b]", "vs ../x", "4-0-0"]),
-        ("markdown", ["| 95% interval |", r"| vs \[/b\] |", r"| 8 | \[/b\] |"]),
-        ("csv", ["ci_low,ci_high,not_apart_from", ",'=1+1,", "vs =1+1", "4W 0D 0L"]),
+        ("table", ["95% interval", "Cannot be told apart from", "vs [/b]", "vs ../x", "8-0-0"]),
+        ("markdown", ["| 95% interval |", r"| vs \[/b\] |", r"| 16 | \[/b\] |"]),
+        ("csv", ["ci_low,ci_high,not_apart_from", ",'=1+1,", "vs =1+1", "8W 0D 0L"]),
         ("json", ['"ci_high": 5', '"not_apart_from": []', '"versus"']),
     ],
 )
@@ -74,6 +75,27 @@ def test_a_narrow_terminal_gets_every_figure_on_lines_that_fit(lab, rounds, monk
     narrow = Text.from_ansi(lab("standings", rounds)[1]).plain
     assert max(map(len, narrow.splitlines())) <= 44 < max(map(len, whole.splitlines()))
     assert set(narrow.replace("─", "").split()) == set(whole.replace("─", "").split())
+
+
+@pytest.mark.parametrize(("played", "covered"), [(7, "1 seed of small."), (17, "1 seed of small, large.")])
+def test_a_stopped_run_says_so_and_what_its_means_cover(lab, tmp_path, played, covered):
+    config = write_config(tmp_path, dict(zip("abcd", "4321", strict=True)), 'tasks = ["small", "large"]\nrounds = 3')
+    plan = asyncio.run(play(config, tmp_path / "run"))[0].plan
+    for match in plan.matches[played:]:
+        shutil.rmtree(tmp_path / "run" / "matches" / match.id)
+    out = lab("standings", "run")[1]
+    assert [text for text in (f"{played} of 36", "unfinished", covered, "One seed", "To play") if text not in out] == []
+    assert "3 seeds" not in out
+    _, out, err = lab("standings", "run", "--format", "json")
+    assert (sum(row["unplayed"] for row in json.loads(out)), covered in err) == (2 * (36 - played), True)
+
+
+@pytest.mark.parametrize("format", ["table", "markdown", "csv"])
+def test_a_player_is_marked_with_what_it_got_from_nothing(lab, run, format):
+    record = json.loads((path := min(run.rglob("match.json"))).read_text())
+    record["seats"][0]["unearned"] = {"coal": 7, "iron-plate": 2400}
+    path.write_text(json.dumps(record))
+    assert "2,400 iron-plate, 7 coal" in lab("standings", run, "--format", format)[1]
 
 
 def test_a_damaged_match_is_named_and_the_others_are_ranked(lab, run):
