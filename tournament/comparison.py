@@ -4,20 +4,29 @@ import asyncio
 from collections import deque
 from collections.abc import Callable
 from statistics import fmean
+from typing import Literal
 
 from msgspec import Struct
 
 from tournament.config.model import Config
+from tournament.errors import LabError, choose
 from tournament.events import Emit, Event, MatchFaulted, MatchFinished, TournamentStarted
 from tournament.executor import Executor
-from tournament.records import Fixture
+from tournament.records import Fixture, SeatOutcome
 from tournament.run_folder.writer import RunFolder
 from tournament.runner import run_tournament
-from tournament.statistics.sequential import BettingTest, Verdict
+from tournament.statistics.sequential import BettingTest, Verdict, seeds_to_meet
+
+Requirement = Literal["not-worse", "better"]
+
+RAREST_FAILURE = 0.1  # with a requirement, enough seeds are played to meet a failure on this share of them
+_TRIES = 3  # pairs in which a policy must get through a step
 
 
 class Comparison(Struct, frozen=True, kw_only=True):
-    verdict: Verdict  # does `new` score higher than `old` on more seeds than it scores lower?
+    verdict: Verdict | Literal["failed"]
+    problem: str  # why a policy failed, or else why the comparison did not pass though its verdict allows it
+    passed: bool  # it meets the requirement, which by default is not to be worse
     new: str
     old: str
     task: str
@@ -34,6 +43,17 @@ class Comparison(Struct, frozen=True, kw_only=True):
     folder: str
 
 
+def least_pairs(require: Requirement | None, alpha: float, max_pairs: int) -> int:
+    """How many pairs come before any verdict. Raises LabError if the limit does not allow them."""
+    if require is None:
+        return 0
+    choose("--require", "requirement", require, ("not-worse", "better"))
+    if (least := seeds_to_meet(RAREST_FAILURE, alpha)) > max_pairs:
+        reason = f"it takes {least} seeds to meet a failure that comes on one seed in {1 / RAREST_FAILURE:.0f}"
+        raise LabError(f"--require needs --max-pairs {least} or more, or a higher --alpha: {reason}.")
+    return least
+
+
 async def run_comparison(
     config: Config,
     executor: Executor,
@@ -42,44 +62,52 @@ async def run_comparison(
     on_pair: Callable[[Comparison], None] = lambda so_far: None,
     *,
     alpha: float,
+    require: Requirement | None = None,
     jobs: int | None = None,
 ) -> Comparison:
     """`config` has one task and two players, the new one first. Its rounds are the most pairs to play."""
-    referee = _Referee(config, alpha, str(folder.path), on_pair)
+    pairs = _Pairs(config, alpha, require, str(folder.path), on_pair)
 
     def listen(event: Event) -> None:
-        if not referee.decided:
+        if not pairs.decided:
             emit(event)
-            referee.hear(event)
-            if referee.decided:
+            pairs.take(event)
+            if pairs.decided:
                 playing.cancel()
 
     playing = asyncio.create_task(run_tournament(config, executor, folder, listen, jobs=jobs))
     try:
         await playing
     except asyncio.CancelledError:
-        if not referee.decided:
+        if not pairs.decided:
             raise
-    return referee.comparison()
+    return pairs.comparison()
 
 
-class _Referee:
-    """Takes pairs in scheduled order. Matches with a crash finish first, and would otherwise decide the test."""
+class _Pairs:
+    """Counts pairs in scheduled order. Matches with a crash finish first, and would otherwise decide the test."""
 
-    def __init__(self, config: Config, alpha: float, folder: str, on_pair: Callable[[Comparison], None]) -> None:
-        self._config, self._alpha, self._folder, self._on_pair = config, alpha, folder, on_pair
+    def __init__(
+        self,
+        config: Config,
+        alpha: float,
+        require: Requirement | None,
+        folder: str,
+        on_pair: Callable[[Comparison], None],
+    ) -> None:
+        self._config, self._alpha, self._require, self._folder, self._on_pair = config, alpha, require, folder, on_pair
         self._new, self._old = (player.name for player in config.players)
-        self._test = BettingTest(alpha)
+        self._test = BettingTest(alpha, least_pairs(require, alpha, config.rounds))
         self._due: deque[Fixture] = deque()
         self._ended: dict[str, MatchFinished | MatchFaulted] = {}
-        self._scores: dict[str, list[float]] = {self._new: [], self._old: []}
+        self._seats: dict[str, list[SeatOutcome]] = {self._new: [], self._old: []}
         self._faults = 0
 
     @property
     def decided(self) -> bool:
-        return self._test.verdict != "undecided"
+        return self._test.verdict != "undecided" or bool(self._unmeasured())
 
-    def hear(self, event: Event) -> None:
+    def take(self, event: Event) -> None:
         match event:
             case TournamentStarted():
                 self._due.extend(event.plan.matches)
@@ -90,21 +118,28 @@ class _Referee:
             self._count(fixture, self._ended.pop(fixture.id))
 
     def comparison(self) -> Comparison:
-        test, means = self._test, {name: fmean(scores) for name, scores in self._scores.items() if scores}
-        tied_to_the_end = not self._due and test.ties > 0 and test.wins == test.losses == 0
+        test = self._test
+        new_mean, old_mean = (fmean(seat.score for seat in seats) if seats else None for seats in self._seats.values())
+        verdict = "same" if not self._due and 0 < test.ties == test.pairs else test.verdict
+        failure = self._unmeasured() or ("" if verdict in ("better", "worse") else self._new_crashes())
+        lower = verdict == "undecided" and test.differ and (new_mean or 0) < (old_mean or 0)
+        problem = failure or f"{self._new} differs from {self._old}, and its mean is the lower." * lower
+        allowed = verdict == "better" if self._require == "better" else verdict != "worse"
         return Comparison(
-            verdict="same" if tied_to_the_end else test.verdict,
+            verdict="failed" if failure else verdict,
+            problem=problem,
+            passed=allowed and not problem and not self._faults,
             new=self._new,
             old=self._old,
             task=self._config.tasks[0],
             world=self._config.world,
             alpha=self._alpha,
-            pairs=len(self._scores[self._new]),
+            pairs=test.pairs,
             wins=test.wins,
             ties=test.ties,
             losses=test.losses,
-            new_mean=means.get(self._new),
-            old_mean=means.get(self._old),
+            new_mean=new_mean,
+            old_mean=old_mean,
             progress=test.progress,
             faults=self._faults,
             folder=self._folder,
@@ -115,6 +150,29 @@ class _Referee:
             self._faults += 1
             return
         for entrant, seat in zip(fixture.players, ending.seats, strict=True):
-            self._scores[entrant.name].append(seat.score)
-        self._test.add(self._scores[self._new][-1] - self._scores[self._old][-1])
+            self._seats[entrant.name].append(seat)
+        self._test.add(self._seats[self._new][-1].score - self._seats[self._old][-1].score)
         self._on_pair(self.comparison())
+
+    def _unmeasured(self) -> str:
+        """Why the scores are not those of the two policies, if they are not."""
+        tried_enough = self._test.pairs >= _TRIES or not self._due
+        for name, seats in self._seats.items():
+            if seats and seats[-1].cut_off:
+                return f"{name} could no longer ask its model, so a stand-in played for it."
+            if seats and tried_enough and not any(map(_played, seats)):
+                return f"{name} failed at every step, so there is nothing to compare."
+        return ""
+
+    def _new_crashes(self) -> str:
+        """A policy that gains nothing and has begun to crash is not the same as it was."""
+        new, old = (sum(seat.policy_failures > 0 for seat in seats) for seats in self._seats.values())
+        if not new or old:
+            return ""
+        return f"{self._new} raised or exited in {new} of {self._test.pairs} pairs, and {self._old} in none."
+
+
+def _played(seat: SeatOutcome) -> bool:
+    """Whether the policy got anywhere by itself. A step that raised may have scored first."""
+    failed_steps = seat.fallback_steps + (0 if seat.score else seat.error_steps)
+    return seat.steps > failed_steps or not (failed_steps or seat.noop_steps or seat.policy_failures)

@@ -1,19 +1,24 @@
 import asyncio
 
+import pytest
+
 from tests.tournament.counting import Counting, write_config
 from tournament.comparison import run_comparison
 from tournament.config.file import load_config
-from tournament.errors import HostFault
+from tournament.errors import HostFault, LabError
 from tournament.executor import Local
 from tournament.game import Outcome
+from tournament.records import SeatOutcome
 from tournament.run_folder.writer import claim
 
 
-async def compare(folder, new, old, game=None, rounds=100, jobs=2):
+async def compare(folder, new, old, game=None, rounds=100, jobs=2, require=None):
     game, progress = game or Counting(), []
     config = load_config(write_config(folder, {"new": new, "old": old}, f"rounds = {rounds}"), game)
     with claim(folder / "run") as run:
-        found = await run_comparison(config, Local(game), run, lambda _: None, progress.append, alpha=0.05, jobs=jobs)
+        found = await run_comparison(
+            config, Local(game), run, lambda _: None, progress.append, alpha=0.05, require=require, jobs=jobs
+        )
     assert [so_far.pairs for so_far in progress] == list(range(1, found.pairs + 1))
     return found
 
@@ -54,4 +59,47 @@ async def test_a_pair_that_the_host_spoilt_is_left_out(tmp_path):
             return await super().play(match, folder, emit)
 
     found = await compare(tmp_path, "2", "2", BadSeed())
-    assert (found.verdict, found.ties, found.faults) == ("same", 14, 1)
+    assert (found.verdict, found.ties, found.faults, found.passed) == ("same", 14, 1, False)
+
+
+class Scripted(Counting):
+    """The old policy scores 100. The new one gets the outcome that `new` gives for the seed."""
+
+    def __init__(self, new):
+        super().__init__()
+        self._new = new
+
+    async def play(self, match, folder, emit):
+        await super().play(match, folder, emit)
+        outcomes = {"old": {}, "new": self._new(match.seed)}
+        seats = (SeatOutcome(**{"score": 100, "steps": 1, **outcomes[player.name]}) for player in match.players)
+        return Outcome(tuple(seats), {})
+
+
+@pytest.mark.parametrize("require", ["better", "not-worse"])
+async def test_no_gate_passes_a_lead_on_most_seeds_with_a_lower_mean(tmp_path, require):
+    game = Scripted(lambda seed: {"score": 0 if seed % 10 == 9 else 105})
+    found = await compare(tmp_path, "1", "2", game, rounds=40, require=require)
+    assert (found.verdict, found.wins, found.new_mean, found.passed) == ("undecided", 36, 94.5, False)
+
+
+async def test_a_gate_passes_a_steady_gain_and_refuses_too_few_seeds(tmp_path):
+    found = await compare(tmp_path, "3", "2", require="better")
+    assert (found.verdict, found.pairs, found.passed) == ("better", 29, True)
+    with pytest.raises(LabError, match="--max-pairs 29 or more"):
+        await compare(tmp_path, "3", "2", rounds=28, require="better")
+
+
+@pytest.mark.parametrize(
+    "outcome", [{"fallback_steps": 1}, {"steps": 0, "noop_steps": 3}, {"score": 0, "error_steps": 1}], ids=str
+)
+async def test_a_policy_that_gets_through_no_step_has_failed(tmp_path, outcome):
+    found = await compare(tmp_path, "1", "2", Scripted(lambda seed: outcome))
+    assert (found.verdict, found.pairs, found.passed) == ("failed", 3, False)
+
+
+@pytest.mark.parametrize(
+    ("new", "old", "verdict"), [("2 raise", "2", "failed"), ("2 raise", "raise 2", "same"), ("3 raise", "2", "better")]
+)
+async def test_a_new_crash_fails_unless_the_policy_is_better_for_all_that(tmp_path, new, old, verdict):
+    assert (await compare(tmp_path, new, old)).verdict == verdict

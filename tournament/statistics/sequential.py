@@ -1,51 +1,102 @@
-"""A test of "which of two scores higher on more seeds?" that stays valid however often it is looked at.
+"""Which of two policies scores higher? A test that may be looked at after every pair.
 
-A gambler bets a fixed share of their wealth on one side of each pair. If the sides are equal the bets are
-fair, and the chance that fair bets ever multiply wealth by k is at most 1/k (Ville's inequality).
+It measures evidence by betting: a share of some wealth goes on one side of each pair. If the sides are equal the bets
+are fair, and the chance that fair bets ever multiply wealth by k is at most 1/k (Ville's inequality).
 """
 
 from math import ceil, log
-from statistics import fmean
 from typing import Literal
 
 Verdict = Literal["better", "worse", "same", "undecided"]
 
 _STAKES = (0.1, 0.3, 0.5, 0.7, 0.9)  # small stakes find a slight edge, and large ones find a clear edge soon
 _RAREST_DIFFERENCE = 0.2  # "same" rules out differing on this share of seeds, or more
+_BEST_RETURN = 1000  # on a stake, so that one huge gain cannot overflow the wealth
+
+
+def seeds_to_meet(share: float, alpha: float) -> int:
+    """How many seeds it takes to meet what happens on this share of seeds, but for a chance of `alpha`."""
+    return ceil(log(alpha) / log(1 - share))
+
+
+class _Bets:
+    """The wealth of betting on one side, for each stake."""
+
+    def __init__(self) -> None:
+        self._wealth = [1.0] * len(_STAKES)
+
+    def settle(self, gain: float) -> None:
+        """`gain` is the return on a stake: -1 loses it, and 1 doubles it."""
+        self._wealth = [wealth * (1 + stake * gain) for wealth, stake in zip(self._wealth, _STAKES, strict=True)]
+
+    @property
+    def wealth(self) -> float:
+        return sum(self._wealth) / len(_STAKES)
+
+
+class _Side:
+    """The evidence that one policy is the better."""
+
+    def __init__(self) -> None:
+        self.on_seeds = _Bets()  # that it is ahead on more seeds
+        self.on_mean = _Bets()  # that its gains outweigh its losses: the worst loss so far costs a whole stake
+        self._gains: list[float] = []
+        self._worst_loss = 0.0
+
+    def add(self, gain: float) -> None:
+        self.on_seeds.settle((gain > 0) - (gain < 0))
+        self._gains.append(gain)
+        unsettled = [gain]
+        if -gain > self._worst_loss:
+            self._worst_loss, self.on_mean, unsettled = -gain, _Bets(), self._gains
+        for each in filter(None, unsettled):
+            self.on_mean.settle(min(each / self._worst_loss, _BEST_RETURN) if self._worst_loss else 1)
 
 
 class BettingTest:
-    def __init__(self, alpha: float) -> None:
+    """A winner needs proof that the two policies differ, and then that its mean is the higher."""
+
+    def __init__(self, alpha: float, least_pairs: int = 0) -> None:
         """`alpha` bounds the chance of "better" or "worse" between equals. Each side gets half of it."""
         self.wins = self.ties = self.losses = 0
         self._goal = 2 / alpha
-        self._ties_for_same = ceil(log(alpha) / log(1 - _RAREST_DIFFERENCE))
-        self._wealth = {stake * side: 1.0 for stake in _STAKES for side in (1, -1)}
+        self._least_pairs = least_pairs
+        self._ties_for_same = seeds_to_meet(_RAREST_DIFFERENCE, alpha)
+        self._new, self._old = _Side(), _Side()
+        self._evidence_of_difference = 1.0  # the highest that it has been
 
     def add(self, difference: float) -> None:
         """Take one fresh pair. Pairs must come in an order that does not depend on their scores."""
-        sign = (difference > 0) - (difference < 0)
-        self.wins += sign > 0
-        self.ties += sign == 0
-        self.losses += sign < 0
-        for stake in self._wealth:
-            self._wealth[stake] *= 1 + stake * sign
+        self.wins += difference > 0
+        self.ties += difference == 0
+        self.losses += difference < 0
+        for side, gain in ((self._new, difference), (self._old, -difference)):
+            side.add(gain)
+            self._evidence_of_difference = max(self._evidence_of_difference, side.on_seeds.wealth)
+
+    @property
+    def pairs(self) -> int:
+        return self.wins + self.ties + self.losses
+
+    @property
+    def differ(self) -> bool:
+        return self._evidence_of_difference >= self._goal
 
     @property
     def verdict(self) -> Verdict:
         """Stop at the first that is not "undecided"."""
-        if self._wealth_on(1) >= self._goal:
-            return "better"
-        if self._wealth_on(-1) >= self._goal:
-            return "worse"
-        return "same" if self.wins == self.losses == 0 and self.ties >= self._ties_for_same else "undecided"
+        if self.progress < 1:
+            return "undecided"
+        if self.ties == self.pairs:
+            return "same"
+        return "better" if self._new.on_mean.wealth >= self._goal else "worse"
 
     @property
     def progress(self) -> float:
-        """How far the evidence has come towards a verdict, from 0 to 1. It can fall."""
-        if self.wins == self.losses == 0:
-            return min(1, self.ties / self._ties_for_same)
-        return min(1, log(max(1, self._wealth_on(1), self._wealth_on(-1)), self._goal))
-
-    def _wealth_on(self, side: int) -> float:
-        return fmean(self._wealth[stake * side] for stake in _STAKES)
+        """How far the test has come towards a verdict, from 0 to 1. It can fall."""
+        if self.ties == self.pairs:
+            evidence = self.ties / self._ties_for_same
+        else:
+            on_mean = max(1, self._new.on_mean.wealth, self._old.on_mean.wealth)
+            evidence = log(min(self._evidence_of_difference, on_mean), self._goal)
+        return min(1, evidence, self.pairs / self._least_pairs if self._least_pairs else 1)

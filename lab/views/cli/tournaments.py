@@ -80,8 +80,7 @@ def compare(
     from lab.views.cli.comparison_report import print_comparison
 
     print_comparison(found, format)
-    passed = found.verdict == "better" if require == "better" else found.verdict != "worse"
-    return 0 if passed and not found.faults else 1
+    return 0 if found.passed and (require != "better" or found.verdict == "better") else 1
 
 
 def standings(

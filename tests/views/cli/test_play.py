@@ -75,12 +75,11 @@ def test_a_loud_step_is_abridged_and_steps_that_the_harness_answered_are_counted
     assert "1030" in lab("match", "loud.py", "--steps", 1, "--show", "all")[1]
 
 
-def test_compare_warns_that_its_verdict_rests_on_a_crash_even_when_it_resumes(lab):
+def test_a_policy_that_cannot_start_fails_a_comparison_even_when_it_resumes(lab):
     Path("dead.py").write_text("import not_a_module")
     for _ in range(2):
-        _, out, err = lab("compare", "idle", "dead.py", "--steps", 1, "--max-pairs", 2, "--out", "out")
-        assert out.startswith("same")
-        assert err.endswith("! dead raised or exited on 2 seeds. The verdict counts those.\n")
+        code, out, _ = lab("compare", "dead.py", "idle", "--steps", 1, "--out", "out")
+        assert (code, out) == (1, "failed: dead failed at every step, so there is nothing to compare.\n")
 
 
 def test_a_match_that_cannot_be_scored_is_exit_1_with_no_results(lab):
