@@ -12,10 +12,7 @@ REPORT_BYTES = 25_000_000
 
 
 def image_id(api: Docker, image: str) -> str | None:
-    try:
-        return str(api.inspect_image(image)["Id"])
-    except NotFound:
-        return None
+    return str(details["Id"]) if (details := _inspect(api, image)) else None
 
 
 def local_image_id(image: str) -> str | None:
@@ -23,18 +20,35 @@ def local_image_id(image: str) -> str | None:
         return image_id(api, image)
 
 
+def platform_of_image(details: Details) -> str:
+    return f"{details['Os']}/{details['Architecture']}"
+
+
 def pull_if_absent(api: Docker, image: str, platform: str, notify: Notify) -> None:
+    """A local image for another platform counts as absent."""
+    have = f"does not have the image {image}"
     try:
-        if image_id(api, image):
-            return
+        if local := _inspect(api, image):
+            if platform_of_image(local) == platform:
+                return
+            have = f"has the image {image} for {platform_of_image(local)} and not for {platform}"
         notify(f"Pulling {image}. This happens once.")
         for line in _progress(api.pull(image, platform=platform, stream=True, decode=True)):
             notify(f"Pulling {image}: {line}")
+        if (pulled := platform_of_image(api.inspect_image(image))) != platform:
+            raise _PullFailed(f"the registry has it only for {pulled}")
     except (*DOCKER_ERRORS, _PullFailed) as error:
         raise DockerProblem(
-            f"Docker does not have the image {image}, and could not pull it: {reason(error)}.",
-            f"Check the name and your network, then try `docker pull {image}`.",
+            f"Docker {have}, and could not pull it: {reason(error)}.",
+            f"Check the name and your network, then try `docker pull --platform {platform} {image}`.",
         ) from None
+
+
+def _inspect(api: Docker, image: str) -> Details | None:
+    try:
+        return dict(api.inspect_image(image))
+    except NotFound:
+        return None
 
 
 class _PullFailed(Exception):

@@ -13,7 +13,7 @@ from lab.tools.authoring.requirements import Requirements, requirements
 from tournament.config.model import Player
 from tournament.errors import LabError
 
-MAX_IMAGE_BYTES = 512 * 2**20  # the league's limit
+MAX_IMAGE_BYTES = 32 * 2**30  # the league's limit for a submitted image
 
 _SCRIPTS = Path(__file__).with_name("image")
 _HOME, _HARNESS = PurePosixPath("/policy"), PurePosixPath("/harness")
@@ -32,7 +32,7 @@ CMD []
 
 @dataclass(frozen=True)
 class Bundle:
-    context: dict[str, bytes]  # Docker's build context, by path
+    context: dict[str, bytes | Path]  # Docker's build context, by path: the content, or the file that has it
     own_files: list[Path]  # the author's
     needs: Requirements
 
@@ -49,7 +49,7 @@ def bundle(player: Player, base: str, include: Sequence[Path], extra_requirement
     theirs = [*imported, *(folder / "__init__.py" for folder in policy.players_folders), *_included(include)]
     own_files = [file for file in dict.fromkeys(theirs) if file.is_file() and not file.is_relative_to(OUR_PLAYERS)]
     if sum(file.stat().st_size for file in own_files) > MAX_IMAGE_BYTES:
-        raise LabError(f"The policy's files pass the league's limit of {MAX_IMAGE_BYTES >> 20} MiB. Include less.")
+        raise LabError(f"The policy's files pass the league's limit of {MAX_IMAGE_BYTES >> 30} GiB. Include less.")
 
     places = {layout.place(file): file for file in (*own_files, *OUR_PLAYERS.rglob("*.py"))}
     places |= {_HARNESS / script.name: script for script in (LAUNCHER, _SCRIPTS / "start.py")}
@@ -62,11 +62,11 @@ def bundle(player: Player, base: str, include: Sequence[Path], extra_requirement
     }
     wanted = [*map(":".join, needs.pinned.items()), *(f":{requirement}" for requirement in extra_requirements)]
     install = json.dumps(["python3", "/harness/install.py", *wanted])
-    context = {
+    context: dict[str, bytes | Path] = {
         "Dockerfile": _DOCKERFILE.format(base=base, install=install).encode(),
-        "install.py": _read(_SCRIPTS / "install.py"),
+        "install.py": _SCRIPTS / "install.py",
         f"root{_HARNESS}/plan.json": json.dumps(plan, default=str).encode(),
-        **{f"root{place}": _read(file) for place, file in sorted(places.items())},
+        **{f"root{place}": file for place, file in sorted(places.items())},
     }
     return Bundle(context, own_files, needs)
 
@@ -96,10 +96,3 @@ def _included(paths: Sequence[Path]) -> Iterator[Path]:
         for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
             if not any(part.startswith((".", "__pycache__")) for part in file.relative_to(path).parts):
                 yield file
-
-
-def _read(file: Path) -> bytes:
-    try:
-        return file.read_bytes()
-    except OSError as error:
-        raise LabError(f"Cannot read {file}: {error.strerror}.") from None

@@ -2,20 +2,20 @@
 
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 from lab.containers.names import is_image_name
 from lab.tools.authoring.bundle import Bundle
+from lab.tools.authoring.model_access import ModelAccess
 from tournament.config.model import Player
 from tournament.errors import LabError
-
-_MODEL_CLIENTS = {"anthropic", "openai"}
 
 
 def checked_image(flag: str, name: str) -> str:
     name = name.strip()
     if not is_image_name(name) or _short_name(name) != _short_name(name).lower():
-        raise LabError(f"{flag}: {name!r} is no image's name. One is in lower case, as in my-policy:latest.")
+        raise LabError(f"{flag}: {name!r} is not an image name. Write it in lower case, as in my-policy:latest.")
     return name
 
 
@@ -23,12 +23,11 @@ def usual_tag(player: Player) -> str:
     return "-".join(re.findall(r"[a-z0-9]+", player.name.lower()) or ["policy"]) + ":latest"
 
 
-def submission_commands(tag: str, bundle: Bundle, league: str | None) -> list[str]:
+def submission_commands(tag: str, access: ModelAccess, league: str | None) -> list[str]:
     """The image's entry point runs the policy, so `upload-policy` needs no --run."""
     name = _short_name(tag)
-    use_llm = ["--use-llm"] if _MODEL_CLIENTS & bundle.needs.pinned.keys() else []
     return [
-        shlex.join(["coworld", "upload-policy", tag, "--name", name, *use_llm]),
+        " ".join([shlex.join(["coworld", "upload-policy", tag, "--name", name]), *access.flags]),
         shlex.join(["coworld", "submit", name, "--league", league or "LEAGUE_ID"]),
     ]
 
@@ -39,9 +38,12 @@ def write_context(bundle: Bundle, folder: Path) -> None:
             raise LabError(f"--context: {folder} is not empty, so nothing was written. Name a new folder.")
         for name, content in bundle.context.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(content)
+            if isinstance(content, Path):
+                shutil.copyfile(content, folder / name)
+            else:
+                (folder / name).write_bytes(content)
     except OSError as error:
-        raise LabError(f"--context: cannot write in {folder}: {error.strerror}.") from None
+        raise LabError(f"--context: cannot write {folder}: {error.strerror}: {error.filename}.") from None
 
 
 def _short_name(image: str) -> str:

@@ -80,24 +80,28 @@ def pack(
     from lab.containers.building import PLATFORM, build_image
     from lab.games.registry import Games
     from lab.tools.authoring.bundle import MAX_IMAGE_BYTES, bundle
+    from lab.tools.authoring.model_access import model_access
     from lab.tools.authoring.pack import checked_image, submission_commands, usual_tag, write_context
     from lab.tools.inputs import match_config
 
     [player] = match_config([policy], {"world": "embedded"}, Games()).players
     tag, base = checked_image("--tag", tag or usual_tag(player)), checked_image("--base", base)
     packed = bundle(player, base, include, require)
-    commands = submission_commands(tag, packed, league)
+    access = model_access(packed.own_files, packed.needs.pinned)
+    commands = submission_commands(tag, access, league)
     names = [str(file).removeprefix(f"{player.cwd}/") for file in packed.own_files]
     say(f"Files: {', '.join(['the harness', *names])}")
     say(f"Packages, unless {base} has them: {', '.join([*packed.needs.pinned.values(), *require])}")
     if packed.needs.unknown:
         say(f"Left out, since it is not installed here: {', '.join(packed.needs.unknown)}. Add it with --require.")
+    if access.warning:
+        say(access.warning)
     if context:
         write_context(packed, context)
         commands.insert(0, shlex.join(["docker", "build", "--platform", PLATFORM, "--tag", tag, str(context)]))
         say(f"Wrote {context}. To build and submit:")
-    elif (size := build_image(packed.context, base, tag, say)) > MAX_IMAGE_BYTES:
-        say(f"Built {tag}, but its {size >> 20:,} MiB may pass the league's limit of {MAX_IMAGE_BYTES >> 20} MiB.")
+    elif (size := build_image(packed.context, tag, say)) > MAX_IMAGE_BYTES:
+        say(f"Built {tag}, but its {size >> 20:,} MiB may pass the league's limit of {MAX_IMAGE_BYTES >> 30} GiB.")
     else:
         say(f"Built {tag}: {size >> 20} MiB. Try it with `lab check image:{tag}`. To submit it:")
     print(*commands, sep="\n")

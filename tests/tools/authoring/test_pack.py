@@ -1,4 +1,5 @@
 import json
+import os
 import pkgutil
 from contextlib import suppress
 from importlib.metadata import version
@@ -9,6 +10,9 @@ import pytest
 from docker.errors import APIError, NotFound
 
 from lab.containers.building import build_image
+from lab.tools.authoring.bundle import bundle
+from tournament.config.model import Player
+from tournament.errors import LabError
 
 LABEL = "lab-test-base"
 FILES = {
@@ -49,7 +53,7 @@ def base(standin):
     dockerfile = f"FROM {standin.image}\nLABEL {LABEL}={tag}\nRUN {link}\nENV PATH=/base PYTHONPATH={path}:/base\n"
     # The launcher needs one module of Python's that the stand-in was not given.
     context = {"Dockerfile": f"{dockerfile}COPY pkgutil.py /base/".encode(), "pkgutil.py": getsource(pkgutil).encode()}
-    build_image(context, standin.image, tag, lambda line: None)
+    build_image(context, tag, lambda line: None)
     yield tag
     for leftover in standin.api.images(filters={"label": f"{LABEL}={tag}"}, quiet=True):
         with suppress(APIError):  # one that others are built on goes with the last of them
@@ -80,8 +84,73 @@ def test_a_packed_policy_plays_as_its_file_does(lab, standin, base):
 def test_a_package_that_cannot_be_installed_gets_one_message_and_no_image(lab, standin, base):
     code, out, err = lab("pack", "idle", "--base", base, "--tag", f"{standin.image}-idle", "--require", "numpy")
     assert (code, out) == (2, "")
-    assert "could not be built" in err
+    assert "could not be built" in err and "No module named pip" in err
     assert standin.api.images(f"{standin.image}-idle") == []
+
+
+def test_buildkit_builds_it_and_the_same_files_give_the_same_image(lab, standin, base):
+    tag, ids = f"{standin.image}-idle", set()
+    for _ in range(2):
+        code, _, err = lab("pack", "idle", "--base", base, "--tag", tag)
+        assert code == 0 and "] RUN " in err, err
+        ids.add(standin.api.inspect_image(tag)["Id"])
+    assert len(ids) == 1
+    assert standin.api.history(tag)[0]["Comment"].startswith("buildkit")
+
+
+@pytest.mark.parametrize(
+    ("script", "message"),
+    [
+        (None, "`docker` command is not on your PATH"),
+        ("echo 'the buildx component is missing'; exit 1", "buildx plugin"),
+    ],
+)
+def test_a_docker_command_that_cannot_build_is_explained(lab, standin, monkeypatch, script, message):
+    if script:
+        Path("docker").write_text(f"#!/bin/sh\n{script}\n")
+        Path("docker").chmod(0o755)
+    monkeypatch.setenv("PATH", str(Path.cwd()))
+    code, _, err = lab("pack", "idle", "--base", standin.image)
+    assert code == 2 and message in err
+
+
+def test_the_limit_is_the_leagues_for_a_submitted_image(lab):
+    def bundled(size):
+        Path("weights").touch()
+        os.truncate("weights", size)  # sparse, and never read
+        return bundle(Player(name="p", baseline="idle", cwd=Path.cwd()), "base", [Path("weights")], [])
+
+    assert bundled(31 * 2**30).own_files == [Path("weights").absolute()]
+    with pytest.raises(LabError, match="limit of 32 GiB"):
+        bundled(33 * 2**30)
+
+
+OWN_KEY = '--https-host api.anthropic.com --secret-env "ANTHROPIC_API_KEY=$ANTHROPIC_API_KEY"'
+
+
+@pytest.mark.parametrize(
+    ("source", "flags"),
+    [
+        ("URL = 'https://wiki.example.org/Belts'", ""),
+        ("from players.llm_player import LLMPolicy", "--use-llm"),
+        ("import os; os.environ['COWORLD_LLM_ENDPOINT']", "--use-llm"),
+        (
+            "import openai; 'COWORLD_LLM_ENDPOINT', 'COWORLD_LLM_MODEL'",
+            "--use-llm --llm-model anthropic/claude-haiku-4.5",
+        ),
+        ("from anthropic import Anthropic  # not COWORLD_LLM_ENDPOINT", OWN_KEY),
+        ("import anthropic; from players.llm_player import extract_program", OWN_KEY),
+        (
+            "import openai; 'https://models.example.org/v1', 'MY_API_KEY'",
+            '--https-host models.example.org --secret-env "MY_API_KEY=$MY_API_KEY"',
+        ),
+    ],
+)
+def test_the_upload_command_lets_the_policy_reach_its_model(lab, source, flags):
+    Path("bots/plans.py").write_text(source)
+    code, out, err = lab("pack", "bots/mine.py", "--context", "built")
+    assert (code, out.splitlines()[1]) == (0, f"coworld upload-policy mine:latest --name mine {flags}".strip())
+    assert ("never reads COWORLD_LLM_ENDPOINT" in " ".join(err.split())) == ("--https-host" in flags)
 
 
 def test_the_image_has_the_harness_and_what_the_policy_uses_and_nothing_else(lab):
