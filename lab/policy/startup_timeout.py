@@ -4,6 +4,7 @@ Only its own time counts: the processor time that it uses, and the time in which
 """
 
 import asyncio
+import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -43,5 +44,6 @@ def usage_of_tree(pid: int) -> Usage:
         for process in (root, *root.children(recursive=True)):
             with suppress(psutil.Error):
                 cpu_seconds += sum(process.cpu_times()[:2])
-                queued |= process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+                if sys.platform == "linux":  # on macOS a sleeping process has the status "running" too
+                    queued |= process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
     return Usage(cpu_seconds, queued)

@@ -1,7 +1,10 @@
 """A policy that hangs before it connects."""
 
+import os
+import sys
 from itertools import count
 
+import psutil
 import pytest
 
 from lab.policy import startup_timeout
@@ -23,6 +26,13 @@ async def test_only_its_own_time_counts(monkeypatch, share, queued, samples):
 
     assert await startup_timeout.runs_out(measure, settled=lambda: False)
     assert next(taken) - 1 == samples
+
+
+@pytest.mark.parametrize(("system", "queued"), [("linux", True), ("darwin", False)])
+def test_the_status_is_not_used_on_macos_where_it_is_always_running(monkeypatch, system, queued):
+    monkeypatch.setattr(psutil.Process, "status", lambda _: psutil.STATUS_RUNNING)
+    monkeypatch.setattr(sys, "platform", system)
+    assert startup_timeout.usage_of_tree(os.getpid()).queued == queued
 
 
 @pytest.mark.parametrize("hang", ["time.sleep(600)", "while True: pass"])

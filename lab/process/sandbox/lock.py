@@ -1,20 +1,21 @@
-"""Confining the present process, for good."""
+"""Confining the present process. It cannot be undone."""
 
 import resource
 import sys
+from pathlib import Path
 
-import nono_py
 import psutil
 
 from lab.process.channel import Channel
+from lab.process.sandbox import seatbelt
 from lab.process.sandbox.readable import readable_paths
 from lab.process.sandbox.support import WAY_OUT
 from lab.process.sandbox.syscalls import install_filter
 
-_MEMORY_BYTES = 1 << 30  # on top of what Python and FLE have mapped
+if sys.platform == "linux":
+    import nono_py
 
-# What the seccomp filter sees to on Linux.
-_SEATBELT_RULES = ("(deny process-fork)", "(deny process-exec*)", "(deny mach-lookup)")
+_MEMORY_BYTES = 1 << 30  # on top of what Python and FLE have mapped
 
 
 def confine_or_report(channel: Channel) -> bool:
@@ -31,18 +32,19 @@ def confine() -> None:
     """Call it while the process has one thread. Raises if any part fails, and the process must then run nothing."""
     _cap(resource.RLIMIT_CORE, 0)
     _cap(resource.RLIMIT_AS, psutil.Process().memory_info().vms + _MEMORY_BYTES)
-    rights = nono_py.CapabilitySet()
-    for path in readable_paths():
-        allow = rights.allow_path if path.is_dir() else rights.allow_file
-        allow(str(path), nono_py.AccessMode.READ)
     if sys.platform == "linux":
-        nono_py.apply(rights)
+        _apply_landlock(readable_paths())
         install_filter()
     else:
-        rights.block_network()
-        for rule in _SEATBELT_RULES:
-            rights.platform_rule(rule)
-        nono_py.apply(rights)
+        seatbelt.apply_profile(seatbelt.profile(readable_paths()))
+
+
+def _apply_landlock(readable: list[Path]) -> None:
+    rights = nono_py.CapabilitySet()
+    for path in readable:
+        allow = rights.allow_path if path.is_dir() else rights.allow_file
+        allow(str(path), nono_py.AccessMode.READ)
+    nono_py.apply(rights)
 
 
 def _cap(kind: int, limit: int) -> None:

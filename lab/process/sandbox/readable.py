@@ -24,9 +24,13 @@ def readable_paths() -> list[Path]:
         *_package_folders("fle"),
         *_package_folders("numpy"),
     ]
-    roots = {path.resolve() for path in map(Path, places) if path.exists()}
-    secrets = _env_files()
-    return sorted({path for root in roots for path in all_but(root, secrets)})
+    secrets, readable = _env_files(), set()
+    for place in filter(Path.exists, map(Path, places)):
+        root = place.resolve()
+        for path in all_but(root, secrets):
+            # Both spellings of a path that leads through a link: Seatbelt matches by name.
+            readable |= {path, place / path.relative_to(root)}
+    return sorted(readable)
 
 
 def all_but(path: Path, secrets: set[Path]) -> Iterator[Path]:

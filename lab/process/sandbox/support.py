@@ -23,12 +23,12 @@ def confinement_problem() -> str | None:
 def _cause() -> str | None:
     if sys.platform not in ("linux", "darwin"):
         return f"the lab has no sandbox for {sys.platform}"
-    if find_spec("nono_py") is None:
-        return "the package nono-py is missing (install the lab again)"
     return _linux_cause() if sys.platform == "linux" else None
 
 
 def _linux_cause() -> str | None:
+    if find_spec("nono_py") is None:
+        return "the package nono-py is missing (install the lab again)"
     if platform.machine() not in syscalls.PROCESSORS or sys.maxsize < 2**32:
         return f"the lab filters system calls only for 64-bit Python on {' and '.join(syscalls.PROCESSORS)}"
     if not syscalls.kernel_has_filters():
