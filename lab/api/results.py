@@ -1,6 +1,5 @@
 """What the API returns: views of a run folder."""
 
-import json
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 from tournament.errors import unknown
 from tournament.events import MatchFaulted, MatchFinished, PolicyFailed, StandingsChanged, StepPlayed, TournamentStarted
 from tournament.records import Fixture, Plan, SeatOutcome, Standing, Usage
+from tournament.run_folder.documents import read_as_is
 from tournament.run_folder.reader import REPLAY, RESULTS, StoredRun
 
 
@@ -43,7 +43,7 @@ class PlayedMatch:
 
     @property
     def seats(self) -> list[PlayedSeat]:
-        events = self._run.steps(self._id)
+        events = self._run.steps(self._id, len(self.names))
         return [
             PlayedSeat(
                 name=self.names[seat],
@@ -63,11 +63,11 @@ class PlayedMatch:
     @property
     def results(self) -> Any:
         """In the league's format, as is `replay`."""
-        return json.loads((self.folder / RESULTS).read_bytes())
+        return read_as_is(self.folder / RESULTS)
 
     @property
     def replay(self) -> Any:
-        return json.loads((self.folder / REPLAY).read_bytes())
+        return read_as_is(self.folder / REPLAY)
 
 
 @dataclass(frozen=True)

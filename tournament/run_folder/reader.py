@@ -1,10 +1,10 @@
 """Reads a run folder. docs/reference/run-folder.md describes the format."""
 
-import json
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import shlex
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import msgspec
 
@@ -17,7 +17,8 @@ from tournament.events import (
     StandingsChanged,
     TournamentStarted,
 )
-from tournament.records import Fault, Fixture, Limits, MatchRecord, Plan
+from tournament.records import Fault, Fixture, Limits, MatchRecord, Plan, SeatOutcome
+from tournament.run_folder.documents import check_end, check_object, decode, read, read_as_is, reading
 from tournament.statistics.inference import Inference, Samples, infer
 from tournament.statistics.standings import Tally
 
@@ -34,7 +35,9 @@ RECORD = "match.json"
 FAULT = "fault.json"
 EVENTS = "events.jsonl"
 
-T = TypeVar("T")
+
+class DamagedPlan(LabError):
+    """A run folder's run.json is missing or damaged. Starting the run again writes it anew."""
 
 
 class StoredRun:
@@ -44,24 +47,32 @@ class StoredRun:
         self.path = path
 
     def plan(self) -> Plan:
-        path = self.path / MANIFEST
         if self.path.is_file():
             raise LabError(f"{self.path} is a file. Give the folder that a run wrote.")
         if not self.path.is_dir():
             raise LabError(f"{self.path}: there is no such folder. Give a folder that a run wrote.")
-        if not path.is_file():
-            raise LabError(f"{self.path} is not a run folder: it has no {MANIFEST}.")
-        fix = "If this is a run folder, restore the file from its history/ folder."
-        manifest = _read(path, dict[str, Any], fix)
-        if manifest.get("format") != FORMAT:
-            raise LabError(f"{self.path} is not a run folder: its {MANIFEST} is another program's.")
-        if manifest.get("version") != VERSION:
-            found = manifest.get("version")
-            raise LabError(f"{self.path} has format version {found}; this lab reads {VERSION}. Upgrade the lab.")
         try:
-            return msgspec.convert(manifest.get("plan"), Plan)
-        except msgspec.ValidationError as error:
-            raise LabError(f"{path} is damaged ({error}). {fix}") from None
+            version, plan = self._manifest()
+        except LabError as error:
+            if not any(self.path.glob(f"matches/*/{RECORD}")):
+                raise LabError(f"{self.path} is not a run folder: {error}") from None
+            command = shlex.join(["lab", "run", str(self.path / CONFIG), "--out", str(self.path)])
+            raise DamagedPlan(f"{error} To write it again and keep the finished matches: {command}") from None
+        if plan is None:
+            raise LabError(f"{self.path} has format version {version}; this lab reads {VERSION}. Upgrade the lab.")
+        return plan
+
+    def _manifest(self) -> tuple[int, Plan | None]:
+        """The format's version, and the plan if this lab reads that version."""
+        manifest = read(path := self.path / MANIFEST, dict[str, Any])
+        if manifest.get("format") != FORMAT:
+            raise LabError(f"{path} is another program's, or damaged.")
+        with reading(path):
+            if (version := msgspec.convert(manifest.get("version"), int)) != VERSION:
+                return version, None
+            if not (plan := msgspec.convert(manifest.get("plan"), Plan)).matches:
+                raise ValueError("it has no match")
+            return version, plan
 
     def match_folder(self, match: str) -> Path:
         return self.path.joinpath("matches", match)
@@ -74,24 +85,44 @@ class StoredRun:
             return MatchFaulted(match=fixture.id, message=str(error), damaged=True)
 
     def resumed(self, fixture: Fixture, limits: Limits) -> MatchFinished | MatchFaulted | None:
-        """As `ending`, but None for a match whose model was cut off and may now go further."""
+        """As `ending`, but any damaged file is a fault, and a match whose model may now go further has yet to end."""
         ending = self.ending(fixture)
-        causes = {seat.cut_off for seat in ending.seats} if isinstance(ending, MatchFinished) else set()
+        if not isinstance(ending, MatchFinished):
+            return ending
+        if damage := self.damage(fixture.id, ending.seats, thorough=True):
+            return MatchFaulted(match=fixture.id, message=damage, damaged=True)
+        causes = {seat.cut_off for seat in ending.seats}
         if "budget" in causes:
-            before = _read(self.match_folder(fixture.id) / RECORD, MatchRecord).limits
+            before = read(self.match_folder(fixture.id) / RECORD, MatchRecord).limits
             return None if limits.calls > before.calls or limits.tokens > before.tokens else ending
         return None if "http" in causes else ending  # the key may be a new one
+
+    def damage(self, match: str, seats: Sequence[SeatOutcome], *, thorough: bool = False) -> str | None:
+        """What is wrong with a finished match's replay or events. Its scores do not depend on them."""
+        folder = self.match_folder(match)
+        try:
+            # A game that reports no steps keeps a replay in any format, or none.
+            if any(seat.steps for seat in seats):
+                (check_object if thorough else check_end)(folder / REPLAY)
+                check_end(folder / EVENTS)
+            elif (folder / REPLAY).is_file() and not (folder / REPLAY).stat().st_size:
+                check_end(folder / REPLAY)
+            if thorough:
+                self.steps(match, len(seats))
+        except LabError as error:
+            return str(error)
+        return None
 
     def _ending(self, fixture: Fixture) -> MatchFinished | MatchFaulted | None:
         folder = self.match_folder(fixture.id)
         if (results := folder / RESULTS).exists():
-            _read(results, dict[str, Any])
-            record = _read(folder / RECORD, MatchRecord)
+            read_as_is(results, dict[str, Any])
+            record = read(folder / RECORD, MatchRecord)
             if record.fixture != fixture or len(record.seats) != len(fixture.players):
                 raise LabError(f"{folder / RECORD} describes another match.")
             return MatchFinished(match=fixture.id, seats=record.seats, stored=True)
         if (folder / FAULT).exists():
-            return MatchFaulted(match=fixture.id, message=_read(folder / FAULT, Fault).message)
+            return MatchFaulted(match=fixture.id, message=read(folder / FAULT, Fault).message)
         return None
 
     def summary(self) -> Iterator[Event]:
@@ -108,37 +139,20 @@ class StoredRun:
     def inference(self, samples: Samples) -> Inference:
         """The stored one if it is of these samples, since working it out begins with a slow import."""
         with suppress(LabError):
-            stored = _read(self.path / STATISTICS, Inference)
+            stored = read(self.path / STATISTICS, Inference)
             if stored.is_of(samples):
                 return stored
         return infer(samples)
 
-    def steps(self, match: str) -> list[GameEvent]:
-        """The steps and policy failures of a match that has ended."""
+    def steps(self, match: str, seats: int | None = None) -> list[GameEvent]:
+        """The steps and policy failures of a match that has ended, and has that many seats."""
         path = self.match_folder(match) / EVENTS
-        with _reading(path, "Move that match's folder away to play it again."):
-            return [_decode(line, GameEvent) for line in path.read_bytes().splitlines()]
+        with reading(path):
+            events = [decode(line, GameEvent) for line in path.read_bytes().splitlines() if line.strip()]
+            if seats and not all(0 <= event.seat < seats for event in events):
+                raise ValueError("it has a seat that the match lacks")
+        return events
 
     def log(self, match: str, seat: int) -> Path:
         """Where what a seat's policy printed is kept."""
         return self.match_folder(match) / f"seat-{seat}.log"
-
-
-def _read(path: Path, kind: type[T], fix: str = "") -> T:
-    with _reading(path, fix), path.open("rb", buffering=0) as file:  # a large run is thousands of small files
-        return cast(T, _decode(file.read(), kind))
-
-
-def _decode(document: bytes, kind: Any) -> Any:
-    # The standard parser, since a program's output may hold lone surrogates, which msgspec's refuses.
-    return msgspec.convert(json.loads(document), kind)
-
-
-@contextmanager
-def _reading(path: Path, fix: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise LabError(f"Cannot read {path}: {error.strerror}. {fix}".rstrip()) from None
-    except (ValueError, RecursionError) as error:
-        raise LabError(f"{path} is damaged ({error}). {fix}".rstrip()) from None

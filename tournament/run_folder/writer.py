@@ -2,11 +2,11 @@
 
 import errno
 import fcntl
+import filecmp
 import json
 import os
-import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -17,7 +17,7 @@ from tournament.budget import Ledger
 from tournament.errors import LabError
 from tournament.events import GameEvent
 from tournament.files import PARTIAL, write_whole
-from tournament.records import Fault, Limits, MatchRecord, Plan
+from tournament.records import Fault, Fixture, Limits, MatchRecord, Plan
 from tournament.run_folder.reader import (
     CONFIG,
     EVENTS,
@@ -30,12 +30,13 @@ from tournament.run_folder.reader import (
     SPENDING,
     STATISTICS,
     VERSION,
+    DamagedPlan,
     StoredRun,
 )
 from tournament.schedule import slug
 from tournament.statistics.inference import Inference
 
-_LITTER = {".DS_Store", MANIFEST + PARTIAL}  # a folder with no more than this is empty
+_IGNORED = {".DS_Store", MANIFEST + PARTIAL}  # a folder with no more than this is empty
 
 
 class RunFolder(StoredRun):
@@ -43,6 +44,7 @@ class RunFolder(StoredRun):
 
     def start(self, plan: Plan, config: str) -> None:
         """Make `plan` the folder's current one, keeping the one before it in history/."""
+        self.check_replaceable(plan.name, plan.matches)
         manifest = {"format": FORMAT, "version": VERSION, "plan": plan}
         files = {self.path / MANIFEST: _json(manifest), self.path / CONFIG: config.encode()}
         self.ledger(Limits()).lift_bars()
@@ -50,12 +52,23 @@ class RunFolder(StoredRun):
             before = {path: path.read_bytes() for path in files if path.exists()}
             if before == files:
                 return
+            if before.get(self.path / MANIFEST) != files[self.path / MANIFEST]:
+                self._remove_copies()  # they would pass for the new plan's
             if before:
                 kept = _new_folder(self.path / "history" / str(n) for n in count(1))
                 for path, data in before.items():
                     write_whole(kept / path.name, data)
             for path, data in files.items():
                 write_whole(path, data)
+
+    def check_replaceable(self, name: str, matches: Iterable[Fixture] = ()) -> None:
+        """Refuse to put a run in place of one with another name, unless it takes over all of that one's matches."""
+        if not (self.path / MANIFEST).exists():
+            return
+        with suppress(DamagedPlan):
+            stored = self.plan()
+            if stored.name != name and not set(stored.matches) <= set(matches):
+                raise LabError(f"{self.path} holds the run {stored.name!r}, not {name!r}. Use another folder.")
 
     def ledger(self, limits: Limits) -> Ledger:
         return Ledger(self.path.absolute() / SPENDING, limits)
@@ -79,14 +92,29 @@ class RunFolder(StoredRun):
         with writing(self.path):
             write_whole(self.path / STATISTICS, _json(inference))
 
+    def check_copies(self) -> None:
+        """Refuse to go on if a file of the user's has the name that `feature` needs."""
+        with writing(self.path):
+            for path in (self.path / RESULTS, self.path / REPLAY):
+                if os.path.lexists(path) and not self._is_copy(path):
+                    raise LabError(f"{path} is not a file that the lab wrote. Move it, or use another folder.")
+
     def feature(self, match: str | None) -> None:
         """Keep copies of one match's results and replay at the top of the folder, or of none."""
+        self.check_copies()
         with writing(self.path):
-            for name in (RESULTS, REPLAY):
-                (self.path / name).unlink(missing_ok=True)
-            if match is not None:
-                shutil.copyfile(self.match_folder(match) / REPLAY, self.path / REPLAY)
-                write_whole(self.path / RESULTS, (self.match_folder(match) / RESULTS).read_bytes())
+            self._remove_copies()
+            for name in (REPLAY, RESULTS):
+                if match is not None and (original := self.match_folder(match) / name).exists():
+                    write_whole(self.path / name, original.read_bytes())
+
+    def _remove_copies(self) -> None:
+        for path in filter(self._is_copy, (self.path / RESULTS, self.path / REPLAY)):
+            path.unlink()
+
+    def _is_copy(self, path: Path) -> bool:
+        originals = self.path.glob(f"*/*/{path.name}")  # in matches/ and attempts/
+        return path.is_file() and any(filecmp.cmp(path, original, shallow=False) for original in originals)
 
     def _end(self, match: str, events: Iterable[GameEvent], files: dict[str, object]) -> None:
         folder = self.match_folder(match)
@@ -121,10 +149,16 @@ def claim(path: Path | None, name: str = "run") -> Iterator[RunFolder]:
 def check_usable(path: Path) -> None:
     """Refuse a folder that holds anything but a run."""
     with writing(path):
-        if (path / MANIFEST).exists():
+        if not path.exists() or all(entry.name in _IGNORED for entry in path.iterdir()):
+            return
+        try:
             StoredRun(path).plan()
-        elif path.exists() and any(entry.name not in _LITTER for entry in path.iterdir()):
-            raise LabError(f"{path} has files in it and is not a run folder. Use a new or empty folder.")
+        except DamagedPlan:
+            pass
+        except LabError:
+            if (path / MANIFEST).exists():
+                raise
+            raise LabError(f"{path} has files in it and is not a run folder. Use a new or empty folder.") from None
 
 
 def _fresh_folder(parent: Path, name: str) -> Path:

@@ -70,7 +70,7 @@ class Tally:
                 ranked.add(name)
         tasks = self._plan.references
         if whole_seeds := _in_all({task: shared.get(task, ()) for task in tasks}):
-            shared = dict.fromkeys(tasks, set(whole_seeds))
+            shared = {task: set(whole_seeds) for task in tasks}
         return {
             name: {task: {seed: scores[task][seed] for seed in shared[task]} for task in tasks if shared.get(task)}
             for name, scores in played.items()

@@ -12,7 +12,7 @@ import msgspec
 from lab.views.cli.messages import say
 from lab.views.text.standings import columns, cross_columns, items, notes, unfinished
 from tournament.errors import LabError
-from tournament.events import MatchFaulted, StandingsChanged, TournamentStarted
+from tournament.events import MatchFaulted, MatchFinished, StandingsChanged, TournamentStarted
 from tournament.records import Plan, Standing
 from tournament.run_folder.reader import StoredRun
 
@@ -22,19 +22,21 @@ class DamagedRun(LabError):
 
 
 def print_stored(run: Path, format: str) -> None:
-    damage = []
-    for event in StoredRun(run).summary():
+    stored, damage = StoredRun(run), []
+    for event in stored.summary():
         match event:
             case TournamentStarted():
                 plan = event.plan
             case MatchFaulted(damaged=True):
-                damage.append(event.message)
+                damage.append(f"{event.message} That match is left out.")
+            case MatchFinished() if problem := stored.damage(event.match, event.seats):
+                damage.append(f"{problem} That match's scores still count.")
             case StandingsChanged():
                 {"table": _table, "json": _json, "csv": _csv, "markdown": _markdown}[format](plan, event.rows)
                 if format in ("json", "csv") and any(row.unplayed for row in event.rows):  # these have no notes
                     say(unfinished(plan, event.rows))
     if damage:
-        raise DamagedRun("\n".join([*damage, "Damaged matches are left out. Resume the run to play them again."]))
+        raise DamagedRun("\n".join([*damage, "Resume the run to play such matches again."]))
 
 
 def _table(plan: Plan, rows: Sequence[Standing]) -> None:

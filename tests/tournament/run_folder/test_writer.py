@@ -4,10 +4,13 @@ from pathlib import Path
 import pytest
 
 from tests.tournament.counting import Counting, play, write_config
+from tournament.config.file import load_config
 from tournament.errors import LabError
 from tournament.events import StepPlayed
+from tournament.executor import Local
 from tournament.run_folder.reader import StoredRun
 from tournament.run_folder.writer import claim
+from tournament.runner import run_match
 
 
 @pytest.fixture
@@ -44,6 +47,45 @@ async def test_resuming_a_finished_run_changes_no_file(run, tmp_path):
     assert contents(run) == before
 
 
+async def play_one_match(project, out, words="1"):
+    game = Counting()
+    config = load_config(write_config(project, {"a": words}, 'name = "match"'), game)
+    with claim(out) as folder:
+        await run_match(config, Local(game), folder, lambda event: None)
+
+
+async def test_a_run_of_another_name_does_not_take_a_tournaments_place(run, tmp_path):
+    before = contents(run)
+    with pytest.raises(LabError, match="holds the run 'tournament', not 'match'"):
+        await play_one_match(tmp_path, run)
+    assert contents(run) == before
+
+
+async def test_a_run_may_be_renamed(tmp_path):
+    await play(write_config(tmp_path, {"a": "1"}), tmp_path / "run")
+    await play(write_config(tmp_path, {"a": "1"}, 'name = "other"'), tmp_path / "run", game := Counting())
+    assert game.played == []
+
+
+@pytest.mark.parametrize("name", ["results.json", "replay.json"])
+async def test_a_match_replaces_its_own_copies_but_no_file_of_the_users(tmp_path, name):
+    for words in "12":
+        await play_one_match(tmp_path, out := tmp_path / "out", words)
+    assert json.loads((out / "results.json").read_text()) == {"scores": [2]}
+    (out / name).write_text("mine")
+    before = contents(out)
+    with pytest.raises(LabError, match=f"{name} is not a file that the lab wrote"):
+        await play_one_match(tmp_path, out)
+    assert contents(out) == before
+
+
+async def test_the_copies_of_a_match_do_not_outlive_its_plan(tmp_path):
+    await play_one_match(tmp_path, out := tmp_path / "out")
+    (out / "replay.json").write_text("mine")
+    await play(write_config(tmp_path, {"a": "2"}, 'name = "match"'), out)
+    assert (not (out / "results.json").exists(), (out / "replay.json").read_text()) == (True, "mine")
+
+
 def test_a_second_runner_is_refused_until_the_first_is_done(run):
     with claim(run), pytest.raises(LabError, match="Another run is writing"), claim(run):
         pass
@@ -58,6 +100,7 @@ def test_a_second_runner_is_refused_until_the_first_is_done(run):
         ("run.json", '{"by": "another tool"}', "another program's"),
         ("run.json", '{"format": "cogame-lab-run", "version": 2}', "format version 2"),
         ("run.json", '{"format": "cogame-lab-run", "version": 1}', "damaged"),
+        ("run.json", "", "damaged"),
     ],
 )
 def test_a_folder_that_is_not_ours_is_left_alone(tmp_path, name, text, message):
