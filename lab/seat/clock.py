@@ -27,8 +27,8 @@ class SimulatedClock:
         self._simulation = simulation
         self._tick_fraction = 0.0
         self._quiet = seed == _QUIET_SEED
-        self._step_luck = Random(f"steps {seed}")
-        self._command_luck = Random(f"commands {seed}")
+        self._step_random = Random(f"steps {seed}")
+        self._command_random = Random(f"commands {seed}")
 
     def sleep(self, seconds: float) -> None:
         self.now += seconds
@@ -39,15 +39,15 @@ class SimulatedClock:
             self._simulation.advance(int(whole))
 
     def charge_command(self) -> None:
-        latency = _QUIET_COMMAND if self._quiet else self._command_luck.choice(_COMMAND_LATENCY)
+        latency = _QUIET_COMMAND if self._quiet else self._command_random.choice(_COMMAND_LATENCY)
         # At least a tick at any speed: FLE polls for a path without sleeping.
         one_tick = 1 / (TICKS_PER_SECOND * self._simulation.speed)
         self.sleep(max(latency * _LATENCY_UNIT_SECONDS, one_tick))
 
     def charge_round_trip(self, thinking_seconds: int = 0) -> None:
-        latency = _QUIET_ROUND_TRIP if self._quiet else self._step_luck.randint(*_ROUND_TRIP_LATENCY)
-        # A step's luck does not depend on how many commands came before it, so all players share it.
-        self._command_luck.seed(self._step_luck.getrandbits(64))
+        latency = _QUIET_ROUND_TRIP if self._quiet else self._step_random.randint(*_ROUND_TRIP_LATENCY)
+        # Seeded anew for each step, so that all players get the same latencies whatever they sent before.
+        self._command_random.seed(self._step_random.getrandbits(64))
         self.sleep(latency * _LATENCY_UNIT_SECONDS)
         self.sleep(thinking_seconds)
 

@@ -27,7 +27,7 @@ class Server:
     host: str
     port: int
     password: str = field(repr=False)
-    patience_seconds: float = 20  # A server that is silent for longer counts as dead.
+    timeout_seconds: float = 20  # A server that is silent for longer counts as dead.
 
     def __str__(self) -> str:
         return f"{self.host}:{self.port}"

@@ -1,4 +1,4 @@
-"""The seam between FLE and whatever Factorio stands behind it: commands, and a clock."""
+"""What FLE needs of a Factorio, embedded or on a server: commands, and a clock."""
 
 from dataclasses import dataclass
 from typing import Protocol
@@ -43,7 +43,7 @@ class Link(Protocol):
 
 @dataclass(frozen=True)
 class TimedLink:
-    """A player's link: commands and sleeps take time."""
+    """For a program: commands and sleeps take time."""
 
     world: World
     clock: Clock
@@ -59,7 +59,7 @@ class TimedLink:
 
 @dataclass(frozen=True)
 class InstantLink:
-    """An onlooker's link: no time passes, so that any number of reads show the same moment."""
+    """For the host's own reads: no time passes, so that any number of reads show the same moment."""
 
     world: World
 

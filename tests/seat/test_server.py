@@ -127,7 +127,7 @@ async def test_a_server_that_is_not_there_is_a_lost_seat(open_seat):
     with socket.socket() as taken:
         taken.bind(("127.0.0.1", 0))
         with pytest.raises(SeatLost, match=r"could not connect.*tried 3 times"):
-            await open_seat(server=Server(*taken.getsockname(), PASSWORD, patience_seconds=1))
+            await open_seat(server=Server(*taken.getsockname(), PASSWORD, timeout_seconds=1))
 
 
 async def test_a_failed_set_up_is_tried_again(open_seat, server):
@@ -138,7 +138,7 @@ async def test_a_failed_set_up_is_tried_again(open_seat, server):
 @pytest.mark.parametrize(("fate", "cause"), [(signal.SIGKILL, "lost the server"), (signal.SIGSTOP, "no answer for 3")])
 async def test_a_server_that_dies_or_hangs_in_a_step_is_a_lost_seat(open_seat, fate, cause):
     with running_engine() as (process, doomed):
-        seat = await open_seat(server=replace(doomed, patience_seconds=3), program_timeout_seconds=3600)
+        seat = await open_seat(server=replace(doomed, timeout_seconds=3), program_timeout_seconds=3600)
         step = asyncio.create_task(seat.run("try:\n    sleep(30000)\nexcept Exception:\n    pass"))
         while console(doomed, "/sc rcon.print(global.elapsed_ticks)") == "0":
             await asyncio.sleep(0.01)
@@ -154,3 +154,15 @@ async def test_slow_actions_need_a_server(open_seat, server):
     seat = await open_seat(server=server, fast=False)
     assert (await seat.run("print(instance.fast)")).output == "1: (False,)"
     assert console(server, "/sc rcon.print(global.fast)") == "false"
+
+
+async def test_a_game_that_people_have_played_is_left_alone(open_seat):
+    with running_engine() as (_, saved):
+        console(
+            saved,
+            "/sc game = setmetatable({players = {'someone'}}, {__index = game}) "
+            "game.surfaces[1].create_entity{name = 'iron-chest', position = {3, 3}, force = 'player'}",
+        )
+        with pytest.raises(SeatLost, match="would remove all that they built"):
+            await open_seat(server=saved)
+        assert console(saved, "/sc rcon.print(game.surfaces[1].count_entities_filtered{name = 'iron-chest'})") == "1"

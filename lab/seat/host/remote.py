@@ -24,7 +24,7 @@ class RconWorld:
         self._server = server
         self._loss: str | None = None
         try:
-            self._client = RCONClient(server.host, server.port, server.password, timeout=server.patience_seconds)
+            self._client = RCONClient(server.host, server.port, server.password, timeout=server.timeout_seconds)
         except InvalidPassword:
             raise WrongPassword(f"the server at {server} refused the RCON password") from None
         except RCONBaseError as error:
@@ -52,12 +52,12 @@ class RconWorld:
         while error.__cause__:
             error = error.__cause__
         if isinstance(error, TimeoutError):
-            return f"no answer for {self._server.patience_seconds:g} seconds"
+            return f"no answer for {self._server.timeout_seconds:g} seconds"
         return getattr(error, "strerror", None) or str(error)
 
 
 class WallClock:
-    """The server ticks by itself, so commands and thinking have taken their time before anyone could charge it."""
+    """Real time. The server ticks by itself, so there is nothing to charge for commands or thinking."""
 
     def __init__(self, world: RconWorld):
         self._world = world
@@ -72,7 +72,7 @@ class WallClock:
         end = running_time() + seconds
         while end - running_time() > 2 * _PING_SECONDS:
             time.sleep(_PING_SECONDS)
-            self._world.command(_PING)  # A long wait must not hide the server's death.
+            self._world.command(_PING)  # So that a dead server is noticed during a long wait.
         time.sleep(max(end - running_time(), 0))
 
     def charge_command(self) -> None:

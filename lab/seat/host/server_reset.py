@@ -5,15 +5,18 @@ from contextlib import ExitStack
 
 from lab.seat.host.remote import RconWorld, WallClock, WorldLost, WrongPassword
 from lab.seat.patches import LabInstance, boot_as_the_league_does
-from lab.seat.types import Server
+from lab.seat.types import SeatLost, Server
 
 _ATTEMPTS = 3
 _SECONDS_BETWEEN_ATTEMPTS = 0.5
 
+# People have joined this game, and FLE has never been set up on it.
+_IS_SOMEONES_GAME = "/sc rcon.print(tostring(#game.players > 0 and not (global.actions or global.lab_nature)))"
+
 # With `global` empty FLE loads all its scripts again, makes a new character, and refills the ore.
 # Its event handlers go first: one that missed its part of `global` would bring the server down.
 # Trees and ore are noted when the lab first meets a server, since nothing else knows where they were.
-_RENEW = """/sc script.on_nth_tick(nil)
+_RESET = """/sc script.on_nth_tick(nil)
 script.on_event(defines.events.on_tick, nil)
 script.on_event(defines.events.on_script_path_request_finished, nil)
 game.tick_paused = false
@@ -38,7 +41,7 @@ end
 for _, noted in ipairs(nature) do
   if not noted.entity.valid then noted.entity = surface.create_entity(noted.plan) or noted.entity end
 end
-rcon.print("renewed")"""
+rcon.print("reset")"""
 
 
 def set_up(server: Server, fast: bool) -> tuple[LabInstance, RconWorld]:
@@ -47,7 +50,7 @@ def set_up(server: Server, fast: bool) -> tuple[LabInstance, RconWorld]:
         time.sleep(attempt * _SECONDS_BETWEEN_ATTEMPTS)
         try:
             return _set_up_once(server, fast)
-        except WrongPassword:
+        except (WrongPassword, SeatLost):
             raise
         except WorldLost as error:
             cause = str(error)
@@ -60,7 +63,12 @@ def _set_up_once(server: Server, fast: bool) -> tuple[LabInstance, RconWorld]:
     world = RconWorld(server)
     with ExitStack() as on_failure:
         on_failure.callback(world.close)
-        if (reply := world.command(_RENEW)) != "renewed":
+        if world.command(_IS_SOMEONES_GAME) == "true":
+            raise SeatLost(
+                f"people have played on the server at {server}, and a seat would remove all that they built. "
+                "Use a server that runs a new game of FLE's lab scenario."
+            )
+        if (reply := world.command(_RESET)) != "reset":
             raise WorldLost(f"could not clear the world of the server at {server}: {reply or 'no reply'}")
         instance = boot_as_the_league_does(world, WallClock(world), fast=fast)
         on_failure.pop_all()

@@ -7,7 +7,7 @@ from lab.seat.patches import ProgramRefused, ProgramTimeout
 
 
 class HostLink:
-    """Open from `begin` to `end`, until time is up or a command is refused. Closed, it stops the program."""
+    """Works from `begin` to `end`. Once time is up or a command is refused, any use of it stops the program."""
 
     def __init__(self, channel: Channel, timeout_seconds: float):
         self.now = 0.0  # the simulated clock, as last heard
@@ -16,13 +16,13 @@ class HostLink:
         self._running = False
         self._channel = channel
         self._timeout_message = f"the program was stopped at its limit of {timeout_seconds:g} seconds"
-        self._turn = threading.Lock()  # Programs may start threads.
+        self._lock = threading.Lock()  # Programs may start threads.
 
     def begin(self, now: float) -> None:
         self.now, self.timed_out, self._refusal, self._running = now, False, "", True
 
     def end(self) -> None:
-        with self._turn:
+        with self._lock:
             self._running = False
 
     def time_out(self) -> ProgramTimeout:
@@ -39,13 +39,13 @@ class HostLink:
         self._ask({"do": "sleep", "seconds": float(seconds)})
 
     def report_line(self, line: str) -> None:
-        """Hand over a line of output now, in case this process does not live to see the program end."""
-        with self._turn:
+        """Send a line of output now, so that it is kept if this process dies before the program ends."""
+        with self._lock:
             if self._running:
                 self._channel.send({"do": "print"}, line)
 
     def _ask(self, request: Message, body: str = "") -> tuple[Message, str]:
-        with self._turn:
+        with self._lock:
             if not self._running:  # A thread that outlived its program.
                 raise ProgramTimeout
             if not (self.timed_out or self._refusal):

@@ -16,7 +16,7 @@ def simulated_time_module(link: HostLink) -> ModuleType:
 
     def read() -> float:
         nonlocal last_read
-        if link.now == last_read:  # Or a loop that waits for the clock to move would never end.
+        if link.now == last_read:  # Otherwise a loop that waits for the clock to move would never end.
             link.sleep(_POLL_SECONDS)
         last_read = link.now
         return last_read

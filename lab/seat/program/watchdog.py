@@ -29,20 +29,20 @@ class Watchdog:
     def __init__(self, link: HostLink, limit_seconds: float, on_wall_clock: bool):
         self._link, self._limit, self._on_wall_clock = link, limit_seconds, on_wall_clock
         self._spent = self._wall_at_last_check = self._cpu_at_last_check = 0.0
-        self._in_grace = False
+        self._stop_raised = False
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        self._spent, self._cpu_at_last_check, self._in_grace = 0.0, time.process_time(), False
+        self._spent, self._cpu_at_last_check, self._stop_raised = 0.0, time.process_time(), False
         self._wall_at_last_check = time.monotonic()
         signal.signal(signal.SIGALRM, self._check)
         signal.setitimer(signal.ITIMER_REAL, _CHECK_SECONDS, _CHECK_SECONDS)
-        _die_after(self._limit + _GRACE_CPU_SECONDS)
+        _kill_after(self._limit + _GRACE_CPU_SECONDS)
         try:
             yield
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
-            _die_after(0)
+            _kill_after(0)
 
     def _check(self, _signal: int, frame: FrameType | None) -> None:
         cpu = time.process_time()
@@ -57,13 +57,13 @@ class Watchdog:
         if self._spent < self._limit and not self._link.timed_out:
             return
         if interruptible:
-            if not self._in_grace:
-                self._in_grace = True
-                _die_after(_GRACE_CPU_SECONDS)
+            if not self._stop_raised:
+                self._stop_raised = True
+                _kill_after(_GRACE_CPU_SECONDS)
             raise self._link.time_out()
 
 
-def _die_after(cpu_seconds: float) -> None:
+def _kill_after(cpu_seconds: float) -> None:
     """Nothing handles SIGPROF, so it ends even a program that no exception can reach. Zero cancels."""
     signal.setitimer(signal.ITIMER_PROF, min(cpu_seconds, 1e6))
 
