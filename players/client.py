@@ -32,6 +32,7 @@ from players._harness.protocol import (
 )
 from players._harness.session import DEADLINE_MARGIN_SECONDS, Session
 from players._harness.telemetry import Telemetry
+from players.clock import use_for_event_loop
 
 __all__ = [
     "ARTIFACT_URL_ENV_VAR",
@@ -85,6 +86,7 @@ async def play_episode(
 
     `max_connect_attempts` counts failed connections in a row. Without it, retries are limited by time.
     """
+    use_for_event_loop()
     url = url or ws_url_from_env()
     telemetry = telemetry or Telemetry(os.environ.get(ARTIFACT_URL_ENV_VAR), type(policy).__module__)
     telemetry.meta.setdefault("policy", type(policy).__name__)

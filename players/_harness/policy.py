@@ -1,10 +1,11 @@
 """What a policy is."""
 
 import math
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, Self
+
+from players.clock import running_time
 
 Json = dict[str, Any]
 
@@ -26,7 +27,7 @@ class Policy(ABC):
 
     def seconds_left(self) -> float:
         """How long `program` may still take before the harness answers `pass` for it."""
-        return self._answer_by - time.monotonic()
+        return self._answer_by - running_time()
 
 
 class Decided(str):

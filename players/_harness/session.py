@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-import time
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from players._harness.policy import Json, Policy
 from players._harness.protocol import MAX_CODE_CHARS, NOOP_PROGRAM
 from players._harness.telemetry import Telemetry
 from players._harness.worker import CallFailed, Worker
+from players.clock import running_time
 
 DEADLINE_MARGIN_SECONDS = 3.0  # for the reply to reach the server
 LEAST_THINK_SECONDS = 1.0
@@ -20,6 +20,7 @@ HOOK_SECONDS = 20.0
 class Answer(NamedTuple):
     code: str
     harness_noop: bool  # the policy failed, and the harness answered for it
+    think_seconds: float
 
 
 class Session:
@@ -44,7 +45,7 @@ class Session:
             self.step = step
             self._telemetry.on_observation(step, observation)
             seconds = self._step_seconds if deadline_seconds is None else deadline_seconds
-            answer_by = time.monotonic() + seconds - self._margin_seconds
+            answer_by = running_time() + seconds - self._margin_seconds
             self._answer = asyncio.create_task(self._ask_policy(step, observation, answer_by))
         return self._answer
 
@@ -60,18 +61,19 @@ class Session:
         self._worker.close()
 
     async def _ask_policy(self, step: int, observation: Json, answer_by: float) -> Answer:
+        began = running_time()
         # The server's deadline is already running, so on_welcome shares the step's time.
         await self._deliver_welcome(_seconds_until(answer_by))
         seconds = _seconds_until(answer_by)
-        self._policy._answer_by = time.monotonic() + seconds
+        self._policy._answer_by = running_time() + seconds
         try:
-            code = await self._worker.call(self._policy.program, step, observation, seconds=seconds)
-            answer = Answer(_checked(code), harness_noop=False)
+            code = _checked(await self._worker.call(self._policy.program, step, observation, seconds=seconds))
+            harness_noop = False
         except CallFailed as failure:
             log(f"program() {failure}; playing `{NOOP_PROGRAM}`", failure.traceback)
-            answer = Answer(NOOP_PROGRAM, harness_noop=True)
-        self._telemetry.on_program(step, *answer)
-        return answer
+            code, harness_noop = NOOP_PROGRAM, True
+        self._telemetry.on_program(step, code, harness_noop)
+        return Answer(code, harness_noop, running_time() - began)
 
     async def _deliver_welcome(self, seconds: float) -> None:
         welcome, self._undelivered_welcome = self._undelivered_welcome, None
@@ -86,7 +88,7 @@ class Session:
 
 
 def _seconds_until(moment: float) -> float:
-    return max(moment - time.monotonic(), LEAST_THINK_SECONDS)
+    return max(moment - running_time(), LEAST_THINK_SECONDS)
 
 
 def _checked(code: object) -> str:

@@ -1,9 +1,9 @@
 """One step's conversation with the model: a question, and one more if the reply cannot be used."""
 
-import time
 from collections.abc import Sequence
 
 from players.client import Json
+from players.clock import running_time
 from players.prompting.instructions import REPLY_REQUEST
 from players.prompting.reply import Reply, UnusableReply, read_reply
 from players.prompting.situation import shorten
@@ -20,7 +20,7 @@ class Conversation:
     def __init__(self, model: Model, system: Sequence[str], seconds: float) -> None:
         self.exchanges: list[Json] = []
         self._model, self._system = model, [_encodable(part) for part in system]
-        self._deadline = time.monotonic() + seconds
+        self._deadline = running_time() + seconds
         self._messages: list[Json] = []
 
     async def ask(self, prompt: str) -> Reply:
@@ -45,7 +45,7 @@ class Conversation:
 
     async def _send(self, prompt: str) -> Completion:
         self._messages.append({"role": "user", "content": prompt})
-        began, text, problem = time.monotonic(), "", ""
+        began, text, problem = running_time(), "", ""
         try:
             completion = await self._model.complete(self._system, self._messages, max(self._deadline - began, 0))
             text = completion.text
@@ -53,7 +53,7 @@ class Conversation:
             problem = failure.detail
             raise
         finally:
-            seconds = round(time.monotonic() - began, 3)
+            seconds = round(running_time() - began, 3)
             reply = shorten(text, RECORD_LENGTH)
             self.exchanges.append({"prompt": prompt, "reply": reply, "problem": problem, "seconds": seconds})
         return completion

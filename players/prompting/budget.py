@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import aiohttp
 
+from players import clock
 from players.client import Json
 from players.providers import ModelFailure
 
@@ -31,6 +32,7 @@ class RunBudget:
             await self._post({"bar": detail})
 
     async def _post(self, entry: Json) -> Json | None:
-        async with aiohttp.request("POST", self._url, json=entry, raise_for_status=True) as response:
-            answer: Json | None = await response.json()
-            return answer
+        with clock.stopped():
+            async with aiohttp.request("POST", self._url, json=entry, raise_for_status=True) as response:
+                answer: Json | None = await response.json()
+                return answer

@@ -2,10 +2,11 @@
 
 import asyncio
 import json
-import time
 from collections.abc import Awaitable, Callable, Sequence
 from itertools import count
 from typing import TypeVar
+
+from players.clock import running_time, use_for_event_loop
 
 from .clients import Json, Messages, OpenAI
 from .errors import diagnose, pause_after
@@ -55,9 +56,10 @@ class Model:
         if self._rejection:
             raise self._rejection
         estimate = len(json.dumps(request)) // BYTES_PER_TOKEN + self.settings.max_output_tokens
+        use_for_event_loop()
         try:
             async with asyncio.timeout(seconds):
-                return await self._send_with_retries(send, estimate, time.monotonic() + seconds)
+                return await self._send_with_retries(send, estimate, running_time() + seconds)
         except TimeoutError:
             raise ModelFailure("timeout", f"{self.settings.label} did not answer within {seconds:.3g} s.") from None
 
@@ -73,7 +75,7 @@ class Model:
             except Exception as error:  # the clients' own, botocore's, or one from reading a malformed reply
                 await self._meter.refund(estimate)
                 pause = pause_after(error, next(tries))
-                if pause is None or time.monotonic() + pause >= deadline:
+                if pause is None or running_time() + pause >= deadline:
                     raise await self._give_up(error) from None
                 await asyncio.sleep(pause)
             else:
