@@ -1,5 +1,6 @@
 """Writes the page of a run folder or of a replay file."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,8 +10,13 @@ from lab.views.report.replay import replay_page
 from lab.views.report.run import RunReport
 from lab.views.report.scenes import read_film
 from tournament.errors import LabError
+from tournament.files import write_whole
 
 REPORT = "report.html"
+
+# Every page that the lab has written has this near its start.
+_SIGNATURE = b"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-"
+_HEAD_BYTES = 500
 
 
 def save_report(
@@ -39,8 +45,19 @@ def save_report(
 
 def _write(path: Path, html: str) -> Path:
     try:
+        if path.exists() and not _is_replaceable(path):
+            raise LabError(f"{path} is not a report of the lab's, so it was left alone. Choose a name with --out.")
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(html, encoding="utf-8")
+        write_whole(Path(os.path.realpath(path)), html.encode())
     except OSError as error:
         raise LabError(f"Cannot write {path}: {error.strerror}. Choose another place with --out.") from None
     return path
+
+
+def _is_replaceable(path: Path) -> bool:
+    """An empty file is too, as `mktemp` makes one."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        head = file.read(_HEAD_BYTES)
+    return not head or _SIGNATURE in head

@@ -18,6 +18,19 @@ def test_the_command_prints_the_path_and_the_same_run_gives_the_same_file(run, c
     assert (run / "report.html").read_bytes() == first
 
 
+@pytest.mark.parametrize(
+    ("arguments", "page"),
+    [(["run", "--out", "index.html"], "index.html"), (["notes.json"], "notes.html"), (["run"], "run/report.html")],
+)
+def test_a_page_that_the_lab_did_not_write_is_left_alone(run, monkeypatch, capsys, arguments, page):
+    monkeypatch.chdir(run.parent)
+    (run.parent / "notes.json").write_bytes(next(run.glob("matches/*/replay.json")).read_bytes())
+    (run.parent / page).write_text("<!doctype html>mine")
+    assert dispatch(["report", *arguments]) == 2
+    assert f"{page} is not a report" in capsys.readouterr().err
+    assert (run.parent / page).read_text() == "<!doctype html>mine"
+
+
 def test_it_says_what_it_left_out(run, capsys):
     assert dispatch(["report", str(run), "--replays", "1"]) == 0
     assert "1 of 2 replays. For all, add --replays 2." in capsys.readouterr().err
