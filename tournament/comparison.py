@@ -161,7 +161,8 @@ class _Pairs:
             if seats and seats[-1].cut_off:
                 return f"{name} could no longer ask its model, so a stand-in played for it."
             if seats and tried_enough and not any(map(_played, seats)):
-                return f"{name} failed at every step, so there is nothing to compare."
+                cause = "got no program from a model" if seats[0].usage else "failed at every step"
+                return f"{name} {cause}, so there is nothing to compare."
         return ""
 
     def _new_crashes(self) -> str:

@@ -22,5 +22,6 @@ def unmet(expectations: Iterable[Expectation], rows: Sequence[Standing]) -> Iter
                 yield f"{row.name} should beat {rival.name}, but its mean is {row.mean:g} to {rival.mean:g}."
         if expected.min_score is not None and row.mean < expected.min_score:
             yield f"{row.name} should reach {expected.min_score:g}, but its mean is {row.mean:g}."
-        if (limit := expected.max_error_steps) is not None and row.error_steps > limit:
-            yield f"{row.name} should have at most {limit} error steps, but has {row.error_steps}."
+        if (limit := expected.max_error_steps) is not None and row.error_steps + row.policy_failures > limit:
+            crashes = f", and {row.policy_failures} where its own code raised or exited" * bool(row.policy_failures)
+            yield f"{row.name} should have at most {limit} error steps, but has {row.error_steps}{crashes}."

@@ -66,7 +66,7 @@ def notes(plan: Plan, rows: Sequence[Standing]) -> Iterator[str]:
     if len(plan.references) > 1:
         scales = ", ".join(f"{task} {number(scale)}" for task, scale in plan.references.items())
         yield plain(f"Mean is of each task's score over its reference ({scales}).")
-    yield from _certainty([row for row in rows if row.rank])
+    yield from _certainty([row for row in rows if row.rank], "episode" if plan.each_match_a_sample else "seed")
     for row in rows:
         if row.unearned:
             yield plain(f"{row.name} got {items(row.unearned)} from nothing, through a bug of the game's.")
@@ -95,7 +95,7 @@ def items(counts: Mapping[str, int], most: int | None = None) -> str:
     return _first_of([f"{count:,} {item}" for item, count in counts.items()], most)
 
 
-def _certainty(ranked: Sequence[Standing]) -> Iterator[str]:
+def _certainty(ranked: Sequence[Standing], sample: str) -> Iterator[str]:
     """What the seeds can support, and how many more would support more."""
     if not ranked:
         return
@@ -103,7 +103,7 @@ def _certainty(ranked: Sequence[Standing]) -> Iterator[str]:
     wanted = [f"intervals take {SEEDS_FOR_INTERVAL}"] * (seeds < SEEDS_FOR_INTERVAL)
     wanted += [f"telling {len(ranked)} players apart takes {needed}"] * (len(ranked) > 1 and seeds < needed)
     if wanted:
-        few = "One seed is one sample of luck" if seeds == 1 else f"{seeds} seeds can mislead"
+        few = f"One {sample} is one sample of luck" if seeds == 1 else f"{seeds} {sample}s can mislead"
         yield f"{few}: {', and '.join(wanted)}. Play more --rounds."
     if any(row.ci_low is not None for row in ranked):
         yield "Each interval allows for a score of 0 on seeds not yet played, so it narrows as seeds are added."

@@ -153,3 +153,9 @@ def test_the_order_in_which_matches_finish_changes_nothing(seed):
 def test_expectations(expected, message):
     rows = standings([("t", 0, {"a": 5, "b": 3, "c": 3})], "abcd")
     assert list(unmet([Expectation(**expected)], rows)) == ([message] if message else [])
+
+
+def test_a_policy_that_crashes_does_not_pass_for_free_of_errors():
+    rows = standings([("t", 0, {"a": 0})], "a", policy_failures=1)
+    [message] = unmet([Expectation(player="a", max_error_steps=1)], rows)
+    assert "1 where its own code raised or exited" in message
