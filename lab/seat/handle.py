@@ -56,8 +56,9 @@ class Seat:
         self.first_observation = self.opening.observation_json
 
     async def _step(self, request: channel.Message, code: str = "") -> StepOutcome:
-        reply, observation = await self._ask(request, code)
-        return StepOutcome(observation_json=observation, **reply)
+        reply, body = await self._ask(request, code)
+        scene, _, observation = body.partition("\n")
+        return StepOutcome(scene_json=scene, observation_json=observation, **reply)
 
     async def _ask(self, request: channel.Message, body: str = "") -> tuple[channel.Message, str]:
         if self._writer.is_closing():

@@ -1,8 +1,10 @@
 """What goes into a seat and what comes out of it. Every field is plain JSON data."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypedDict
+from functools import cached_property
+from typing import Any, Literal, TypedDict, cast
 
 from lab.seat.tasks import OPEN_PLAY
 
@@ -79,7 +81,8 @@ class StepOutcome:
     production_score: float
     throughput: float | None  # the latest check; None outside throughput tasks
     observation_json: str  # the next `observation` object, encoded, with `last_program` filled in
-    snapshot: Snapshot
+    scene_json: str  # its `Snapshot`, encoded. It goes into the replay and to the views as it is.
+    tick: int
     league_seconds: float  # how long the league would have taken over this seat so far
     warnings: list[str]  # for the author, never for the wire
     unreliable: bool  # the step used something that the engine refuses or lacks
@@ -88,6 +91,10 @@ class StepOutcome:
     timeout_cause: TimeoutCause | None = None
     # Real time, or the end of the program's process, decided this outcome. The same step may give another.
     decided_by_machine: bool = False
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        return cast(Snapshot, json.loads(self.scene_json))
 
 
 @dataclass(frozen=True)

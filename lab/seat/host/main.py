@@ -4,6 +4,7 @@ import socket
 import traceback
 from dataclasses import replace
 
+import msgspec
 from fle.eval.tasks import TaskFactory
 
 from lab.engine import Engine
@@ -92,7 +93,8 @@ class Host:
                 verification=verification,
                 program={"code": code, "output": run.output, "error": run.error} if run else None,
             ),
-            snapshot=view.snapshot(),
+            scene_json=msgspec.json.encode(view.snapshot()).decode(),
+            tick=view.action_tick,
             league_seconds=self._clock.now,
             warnings=[*faults, *league_warnings(run), *run.warnings] if run else faults,
             unreliable=bool(faults),
@@ -187,4 +189,4 @@ def serve(channel: Channel, requests: socket.socket, instance: LabInstance, engi
 
 def _send_step(channel: Channel, outcome: StepOutcome) -> None:
     fields = dict(vars(outcome))
-    channel.send(fields, fields.pop("observation_json"))
+    channel.send(fields, fields.pop("scene_json") + "\n" + fields.pop("observation_json"))
