@@ -60,6 +60,11 @@ def build_config(table: Table, folder: Path, game: Games) -> Config:
 
 
 def variant_settings(name: str, game: Games) -> Table:
+    """The top-level keys that a variant sets."""
+    return {key: value for key, value in _variant(name, game).items() if key != "rules"}
+
+
+def _variant(name: str, game: Games) -> Table:
     variants = game.variants()
     return variants[choose("variant", "variant", name, variants)]
 
@@ -69,7 +74,8 @@ def _with_variant(table: Table, name: str, game: Games) -> Table:
     for key in settings:
         if key in table:
             raise ConfigError(key, f"the variant {name!r} sets this already. Remove one of the two.")
-    return {**table, **settings, "variant": None}
+    rules = _variant(name, game).get("rules", {}) | table.get("rules", {})  # the config's own win
+    return {**table, **settings, "rules": rules, "variant": None}
 
 
 def _parse(table: Table) -> Config:
