@@ -45,6 +45,7 @@ class SeatSpec:
     server: Server | None = None  # None is the embedded engine
     fast: bool = True  # FLE's instant actions; only a server can do without them
     confined: bool = True
+    as_league_server: bool = False  # report steps as the league's server does, where that departs from its rules
 
 
 @dataclass(frozen=True)

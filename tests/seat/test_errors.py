@@ -15,15 +15,17 @@ import pytest
         ("assert 1 == 2", "AssertionError", False),
         ("raise ValueError('mine')", "ValueError: mine", False),
         ("raise KeyboardInterrupt", "KeyboardInterrupt", False),
-        ("import sys\nsys.exit(3)", "SystemExit(3)", False),
+        ("import sys\nsys.exit(3)", "SystemExit(3)", True),
     ],
 )
-async def test_a_program_that_raises_is_an_error_and_keeps_the_namespace(seat, code, shown, league_agrees):
+async def test_a_program_that_raises_is_an_error_and_keeps_the_namespace(open_seat, code, shown, league_agrees):
+    seat, league = await open_seat(), await open_seat(as_league_server=True)
+    assert (await league.run(code)).error is league_agrees
     await seat.run("kept = 41")
     failed = await seat.run(code)
     assert failed.error
     assert shown in failed.output
-    assert len(failed.warnings) == (0 if league_agrees else 1)
+    assert len(failed.warnings) == ("sys.exit" in code)
     assert not failed.unreliable
     assert not (await seat.run("assert kept == 41")).error
 
@@ -43,9 +45,9 @@ async def test_a_program_that_does_not_raise_is_no_error(seat, code):
 
 
 async def test_printing_the_leagues_marker_is_no_error_but_gets_a_warning(seat):
-    outcome = await seat.run("print('Error occurred')")
+    outcome = await seat.run("print('Error occurred: none')")
     assert not outcome.error
-    assert "would report error: true" in outcome.warnings[0]
+    assert "server would say so" in outcome.warnings[0]
 
 
 async def test_assigning_to_score_or_log_changes_neither_score_nor_flag(open_seat, smelter):
@@ -155,3 +157,10 @@ async def test_what_the_engine_lacks_is_reported_even_if_the_program_hides_it(se
     assert "nuclear heat" in outcome.warnings[0]
     assert outcome.warnings[0].endswith(". Try --world docker.")
     assert not (await seat.run("pass")).unreliable
+
+
+async def test_the_leagues_server_returns_nothing_of_a_program_that_timed_out(open_seat, observed):
+    seat = await open_seat(program_timeout_seconds=1, as_league_server=True)
+    code = "print('so far')\nsleep(60)"
+    last_program = observed(await seat.run(code))["last_program"]
+    assert last_program == {"code": code, "output": "Error: Evaluation timed out", "error": True}

@@ -98,7 +98,7 @@ async def test_a_throughput_task_is_scored_by_what_machines_make_in_a_minute(ope
     assert observed(outcome)["score"] == outcome.throughput != outcome.production_score
     assert observed(outcome)["task_verification"] == {
         "success": True,
-        "meta": {"iron-plate achieved throughput per 60 seconds": outcome.throughput},
+        "meta": {"throughput": outcome.throughput},
     }
     assert (await seat.run("pass")).throughput == pytest.approx(18.75, abs=0.6)
 
@@ -106,6 +106,18 @@ async def test_a_throughput_task_is_scored_by_what_machines_make_in_a_minute(ope
     final = await seat.finish()
     assert final.score == final.throughput == 19
     assert final.league_seconds >= outcome.league_seconds + 12
+
+
+async def test_a_seat_can_report_a_throughput_task_as_the_leagues_server_does(open_seat, smelter, observed):
+    seat = await open_seat(task="iron_plate_throughput", as_league_server=True)
+    outcome = await seat.run(smelter + "sleep(120)")
+    assert observed(outcome)["score"] == outcome.score == outcome.production_score > outcome.throughput > 0
+    assert observed(outcome)["task_verification"] == {"success": False, "meta": {"throughput": 0.0}}
+    final = await seat.finish()
+    assert final.score == final.throughput == 19
+    # Both are read after the holdout, whose windows are a minute each.
+    assert final.production_score > outcome.production_score
+    assert final.tick >= outcome.tick + 2 * 3600
 
 
 async def test_work_by_hand_is_no_throughput(open_seat, observed):

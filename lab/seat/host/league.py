@@ -1,9 +1,18 @@
-"""Warnings for steps that the league's server, which breaks some of its own rules, would treat otherwise."""
+"""Where the league's server departs from its own rules: what it would report, and warnings for the rest."""
+
+import re
 
 from lab.seat.host.runner import Run
 
-# FLE writes this before an error only when it can name the line, and the league looks for nothing else.
-_ERROR_MARKER = "Error occurred"
+# It takes a program to have failed if the output looks so. That misses a bare call, `assert` or `raise`,
+# whose error FLE writes inside a repr.
+_LOOKS_FAILED = re.compile(r"Error occurred:|\AError|^\s*(?:[A-Za-z_]\w*)?(?:Error|Exception)\b", re.MULTILINE)
+
+
+def league_report(run: Run) -> tuple[str, bool]:
+    """The output and the error flag that the league's server would send."""
+    output = "Error: Evaluation timed out" if run.timed_out else run.output
+    return output, _LOOKS_FAILED.search(output) is not None
 
 
 def league_warnings(run: Run) -> list[str]:
@@ -17,16 +26,8 @@ def league_warnings(run: Run) -> list[str]:
         )
     elif run.process_lost or run.raised == "SystemExit":
         warnings.append("The program ended its process. In the league that ends the game server.")
-    elif run.raised and _ERROR_MARKER not in run.output:
-        warnings.append(
-            f"The program raised {run.raised}, but the league's server would report error: false, "
-            f"because the output lacks {_ERROR_MARKER!r}."
-        )
-    elif not run.raised and _ERROR_MARKER in run.output:
-        warnings.append(
-            "The program did not raise, but the league's server would report error: true, "
-            f"because the output holds {_ERROR_MARKER!r}."
-        )
+    elif not run.raised and league_report(run)[1]:
+        warnings.append("The program did not fail, but the league's server would say so, since it printed an error.")
     if run.replaced_score:
         warnings.append("The program assigned to `score`. In the league that zeroes the seat's score.")
     return warnings

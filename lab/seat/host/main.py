@@ -10,7 +10,7 @@ from fle.eval.tasks import TaskFactory
 from lab.engine import Engine
 from lab.process.channel import Channel, Message
 from lab.seat.clock import SimulatedClock
-from lab.seat.host.league import league_warnings
+from lab.seat.host.league import league_report, league_warnings
 from lab.seat.host.program_world import ProgramWorld
 from lab.seat.host.remote import WallClock, WorldLost
 from lab.seat.host.runner import Run, Runner
@@ -79,11 +79,15 @@ class Host:
         if self._meter:
             score = throughput = self._meter.check(view.world_tick, view.flows)
             verification = self._meter.verification(throughput)
+        output, error = (run.output, run.error) if run else ("", False)
+        if self._spec.as_league_server:
+            output, error = league_report(run) if run else (output, error)
+            score, verification = view.production_score, self._meter.verification(0.0) if self._meter else None
         self._latest_score = score
         faults = self._take_faults() + view.problems
         return StepOutcome(
-            output=run.output if run else "",
-            error=run.error if run else False,
+            output=output,
+            error=error,
             score=score,
             production_score=view.production_score,
             throughput=throughput,
@@ -91,7 +95,7 @@ class Host:
                 score=score,
                 speed=float(self._spec.game_speed),
                 verification=verification,
-                program={"code": code, "output": run.output, "error": run.error} if run else None,
+                program={"code": code, "output": output, "error": error} if run else None,
             ),
             scene_json=msgspec.json.encode(view.snapshot()).decode(),
             tick=view.action_tick,

@@ -28,8 +28,8 @@ class ThroughputMeter:
         return float(round(made * self._window_ticks / max(tick - then, self._window_ticks), 2))
 
     def verification(self, throughput: float) -> dict[str, Any]:
-        """An observation's `task_verification`, with the fields of FLE's `TaskResponse`."""
-        return {"success": throughput >= self._task.quota, "meta": {self._task.throughput_key: throughput}}
+        """An observation's `task_verification`."""
+        return {"success": throughput >= self._task.quota, "meta": {"throughput": throughput}}
 
     def holdout(self, instance: LabInstance) -> float:
         """FLE's own verification, which lets the factory run alone for a window or more."""
