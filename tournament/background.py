@@ -105,15 +105,11 @@ async def _serve(channel: socket.socket) -> None:
     go.set()
     try:
         async with await _receive(reader) as executor:
-            from tournament.run_folder.writer import claim
-            from tournament.runner import run_tournament
+            from tournament.runner import prepare_and_run, run_tournament
 
-            async def play(config: "Config", out: Path | None, jobs: int | None) -> None:
-                await executor.prepare(config)
-                with claim(out, config.name) as folder:
-                    await run_tournament(config, executor, folder, partial(_send, writer), jobs=jobs, go=go)
-
-            playing = asyncio.create_task(play(*await _receive(reader)))
+            config, out, jobs = await _receive(reader)
+            run = partial(run_tournament, jobs=jobs, go=go)
+            playing = asyncio.create_task(prepare_and_run(run, config, executor, out, partial(_send, writer)))
             parent_left = asyncio.create_task(_obey(reader, go))
             parent_left.add_done_callback(lambda _: playing.cancel())
             await playing

@@ -79,6 +79,12 @@ class Notice(_Event, frozen=True, kw_only=True):
     message: str
 
 
+class Waiting(_Event, frozen=True, kw_only=True):
+    """What holds play up, such as an image's download. It can come before `TournamentStarted`, and is not stored."""
+
+    message: str
+
+
 class TournamentEnded(_Event, frozen=True, kw_only=True):
     faults: int
     unmet: tuple[str, ...]  # one message for each expectation that failed
@@ -92,9 +98,11 @@ Event = (
     | MatchFinished
     | MatchFaulted
     | Notice
+    | Waiting
     | StandingsChanged
     | TournamentEnded
 )
 
 # Listeners are called on the runner's event loop, so they must return at once.
 Emit = Callable[[Event], None]
+EmitGameEvent = Callable[[GameEvent | Waiting], None]

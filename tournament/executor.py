@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, Self
@@ -12,7 +11,7 @@ from tournament.errors import LabError
 
 if TYPE_CHECKING:
     from tournament.config.model import Config
-    from tournament.events import GameEvent
+    from tournament.events import EmitGameEvent
     from tournament.game import Games, Match, Outcome
 
 
@@ -28,10 +27,10 @@ class Executor(Protocol):
     def default_jobs(self, seats: int) -> int:
         """How many matches of this size to play at once."""
 
-    async def prepare(self, config: Config) -> None:
-        """As `Game.prepare`. Call it before claiming a folder, so that a refusal leaves nothing behind."""
+    async def prepare(self, config: Config, emit: EmitGameEvent) -> None:
+        """As `Game.prepare`."""
 
-    async def play(self, match: Match, folder: Path, emit: Callable[[GameEvent], None]) -> Outcome:
+    async def play(self, match: Match, folder: Path, emit: EmitGameEvent) -> Outcome:
         """As `Game.play`: wherever the match is played, its events and files arrive here."""
 
 
@@ -53,10 +52,10 @@ class Local:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         return max(1, min(cores, 2 * cores // seats))
 
-    async def prepare(self, config: Config) -> None:
-        await self.game.prepare(config)
+    async def prepare(self, config: Config, emit: EmitGameEvent) -> None:
+        await self.game.prepare(config, emit)
 
-    async def play(self, match: Match, folder: Path, emit: Callable[[GameEvent], None]) -> Outcome:
+    async def play(self, match: Match, folder: Path, emit: EmitGameEvent) -> Outcome:
         return await self.game.pick(match).play(match, folder, emit)
 
 

@@ -1,7 +1,6 @@
 """All that a tournament knows of the game it plays."""
 
 import random
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from string import ascii_uppercase
@@ -9,7 +8,7 @@ from typing import Any, Protocol, Self
 
 from tournament.budget import Budget, unlimited
 from tournament.config.model import Config, HostedGame, Player
-from tournament.events import GameEvent
+from tournament.events import EmitGameEvent
 from tournament.records import Limits, SeatOutcome
 
 
@@ -28,6 +27,10 @@ class Match:
     limits: Limits = field(default_factory=Limits)
     engine: str = ""  # the version of the game that it was scheduled for
     budget: Budget = unlimited  # asked before each call to a model; the runner sets it to the run's
+
+    @property
+    def tasks(self) -> tuple[str, ...]:
+        return (self.task,)
 
     @property
     def aliases(self) -> list[str]:
@@ -57,7 +60,7 @@ class Games(Protocol):
     def pick(self, subject: Config | Match) -> "Game":
         """The game that this is for. The config need not be resolved yet."""
 
-    async def prepare(self, config: Config) -> None:
+    async def prepare(self, config: Config, emit: EmitGameEvent) -> None:
         """As `Game.prepare` of the config's game. What was launched for the other games may end here."""
 
 
@@ -89,10 +92,10 @@ class Game(Protocol):
     def reference_score(self, task: str) -> float:
         """The fixed, positive score against which this task counts when several are ranked together."""
 
-    async def prepare(self, config: Config) -> None:
+    async def prepare(self, config: Config, emit: EmitGameEvent) -> None:
         """Fetch what a resolved config needs, or raise LabError if this machine cannot play it."""
 
-    async def play(self, match: Match, folder: Path, emit: Callable[[GameEvent], None]) -> Outcome:
+    async def play(self, match: Match, folder: Path, emit: EmitGameEvent) -> Outcome:
         """Play one match, perhaps beside others on the same event loop, and call `emit` on that loop.
 
         `folder` is empty, and takes replay.json and for each seat N its seat-N.log and telemetry.

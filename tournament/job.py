@@ -12,7 +12,16 @@ from functools import partial
 from msgspec.structs import replace
 
 from tournament.errors import ConfigError, HostFault, LabError
-from tournament.events import Emit, GameEvent, MatchFaulted, MatchFinished, MatchStarted, PolicyFailed, StepPlayed
+from tournament.events import (
+    Emit,
+    GameEvent,
+    MatchFaulted,
+    MatchFinished,
+    MatchStarted,
+    PolicyFailed,
+    StepPlayed,
+    Waiting,
+)
 from tournament.executor import Executor
 from tournament.game import Match, Outcome
 from tournament.records import Fault, Fixture, MatchRecord
@@ -43,8 +52,9 @@ class Job:
     async def _attempt(self, retried: int) -> MatchFinished | MatchFaulted:
         events: list[GameEvent] = []
 
-        def record(event: GameEvent) -> None:
-            events.append(replace(event, scene="") if isinstance(event, StepPlayed) else event)
+        def record(event: GameEvent | Waiting) -> None:
+            if not isinstance(event, Waiting):
+                events.append(replace(event, scene="") if isinstance(event, StepPlayed) else event)
             self.emit(event)
 
         match = dataclasses.replace(self.match, budget=self.folder.ledger(self.match.limits).enter)

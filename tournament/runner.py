@@ -1,7 +1,9 @@
 """Plays the matches that a run folder lacks, several at a time."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
+from pathlib import Path
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -21,11 +23,26 @@ from tournament.events import (
 from tournament.executor import Executor
 from tournament.job import Job
 from tournament.records import Plan
-from tournament.run_folder.writer import RunFolder
+from tournament.run_folder.writer import RunFolder, claim
 from tournament.schedule import schedule
 from tournament.statistics.expectations import unmet
 from tournament.statistics.standings import Tally
 from tournament.together import together
+
+T = TypeVar("T")
+Runner = Callable[[Config, Executor, RunFolder, Emit], Awaitable[T]]  # such as `run_tournament` or `run_match`
+
+
+async def prepare_and_run(
+    run: Runner[T], config: Config, executor: Executor, out: Path | None, emit: Emit, name: str = ""
+) -> tuple[T, Path]:
+    """Call `run` in the folder `out`, or in a new one called after `name` or the config. Returns that folder too.
+
+    The folder is claimed only once the game is ready, so that a refusal leaves nothing behind.
+    """
+    await executor.prepare(config, emit)
+    with claim(out, name or config.name) as folder:
+        return await run(config, executor, folder, emit), folder.path
 
 
 async def run_tournament(

@@ -1,8 +1,9 @@
 """`lab match`, `lab run` and `lab compare` as methods."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+import sys
+from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Self
@@ -14,16 +15,16 @@ from lab.tools.inputs import DEFAULT_CONFIG, Request, comparison_config, match_c
 from tournament.comparison import Comparison, run_comparison
 from tournament.config.model import Config
 from tournament.errors import HostFault, LabError
-from tournament.events import Emit, Event
+from tournament.events import Emit, Event, Waiting
 from tournament.executor import executor_for
-from tournament.run_folder.writer import RunFolder, claim
-from tournament.runner import run_match, run_tournament
+from tournament.runner import Runner, T, prepare_and_run, run_match, run_tournament
 
 StrPath = str | PathLike[str]
 
 
-def _ignore(event: Event) -> None:
-    pass
+def print_waits(event: Event) -> None:
+    if isinstance(event, Waiting):
+        print(event.message, file=sys.stderr)
 
 
 def _check_jobs(jobs: int | None) -> None:
@@ -76,7 +77,7 @@ class Lab:
         split: str | None = None,
         mode: str | None = None,
         out: StrPath | None = None,
-        on_event: Emit = _ignore,
+        on_event: Emit = print_waits,
     ) -> PlayedMatch:
         """Play one match, with a seat for each policy. Raises HostFault if it could not be scored."""
         flags = {
@@ -89,9 +90,7 @@ class Lab:
             **self._flags,
         }
         config = match_config([fspath(policy) for policy in policies], flags, self.executor.game)
-        with self._claim(out, config) as folder:
-            self.loop.run(run_match(config, self.executor, folder, on_event))
-            run = open_run(folder.path)
+        run = open_run(self._run(run_match, config, out, on_event)[1])
         if run.faults:
             raise HostFault(f"The host spoilt the match: {run.faults[0]}")
         return run.matches[0]
@@ -106,16 +105,15 @@ class Lab:
         variant: str | None = None,
         out: StrPath | None = None,
         jobs: int | None = None,
-        on_event: Emit = _ignore,
+        on_event: Emit = print_waits,
     ) -> Run:
         """Play or resume a tournament: a config or a run folder, and any policies to add to it."""
         _check_jobs(jobs)
         flags = {"task": task, "steps": steps, "rounds": rounds, "variant": variant, **self._flags}
         request = Request.parse([config, *policies], Path(out) if out else None, flags)
         resolved = request.load(self.executor.game)
-        with self._claim(request.out, resolved) as folder:
-            ended = self.loop.run(run_tournament(resolved, self.executor, folder, on_event, jobs=jobs))
-            return replace(open_run(folder.path), unmet=ended.unmet)
+        ended, folder = self._run(partial(run_tournament, jobs=jobs), resolved, request.out, on_event)
+        return replace(open_run(folder), unmet=ended.unmet)
 
     def compare(
         self,
@@ -132,7 +130,7 @@ class Lab:
         mode: str | None = None,
         out: StrPath | None = None,
         jobs: int | None = None,
-        on_event: Emit = _ignore,
+        on_event: Emit = print_waits,
     ) -> Comparison:
         """Play two policies on fresh seeds until `new` proves better, worse or the same."""
         _check_jobs(jobs)
@@ -147,13 +145,9 @@ class Lab:
         }
         flags = {**setting, "max_pairs": max_pairs}
         config = comparison_config(fspath(new), fspath(old), alpha, flags, self.executor.game)
-        with self._claim(out, config) as folder:
-            return self.loop.run(run_comparison(config, self.executor, folder, on_event, alpha=alpha, jobs=jobs))
+        return self._run(partial(run_comparison, alpha=alpha, jobs=jobs), config, out, on_event)[0]
 
-    @contextmanager
-    def _claim(self, out: StrPath | None, config: Config) -> Iterator[RunFolder]:
+    def _run(self, run: Runner[T], config: Config, out: StrPath | None, on_event: Emit) -> tuple[T, Path]:
         if self._closed:
             raise LabError("This Lab is closed. Make a new one.")
-        self.loop.run(self.executor.prepare(config))
-        with claim(Path(out) if out else None, config.name) as folder:
-            yield folder
+        return self.loop.run(prepare_and_run(run, config, self.executor, Path(out) if out else None, on_event))

@@ -1,5 +1,6 @@
 """Lends Factorio containers to matches: the standing pool's if it can seat them, else the run's own."""
 
+import asyncio
 import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -7,29 +8,34 @@ from contextlib import asynccontextmanager
 from lab.containers import persistent_pool
 from lab.containers.container_spec import ContainerSpec, platform_of
 from lab.containers.factorio import OVER_CAPACITY, FactorioContainer, capacity, make_all_ready
-from lab.containers.images import Notify, pull_if_absent
+from lab.containers.images import pull_if_absent
 from lab.containers.names import FLE_IMAGE
 from lab.containers.session import Session
 from lab.containers.state import lease_some
 from lab.containers.threads import detached
-from lab.containers.waiting import ServerQueue
+from lab.containers.waiting import Notify, ServerQueue
 from lab.seat import Server
 from tournament.errors import HostFault, LabError
 
 
 class ContainerPool:
-    def __init__(self, session: Session, image: str, notify: Notify) -> None:
-        self._session, self._notify = session, notify
+    def __init__(self, session: Session, image: str) -> None:
+        self._session = session
         self._blueprint = ContainerSpec(image, platform_of(session.info), session.owner, secrets.token_hex(16))
-        self._queue = ServerQueue(notify)
+        self._queue = ServerQueue()
 
-    async def prepare(self, seats: int) -> None:
+    async def prepare(self, seats: int, notify: Notify) -> None:
         session, blueprint = self._session, self._blueprint
-        await detached(lambda: pull_if_absent(session.api, blueprint.image, blueprint.platform, self._notify))
+        loop = asyncio.get_running_loop()
+
+        def from_thread(message: str) -> None:
+            loop.call_soon_threadsafe(notify, message)
+
+        await detached(lambda: pull_if_absent(session.api, blueprint.image, blueprint.platform, from_thread))
         if seats > (most := capacity(session.info)):
-            self._notify(OVER_CAPACITY.format(most))
+            notify(OVER_CAPACITY.format(most))
         # The first match's servers start now, so that an image that cannot run stops everything at once.
-        async with self._queue.turn(lambda: self._take(seats)) as containers:
+        async with self._queue.turn(lambda: self._take(seats), notify) as containers:
             try:
                 await make_all_ready(containers)
             except HostFault as fault:
@@ -39,9 +45,9 @@ class ContainerPool:
                     container.release()
 
     @asynccontextmanager
-    async def lend(self, count: int) -> AsyncIterator[list[Server]]:
+    async def lend(self, count: int, notify: Notify) -> AsyncIterator[list[Server]]:
         """Wait for `count` free servers, each with a new world."""
-        async with self._queue.turn(lambda: self._take(count)) as containers:
+        async with self._queue.turn(lambda: self._take(count), notify) as containers:
             played_out = False
             try:
                 servers = await make_all_ready(containers)

@@ -1,45 +1,75 @@
-"""The one place that decides which game a config or a match is for. As light to import as `lab.games.factorio.game`."""
+"""The list of games, and the choice among them. To add a game, subclass `BaseGame` and add it to `GAMES`."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Self
+from collections.abc import Sequence
+from contextlib import AsyncExitStack
+from difflib import get_close_matches
+from typing import TYPE_CHECKING, Any, Self
 
+from lab.games.base import BaseGame
+from lab.games.coworld.game import Coworld
 from lab.games.factorio.game import Factorio
-from lab.games.factory_sim.game import ToolPlay, is_tool_play
+from lab.games.factory_sim.game import FactorySim
+from tournament.errors import ConfigError
 
 if TYPE_CHECKING:
     from tournament.config.model import Config
-    from tournament.game import Game, Match
+    from tournament.events import EmitGameEvent
+    from tournament.game import Match
+
+GAMES: list[type[BaseGame]] = [Factorio, FactorySim, Coworld]  # the first is the default
+
+
+def all_tasks() -> list[str]:
+    return [task for game in GAMES for task in game.tasks]
+
+
+def all_baselines() -> list[str]:
+    return list(dict.fromkeys(baseline for game in GAMES for baseline in game.baselines))
+
+
+def game_of_tasks(tasks: Sequence[str]) -> type[BaseGame]:
+    """A misspelt task counts for the game with the nearest name, which can then say what was meant."""
+    games = {task: game for game in GAMES for task in game.tasks}
+    nearest = (get_close_matches(task.strip().lower(), games, n=1, cutoff=0.8) for task in tasks)
+    (game, task), *others = {games[task]: task for found in nearest for task in found}.items() or [(GAMES[0], "")]
+    for other_game, other_task in others:
+        problem = f"{task} is played on {game.name}, and {other_task} on {other_game.name}."
+        raise ConfigError("tasks", f"{problem} Use two configs.")
+    return game
+
+
+def game_of_world(world: str) -> type[BaseGame]:
+    """The game that played a stored result."""
+    return next((game for game in GAMES if game.name == world), GAMES[0])
 
 
 class Games:
     """Implements `tournament.game.Games`."""
 
     def __init__(self, unconfined: bool = False) -> None:
-        self._factorio, self._tool_play = Factorio(unconfined), ToolPlay(unconfined)
+        self._games = {game: game(unconfined) for game in GAMES}
 
     async def __aenter__(self) -> Self:
-        await self._factorio.__aenter__()
+        async with AsyncExitStack() as stack:
+            for game in self._games.values():
+                await stack.enter_async_context(game)
+            self._entered = stack.pop_all()
         return self
 
     async def __aexit__(self, *exception: object) -> None:
-        await self._factorio.__aexit__(*exception)
+        await self._entered.aclose()
 
-    async def prepare(self, config: Config) -> None:
-        game = self.pick(config)
-        if game is not self._factorio:
-            await self._factorio.unload_if_unused()
-        await game.prepare(config)
+    async def prepare(self, config: Config, emit: EmitGameEvent) -> None:
+        chosen = self.pick(config)
+        for kind, game in self._games.items():
+            if kind is not type(chosen):
+                await game.release_if_unused()
+        await chosen.prepare(config, emit)
 
-    def variants(self) -> dict[str, dict[str, object]]:
-        return self._factorio.variants()
+    def variants(self) -> dict[str, dict[str, Any]]:
+        return {name: keys for game in self._games.values() for name, keys in game.variants().items()}
 
-    def pick(self, subject: Config | Match) -> Game:
-        from tournament.config.model import Config
-
-        if subject.game:
-            from lab.games.coworld.game import Hosted
-
-            return Hosted(subject.game, lambda: self._factorio.worlds)
-        tasks = subject.tasks if isinstance(subject, Config) else [subject.task]
-        return self._tool_play if is_tool_play(tasks) else self._factorio
+    def pick(self, subject: Config | Match) -> BaseGame:
+        return self._games[Coworld if subject.game else game_of_tasks(subject.tasks)].pick(subject)

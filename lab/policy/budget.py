@@ -3,8 +3,8 @@
 import msgspec
 from aiohttp import web
 
-from lab.games.factorio.server import authorised_slot
 from lab.policy.redaction import Redactor
+from lab.policy.tokens import authorised_slot
 from tournament.budget import Entry
 from tournament.errors import LabError
 from tournament.game import Match

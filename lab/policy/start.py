@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from lab.containers.names import LOOPBACK, Exposure
-from lab.games.factorio.worlds import Worlds
+from lab.containers.on_demand import DockerOnDemand
 from lab.policy.llm_credentials import model_variables, passed_variables
 from lab.policy.process import PolicyProcess
 from lab.policy.sources import command_for
@@ -21,13 +21,13 @@ class Started:
     usage: Callable[[], Awaitable[Usage]]
 
 
-async def addresses_for(player: Player, worlds: Worlds) -> tuple[str, str]:
+async def addresses_for(player: Player, docker: DockerOnDemand) -> tuple[str, str]:
     """The address on which the game listens for this player, and the one that the player dials."""
     if not player.image:
         return LOOPBACK, LOOPBACK
     from lab.containers.policy import find_route
 
-    return await find_route(await worlds.docker())
+    return await find_route(await docker())
 
 
 def player_variables(player: Player, seed: int, socket_url: str = "") -> dict[str, str]:
@@ -44,7 +44,7 @@ def player_variables(player: Player, seed: int, socket_url: str = "") -> dict[st
 async def started(
     player: Player,
     variables: dict[str, str],
-    worlds: Worlds,
+    docker: DockerOnDemand,
     on_output: Callable[[bytes], None],
     exposure: Exposure | None = None,
 ) -> AsyncIterator[Started]:
@@ -63,7 +63,7 @@ async def started(
         cpu_seconds = await container.cpu_seconds()
         return Usage(cpu_seconds, queued=not cpu_seconds)
 
-    async with policy_container(await worlds.docker(), player, variables, exposure) as container:
+    async with policy_container(await docker(), player, variables, exposure) as container:
         process = PolicyProcess(container.command, player.cwd, dict(os.environ), on_output)
         try:
             yield Started(process, usage)

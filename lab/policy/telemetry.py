@@ -8,8 +8,8 @@ from pathlib import Path
 
 from aiohttp import web
 
-from lab.games.factorio.server import authorised_slot
 from lab.policy.redaction import Redactor
+from lab.policy.tokens import authorised_slot
 
 MAX_BYTES = 64 * 2**20  # packed and unpacked alike
 

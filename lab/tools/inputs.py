@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lab.games import factory_sim
-from lab.policy import sources
+from lab.games.registry import GAMES, all_baselines, game_of_tasks
 from lab.text import plain
 from tournament.config.file import load_config, overridden, with_guests
 from tournament.config.model import MAX_NAME_LENGTH, MAX_SEATS, Config
@@ -20,15 +19,13 @@ from tournament.paths import suggest_file
 from tournament.run_folder.reader import CONFIG, StoredRun
 
 DEFAULT_CONFIG = Path(__file__).with_name("baselines.toml")
-BASELINES = tuple(dict.fromkeys([*sources.BASELINES, *factory_sim.BASELINES]))
 
 # The flags that are not named as their config keys are.
 _KEYS = {
     "task": "tasks",
     "steps": "rules.max_steps",
-    "split": "rules.split",
-    "mode": "rules.mode",
     "max_pairs": "rounds",
+    **{rule: f"rules.{rule}" for game in GAMES for rule in game.own_rules},
 }
 _PREFIXED = {"image": "image:my-policy:latest", "prompt": "'prompt:Mine coal first.'"}
 _NOT_POLICIES = {".toml": "a config: `lab run` plays it", ".json": "a replay: `lab tui` opens it"}
@@ -53,8 +50,8 @@ class Request:
         config, *others = [_existing_config(Path(word)) for word in words if not _is_guest(word)] or [DEFAULT_CONFIG]
         if others:
             raise LabError(f"Both {config} and {others[0]} were given. Give one config; policy files end in .py.")
-        if config == DEFAULT_CONFIG and str(flags.get("task")).casefold() in factory_sim.TASKS:
-            raise LabError("--task: the default players do not play on factory-sim. Give a config, or use `lab match`.")
+        if config == DEFAULT_CONFIG and (game := game_of_tasks([flags.get("task") or ""])) is not GAMES[0]:
+            raise LabError(f"--task: the default players do not play on {game.name}. Give a config or use `lab match`.")
         if stored := config.is_dir():
             StoredRun(config).plan()
             config, out = config / CONFIG, out or config
@@ -89,16 +86,18 @@ def _config(name: str, players: Sequence[Table], flags: Mapping[str, Any], game:
     try:
         return build_config(overridden(table, _settings(flags)), Path.cwd(), game)
     except ConfigError as error:
-        _refuse_tool_play_without_its_task(players, flags)
+        _ask_for_a_task(players, flags)
         raise _blame_flag(error, flags) from None
 
 
-def _refuse_tool_play_without_its_task(players: Sequence[Table], flags: Mapping[str, Any]) -> None:
-    theirs = {*factory_sim.BASELINES} - {*sources.BASELINES}
-    asked = [f"--{flag}" for flag in ("split", "mode") if flags.get(flag)]
-    asked += [player["name"] for player in players if "baseline" in player and player["name"] in theirs]
-    if asked and not flags.get("task"):
-        raise LabError(f"{asked[0]} is for a factory-sim task. Add --task {' or --task '.join(factory_sim.TASKS)}.")
+def _ask_for_a_task(players: Sequence[Table], flags: Mapping[str, Any]) -> None:
+    """With no task the default game plays, which has neither the flags nor the baselines of the others."""
+    baselines = [player["name"] for player in players if "baseline" in player]
+    for game in GAMES[1:]:
+        asked = [f"--{rule}" for rule in game.own_rules if flags.get(rule)]
+        asked += [name for name in baselines if name in game.baselines and name not in GAMES[0].baselines]
+        if asked and not flags.get("task"):
+            raise LabError(f"{asked[0]} is for a {game.name} task. Add --task {' or --task '.join(game.tasks)}.")
 
 
 def _settings(flags: Mapping[str, Any]) -> Table:
@@ -118,7 +117,7 @@ def _blame_flag(error: ConfigError, flags: Mapping[str, Any]) -> LabError:
 
 def _is_guest(word: str) -> bool:
     """A dotted module is none, since it cannot be told from the name of a config."""
-    is_baseline = word.casefold() in BASELINES and not os.path.exists(word)
+    is_baseline = word.casefold() in all_baselines() and not os.path.exists(word)
     return is_baseline or _is_python(word) or bool(_prefix(word))
 
 
@@ -140,7 +139,7 @@ def _player(policy: str) -> Table:
         raise LabError("A policy's name is empty. Give a baseline, such as burner, or a .py file.")
     if path.suffix.lower() in _NOT_POLICIES and os.path.isfile(path):
         raise LabError(f"{path} is no policy. It may be {_NOT_POLICIES[path.suffix.lower()]}.")
-    lacks_suffix = policy.casefold() not in BASELINES and os.path.isfile(f"{policy}.py")
+    lacks_suffix = policy.casefold() not in all_baselines() and os.path.isfile(f"{policy}.py")
     if _is_python(policy) or os.sep in policy or lacks_suffix:
         return _file_player(path)
     if "." in policy:

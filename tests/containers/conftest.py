@@ -4,12 +4,7 @@ from lab.games.factorio.worlds import Worlds
 
 
 @pytest.fixture
-def notes():
-    return []
-
-
-@pytest.fixture
-async def worlds(standin, notes):
-    worlds = Worlds(notes.append)
+async def worlds(standin):
+    worlds = Worlds()
     yield worlds
     await worlds.close()

@@ -53,11 +53,12 @@ async def registry(standin):
         yield f"127.0.0.1:{port}"
 
 
-async def test_an_absent_image_is_pulled_with_progress(standin, worlds, notes, registry, monkeypatch):
+async def test_an_absent_image_is_pulled_with_progress(standin, worlds, registry, monkeypatch):
+    notes = []
     monkeypatch.setattr(images, "REPORT_BYTES", 1)
     image = f"{registry}/present:1"
     with pytest.raises(LabError, match="Check that the image holds Factorio"):  # it holds only noise
-        await worlds.prepare(f"docker:{image}", 1)
+        await worlds.prepare(f"docker:{image}", 1, notes.append)
     standin.api.remove_image(image, force=True)
     assert notes[0] == f"Pulling {image}. This happens once."
     assert notes[-2:] == [f"Pulling {image}: 2 of 2 MB", f"Pulling {image}: done"]

@@ -144,8 +144,8 @@ async def test_the_standing_pool_from_up_to_down(standin, holder, capsys):
     with pytest.raises(LabError, match="A run is playing"):
         await lab("down")
 
-    worlds = Worlds(lambda note: run.kill())  # told that it is waiting for the other run
-    async with worlds.seats(standin.world, 1) as (server,):
+    worlds = Worlds()
+    async with worlds.seats(standin.world, 1, lambda waiting: run.kill()) as (server,):
         assert lua(server, "rcon.print(tostring(mark))") == "nil"
     await worlds.close()
     await run.wait()

@@ -3,13 +3,12 @@
 import asyncio
 import json
 import random
-import sys
 from pathlib import Path
 
 from tournament.budget import Entry
 from tournament.config.file import load_config
 from tournament.errors import ConfigError, HostFault, choose
-from tournament.events import PolicyFailed, StepPlayed
+from tournament.events import PolicyFailed, StepPlayed, Waiting
 from tournament.executor import Local
 from tournament.game import Outcome
 from tournament.records import SeatOutcome
@@ -46,11 +45,11 @@ class Counting:
     def files(self, player):
         return [player.file]
 
-    async def prepare(self, config):
+    async def prepare(self, config, emit):
         if config.name == "never ready":
             await asyncio.Event().wait()
         if config.name == "slow to start":
-            print("Fetching the abacus.\nFetching the abacus: [3] of 9 beads", file=sys.stderr, flush=True)
+            emit(Waiting(message="Fetching the abacus: [3] of 9 beads"))
             while not Path("fetched").exists():
                 await asyncio.sleep(0.01)
 

@@ -5,7 +5,6 @@ import logging
 import pickle
 import uuid
 import warnings
-from collections.abc import Callable
 from concurrent.futures import CancelledError
 from pathlib import Path
 from typing import Self
@@ -19,7 +18,7 @@ from tournament.cluster.budget import answer, budget_topic
 from tournament.cluster.payloads import Order, Report
 from tournament.config.model import Config
 from tournament.errors import HostFault, LabError
-from tournament.events import GameEvent, PolicyFailed
+from tournament.events import EmitGameEvent, GameEvent, PolicyFailed, Waiting
 from tournament.game import Games, Match, Outcome
 from tournament.run_folder.writer import writing
 
@@ -66,10 +65,10 @@ class Cluster:
         """A match for each of the workers' threads."""
         return self._threads
 
-    async def prepare(self, config: Config) -> None:
+    async def prepare(self, config: Config, emit: EmitGameEvent) -> None:
         """Each worker checks its own machine as it plays."""
 
-    async def play(self, match: Match, folder: Path, emit: Callable[[GameEvent], None]) -> Outcome:
+    async def play(self, match: Match, folder: Path, emit: EmitGameEvent) -> Outcome:
         order = await asyncio.to_thread(Order.pack, match, self.game)
         key = f"match-{uuid.uuid4().hex}"
         self._relays[key] = relay = _Relay(folder, emit, match.budget)
@@ -132,21 +131,21 @@ class Cluster:
 class _Relay:
     """Passes on the events of one attempt at a match, each once, and notices when Dask has begun another."""
 
-    def __init__(self, folder: Path, emit: Callable[[GameEvent], None], budget: Budget) -> None:
+    def __init__(self, folder: Path, emit: EmitGameEvent, budget: Budget) -> None:
         self.budget = budget
         self.restarted = asyncio.Event()
         self._folder, self._emit = folder, emit
         self._attempt: str | None = None
         self._passed = 0
 
-    def receive(self, attempt: str, event: GameEvent) -> None:
+    def receive(self, attempt: str, event: GameEvent | Waiting) -> None:
         self._attempt = self._attempt or attempt
         if attempt != self._attempt:
             self.restarted.set()
             return
         if isinstance(event, PolicyFailed) and event.log:
             event = replace(event, log=str(self._folder / Path(event.log).name))
-        self._passed += 1
+        self._passed += not isinstance(event, Waiting)  # which a report does not repeat
         self._emit(event)
 
     def finish(self, report: Report) -> None:

@@ -4,7 +4,7 @@ import asyncio
 import dataclasses
 import pickle
 import uuid
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -17,7 +17,7 @@ from tournament.budget import Budget
 from tournament.cluster.budget import relayed_budget
 from tournament.cluster.payloads import Order, Report
 from tournament.errors import LabError
-from tournament.events import GameEvent, PolicyFailed, StepPlayed
+from tournament.events import EmitGameEvent, GameEvent, PolicyFailed, StepPlayed, Waiting
 from tournament.game import Games, Outcome
 
 _IDLE_SECONDS = 10
@@ -32,12 +32,13 @@ async def play(key: str, topic: str, game: bytes, order: bytes) -> bytes:
         root, folder = Path(scratch, "files"), Path(scratch, "match")
         folder.mkdir()
 
-        def emit(event: GameEvent) -> None:
+        def emit(event: GameEvent | Waiting) -> None:
             if isinstance(event, PolicyFailed):  # name the author's files, not these copies
                 event = replace(event, traceback=event.traceback.replace(str(root), ""))
             if isinstance(event, StepPlayed):  # too big for Dask's event log
                 event = replace(event, scene="")
-            events.append(event)
+            if not isinstance(event, Waiting):
+                events.append(event)
             worker.log_event(topic, (key, attempt, pickle.dumps(event)))
 
         budget = relayed_budget(worker, topic, key)
@@ -54,7 +55,7 @@ async def play(key: str, topic: str, game: bytes, order: bytes) -> bytes:
 
 
 async def _play(
-    pickled_game: bytes, order: Order, root: Path, folder: Path, emit: Callable[[GameEvent], None], budget: Budget
+    pickled_game: bytes, order: Order, root: Path, folder: Path, emit: EmitGameEvent, budget: Budget
 ) -> Outcome | LabError:
     try:
         async with _shared_game(pickled_game).entered() as games:

@@ -1,42 +1,71 @@
-"""A `[game]` table as the game that a tournament plays."""
+"""The game that a config's `[game]` table describes."""
+
+from __future__ import annotations
 
 from collections.abc import Callable
+from copy import copy
 from pathlib import Path
+from typing import TYPE_CHECKING, Self
 
-from lab.games.coworld.match import HostedMatch
-from lab.games.coworld.processes import find_addresses
-from lab.games.factorio.worlds import Worlds
-from lab.policy.llm_credentials import asks_a_model, passed_variables
-from lab.policy.sources import check_player
-from lab.policy.version import fingerprint, policy_files
-from tournament.config.model import Config, HostedGame, Player
-from tournament.digest import digest
+from lab.containers.on_demand import DockerOnDemand
+from lab.games.base import BaseGame
 from tournament.errors import ConfigError
-from tournament.events import GameEvent
-from tournament.game import Match, Outcome
 
-WORLD = "hosted"
+if TYPE_CHECKING:
+    from tournament.config.model import Config, HostedGame, Player
+    from tournament.events import EmitGameEvent
+    from tournament.game import Match, Outcome
 
 
-class Hosted:
-    """Implements `tournament.game.Game`."""
+class Coworld(BaseGame):
+    name = "hosted"
+    has_lab_replays = False
+    deciding_code = (
+        "lab/games/coworld",
+        "lab/process/subreaper.py",
+        "lab/policy/launcher.py",
+        "lab/policy/llm_credentials.py",
+        "lab/policy/process.py",
+        "lab/policy/sources.py",
+        "lab/policy/start.py",
+        "lab/containers/policy.py",
+    )
 
-    def __init__(self, table: HostedGame, worlds: Callable[[], Worlds]) -> None:
-        self._table, self._worlds = table, worlds
+    _table: HostedGame
+
+    def __init__(self, unconfined: bool = False) -> None:
+        super().__init__(unconfined)
+        self._docker = DockerOnDemand()
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self._docker.close()
+
+    def pick(self, subject: Config | Match) -> Self:
+        """The other methods need the table, so they are called on the copy that this returns."""
+        assert subject.game
+        game = copy(self)
+        game._table = subject.game
+        return game
 
     def engine(self) -> str:
-        table = self._table
-        settings = table.model_dump(mode="json", include={"config", "env", "seed_key", "send_players"})
-        return digest([_about_the_game(fingerprint, table), settings, sorted(passed_variables(table.process))])
+        from lab.policy.llm_credentials import passed_variables
+        from tournament.digest import digest
+
+        settings = self._table.model_dump(mode="json", include={"config", "env", "seed_key", "send_players"})
+        variables = sorted(passed_variables(self._table.process))
+        return digest([super().engine(), self._as_a_player(self.fingerprint), settings, variables])
 
     def resolve(self, config: Config) -> Config:
-        settled = {"tasks": (self._table.name,), "world": WORLD, "clock": "", "rules": {}}
+        from lab.policy.llm_credentials import asks_a_model
+        from lab.policy.sources import check_player
+
+        settled = {"tasks": (self._table.name,), "world": self.name, "clock": "", "rules": {}}
         for key, value in settled.items():
             if getattr(config, key) and getattr(config, key) != value:
                 raise ConfigError(key, "this is a setting of Factorio's. A hosted game takes its own in [game.config].")
         if "tokens" in self._table.config:
             raise ConfigError("game.config.tokens", "the lab makes fresh tokens for each match. Remove this key.")
-        _about_the_game(check_player, self._table)
+        self._as_a_player(check_player)
         players = tuple(check_player(player) for player in config.players)
         for player in filter(asks_a_model, players):
             fix = 'Give the game\'s own player as a command or an image, with env = { PLAYER_PROMPT = "..." }.'
@@ -44,6 +73,8 @@ class Hosted:
         return config.model_copy(update={**settled, "players": players})
 
     def notices(self, config: Config) -> list[str]:
+        from lab.policy.llm_credentials import passed_variables
+
         notices = [
             f"{name} is not set, so {process.name} goes without it."
             for process in (self._table.process, *config.players)
@@ -54,28 +85,22 @@ class Hosted:
             notices.append(f"Players move one seat along each round. To even that out, play {config.seats} rounds.")
         return notices
 
-    def fingerprint(self, player: Player) -> str:
-        return fingerprint(player)
+    async def prepare(self, config: Config, emit: EmitGameEvent) -> None:
+        from lab.games.coworld.processes import find_addresses
 
-    def files(self, player: Player) -> list[Path]:
-        return policy_files(player)
-
-    def reference_score(self, task: str) -> float:
-        return 1.0  # there is no other task to rank it with
-
-    async def prepare(self, config: Config) -> None:
-        self.engine()  # which needs the image, as each fingerprint does
+        self.engine()  # this and each fingerprint raise if an image is missing
         for player in config.players:
-            fingerprint(player)
-        await find_addresses(config.players, self._worlds())
+            self.fingerprint(player)
+        await find_addresses(config.players, self._docker)
 
-    async def play(self, match: Match, folder: Path, emit: Callable[[GameEvent], None]) -> Outcome:
-        return await HostedMatch(self._table, match, folder, emit, self._worlds()).play()
+    async def play(self, match: Match, folder: Path, emit: EmitGameEvent) -> Outcome:
+        from lab.games.coworld.match import CoworldMatch
 
+        return await CoworldMatch(self._table, match, folder, emit, self._docker).play()
 
-def _about_the_game(check: Callable[[Player], object], table: HostedGame) -> object:
-    """The game's process is found and checked as a player's is, but its errors belong to its own table."""
-    try:
-        return check(table.process)
-    except ConfigError as error:
-        raise ConfigError("game" + error.key.removeprefix(f"players.{table.name}"), error.problem) from None
+    def _as_a_player(self, check: Callable[[Player], object]) -> object:
+        """Check the game's own process as a player's is checked, but report errors at the `[game]` table."""
+        try:
+            return check(self._table.process)
+        except ConfigError as error:
+            raise ConfigError("game" + error.key.removeprefix(f"players.{self._table.name}"), error.problem) from None

@@ -2,22 +2,21 @@
 
 import asyncio
 import secrets
-from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
 from pathlib import Path
 
 import aiohttp
 
 from lab.containers.names import Exposure
+from lab.containers.on_demand import DockerOnDemand
 from lab.games.coworld.exchange import FAILURE, REPLAY, RESULTS, Exchange, Json, exchange, file_variables, scores_in
 from lab.games.coworld.processes import Addresses, Running, find_addresses, running
-from lab.games.factorio.worlds import Worlds
 from lab.policy.failures import Failure
 from lab.policy.redaction import Redactor, secrets_of
 from lab.policy.start import player_variables
 from tournament.config.model import HostedGame
 from tournament.errors import HostFault, LabError
-from tournament.events import GameEvent, PolicyFailed
+from tournament.events import EmitGameEvent, PolicyFailed
 from tournament.game import Match, Outcome
 from tournament.records import SeatOutcome
 
@@ -29,11 +28,11 @@ BAD_CONFIG = 2  # the contract's exit code
 CONTAINER_FOLDER, CONTAINER_PORT = Path("/coworld"), 8080
 
 
-class HostedMatch:
+class CoworldMatch:
     def __init__(
-        self, table: HostedGame, match: Match, folder: Path, emit: Callable[[GameEvent], None], worlds: Worlds
+        self, table: HostedGame, match: Match, folder: Path, emit: EmitGameEvent, docker: DockerOnDemand
     ) -> None:
-        self._table, self._match, self._folder, self._emit, self._worlds = table, match, folder, emit, worlds
+        self._table, self._match, self._folder, self._emit, self._docker = table, match, folder, emit, docker
         self._tokens = [secrets.token_hex(16) for _ in match.players]
         self._keys = secrets_of([table.process, *match.players])
         self._redactor = Redactor([*self._tokens, *self._keys])
@@ -61,7 +60,7 @@ class HostedMatch:
         return config | ({table.seed_key: self._match.seed} if table.seed_key else {})
 
     async def _play(self, files: Exchange) -> Json:
-        addresses = await find_addresses(self._match.players, self._worlds)
+        addresses = await find_addresses(self._match.players, self._docker)
         async with AsyncExitStack() as processes:
             game = await processes.enter_async_context(self._game(files, addresses))
             await self._wait_until_healthy(game, addresses)
@@ -81,12 +80,12 @@ class HostedMatch:
             folder, host, port = CONTAINER_FOLDER, "0.0.0.0", CONTAINER_PORT
         contract = file_variables(folder) | {"COGAME_HOST": host, "COGAME_PORT": str(port)}
         variables = player_variables(process, self._match.seed) | contract
-        return running(process, variables, self._folder / "game.log", self._redactor, self._worlds, exposure)
+        return running(process, variables, self._folder / "game.log", self._redactor, self._docker, exposure)
 
     def _player(self, slot: int, addresses: Addresses) -> AbstractAsyncContextManager[Running]:
         player = self._match.players[slot]
         variables = player_variables(player, self._match.seed, addresses.socket_url(player, slot, self._tokens[slot]))
-        return running(player, variables, self._folder / f"seat-{slot}.log", self._redactor, self._worlds)
+        return running(player, variables, self._folder / f"seat-{slot}.log", self._redactor, self._docker)
 
     async def _wait_until_healthy(self, game: Running, addresses: Addresses) -> None:
         url = f"http://{addresses.host}:{addresses.port}/healthz"

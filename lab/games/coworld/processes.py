@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lab.containers.names import Exposure
-from lab.games.factorio.worlds import Worlds
+from lab.containers.on_demand import DockerOnDemand
 from lab.policy.failures import Failure, explain_exit
 from lab.policy.log import PolicyLog
 from lab.policy.process import PolicyProcess
@@ -26,9 +26,9 @@ class Addresses:
         return f"ws://{self.from_container if player.image else self.host}:{self.port}/player?slot={slot}&token={token}"
 
 
-async def find_addresses(players: Sequence[Player], worlds: Worlds) -> Addresses:
+async def find_addresses(players: Sequence[Player], docker: DockerOnDemand) -> Addresses:
     """Loopback, unless a player in a container could not reach it."""
-    host, from_container = await addresses_for(max(players, key=lambda player: bool(player.image)), worlds)
+    host, from_container = await addresses_for(max(players, key=lambda player: bool(player.image)), docker)
     with socket.create_server((host, 0)) as probe:
         return Addresses(host, from_container, probe.getsockname()[1])
 
@@ -51,10 +51,10 @@ async def running(
     variables: dict[str, str],
     log_path: Path,
     redactor: Redactor,
-    worlds: Worlds,
+    docker: DockerOnDemand,
     exposure: Exposure | None = None,
 ) -> AsyncIterator[Running]:
     """Leaving kills it, and all that it started."""
     with closing(PolicyLog(log_path, redactor)) as log:
-        async with started(player, variables, worlds, log.write, exposure) as begun:
+        async with started(player, variables, docker, log.write, exposure) as begun:
             yield Running(player, begun.process, log, log_path)

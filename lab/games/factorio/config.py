@@ -3,23 +3,19 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field
 
 from lab.games.factorio.worlds import EMBEDDED
+from lab.games.rules import Positive, StrictTable, parse_table
 from lab.seat import OPEN_PLAY, TASK_KEYS, ClockMode
-from tournament.errors import ConfigError, choose, unknown
+from tournament.errors import ConfigError, choose
 
 MAX_SEATS = 4
 
-Positive = Annotated[float, Field(gt=0, le=1_000_000)]
 Text = Annotated[str, Field(min_length=1)]
 
 
-class _Closed(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
-
-
-class Rules(_Closed):
+class Rules(StrictTable):
     """The part of the game config that a tournament's `[rules]` table sets."""
 
     max_steps: Annotated[int, Field(ge=1, le=128)] = 30
@@ -32,7 +28,7 @@ class Rules(_Closed):
     fast: bool = True
 
 
-class Named(_Closed):
+class Named(StrictTable):
     name: Text
 
 
@@ -75,27 +71,8 @@ _Model = TypeVar("_Model", bound=Rules)
 
 
 def _parse(model: type[_Model], document: dict[str, Any], world: str, prefix: str) -> _Model:
-    try:
-        rules = model.model_validate(document)
-    except ValidationError as invalid:
-        raise explain(invalid, model, prefix) from None
+    rules = parse_table(model, document, prefix)
     if not rules.fast and world == EMBEDDED:
         problem = "false needs real Factorio: the embedded engine has no slow mode. Set it to true, or change world."
         raise ConfigError(f"{prefix}fast", problem)
     return rules
-
-
-def explain(invalid: ValidationError, model: type[BaseModel], prefix: str) -> ConfigError:
-    # An unknown key goes first: it is usually the misspelling of one that is also reported missing.
-    error, *_ = sorted(invalid.errors(), key=lambda error: error["type"] != "extra_forbidden")
-    *parents, name = (str(part) for part in error["loc"])
-    match error["type"]:
-        case "extra_forbidden":
-            problem = unknown("key", name, (Named if parents else model).model_fields)
-        case "missing":
-            problem = "this key is required."
-        case "model_type":
-            problem = 'must be an object such as {"name": "Player1"}.'
-        case _:
-            problem = "must " + error["msg"].partition(" should ")[2].replace(" after validation", "") + "."
-    return ConfigError(prefix + ".".join([*parents, name]), problem)

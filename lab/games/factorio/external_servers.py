@@ -4,14 +4,14 @@ import asyncio
 import os
 import re
 import socket
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
 from ipaddress import ip_address
 
 from lab.containers.rcon import Unhealthy, WrongPassword, check_health
 from lab.containers.state import lease_some, state_folder
 from lab.containers.threads import detached
-from lab.containers.waiting import ServerQueue
+from lab.containers.waiting import Notify, ServerQueue
 from lab.seat import Server
 from tournament.errors import ConfigError, HostFault, LabError
 
@@ -35,60 +35,60 @@ def parse_addresses(text: str, key: str) -> list[str]:
     return sorted(addresses)
 
 
-class RunningServers:
-    def __init__(self, addresses: list[str], notify: Callable[[str], None]) -> None:
+class ExternalServers:
+    def __init__(self, addresses: list[str]) -> None:
         password = os.environ.get(PASSWORD_VARIABLE) or FLE_PASSWORD
         parts = (address.partition(":") for address in addresses)
         self._listed = [Server(host, int(port), password) for host, _, port in parts]
         self._servers: dict[str, Server] = {}  # by the name of their lease
-        self._queue = ServerQueue(notify)
+        self._queue = ServerQueue()
 
-    async def prepare(self, seats: int) -> None:
-        for server, trouble in zip(self._listed, await _troubles(self._listed), strict=True):
-            if isinstance(trouble, WrongPassword):
-                raise LabError(f"The server at {server} {trouble}. Put the right one in {PASSWORD_VARIABLE}.")
-            if trouble:
-                raise LabError(f"The server at {server} {trouble}. Start it, or correct the address.")
+    async def prepare(self, seats: int, notify: Notify) -> None:
+        for server, problem in zip(self._listed, await _health_problems(self._listed), strict=True):
+            if isinstance(problem, WrongPassword):
+                raise LabError(f"The server at {server} {problem}. Put the right one in {PASSWORD_VARIABLE}.")
+            if problem:
+                raise LabError(f"The server at {server} {problem}. Start it, or correct the address.")
             self._servers[await _identity(server)] = server
         if len(self._servers) < seats:
-            problem = f"Each seat needs a server of its own, and {seats} seats have only {len(self._servers)}."
-            raise LabError(f"{problem} Name more servers, or play with fewer seats.")
+            shortage = f"Each seat needs a server of its own, and {seats} seats have only {len(self._servers)}."
+            raise LabError(f"{shortage} Name more servers, or play with fewer seats.")
 
     @asynccontextmanager
-    async def lend(self, count: int) -> AsyncIterator[list[Server]]:
+    async def lend(self, count: int, notify: Notify) -> AsyncIterator[list[Server]]:
         """Wait for `count` free servers that answer. One that has died is passed over until it is back."""
-        hopeful = dict(self._servers)
+        candidates = dict(self._servers)
         dead: list[str] = []
         held = ExitStack()
 
         async def take() -> list[Server]:
-            if len(hopeful) < count:
+            if len(candidates) < count:
                 raise HostFault("; ".join([f"too few servers are left for {count} seats", *dead]))
-            leases = lease_some(state_folder("servers"), hopeful, count)
+            leases = lease_some(state_folder("servers"), candidates, count)
             for lease in leases:
                 held.callback(lease.release)
-            servers = [hopeful[lease.name] for lease in leases]
-            for lease, trouble in zip(leases, await _troubles(servers), strict=True):
-                if trouble:
-                    dead.append(f"{hopeful.pop(lease.name)} {trouble}")
+            servers = [candidates[lease.name] for lease in leases]
+            for lease, problem in zip(leases, await _health_problems(servers), strict=True):
+                if problem:
+                    dead.append(f"{candidates.pop(lease.name)} {problem}")
                     held.close()
                     servers = []
             return servers
 
         with held:
-            async with self._queue.turn(take) as servers:
+            async with self._queue.turn(take, notify) as servers:
                 yield servers
 
 
-async def _troubles(servers: list[Server]) -> list[Unhealthy | None]:
-    async def trouble(server: Server) -> Unhealthy | None:
+async def _health_problems(servers: list[Server]) -> list[Unhealthy | None]:
+    async def problem(server: Server) -> Unhealthy | None:
         try:
             await check_health(server)
         except Unhealthy as found:
             return found
         return None
 
-    return await asyncio.gather(*map(trouble, servers))
+    return await asyncio.gather(*map(problem, servers))
 
 
 async def _identity(server: Server) -> str:

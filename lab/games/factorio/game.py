@@ -1,40 +1,52 @@
-"""Factorio as the game that tournaments play.
-
-The fork server should be launched first of all, since FLE takes longest to load. So each method imports
-what it needs, and this module brings in neither pydantic nor aiohttp.
-"""
+"""The league's game: FLE's tasks on Factorio, or on the embedded engine."""
 
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from lab.seat import OPEN_PLAY, ForkServer, confinement_problem
+from lab.games.base import BaseGame
+from lab.seat import OPEN_PLAY, TASK_KEYS, ForkServer, confinement_problem
 from tournament.errors import LabError
 
 if TYPE_CHECKING:
     from tournament.config.model import Config, Player
-    from tournament.events import GameEvent
+    from tournament.events import EmitGameEvent
     from tournament.game import Match, Outcome
 
-# Throughput tasks count against FLE's quota. Open play's scale is of a piece with those: the burner baseline
+# Throughput tasks count against FLE's quota. Open play's reference is on the same scale: the burner baseline
 # scores about 23 times this, and 23 times the iron plate quota.
 OPEN_PLAY_REFERENCE = 4_000.0
 ITEM_QUOTA, FLUID_QUOTA = 16.0, 250.0
 FLUID_TASKS = ("crude_oil_throughput", "petroleum_gas_throughput", "sufuric_acid_throughput")
 
 
-class Factorio:
-    """Implements `tournament.game.Game`, and `Games` for a caller that plays nothing else."""
-
-    def __init__(self, unconfined: bool = False) -> None:
-        self._confined = not unconfined
+class Factorio(BaseGame):
+    name = "Factorio"
+    tasks = TASK_KEYS
+    baselines = ("idle", "handcraft", "burner", "engineer", "llm")
+    deciding_code = (
+        "lab/engine",
+        "lab/seat",
+        "lab/process",
+        "lab/games/factorio",
+        "!lab/games/factorio/resolve.py",
+        "lab/policy/budget.py",
+        "lab/policy/launcher.py",
+        "lab/policy/llm_credentials.py",
+        "lab/policy/process.py",
+        "lab/policy/sources.py",
+        "lab/policy/start*.py",
+        "lab/containers/container_spec.py",
+        "lab/containers/policy.py",
+    )
+    deciding_packages = ("factorio-learning-environment", "lupa")
 
     async def __aenter__(self) -> Self:
         self.forks = await ForkServer().__aenter__()
-        self._used = self._unloaded = False
+        self._used = self._released = False
         self._switching = asyncio.Lock()
 
         from lab.games.factorio.worlds import Worlds
@@ -44,27 +56,22 @@ class Factorio:
 
     async def __aexit__(self, *exception: object) -> None:
         try:
-            if not self._unloaded:
+            if not self._released:
                 await self.forks.__aexit__(*exception)
         finally:
             await self.worlds.close()
 
-    async def unload_if_unused(self) -> None:
-        """End the fork server, which is launched before the game is known. A match of Factorio launches another."""
+    async def release_if_unused(self) -> None:
         async with self._switching:
-            if not (self._used or self._unloaded):
-                self._unloaded = True
+            if not (self._used or self._released):
+                self._released = True
                 await self.forks.__aexit__()
 
-    def pick(self, subject: Config | Match) -> Self:
-        return self
-
-    async def prepare(self, config: Config) -> None:
-        """Raise LabError unless this machine can play the config. The first time, this may pull an image."""
+    async def prepare(self, config: Config, emit: EmitGameEvent) -> None:
         for player in config.players:
             if player.image:
-                self.fingerprint(player)  # which needs the image
-        await self._prepare(config.world, config.seats, config.players)
+                self.fingerprint(player)  # raises if the image is missing
+        await self._prepare(config.world, config.seats, config.players, emit)
 
     def resolve(self, config: Config) -> Config:
         from lab.games.factorio.resolve import resolve
@@ -75,21 +82,6 @@ class Factorio:
         from lab.games.factorio.resolve import notices
 
         return notices(config)
-
-    def fingerprint(self, player: Player) -> str:
-        from lab.policy.version import fingerprint
-
-        return fingerprint(player)
-
-    def files(self, player: Player) -> list[Path]:
-        from lab.policy.version import policy_files
-
-        return policy_files(player)
-
-    def engine(self) -> str:
-        from lab.games.factorio.code_version import code_version
-
-        return code_version()
 
     def variants(self) -> dict[str, dict[str, object]]:
         return {
@@ -103,21 +95,22 @@ class Factorio:
             return OPEN_PLAY_REFERENCE
         return FLUID_QUOTA if task in FLUID_TASKS else ITEM_QUOTA
 
-    async def play(self, match: Match, folder: Path, emit: Callable[[GameEvent], None]) -> Outcome:
-        from lab.games.factorio.match import LocalMatch
+    async def play(self, match: Match, folder: Path, emit: EmitGameEvent) -> Outcome:
+        from lab.games.factorio.match import FactorioMatch
 
-        await self._prepare(match.world, len(match.players), match.players)
-        return await LocalMatch(match, folder, emit, self._confined).play(self.forks, self.worlds)
+        await self._prepare(match.world, len(match.players), match.players, emit)
+        return await FactorioMatch(match, folder, emit, self.confined).play(self.forks, self.worlds)
 
-    async def _prepare(self, world: str, seats: int, players: Sequence[Player]) -> None:
-        if self._confined and (problem := confinement_problem()):
+    async def _prepare(self, world: str, seats: int, players: Sequence[Player], emit: EmitGameEvent) -> None:
+        from lab.policy.start import addresses_for
+        from tournament.events import Waiting
+
+        if self.confined and (problem := confinement_problem()):
             raise LabError(problem)
         async with self._switching:
             self._used = True
-            if self._unloaded:
-                self.forks, self._unloaded = await ForkServer().__aenter__(), False
-        if any(player.image for player in players):
-            from lab.containers.policy import find_route
-
-            await find_route(await self.worlds.docker())
-        await self.worlds.prepare(world, seats)
+            if self._released:
+                self.forks, self._released = await ForkServer().__aenter__(), False
+        for player in players:
+            await addresses_for(player, self.worlds.docker)  # raises if a container could not reach the game
+        await self.worlds.prepare(world, seats, lambda message: emit(Waiting(message=message)))

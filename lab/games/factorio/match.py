@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import cast
@@ -20,14 +20,14 @@ from lab.policy.start import addresses_for, player_variables
 from lab.policy.telemetry import Telemetry
 from lab.seat import ClockMode, ForkServer, Server
 from tournament.errors import HostFault
-from tournament.events import GameEvent
+from tournament.events import EmitGameEvent, Waiting
 from tournament.game import Match, Outcome
 from tournament.records import SeatOutcome
 
 
-class LocalMatch:
-    def __init__(self, match: Match, folder: Path, emit: Callable[[GameEvent], None], confined: bool) -> None:
-        self._match, self._folder, self._confined = match, folder, confined
+class FactorioMatch:
+    def __init__(self, match: Match, folder: Path, emit: EmitGameEvent, confined: bool) -> None:
+        self._match, self._folder, self._emit, self._confined = match, folder, emit, confined
         self._tokens = [secrets.token_hex(16) for _ in match.players]
         self._redactor = Redactor([*self._tokens, *secrets_of(match.players)])
         names = [{"name": player.name} for player in match.players]
@@ -47,7 +47,7 @@ class LocalMatch:
     async def play(self, forks: ForkServer, worlds: Worlds) -> Outcome:
         try:
             # The servers come first: a policy should not sit waiting while other matches have them.
-            async with worlds.seats(self._match.world, len(self._contestants)) as servers:
+            async with worlds.seats(self._match.world, len(self._contestants), self._waiting) as servers:
                 return await self._play(forks, worlds, servers)
         except OSError as error:
             raise HostFault(f"this machine could not give the match a file, port or process: {error}") from None
@@ -67,11 +67,11 @@ class LocalMatch:
         async with AsyncExitStack() as running:
             ports: dict[str, int] = {}
             for slot, contestant in enumerate(self._contestants):
-                listen_on, connect_to = await addresses_for(self._match.players[slot], worlds)
+                listen_on, connect_to = await addresses_for(self._match.players[slot], worlds.docker)
                 if listen_on not in ports:
                     ports[listen_on] = await running.enter_async_context(server.listening(routes, listen_on, 0))
                 variables = self._variables(slot, f"{connect_to}:{ports[listen_on]}")
-                await running.enter_async_context(contestant.running(variables, worlds))
+                await running.enter_async_context(contestant.running(variables, worlds.docker))
             results = await episode.play(forks, servers, self._confined)
             replay = await asyncio.to_thread(encode_replay, episode, self._redactor)
             await uris.write_json(str(self._folder / "replay.json"), replay)
@@ -80,6 +80,9 @@ class LocalMatch:
             await asyncio.gather(*(contestant.let_finish() for contestant in self._contestants))
         await asyncio.to_thread(telemetry.store, self._folder)
         return Outcome(tuple(self._outcome(seat) for seat in episode.seats), results)
+
+    def _waiting(self, message: str) -> None:
+        self._emit(Waiting(message=message))
 
     def _step_played(self, seat: SeatRecord, step: StepRecord) -> None:
         backdrop: dict[str, object] = {"map": self.episode.briefing.map, "server": str(self._servers[seat.slot] or "")}

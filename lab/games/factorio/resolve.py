@@ -4,7 +4,7 @@ import os
 from typing import get_args
 
 from lab.games.factorio.config import parse_rules
-from lab.games.factorio.worlds import EMBEDDED, mention_unused_servers, settle_world, world_in
+from lab.games.factorio.worlds import EMBEDDED, settle_world, unused_servers, world_in
 from lab.policy.llm_credentials import is_prompted, missing_model
 from lab.policy.sources import check_player
 from lab.seat import OPEN_PLAY, TASK_KEYS, ClockMode
@@ -14,7 +14,6 @@ from tournament.errors import choose
 
 def resolve(config: Config) -> Config:
     world = settle_world(config.world) if config.world else world_in(os.environ) or EMBEDDED
-    mention_unused_servers(world)
     settled = {
         "tasks": tuple(choose("tasks", "task", task, TASK_KEYS) for task in config.tasks or [OPEN_PLAY]),
         "world": world,
@@ -26,7 +25,7 @@ def resolve(config: Config) -> Config:
 
 
 def notices(config: Config) -> list[str]:
-    return [
+    return unused_servers(config.world) + [
         f"{problem} Until then it plays {player.fallback or 'its fallback'} at every step."
         for player in config.players
         if is_prompted(player) and (problem := missing_model(player))

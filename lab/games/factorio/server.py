@@ -1,7 +1,6 @@
 """The game's sockets on aiohttp. The rules are in steps.py."""
 
 import asyncio
-import hmac
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
@@ -11,6 +10,7 @@ from aiohttp import WebSocketError, WSCloseCode, WSMessage, WSMsgType, web
 from lab.games.factorio import wire
 from lab.games.factorio.connection import Outbox, PlayerConnection
 from lab.games.factorio.episode import Episode
+from lab.policy.tokens import authorised_slot
 
 PING_SECONDS = 20.0
 CLOSE_SECONDS = 0.25
@@ -37,14 +37,6 @@ async def listening(routes: Iterable[web.RouteDef], host: str, port: int) -> Asy
     finally:
         await runner.cleanup()
         handlers.clear()
-
-
-def authorised_slot(request: web.Request, tokens: list[str]) -> int:
-    offered = request.query.get("token", "").encode(errors="replace")
-    for slot, token in enumerate(tokens):
-        if request.query.get("slot") == str(slot) and hmac.compare_digest(offered, token.encode()):
-            return slot
-    raise web.HTTPForbidden(text="Unknown slot, or wrong token.")
 
 
 def player_route(episode: Episode) -> web.RouteDef:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import msgspec
 
+from lab.containers.on_demand import DockerOnDemand
 from lab.games.factorio.config import Rules
 from lab.games.factorio.connection import PlayerConnection
 from lab.games.factorio.records import SeatRecord, StepRecord
-from lab.games.factorio.worlds import Worlds
 from lab.policy import startup_timeout
 from lab.policy.failures import Failure, explain_exit, explain_hang, find_failures
 from lab.policy.log import PolicyLog
@@ -49,9 +49,9 @@ class PolicySupervisor:
         self._hung = False
 
     @asynccontextmanager
-    async def running(self, variables: dict[str, str], worlds: Worlds) -> AsyncIterator[None]:
+    async def running(self, variables: dict[str, str], docker: DockerOnDemand) -> AsyncIterator[None]:
         with closing(PolicyLog(self._log_path, self._redactor)) as self._log:
-            async with started(self._player, variables, worlds, self._log.write) as policy:
+            async with started(self._player, variables, docker, self._log.write) as policy:
                 self._process = policy.process
                 watchers = [self._abandon_seat_on_exit(), self._abandon_seat_if_hung(policy)]
                 tasks = [asyncio.create_task(watcher) for watcher in watchers]

@@ -1,22 +1,18 @@
 """Where seats get their worlds: the embedded engine, Docker containers, or servers that already run."""
 
-from __future__ import annotations
-
 import asyncio
 import os
 import sys
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
-from functools import cache
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from lab.containers.names import FLE_IMAGE, is_image_name
-from lab.games.factorio.external_servers import RunningServers, parse_addresses
+from lab.containers.on_demand import DockerOnDemand
+from lab.containers.waiting import Notify
+from lab.games.factorio.external_servers import ExternalServers, parse_addresses
 from lab.seat import Server
 from tournament.errors import ConfigError, unknown
-
-if TYPE_CHECKING:
-    from lab.containers.session import Session
 
 EMBEDDED, DOCKER = "embedded", "docker"
 SERVERS_VARIABLE = "COGAME_FACTORIO_SERVERS"
@@ -42,77 +38,55 @@ def world_in(environment: Mapping[str, str]) -> str | None:
     return ",".join(parse_addresses(text, SERVERS_VARIABLE)) if text else None
 
 
-def mention_unused_servers(world: str) -> None:
-    if world_in(os.environ) not in (None, world):
-        _say_once(f"{SERVERS_VARIABLE} is set but not used, since this run asks for the world {world}.")
+def unused_servers(world: str) -> list[str]:
+    """A notice, if the environment names servers and this world is another."""
+    unused = world_in(os.environ) not in (None, world)
+    return [f"{SERVERS_VARIABLE} is set but not used, since this run asks for the world {world}."] if unused else []
 
 
 def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-_say_once = cache(say)
+class _ServerSource(Protocol):
+    async def prepare(self, seats: int, notify: Notify) -> None: ...
 
-
-class _Source(Protocol):
-    async def prepare(self, seats: int) -> None: ...
-
-    def lend(self, count: int) -> AbstractAsyncContextManager[Sequence[Server | None]]: ...
-
-
-class _Embedded:
-    async def prepare(self, seats: int) -> None:
-        pass
-
-    def lend(self, count: int) -> AbstractAsyncContextManager[Sequence[None]]:
-        return nullcontext([None] * count)
+    def lend(self, count: int, notify: Notify) -> AbstractAsyncContextManager[Sequence[Server | None]]: ...
 
 
 class Worlds:
-    """One process's worlds. Docker is not imported, let alone reached, until something needs it."""
+    """One process's worlds. Each `notify` is told what the call is waiting for, such as an image's download."""
 
-    def __init__(self, notify: Callable[[str], None] = say) -> None:
-        self._notify = notify
-        self._sources: dict[str, _Source] = {}
-        self._session: Session | None = None
-        self._preparing, self._connecting = asyncio.Lock(), asyncio.Lock()
+    def __init__(self) -> None:
+        self.docker = DockerOnDemand()
+        self._sources: dict[str, _ServerSource] = {}
+        self._preparing = asyncio.Lock()
 
-    async def prepare(self, world: str, seats: int) -> None:
+    async def prepare(self, world: str, seats: int, notify: Notify = say) -> None:
         """Once for each world, raise LabError unless matches can be played on it."""
         async with self._preparing:
-            if world in self._sources:
-                return
-            mention_unused_servers(world)
-            source = await self._source(world)
-            await source.prepare(seats)
-            self._sources[world] = source
+            if world != EMBEDDED and world not in self._sources:
+                source = await self._source(world)
+                await source.prepare(seats, notify)
+                self._sources[world] = source
 
     @asynccontextmanager
-    async def seats(self, world: str, count: int) -> AsyncIterator[Sequence[Server | None]]:
+    async def seats(self, world: str, count: int, notify: Notify = say) -> AsyncIterator[Sequence[Server | None]]:
         """Wait for a server for each seat, which no other seat has meanwhile. None is the embedded engine."""
-        await self.prepare(world, count)
-        async with self._sources[world].lend(count) as servers:
+        await self.prepare(world, count, notify)
+        source = self._sources.get(world)
+        async with source.lend(count, notify) if source else nullcontext([None] * count) as servers:
             yield servers
 
-    async def docker(self) -> Session:
-        from lab.containers.session import Session
-
-        async with self._connecting:
-            self._session = self._session or await Session.open()
-        return self._session
-
     async def close(self) -> None:
-        if self._session:
-            await self._session.close()
+        await self.docker.close()
 
-    async def _source(self, world: str) -> _Source:
-        if world == EMBEDDED:
-            return _Embedded()
+    async def _source(self, world: str) -> _ServerSource:
         if (image := _image_of(world)) is None:
-            return RunningServers(world.split(","), self._notify)
+            return ExternalServers(world.split(","))
         from lab.containers.pool import ContainerPool
 
-        return ContainerPool(await self.docker(), image, self._notify)
+        return ContainerPool(await self.docker(), image)
 
 
 def _image_of(world: str) -> str | None:

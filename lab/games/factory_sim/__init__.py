@@ -1,6 +1,6 @@
 """The factory-sim tasks: a rollout played one tool call at a time, or by a `build(world)` program.
 
-This module is light, and needs no extra. `game.ToolPlay` is how tournaments play these tasks.
+This module is light, and needs no extra. `game.FactorySim` is how tournaments play these tasks.
 """
 
 from importlib.util import find_spec

@@ -1,38 +1,40 @@
-"""The factory-sim tasks as a game that tournaments play. Each method imports what it needs, so this module is light."""
+"""The factory-sim tasks as a game that tournaments play."""
 
 from __future__ import annotations
 
-import hashlib
-from collections.abc import Callable, Iterable
-from difflib import get_close_matches
-from functools import cache
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lab.games.factory_sim import PROVIDER, TASKS, require
-from lab.seat import confinement_problem
+from lab.games.base import BaseGame
+from lab.games.factory_sim import BASELINES, PROVIDER, TASKS, WORLD, require
+from lab.process.sandbox import confinement_problem
 from tournament.errors import LabError
 
 if TYPE_CHECKING:
     from tournament.config.model import Config, Player
-    from tournament.events import GameEvent
+    from tournament.events import EmitGameEvent
     from tournament.game import Match, Outcome
 
 
-def is_tool_play(tasks: Iterable[str]) -> bool:
-    """A near miss counts, so that it is this game that says what was meant."""
-    return any(get_close_matches(task.strip().lower(), TASKS, cutoff=0.8) for task in tasks)
-
-
-class ToolPlay:
-    """Implements `tournament.game.Game`."""
-
-    def __init__(self, unconfined: bool = False) -> None:
-        self._confined = not unconfined
+class FactorySim(BaseGame):
+    name = WORLD
+    tasks = TASKS
+    baselines = BASELINES
+    own_rules = ("split", "mode")
+    deciding_code = (
+        "lab/games/factory_sim",
+        "!lab/games/factory_sim/resolve.py",
+        "lab/process",
+        "!lab/process/subreaper.py",
+        "lab/policy/llm_credentials.py",
+        "players/providers",
+    )
+    deciding_packages = ("factory-sim",)
 
     def engine(self) -> str:
         require("fsim")
-        return _edition()
+        return super().engine()
 
     def resolve(self, config: Config) -> Config:
         require("fsim")
@@ -56,17 +58,14 @@ class ToolPlay:
     def files(self, player: Player) -> list[Path]:
         return [player.file] if player.file else []
 
-    def reference_score(self, task: str) -> float:
-        return 1.0
-
-    async def prepare(self, config: Config) -> None:
+    async def prepare(self, config: Config, emit: EmitGameEvent) -> None:
         self._check_machine(config.players, config.rules["mode"])
 
-    async def play(self, match: Match, folder: Path, emit: Callable[[GameEvent], None]) -> Outcome:
+    async def play(self, match: Match, folder: Path, emit: EmitGameEvent) -> Outcome:
         from lab.games.factory_sim.match import ToolMatch
 
         self._check_machine(match.players, match.rules["mode"])
-        return await ToolMatch(match, folder, emit).play(self._confined)
+        return await ToolMatch(match, folder, emit).play(self.confined)
 
     def _check_machine(self, players: Iterable[Player], mode: str) -> None:
         from lab.policy.llm_credentials import asks_a_model, missing_model
@@ -75,15 +74,5 @@ class ToolPlay:
             if asks_a_model(player) and (problem := missing_model(player, PROVIDER)):
                 raise LabError(f"{problem} On this task no script stands in for a model.")
             runs_a_program = player.file or (asks_a_model(player) and mode == "program")
-            if runs_a_program and self._confined and (problem := confinement_problem()):
+            if runs_a_program and self.confined and (problem := confinement_problem()):
                 raise LabError(problem)
-
-
-@cache
-def _edition() -> str:
-    from importlib.metadata import version
-
-    digest = hashlib.sha256()
-    for file in sorted(Path(__file__).parent.rglob("*.py")):
-        digest.update(file.read_bytes())
-    return f"factory-sim {version('factory-sim')}+{digest.hexdigest()[:12]}"

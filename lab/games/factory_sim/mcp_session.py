@@ -1,4 +1,4 @@
-"""An MCP client's visit: its rollout is served, and then stored as a run of one match."""
+"""An MCP client's session: its rollout is served, and then stored as a run of one match."""
 
 import asyncio
 import os
@@ -6,10 +6,9 @@ import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Self
 
 from lab.games.factory_sim.briefing import tool_briefing
-from lab.games.factory_sim.game import ToolPlay
+from lab.games.factory_sim.game import FactorySim
 from lab.games.factory_sim.match import ToolMatch
 from lab.games.factory_sim.rollout import Rollout
 from lab.games.factory_sim.rules import Rules
@@ -25,15 +24,12 @@ from tournament.runner import run_match
 _CLIENT = Player(name="mcp", command=("lab", "mcp"))
 
 
-class _AlreadyPlayed(ToolPlay):
+class _AlreadyPlayed(FactorySim):
     """Hands the runner a rollout that is over, so that it is stored as any other match is."""
 
     def __init__(self, rollout: Rollout) -> None:
         super().__init__()
         self._rollout = rollout
-
-    def pick(self, subject: object) -> Self:
-        return self
 
     async def play(self, match: Match, folder: Path, emit: Callable[[GameEvent], None]) -> Outcome:
         stored = ToolMatch(match, folder, emit)
@@ -48,7 +44,7 @@ class McpSession:
         self._rollout = Rollout(draw_scene(config.tasks[0], self._rules.split, config.seed), self._rules)
         self._storing: asyncio.Task[None] | None = None
 
-    async def host(self, out: Path | None) -> None:
+    async def run(self, out: Path | None) -> None:
         task = self._config.tasks[0]
         with claim(out, f"mcp-{task}") as folder:
             print(f"Serving {task}, {self._rules.split} scene {self._config.seed}, on stdio.", file=sys.stderr)
@@ -69,8 +65,7 @@ class McpSession:
         await asyncio.shield(self._storing)
 
     async def _store(self, folder: RunFolder) -> None:
-        games: Any = _AlreadyPlayed(self._rollout)
-        await run_match(self._config, Local(games), folder, lambda event: None)
+        await run_match(self._config, Local(_AlreadyPlayed(self._rollout)), folder, lambda event: None)
         print(f"The rollout scored {self._rollout.played().score:g}, and is in {folder.path}.", file=sys.stderr)
 
 

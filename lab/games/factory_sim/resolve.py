@@ -4,7 +4,6 @@ from lab.games.factory_sim import BASELINES, PROVIDER, TASKS, WORLD
 from lab.games.factory_sim.program.source import read_program
 from lab.games.factory_sim.rules import Rules, check_seeds, parse_rules
 from lab.policy.llm_credentials import asks_a_model, check_model_player, settings_of
-from lab.seat import TASK_KEYS
 from tournament.config.model import Config, Player
 from tournament.errors import ConfigError, choose
 
@@ -15,9 +14,6 @@ _NOT_FOR_THESE_TASKS = ("module", "command", "image", "cpus", "memory_mb", "fall
 
 
 def resolve(config: Config) -> Config:
-    for task in config.tasks:
-        if task.strip().lower() in TASK_KEYS:
-            raise ConfigError("tasks", f"{task} is played on Factorio, and the others on factory-sim. Use two configs.")
     if config.world.strip().lower() not in ("", "embedded", WORLD):
         raise ConfigError("world", f"these tasks are played only on {WORLD}. Leave this out.")
     if config.clock.strip().lower() not in ("", CLOCK):

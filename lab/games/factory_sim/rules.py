@@ -2,10 +2,10 @@
 
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field
 
-from lab.games.factorio.config import Positive, explain
 from lab.games.factory_sim import BELT, LINE, TASKS
+from lab.games.rules import Positive, StrictTable, parse_table
 from tournament.errors import ConfigError, choose
 
 Split = Literal["train", "val", "holdout"]
@@ -15,9 +15,7 @@ BUDGETS = {LINE: 600, BELT: 2500}
 TRAIN_SCENES = 100_000  # the scenes after these are `val`
 
 
-class Rules(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
-
+class Rules(StrictTable):
     split: Split = "train"
     mode: Mode = "tools"
     game_notes: bool = True
@@ -39,10 +37,7 @@ def parse_rules(table: dict[str, Any]) -> Rules:
     for key, choices in (("split", Split), ("mode", Mode)):
         if isinstance(table.get(key), str):
             settled[key] = choose(f"rules.{key}", key, table[key], get_args(choices))
-    try:
-        return Rules.model_validate(settled)
-    except ValidationError as invalid:
-        raise explain(invalid, Rules, "rules.") from None
+    return parse_table(Rules, settled)
 
 
 def _budgets(given: object) -> dict[str, Any]:

@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import partial
 
 from lab.games.factorio.game import Factorio
-from lab.games.registry import Games
 from lab.tools.authoring import findings
 from lab.tools.authoring.trial import play_trial
 from lab.tools.doctor import Finding, Verdict
 from tournament.config.model import Config
 from tournament.errors import LabError
+from tournament.game import Games
 from tournament.schedule import schedule
 from tournament.together import together
 
@@ -25,7 +25,7 @@ async def check_policy(
     game = games.pick(config)
     if not isinstance(game, Factorio):
         raise LabError(f"--task: {config.tasks[0]} is not played in the league. Give an FLE task, such as open_play.")
-    await game.prepare(config)
+    await game.prepare(config, lambda event: None)
     [match] = schedule(config, games).matches
     match = replace(match, rules=match.rules | {"step_deadline_seconds": deadline})
     allowed = max(deadline - _MARGIN_SECONDS, _LEAST_SECONDS)

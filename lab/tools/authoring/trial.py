@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lab.games.factorio.game import Factorio
-from lab.games.factorio.match import LocalMatch
-from tournament.events import GameEvent, PolicyFailed, StepPlayed
+from lab.games.factorio.match import FactorioMatch
+from tournament.events import GameEvent, PolicyFailed, StepPlayed, Waiting
 from tournament.game import Match
 
 RECONNECT_SECONDS = 10.0
@@ -22,9 +22,9 @@ class Trial:
 
 
 async def play_trial(
-    game: Factorio, match: Match, confined: bool, patience: float, drop_after: int | None = None
+    game: Factorio, match: Match, confined: bool, reply_seconds: float, drop_after: int | None = None
 ) -> Trial:
-    """A reply that takes `patience` seconds ends the trial. After step `drop_after` the server closes the socket."""
+    """A reply that takes `reply_seconds` ends the trial. After step `drop_after` the server closes the socket."""
     trial, loop = Trial(), asyncio.get_running_loop()
     timers: list[asyncio.TimerHandle] = []
 
@@ -32,19 +32,20 @@ async def play_trial(
         if line.vacant.is_set():
             playing.cancel()
 
-    def note(event: GameEvent) -> None:
+    def note(event: GameEvent | Waiting) -> None:
         if isinstance(event, PolicyFailed):
             (trial.failures if local.episode.result is None else trial.late_failures).append(event)
+        if not isinstance(event, StepPlayed):
             return
         trial.steps.append(event)
-        if event.think_seconds >= patience:
+        if event.think_seconds >= reply_seconds:
             playing.cancel()
         elif event.step == drop_after:
             line.hang_up()
             timers.append(loop.call_later(RECONNECT_SECONDS, end_unless_reconnected))
 
     with tempfile.TemporaryDirectory(prefix="lab-check-") as folder:
-        local = LocalMatch(match, Path(folder), note, confined)
+        local = FactorioMatch(match, Path(folder), note, confined)
         [line] = local.episode.lines
         playing = asyncio.create_task(local.play(game.forks, game.worlds))
         try:

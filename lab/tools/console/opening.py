@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lab.games import factory_sim
+from lab.games.factorio.game import Factorio
 from lab.games.factorio.worlds import EMBEDDED
+from lab.games.registry import game_of_tasks
 from lab.replay.recording import read_replay
 from lab.seat import SeatSpec
 from lab.tools.verify.rerun import seat_spec
@@ -28,8 +29,8 @@ class Opening:
 def before_step(path: Path, seat: int, step: int) -> Opening:
     """The world that a replay's seat saw when it was asked for that step's program."""
     replay = read_replay(path)
-    if replay.task.key in factory_sim.TASKS:
-        raise LabError(f"The console runs FLE programs, and {replay.task.key} is played with tool calls.")
+    if (game := game_of_tasks([replay.task.key])) is not Factorio:
+        raise LabError(f"The console runs FLE programs, and {replay.task.key} is played on {game.name}.")
     spec, recorded = seat_spec(replay, EMBEDDED), replay.seats[seat]
     steps = [each for each in recorded.steps if each.step < step]
     moves = tuple(Move(None if each.noop else each.code or "", each.lab.think_seconds) for each in steps)

@@ -5,7 +5,9 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 
 from lab.games.factorio.config import Rules, parse_rules
-from lab.games.factorio.worlds import Worlds
+from lab.games.factorio.game import Factorio
+from lab.games.factorio.worlds import Worlds, say, unused_servers
+from lab.games.registry import game_of_world
 from lab.replay.recording import Replay
 from lab.seat import TASK_KEYS, ForkServer, Seat, SeatLost, SeatSpec, confinement_problem
 from lab.tools.verify.differences import Difference, number_difference, step_differences
@@ -33,6 +35,8 @@ async def rerun(replay: Replay, world: str, confined: bool, on_step: Callable[[]
         worlds = Worlds()
         running.push_async_callback(worlds.close)
         forks = await running.enter_async_context(ForkServer())
+        for notice in unused_servers(world):
+            say(notice)
         await worlds.prepare(world, 1)
 
         async def play(slot: int) -> list[Verdict]:
@@ -47,10 +51,8 @@ async def rerun(replay: Replay, world: str, confined: bool, on_step: Callable[[]
 
 def seat_spec(replay: Replay, world: str) -> SeatSpec:
     """The rules and the luck that the replay was played with."""
-    if replay.lab.world == "factory-sim":
-        raise ConfigError(
-            "lab.world", "its steps are tool calls on factory-sim, and only FLE's programs can be run again."
-        )
+    if (game := game_of_world(replay.lab.world)) is not Factorio:
+        raise ConfigError("lab.world", f"it was played on {game.name}, and only FLE's programs can be run again.")
     rules = parse_rules({key: value for key, value in replay.config.items() if key in Rules.model_fields}, world)
     return SeatSpec(
         task=choose("task.key", "task", replay.task.key, TASK_KEYS),

@@ -22,7 +22,7 @@ def mcp(
 ) -> int:
     """Serve one rollout of a factory-sim task to an MCP client, on stdio."""
     require("fsim", "mcp")
-    from lab.games.factory_sim.game import ToolPlay
+    from lab.games.factory_sim.game import FactorySim
     from tournament.config.model import Config, Player
 
     rules = {
@@ -33,12 +33,12 @@ def mcp(
     try:
         tasks, stand_in = (choose("task", "task", task, TASKS),), Player(name="idle", baseline="idle")
         asked = Config(name="mcp", tasks=tasks, rounds=1, seats=1, seed=seed, rules=rules, players=(stand_in,))
-        config = ToolPlay().resolve(asked)
+        config = FactorySim().resolve(asked)
     except ConfigError as error:
         flag = error.key.removeprefix("rules.").partition(".")[0].replace("_", "-")
         raise LabError(f"--{flag}: {error.problem}") from None
 
     from lab.games.factory_sim.mcp_session import McpSession
 
-    asyncio.run(McpSession(config).host(out))
+    asyncio.run(McpSession(config).run(out))
     return 0

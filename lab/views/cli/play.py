@@ -3,6 +3,7 @@
 import asyncio
 import signal
 from collections.abc import Coroutine, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -42,14 +43,13 @@ async def play_tournament(inputs: Sequence[str], out: Path | None, flags: Mappin
         from lab.tools.inputs import Request
         from lab.views.cli.progress import Reporter
         from lab.views.text.tables import print_standings
-        from tournament.run_folder.writer import claim
-        from tournament.runner import run_tournament
+        from tournament.runner import prepare_and_run, run_tournament
 
         request = Request.parse(inputs, out, flags)
         config = request.load(executor.game)
-        await executor.prepare(config)
-        with claim(request.out, config.name) as folder, Reporter(config) as reporter:
-            ended = await run_tournament(config, executor, folder, reporter.show, jobs=hosting.jobs)
+        with Reporter(config) as reporter:
+            run = partial(run_tournament, jobs=hosting.jobs)
+            ended, _ = await prepare_and_run(run, config, executor, request.out, reporter.show)
         print_standings(reporter.plan, reporter.rows)
         reporter.conclude(ended)
     return 1 if ended.faults or ended.unmet else 0
@@ -61,14 +61,12 @@ async def play_match(
     async with hosting.executor() as executor:
         from lab.tools.inputs import match_config
         from lab.views.cli.match_report import MatchReporter
-        from tournament.run_folder.writer import claim
-        from tournament.runner import run_match
+        from tournament.runner import prepare_and_run, run_match
 
         config = match_config(policies, flags, executor.game)
-        await executor.prepare(config)
         title = "-vs-".join(player.name for player in config.players)
-        with claim(out, title) as folder, MatchReporter(config, show) as reporter:
-            ended = await run_match(config, executor, folder, reporter.show)
+        with MatchReporter(config, show) as reporter:
+            ended, _ = await prepare_and_run(run_match, config, executor, out, reporter.show, title)
         reporter.conclude(ended)
     return 1 if ended.faults else 0
 
@@ -80,13 +78,11 @@ async def play_comparison(
         from lab.tools.inputs import comparison_config
         from lab.views.cli.comparison_report import ComparisonReporter
         from tournament.comparison import run_comparison
-        from tournament.run_folder.writer import claim
+        from tournament.runner import prepare_and_run
 
         config = comparison_config(new, old, alpha, flags, executor.game)
-        await executor.prepare(config)
-        with claim(out, config.name) as folder, ComparisonReporter(config) as reporter:
-            found = await run_comparison(
-                config, executor, folder, reporter.show, reporter.show_pair, alpha=alpha, jobs=hosting.jobs
-            )
+        with ComparisonReporter(config) as reporter:
+            run = partial(run_comparison, on_pair=reporter.show_pair, alpha=alpha, jobs=hosting.jobs)
+            found, _ = await prepare_and_run(run, config, executor, out, reporter.show)
         reporter.warn_of_failures()
     return found

@@ -23,6 +23,7 @@ from tournament.events import (
     StepPlayed,
     TournamentEnded,
     TournamentStarted,
+    Waiting,
 )
 from tournament.records import Fixture, Plan, Standing
 
@@ -71,6 +72,8 @@ class Reporter:
                     self._say(f"! {notice}", "yellow")
             case Notice():
                 self._say(f"! {event.message}", "yellow")
+            case Waiting():
+                self._say(event.message)
             case MatchStarted():
                 scores = [0.0] * len(self._fixtures[event.match].players)
                 bar = self._bars.add_task(self._title(event.match, scores), total=self._max_steps * len(scores) or None)

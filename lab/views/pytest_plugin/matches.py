@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from lab.api.lab import print_waits
 from lab.text import plain
 from lab.views.pytest_plugin.session import shared_lab
 from tournament.config.model import Config
@@ -64,5 +65,5 @@ class MatchItem(pytest.Item):
         if isinstance(stored := folder.resumed(fixture, match.limits), MatchFinished):
             return stored
         lab = shared_lab(self.config)
-        lab.loop.run(lab.executor.prepare(self.tournament.config))
-        return lab.loop.run(Job(fixture, match, lab.executor, folder, lambda event: None).run())
+        lab.loop.run(lab.executor.prepare(self.tournament.config, print_waits))
+        return lab.loop.run(Job(fixture, match, lab.executor, folder, print_waits).run())

@@ -9,8 +9,9 @@ from aiohttp import web
 from lab.games.factorio.connection import Outbox
 from lab.games.factorio.episode import Episode
 from lab.games.factorio.records import StepRecord
-from lab.games.factorio.server import authorised_slot, converse, socket_for
+from lab.games.factorio.server import converse, socket_for
 from lab.policy.redaction import Redactor
+from lab.policy.tokens import authorised_slot
 from lab.replay.decisions import redacted
 from lab.replay.recording import Step, StepExtras
 from lab.replay.scene import Scene, Terrain

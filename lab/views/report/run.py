@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import fmean
 from string import Template
 
-from lab.games.coworld.game import WORLD as HOSTED
+from lab.games.registry import game_of_world
 from lab.text import plain
 from lab.views.report.page import Blobs, asset, page, text
 from lab.views.report.replay import packed
@@ -80,8 +80,8 @@ class RunReport:
             return
         for seat, outcome in zip(seats, ending.seats, strict=True):
             seat.update(_outcome(outcome))
-        if fixture.world == HOSTED:
-            match["missing"] = "Only Factorio's replays can be shown here."
+        if not game_of_world(fixture.world).has_lab_replays:
+            match["missing"] = "This game's replays are in a format of its own, which cannot be shown here."
             return
         if self._is_full:
             self.left_out += 1

@@ -204,7 +204,6 @@ class LabApp(App[None]):
             super()._handle_exception(error)
 
     def _redraw_if_stale(self) -> None:
-        self.play.listen()
         if self.play.stale:
             self.redraw()
 

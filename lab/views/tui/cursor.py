@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from lab.tools.inputs import BASELINES
+from lab.games.registry import all_baselines
 from lab.views.text.steps import Step
 from lab.views.tui.board import Board, MatchView, SeatView, State
 
@@ -127,5 +127,5 @@ class Cursor:
 
 def _authors_player(board: Board) -> str:
     """Among baselines, the first that is none. A stored run knows its players only by name."""
-    others = [player.name for player in board.plan.players if player.name not in BASELINES]
+    others = [player.name for player in board.plan.players if player.name not in all_baselines()]
     return others[0] if 0 < len(others) < len(board.plan.players) else ""

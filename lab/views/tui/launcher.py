@@ -52,10 +52,6 @@ class Launcher:
                 self._out = Path(event.folder)
             yield event
 
-    def last_line(self) -> str:
-        """Of what the tournament has printed."""
-        return self._run.last_words().rstrip().rpartition("\n")[2] if self._run else ""
-
     def pause(self, paused: bool) -> None:
         if self._run:
             self._run.pause(paused)

@@ -6,7 +6,16 @@ from lab.views.tui.cursor import Cursor
 from lab.views.tui.launcher import Launcher
 from lab.views.tui.status import Activity, Pace
 from tournament.errors import LabError
-from tournament.events import Event, MatchStarted, Notice, PolicyFailed, StepPlayed, TournamentEnded, TournamentStarted
+from tournament.events import (
+    Event,
+    MatchStarted,
+    Notice,
+    PolicyFailed,
+    StepPlayed,
+    TournamentEnded,
+    TournamentStarted,
+    Waiting,
+)
 
 
 class Play:
@@ -14,8 +23,7 @@ class Play:
         self.cursor, self.launcher = cursor, launcher
         self.activity = Activity.IDLE
         self.news: list[str] = []  # since the last start
-        self.waiting_for = ""  # what the tournament printed since its last step, such as an image's progress
-        self._heard: str | None = None  # its last line; None while there is no tournament to hear
+        self.waiting_for = ""  # since the last step, such as an image's download
         self._failed: set[str] = set()  # players whose policy failed, since then too
         self.stale = False  # events come by the thousand, so they only set this; a timer draws them
         self._on_activity = on_activity
@@ -52,11 +60,6 @@ class Play:
             cursor.open_player(cursor.player or cursor.board.standings[-1].name)
         self._become(Activity.IDLE)
 
-    def listen(self) -> None:
-        if self._heard is not None and (line := self.launcher.last_line()) != self._heard:
-            self.waiting_for = self._heard = line
-            self.stale = True
-
     def toggle_pause(self) -> None:
         pausing = self.activity is Activity.PLAYING
         self.launcher.pause(pausing)
@@ -69,7 +72,6 @@ class Play:
         self._become(Activity.STOPPING)
 
     async def _play_once(self) -> None:
-        self._heard = ""
         try:
             config = self.launcher.load()
             self.cursor.board.max_steps = config.rules.get("max_steps", 0)
@@ -78,7 +80,7 @@ class Play:
                 self._receive(event)
         except LabError as error:
             self.news.append(str(error))
-        self.waiting_for, self._heard = "", None
+        self.waiting_for = ""
         self.cursor.board.interrupt()
         await self.launcher.close()
         self.launcher.warm_up()  # for the next start, after an edit
@@ -94,8 +96,9 @@ class Play:
             case MatchStarted():
                 self._pace = self._pace or Pace(board)
             case StepPlayed():
-                self.listen()  # so that no older line comes up afterwards
                 self.waiting_for = ""
+            case Waiting():
+                self.waiting_for = event.message
             case PolicyFailed():
                 self._failed.add(board.match(event.match).seats[event.seat].name)
             case Notice():

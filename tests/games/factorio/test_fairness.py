@@ -2,7 +2,6 @@
 
 import pytest
 
-from lab.games.factorio.game import Factorio
 from tournament.config.model import Config, Player
 from tournament.errors import LabError
 
@@ -35,11 +34,11 @@ async def test_policies_see_only_aliases(play, write):
 async def test_without_confinement_play_stops_unless_it_is_waived(game, play, policy, write, monkeypatch):
     monkeypatch.setattr("lab.games.factorio.game.confinement_problem", lambda: "There is none here. Use --unconfined.")
     with pytest.raises(LabError, match="--unconfined") as raised:
-        await game.prepare(game.resolve(Config(players=[Player(name="p", baseline="idle")])))
+        await game.prepare(game.resolve(Config(players=[Player(name="p", baseline="idle")])), print)
     assert raised.value.exit_code == 2
     with pytest.raises(LabError, match="--unconfined"):
         await play("idle")
 
-    monkeypatch.setattr(game, "_confined", Factorio(unconfined=True)._confined)
+    monkeypatch.setattr(game, "confined", False)
     program = f"print(open({str(write('note', 'in reach'))!r}).read())"
     assert "in reach" in (await play(policy(f"return {program!r}"))).steps()[0].output

@@ -13,7 +13,7 @@ from fsim.program_api import run_episode
 
 from lab.games.factory_sim import BELT, LINE
 from lab.games.factory_sim.builder import play_builder
-from lab.games.factory_sim.game import ToolPlay
+from lab.games.factory_sim.game import FactorySim
 from lab.games.factory_sim.program.process import ProgramProcess
 from lab.games.factory_sim.program.run import ProgramRun
 from lab.games.factory_sim.rules import BUDGETS, Rules
@@ -120,7 +120,7 @@ async def test_the_process_is_confined_holds_no_key_and_ends_with_its_match(tmp_
     rules = Rules(program_timeout_seconds=600.0).model_dump()
     match = Match("m", LINE, 0, "factory-sim", "paused", rules, (Player(name="p", file=file),))
     earlier = set(psutil.Process().children())
-    playing = asyncio.create_task(ToolPlay().play(match, tmp_path, lambda event: None))
+    playing = asyncio.create_task(FactorySim().play(match, tmp_path, lambda event: None))
 
     def is_confined(child):
         return sys.platform != "linux" or child.rlimit(psutil.RLIMIT_AS)[0] != psutil.RLIM_INFINITY
@@ -145,7 +145,7 @@ def test_a_stopped_match_does_not_play_out_a_baselines_row(tmp_path, monkeypatch
         play_builder(task, call)
 
     async def stop_in_the_first_scene():
-        playing = asyncio.create_task(ToolPlay().play(match, tmp_path, lambda event: None))
+        playing = asyncio.create_task(FactorySim().play(match, tmp_path, lambda event: None))
         while not (scenes_begun or playing.done()):
             await asyncio.sleep(0.01)
         playing.cancel()

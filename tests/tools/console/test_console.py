@@ -79,7 +79,7 @@ async def test_what_cannot_be_played_is_refused(console, tmp_path):
         console.undo()
     with pytest.raises(LabError, match="at most 65,536"):
         await console.run("#" * 65_537)
-    with pytest.raises(LabError, match="tool calls"):
+    with pytest.raises(LabError, match="played on factory-sim"):
         before_step(replay_file(tmp_path, [], "belt_smelting"), 0, 0)
 
 

@@ -13,10 +13,10 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
 from lab import seat
-from lab.games import factory_sim
+from lab.games.registry import all_baselines, all_tasks
 from lab.policy import sources
 from lab.text import counted, plain
-from lab.tools.inputs import BASELINES, Request
+from lab.tools.inputs import Request
 from lab.views.tui.dialogs import Ask, ask_where_to_save, complain
 from lab.views.tui.draft import Draft, source_of
 from lab.views.tui.files import found_policies
@@ -114,7 +114,7 @@ class SetupView(View):
                 complain(self.app, LabError(f"{error} Set up starts from the baselines instead."))
                 self._config = launcher.baselines()
             self._draft, self._drafted = Draft(self._config, launcher.game), launcher.load
-        self._draft.offer({"name": name, "baseline": name} for name in BASELINES)
+        self._draft.offer({"name": name, "baseline": name} for name in all_baselines())
         files = [file for file in found_policies(Path()) if not _is_ours(file)]
         self._draft.offer(Request.parse(files, None, {}).guests)
         only_baselines = all("baseline" in each for each in self._draft.candidates)
@@ -124,7 +124,7 @@ class SetupView(View):
     def redraw(self) -> None:
         draft = self._draft
         self._players.show([Option(each in draft.players, each["name"], _origin(each)) for each in draft.candidates])
-        tasks = dict.fromkeys([*seat.TASK_KEYS, *factory_sim.TASKS, *draft.tasks])
+        tasks = dict.fromkeys([*all_tasks(), *draft.tasks])
         self._tasks.show([Option(task in draft.tasks, task) for task in tasks])
         self._settings.show([(setting, self._value(setting)) for setting in _SETTINGS])
 

@@ -39,16 +39,14 @@ def test_a_world_has_one_spelling(typed, settled):
     assert settle_world(typed) == settled == settle_world(settled)
 
 
-def test_the_variable_is_the_default_world_and_is_never_silently_ignored(monkeypatch, capsys):
+def test_the_variable_is_the_default_world_and_is_never_silently_ignored(monkeypatch):
     monkeypatch.setenv("COGAME_FACTORIO_SERVERS", "b:2,a:1")
     config = Config(players=[Player(name="p", baseline="idle")], rules={"fast": False})
     assert Factorio().resolve(config).world == "a:1,b:2"
+    assert Factorio().notices(Factorio().resolve(config)) == []
 
-    assert capsys.readouterr().err == ""
-
-    for _ in range(2):
-        assert Factorio().resolve(config.model_copy(update={"world": "docker"})).world == "docker"
-    assert capsys.readouterr().err.count("COGAME_FACTORIO_SERVERS is set but not used") == 1
+    [notice] = Factorio().notices(Factorio().resolve(config.model_copy(update={"world": "docker"})))
+    assert notice.startswith("COGAME_FACTORIO_SERVERS is set but not used")
 
 
 async def test_servers_that_cannot_be_played_on_are_exit_2(engines, monkeypatch):
@@ -74,7 +72,7 @@ async def test_a_server_in_use_by_another_process_is_waited_for_until_that_dies(
     notes = []
     try:
         assert await holder.stdout.readline() == b"held\n"
-        async with Worlds(lambda note: (notes.append(note), holder.kill())).seats(address, 1) as (server,):
+        async with Worlds().seats(address, 1, lambda note: (notes.append(note), holder.kill())) as (server,):
             assert notes == ["Waiting for servers that another run is playing on."]
             assert str(server) == address
     finally:

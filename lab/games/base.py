@@ -1,0 +1,77 @@
+"""What the lab asks of a game, with the answers that suit most games.
+
+`lab` launches FLE before it reads its arguments, because FLE takes longest to load. So this module and each
+game's `game.py` import anything heavy, such as pydantic or aiohttp, inside the method that needs it.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+if TYPE_CHECKING:
+    from tournament.config.model import Config, Player
+    from tournament.events import EmitGameEvent
+    from tournament.game import Match, Outcome
+
+
+class BaseGame(ABC):
+    """Implements `tournament.game.Game`, which describes the methods, and `Games` with only this game on offer."""
+
+    name: ClassVar[str]  # in messages, and as the `world` of its results unless it has several worlds
+    tasks: ClassVar[tuple[str, ...]] = ()  # a config with one of these is played by this game
+    baselines: ClassVar[tuple[str, ...]] = ()
+    own_rules: ClassVar[tuple[str, ...]] = ()  # rules that only this game has, and that a flag can set
+    has_lab_replays: ClassVar[bool] = True  # its replay.json is in the format of `lab.replay`
+    deciding_code: ClassVar[tuple[str, ...]] = ()  # see `code_version.source_files`
+    deciding_packages: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(self, unconfined: bool = False) -> None:
+        self.confined = not unconfined
+
+    @abstractmethod
+    def resolve(self, config: Config) -> Config: ...
+
+    @abstractmethod
+    async def play(self, match: Match, folder: Path, emit: EmitGameEvent) -> Outcome: ...
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        return None
+
+    async def release_if_unused(self) -> None:
+        """Another game is about to be played. End what `__aenter__` launched, unless a match has needed it."""
+        return
+
+    async def prepare(self, config: Config, emit: EmitGameEvent) -> None:
+        return None
+
+    def pick(self, subject: Config | Match) -> Self:
+        return self
+
+    def variants(self) -> dict[str, dict[str, Any]]:
+        return {}
+
+    def notices(self, config: Config) -> list[str]:
+        return []
+
+    def reference_score(self, task: str) -> float:
+        return 1.0
+
+    def engine(self) -> str:
+        from lab.games.code_version import code_version
+
+        return code_version(self.deciding_code, self.deciding_packages)
+
+    def fingerprint(self, player: Player) -> str:
+        from lab.policy.version import fingerprint
+
+        return fingerprint(player)
+
+    def files(self, player: Player) -> list[Path]:
+        from lab.policy.version import policy_files
+
+        return policy_files(player)
