@@ -4,12 +4,12 @@ import asyncio
 from collections import deque
 from collections.abc import Callable
 from statistics import fmean
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
 from tournament.config.model import Config
-from tournament.errors import LabError, choose
+from tournament.errors import LabError, unknown
 from tournament.events import Emit, Event, MatchFaulted, MatchFinished, TournamentStarted
 from tournament.executor import Executor
 from tournament.records import Fixture, SeatOutcome
@@ -47,7 +47,8 @@ def least_pairs(require: Requirement | None, alpha: float, max_pairs: int) -> in
     """How many pairs come before any verdict. Raises LabError if the limit does not allow them."""
     if require is None:
         return 0
-    choose("--require", "requirement", require, ("not-worse", "better"))
+    if require not in get_args(Requirement):
+        raise LabError(unknown("requirement", require, get_args(Requirement)))
     if (least := seeds_to_meet(RAREST_FAILURE, alpha)) > max_pairs:
         reason = f"it takes {least} seeds to meet a failure that comes on one seed in {1 / RAREST_FAILURE:.0f}"
         raise LabError(f"--require needs --max-pairs {least} or more, or a higher --alpha: {reason}.")

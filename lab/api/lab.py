@@ -12,7 +12,7 @@ from lab.api.loop import LoopThread
 from lab.api.results import PlayedMatch, Run, open_run
 from lab.games.registry import Games
 from lab.tools.inputs import DEFAULT_CONFIG, Request, comparison_config, match_config
-from tournament.comparison import Comparison, run_comparison
+from tournament.comparison import Comparison, Requirement, least_pairs, run_comparison
 from tournament.config.model import Config
 from tournament.errors import HostFault, LabError
 from tournament.events import Emit, Event, Waiting
@@ -120,6 +120,7 @@ class Lab:
         new: StrPath,
         old: StrPath,
         *,
+        require: Requirement | None = None,
         max_pairs: int = 100,
         alpha: float = 0.05,
         task: str | None = None,
@@ -145,7 +146,8 @@ class Lab:
         }
         flags = {**setting, "max_pairs": max_pairs}
         config = comparison_config(fspath(new), fspath(old), alpha, flags, self.executor.game)
-        return self._run(partial(run_comparison, alpha=alpha, jobs=jobs), config, out, on_event)[0]
+        least_pairs(require, alpha, config.rounds)  # refuses before a folder is made
+        return self._run(partial(run_comparison, alpha=alpha, require=require, jobs=jobs), config, out, on_event)[0]
 
     def _run(self, run: Runner[T], config: Config, out: StrPath | None, on_event: Emit) -> tuple[T, Path]:
         if self._closed:

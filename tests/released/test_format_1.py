@@ -40,6 +40,12 @@ def contents(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+def parts_of_report(run):
+    """What the page unpacks. The list of matches comes last."""
+    page = Path(run, "report.html").read_text()
+    return [json.loads(gzip.decompress(b64decode(part))) for part in re.findall(r'id="blob-\w+">([^<]+)', page)]
+
+
 @pytest.fixture(autouse=True)
 def _in_a_copy_that_reading_leaves_unchanged(tmp_path, monkeypatch):
     monkeypatch.chdir(copy := shutil.copytree(STORED, tmp_path / "project"))
@@ -62,14 +68,21 @@ def test_standings(run, capsys):
 def test_report(run, capsys):
     assert dispatch(["report", run]) == 0
     assert capsys.readouterr().err == ""
-    page = Path(run, "report.html").read_text()
-    parts = [json.loads(gzip.decompress(b64decode(part))) for part in re.findall(r'id="blob-\w+">([^<]+)', page)]
+    parts = parts_of_report(run)
     matches = parts[-1]
     assert [[seat["score"] for seat in match["seats"]] for match in matches] == SCORES[run]
     if run != "hosted":  # whose replay may be in any format
         assert not any("missing" in match for match in matches)
     held = {"tournament": ["print(anvil)", "IndexError"], "throughput": ["furnaces crafted"], "toolplay": ["finish()"]}
     assert all(text in json.dumps(parts) for text in held.get(run, []))
+
+
+def test_report_shows_a_replay_whose_event_log_is_missing(capsys):
+    shutil.copytree("tournament", "damaged")
+    (events := min(Path("damaged").rglob("events.jsonl"))).unlink()
+    assert dispatch(["report", "damaged"]) == 0
+    assert f"{events} is missing" in capsys.readouterr().err
+    assert not any("missing" in match for match in parts_of_report("damaged")[-1])
 
 
 @pytest.mark.parametrize(

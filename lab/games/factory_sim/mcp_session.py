@@ -47,6 +47,8 @@ class McpSession:
     async def run(self, out: Path | None) -> None:
         task = self._config.tasks[0]
         with claim(out, f"mcp-{task}") as folder:
+            folder.check_replaceable(self._config.name)  # now, since a later refusal would lose the rollout
+            folder.check_copies()
             print(f"Serving {task}, {self._rules.split} scene {self._config.seed}, on stdio.", file=sys.stderr)
             briefing = tool_briefing(task, self._rules)
             serving = asyncio.create_task(serve(self._rollout, briefing, lambda: self._store_once(folder)))

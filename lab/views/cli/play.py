@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from lab.views.cli.flags import Hosting
 
 if TYPE_CHECKING:
-    from tournament.comparison import Comparison
+    from tournament.comparison import Comparison, Requirement
 
 T = TypeVar("T")
 
@@ -72,17 +72,24 @@ async def play_match(
 
 
 async def play_comparison(
-    new: str, old: str, out: Path | None, flags: Mapping[str, Any], hosting: Hosting, alpha: float
+    new: str,
+    old: str,
+    out: Path | None,
+    flags: Mapping[str, Any],
+    hosting: Hosting,
+    alpha: float,
+    require: "Requirement | None",
 ) -> "Comparison":
     async with hosting.executor() as executor:
         from lab.tools.inputs import comparison_config
         from lab.views.cli.comparison_report import ComparisonReporter
-        from tournament.comparison import run_comparison
+        from tournament.comparison import least_pairs, run_comparison
         from tournament.runner import prepare_and_run
 
         config = comparison_config(new, old, alpha, flags, executor.game)
+        least_pairs(require, alpha, config.rounds)  # refuses before a folder is made
         with ComparisonReporter(config) as reporter:
-            run = partial(run_comparison, on_pair=reporter.show_pair, alpha=alpha, jobs=hosting.jobs)
+            run = partial(run_comparison, on_pair=reporter.show_pair, alpha=alpha, require=require, jobs=hosting.jobs)
             found, _ = await prepare_and_run(run, config, executor, out, reporter.show)
         reporter.warn_of_failures()
     return found

@@ -62,8 +62,9 @@ def compare(
     /,
     *,
     require: Annotated[
-        Literal["not-worse", "better"], Parameter(help="What the verdict must be for exit code 0.")
-    ] = "not-worse",
+        Literal["not-worse", "better"] | None,
+        Parameter(help="Make it a gate: what exit code 0 takes, on enough seeds to meet a failure on one in ten."),
+    ] = None,
     max_pairs: Annotated[int, Parameter(help="Say undecided after this many seeds.")] = 100,
     alpha: Annotated[float, Parameter(help="The chance of a false verdict that you accept.")] = 0.05,
     setting: Setting = Setting(),
@@ -76,11 +77,11 @@ def compare(
     from lab.views.cli.play import play_comparison, until_stopped
 
     flags = {**vars(setting), "seed": seed, "max_pairs": max_pairs}
-    found = until_stopped(play_comparison(new, old, out, flags, hosting, alpha))
+    found = until_stopped(play_comparison(new, old, out, flags, hosting, alpha, require))
     from lab.views.cli.comparison_report import print_comparison
 
     print_comparison(found, format)
-    return 0 if found.passed and (require != "better" or found.verdict == "better") else 1
+    return 0 if found.passed else 1
 
 
 def standings(

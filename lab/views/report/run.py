@@ -87,11 +87,11 @@ class RunReport:
             self.left_out += 1
             match["missing"] = "Its replay was left out to keep this file small. `lab report --replays N` takes more."
             return
+        self._add_failures(fixture, ending, seats)
         try:
             film = read_film(self._run.match_folder(fixture.id) / REPLAY)
             match["film"] = packed(film, self._blobs)
             self._count(fixture, film)
-            self._add_failures(fixture, ending, seats)
         except (LabError, ValueError) as error:
             self.problems.append(str(error))
             match["missing"] = "Its replay cannot be shown: it is damaged."
@@ -110,11 +110,17 @@ class RunReport:
             self._scores[fixture.task, player.name].append([step.score for step in seat.steps] or [0])
 
     def _add_failures(self, fixture: Fixture, ending: MatchFinished, seats: list[Json]) -> None:
-        if any(seat.policy_failures for seat in ending.seats):
-            for event in self._run.steps(fixture.id):
-                if isinstance(event, PolicyFailed):
-                    failure = {"step": event.step, "message": plain(event.message), "traceback": plain(event.traceback)}
-                    seats[event.seat].setdefault("failures", []).append(failure)
+        if not any(seat.policy_failures for seat in ending.seats):
+            return
+        try:
+            events = self._run.steps(fixture.id, len(seats))
+        except LabError as error:  # the replay is shown all the same, without the tracebacks
+            events = []
+            self.problems.append(str(error))
+        for event in events:
+            if isinstance(event, PolicyFailed):
+                failure = {"step": event.step, "message": plain(event.message), "traceback": plain(event.traceback)}
+                seats[event.seat].setdefault("failures", []).append(failure)
 
 
 def _outcome(seat: SeatOutcome) -> Json:

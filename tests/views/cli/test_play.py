@@ -97,9 +97,17 @@ def test_compare_stops_at_its_verdict_which_decides_the_exit_code(lab):
     assert "lower on 4 of 4 seeds of open_play, on world embedded" in out
     assert "evidence 100%" in err
 
+    code, out, _ = lab("compare", "idle", "burner", *flags, "--max-pairs", 2, "--format=json")
+    assert (code, json.loads(out)["verdict"], json.loads(out)["losses"]) == (0, "undecided", 2)
+
+
+def test_a_gate_plays_enough_seeds_to_meet_a_rare_failure_or_refuses(lab):
+    gate = ["compare", "idle", "idle", "--task", "construct_smelting_line", "--alpha", 0.5, "--require"]
+    code, _, err = lab(*gate, "better", "--max-pairs", 6)
+    assert (code, "--max-pairs 7 or more" in err, Path("runs").exists()) == (2, True, False)
     for require, expected in [("not-worse", 0), ("better", 1)]:
-        code, out, _ = lab("compare", "idle", "burner", *flags, "--max-pairs", 2, "--require", require, "--format=json")
-        assert (code, json.loads(out)["verdict"], json.loads(out)["losses"]) == (expected, "undecided", 2)
+        code, out, _ = lab(*gate, require, "--format=json", "--out", "out")
+        assert (code, json.loads(out)["verdict"], json.loads(out)["pairs"]) == (expected, "same", 7)
 
 
 @pytest.mark.parametrize(("number", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
