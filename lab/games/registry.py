@@ -11,6 +11,7 @@ from lab.games.base import BaseGame
 from lab.games.coworld.game import Coworld
 from lab.games.factorio.game import Factorio
 from lab.games.factory_sim.game import FactorySim
+from players.clock import use_for_event_loop
 from tournament.errors import ConfigError
 
 if TYPE_CHECKING:
@@ -52,6 +53,7 @@ class Games:
         self._games = {game: game(unconfined) for game in GAMES}
 
     async def __aenter__(self) -> Self:
+        use_for_event_loop()  # Suspending the lab then brings no deadline nearer.
         async with AsyncExitStack() as stack:
             for game in self._games.values():
                 await stack.enter_async_context(game)
