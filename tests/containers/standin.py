@@ -8,6 +8,7 @@ import json
 import subprocess
 import sys
 import tarfile
+from os.path import normpath
 from pathlib import Path
 
 import docker
@@ -42,7 +43,7 @@ class Standin:
             f"ENTRYPOINT {json.dumps([PYTHON, '-m', 'players.idle_player'])}",
             "VOLUME /factorio",  # as the real image has
         ]
-        self.api.import_image_from_data(_archive(files), repository, tag, changes=changes)
+        self.api.import_image_from_data(archive_of(files), repository, tag, changes=changes)
         return self
 
     def __exit__(self, *_):
@@ -60,10 +61,11 @@ class Standin:
             remove(self.api, container["Id"])
 
 
-def _archive(modules):
+def archive_of(modules):
+    """A root file system with these files, Python, the libraries that they link, and the stand-in for Factorio."""
     binaries = [PYTHON, *(module for module in modules if module.endswith(".so"))]
     linked = subprocess.run(["ldd", *binaries], capture_output=True, text=True).stdout
-    libraries = [word for word in linked.split() if word.startswith("/") and not word.endswith(":")]
+    libraries = [normpath(word) for word in linked.split() if word.startswith("/") and not word.endswith(":")]
     data = [str(path) for path in (ROOT / "lab/engine").rglob("*") if path.suffix in (".lua", ".json")]
     made = {
         FACTORIO: f"#!{PYTHON}\n" + Path(__file__).with_name("standin_factorio.py").read_text(),
