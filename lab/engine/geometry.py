@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator
 from math import ceil, floor, trunc
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 Position = tuple[float, float]
 Tile = tuple[int, int]
 
-NORTH, EAST, SOUTH, WEST = DIRECTIONS = 0, 2, 4, 6
-STEP = {NORTH: (0, -1), EAST: (1, 0), SOUTH: (0, 1), WEST: (-1, 0)}
+NORTH: Final = 0
+EAST: Final = 2
+SOUTH: Final = 4
+WEST: Final = 6
+DIRECTIONS: Final = NORTH, EAST, SOUTH, WEST
+STEP: Final = {NORTH: (0, -1), EAST: (1, 0), SOUTH: (0, 1), WEST: (-1, 0)}
 
 
 def fixed_point(position: Position) -> Position:

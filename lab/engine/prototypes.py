@@ -18,7 +18,7 @@ class Amount(Prototype):
 
     amount: float
     type: Literal["item", "fluid"] = "item"
-    probability: float = 1
+    probability: float = 1.0
     fluidbox_index: int | None = None
 
 
@@ -27,7 +27,7 @@ class Item(Prototype):
     stack_size: int
     flags: frozenset[str] = frozenset()
     fuel_category: str | None = None
-    fuel_value: float = 0
+    fuel_value: float = 0.0
     rocket_launch_product: Amount | None = None
     effects: dict[str, float] = {}
 
@@ -93,52 +93,52 @@ class EntityPrototype(Prototype):
     fluid_boxes: list[FluidBoxPrototype] = []
     # Energy
     energy_source: str | None = None
-    energy_usage: float = 0
-    drain: float = 0
-    buffer_capacity: float = 0
-    flow_limit: float = 0
+    energy_usage: float = 0.0
+    drain: float = 0.0
+    buffer_capacity: float = 0.0
+    flow_limit: float = 0.0
     # Characters
-    running_speed: float = 0
-    reach_distance: float = 0
-    reach_resource_distance: float = 0
+    running_speed: float = 0.0
+    reach_distance: float = 0.0
+    reach_resource_distance: float = 0.0
     # Resources, and drills
     resource_category: str | None = None
     infinite_depletion_amount: int = 0
     minimum: int = 0
     normal: int = 0
-    mining_speed: float = 0
+    mining_speed: float = 0.0
     resource_categories: list[str] = []
-    resource_searching_radius: float = 0
+    resource_searching_radius: float = 0.0
     vector_to_place_result: Position = (0, 0)
     # Crafting machines and labs
-    crafting_speed: float = 0
+    crafting_speed: float = 0.0
     crafting_categories: list[str] = []
     turns_only_for_fluids: bool = False
     fixed_recipe: str | None = None
     rocket_parts_required: int = 0
-    researching_speed: float = 0
+    researching_speed: float = 0.0
     inputs: list[str] = []
     # Inserters
-    rotation_speed: float = 0
-    extension_speed: float = 0
-    energy_per_rotation: float = 0
-    energy_per_movement: float = 0
+    rotation_speed: float = 0.0
+    extension_speed: float = 0.0
+    energy_per_rotation: float = 0.0
+    energy_per_movement: float = 0.0
     pickup_position: Position = (0, 0)
     insert_position: Position = (0, 0)
     filter_count: int = 0
     stack: bool = False
     # Belts and poles
-    belt_speed: float = 0
+    belt_speed: float = 0.0
     max_distance: int = 0
-    supply_area_distance: float = 0
-    maximum_wire_distance: float = 0
+    supply_area_distance: float = 0.0
+    maximum_wire_distance: float = 0.0
     # Pumps, boilers and engines
     fluid: str | None = None
-    pumping_speed: float = 0
+    pumping_speed: float = 0.0
     adjacent_tile_collision_box: tuple[Position, Position] = ((0, 0), (0, 0))
-    target_temperature: float = 0
-    maximum_temperature: float = 0
-    fluid_usage_per_tick: float = 0
+    target_temperature: float = 0.0
+    maximum_temperature: float = 0.0
+    fluid_usage_per_tick: float = 0.0
 
     def __post_init__(self) -> None:
         self.tile_width = self.tile_width or self.box.tile_width

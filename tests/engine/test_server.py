@@ -45,6 +45,7 @@ def test_what_the_game_refuses_is_no_fault(engine, lua):
         ("surface.create_entity{name = 'small-biter', position = {0, 0}}", "combat (small-biter)"),
         ("surface.create_entity{name = 'beacon', position = {0, 0}}", "the entity beacon"),
         ("surface.create_entity{name = 'character', position = {0, 0}}.walking_state = {}", "fast = false"),
+        ("surface.request_path{bounding_box = {{-1e5, 0}, {1e5, 1}}}", "over 16 tiles across"),
         ("surface.always_day = false", "night"),
         ("return surface.get_pollution({0, 0})", "LuaSurface.get_pollution"),
     ],

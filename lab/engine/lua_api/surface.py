@@ -29,6 +29,7 @@ _TILE_LAYERS = {
     _WATER: {"water-tile", "item-layer", "resource-layer", "player-layer"},
 }
 _MOST_GROUND_TILES = 1_000_000
+_WIDEST_WALKER = 16  # tiles
 _TILES_KEPT = 1 << 16
 
 
@@ -118,15 +119,19 @@ class LuaSurface(LuaObject):
         self._world.add(GroundItem(self._world, item, count), arguments.position(position))
 
     def request_path(self, plan: Table) -> int:
-        through_own = plan.pathfind_flags and plan.pathfind_flags.allow_paths_through_own_entities
+        flags = plan.pathfind_flags
+        through_own = flags and flags.allow_paths_through_own_entities
         walker = Walker(
             box=arguments.area(plan.bounding_box),
             layers=arguments.names(plan.collision_mask) or frozenset(),
             ignored=plan.entity_to_ignore and self._api.bridge.view_of(plan.entity_to_ignore).entity,
             passes_through=arguments.known(plan.force, self._world.forces, "force") if through_own else None,
         )
+        if max(walker.box.tile_width, walker.box.tile_height) > _WIDEST_WALKER:
+            raise Unsimulated(f"a path for something over {_WIDEST_WALKER} tiles across")
         radius = 1 if plan.radius is None else arguments.number(plan.radius)
-        request = PathRequest(arguments.position(plan.start), arguments.position(plan.goal), walker, radius)
+        start, goal = arguments.position(plan.start), arguments.position(plan.goal)
+        request = PathRequest(start, goal, walker, radius, prefers_straight=bool(flags and flags.prefer_straight_paths))
         return self._api.script.request_path(request)
 
     def _search(self, *filters: Any) -> list[Entity]:

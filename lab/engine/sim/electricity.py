@@ -7,29 +7,20 @@ Once a period the network charges what was used to its generators, and asks what
 
 from collections import defaultdict
 from math import inf
-from typing import TYPE_CHECKING, ClassVar, Protocol
+from typing import TYPE_CHECKING, Final
 
 from lab.engine.sim.entity import Entity
 from lab.engine.sim.schedule import Schedule, Timer
 
 if TYPE_CHECKING:
+    from lab.engine.sim.entities.generators import PowerPlant
     from lab.engine.sim.power_connections import ElectricPower
 
-PERIOD = 60  # ticks
-SOLAR, STEAM, STORAGE = range(3)  # the order in which generators are drawn on
-
-
-class Generator(Protocol):
-    tier: ClassVar[int]
-
-    def offer(self, network: "Network") -> float:
-        """The joules that it can give on each tick of the coming period."""
-
-    def intake(self) -> float:
-        """The joules that it can store on each tick of the coming period."""
-
-    def exchange(self, joules: float, ticks: float) -> None:
-        """Gives up what was drawn from it over so many ticks, or stores it if negative."""
+PERIOD: Final = 60  # ticks
+# The order in which generators are drawn on
+SOLAR: Final = 0
+STEAM: Final = 1
+STORAGE: Final = 2
 
 
 class SlowClock(Schedule):
@@ -41,7 +32,7 @@ class SlowClock(Schedule):
         self.has_lagged = True
         self._network = network
         self._world = world
-        self._pace: float = 0
+        self._pace = 0.0
         self._timer = Timer(self._run_due_timers)  # stands on the world's schedule for the first timer on this one
         self._running = False
 
@@ -79,13 +70,13 @@ class Network:
         self.number = number
         self.poles: dict[Entity, None] = {}
         self.consumers: dict[ElectricPower, None] = {}
-        self.generators: dict[Generator, tuple[float, float]] = {}  # the offer and intake of each
+        self.generators: dict[PowerPlant, tuple[float, float]] = {}  # the offer and intake of each
         self.consumed: defaultdict[str, float] = defaultdict(float)  # joules, by name of entity
         self.drains: defaultdict[str, float] = defaultdict(float)
-        self.supply: float = 0
-        self.demand: float = 0
+        self.supply = 0.0
+        self.demand = 0.0
         # Each change in demand times the clock's reading, summed: `demand * now - demand_offset` is the energy used.
-        self.demand_offset: float = 0
+        self.demand_offset = 0.0
         self.slow: SlowClock | None = SlowClock(self, schedule)
         self.clock: Schedule = self.slow
         self.timer = Timer(self.plan)
@@ -95,7 +86,7 @@ class Network:
     def satisfaction(self) -> float:
         if self.demand > self.supply:
             return self.supply / self.demand
-        return 1 if self.supply else 0
+        return 1.0 if self.supply else 0.0
 
     def now(self) -> float:
         if self.slow:
@@ -123,14 +114,14 @@ class Network:
         if ticks and self.supply:
             for name, drain in self.drains.items():
                 self.consumed[name] += drain * (now - self._period_start_on_clock)
-            self._share_out(max(0, self.demand * now - self.demand_offset) / ticks, ticks)
+            self._share_out(max(0.0, self.demand * now - self.demand_offset) / ticks, ticks)
         self.demand_offset, self._period_start, self._period_start_on_clock = self.demand * now, self._schedule.now, now
 
     def plan(self) -> None:
         self.settle()
         was_unpowered = not self.supply
         self.generators = {generator: (generator.offer(self), generator.intake()) for generator in self.generators}
-        self.supply = sum([offer for offer, _ in self.generators.values()])
+        self.supply = self._total_offer()
         if self.slow and self.slow.has_lagged:
             self.slow.has_lagged = False
         elif self.slow:
@@ -142,11 +133,17 @@ class Network:
                 for consumer in self.consumers:
                     consumer.owner.wake()
 
-    def drop(self, generator: Generator) -> None:
+    def drop(self, generator: "PowerPlant") -> None:
         self.settle()
         del self.generators[generator]
-        self.supply = sum(offer for offer, _ in self.generators.values())
+        self.supply = self._total_offer()
         self.balance()
+
+    def _total_offer(self) -> float:
+        total = 0.0
+        for offer, _ in self.generators.values():  # `sum` rounds differently from one Python to the next
+            total += offer
+        return total
 
     def _change_clock(self, slow: SlowClock | None) -> None:
         if self.slow:
@@ -164,13 +161,13 @@ class Network:
         for generator, (offer, intake) in self.generators.items():
             offers[generator.tier] += offer
             room += intake
-        charge = max(0, min(room, offers[SOLAR] + offers[STEAM] - load))
+        charge = max(0.0, min(room, offers[SOLAR] + offers[STEAM] - load))
         load += charge
         duty = []
         for offer in offers:
             drawn = min(load, offer)
             load -= drawn
-            duty.append(drawn / offer if offer else 0)
+            duty.append(drawn / offer if offer else 0.0)
         for generator, (offer, intake) in self.generators.items():
-            stored = intake * charge / room if intake else 0
+            stored = intake * charge / room if intake else 0.0
             generator.exchange((offer * duty[generator.tier] - stored) * ticks, ticks)

@@ -1,15 +1,18 @@
 """What all entities share, and how items pass between them."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Iterable
 from math import floor
 from sys import intern
-from typing import TYPE_CHECKING, ClassVar, Literal, Protocol
+from typing import TYPE_CHECKING, ClassVar, Literal
+
+from mypy_extensions import trait
 
 from lab.engine.geometry import NORTH, Box, Position, Tile
 from lab.engine.prototypes import EntityPrototype
 from lab.engine.sim.force import Force
 from lab.engine.sim.inventory import Inventory
-from lab.engine.sim.schedule import Timer, Waiter
+from lab.engine.sim.schedule import Timer
 from lab.engine.sim.status import Status
 
 if TYPE_CHECKING:
@@ -20,33 +23,43 @@ Role = Literal["main", "fuel", "burnt_result", "input", "output", "modules", "ca
 Wants = Callable[[str], bool]
 
 
-class Sink(Protocol):
+@trait
+class Sink:
     """Where an inserter or a drill puts items."""
 
+    @abstractmethod
     def wants(self, item: str) -> bool:
         """Whether an inserter should fetch this item now."""
 
+    @abstractmethod
     def wants_nothing(self) -> bool:
         """True only if it wants nothing at all, which saves a look at the source."""
 
+    @abstractmethod
     def put(self, item: str, count: int) -> int: ...
 
-    def wake_on_room(self, giver: Waiter) -> None:
+    @abstractmethod
+    def wake_on_room(self, giver: Timer) -> None:
         """Wakes the giver when `put` may take more."""
 
-    def wake_on_demand(self, giver: Waiter) -> None:
+    @abstractmethod
+    def wake_on_demand(self, giver: Timer) -> None:
         """Wakes the giver when `wants` may have changed."""
 
 
-class Source(Protocol):
+@trait
+class Source:
     """Where an inserter takes items from."""
 
+    @abstractmethod
     def take(self, wants: Wants, limit: int) -> tuple[str, int] | None:
         """Up to `limit` of one wanted item."""
 
+    @abstractmethod
     def has_items(self) -> bool: ...
 
-    def wake_on_supply(self, taker: Waiter, wants: Wants) -> None: ...
+    @abstractmethod
+    def wake_on_supply(self, taker: Timer, wants: Wants) -> None: ...
 
 
 class Entity:
@@ -60,11 +73,10 @@ class Entity:
         "position",
         "prototype",
         "search_order",
+        "unit_number",
         "valid",
         "world",
     )
-    unit_number: int | None = None
-    search_order: tuple[int, int, int]  # see `Surface`
 
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
         self.world = world
@@ -72,8 +84,10 @@ class Entity:
         self.force = force
         self.kind = intern(f"{force.name} {prototype.name}")  # what searches filter by
         self.valid = True
+        self.unit_number: int | None = None
+        self.search_order = 0, 0, 0  # see `Surface`
         self.inventories: dict[Role, Inventory] = {}
-        self.position: Position = (0, 0)
+        self.position: Position = (0.0, 0.0)
         self.direction = NORTH
         self.box = prototype.box
 
@@ -86,7 +100,7 @@ class Entity:
 
     @property
     def energy(self) -> float:
-        return 0
+        return 0.0
 
     def facing(self, direction: int) -> int:
         """The direction that it takes when asked to take this one."""
@@ -119,10 +133,10 @@ class Entity:
         return removed
 
 
-class Building(Entity):
+class Building(Entity, Sink, Source):
     """An entity on the tile grid. It is its own source and sink, by way of its inventories."""
 
-    __slots__ = ("_givers", "_takers", "fluid_boxes", "pickup", "timer", "unit_number")
+    __slots__ = ("_givers", "_takers", "fluid_boxes", "pickup", "timer")
     turns: ClassVar[bool] = False
 
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
@@ -131,8 +145,8 @@ class Building(Entity):
         self.timer = Timer(self.update)
         self.fluid_boxes: list[FluidBox] = []
         self.pickup = Inventory(0)  # what inserters take from
-        self._givers: dict[Waiter, None] = {}
-        self._takers: dict[Waiter, None] = {}
+        self._givers: dict[Timer, None] = {}
+        self._takers: dict[Timer, None] = {}
 
     def facing(self, direction: int) -> int:
         if not self.turns:
@@ -160,7 +174,7 @@ class Building(Entity):
         """Does what it can now, and arranges to be woken when it can do more."""
 
     def wake(self) -> None:
-        self.world.schedule.wake(self)
+        self.world.schedule.wake(self.timer)
 
     def sink_at(self, position: Position) -> Sink | None:
         return self if self.inventories else None
@@ -186,12 +200,13 @@ class Building(Entity):
     def has_items(self) -> bool:
         return bool(self.pickup.counts)
 
-    def wake_on_room(self, giver: Waiter) -> None:
+    def wake_on_room(self, giver: Timer) -> None:
         self._givers[giver] = None
 
-    wake_on_demand = wake_on_room
+    def wake_on_demand(self, giver: Timer) -> None:
+        self._givers[giver] = None
 
-    def wake_on_supply(self, taker: Waiter, wants: Wants) -> None:
+    def wake_on_supply(self, taker: Timer, wants: Wants) -> None:
         self._takers[taker] = None
 
     def wake_givers(self) -> None:
@@ -205,7 +220,7 @@ class Building(Entity):
 
 def footprint(prototype: EntityPrototype, direction: int) -> tuple[int, int]:
     size = prototype.tile_width, prototype.tile_height
-    return size[::-1] if direction // 2 % 2 else size
+    return (size[1], size[0]) if direction // 2 % 2 else size
 
 
 def snapped(prototype: EntityPrototype, position: Position, direction: int) -> Position:
@@ -214,6 +229,6 @@ def snapped(prototype: EntityPrototype, position: Position, direction: int) -> P
         return position
     (x, y), (width, height) = position, footprint(prototype, direction)
     return (
-        floor(x) + 0.5 if width % 2 else floor(x + 0.5),
-        floor(y) + 0.5 if height % 2 else floor(y + 0.5),
+        floor(x) + 0.5 if width % 2 else float(floor(x + 0.5)),
+        floor(y) + 0.5 if height % 2 else float(floor(y + 0.5)),
     )

@@ -98,7 +98,7 @@ class FluidNetworks:
             FluidSystem(next(self._numbers), self._schedule).add(box)
             if box.is_pooled and box.amount:
                 box.system.fluid, box.system.amount = box.fluid, box.amount
-                box.amount = 0
+                box.amount = 0.0
         for box in boxes:
             for other in self.neighbours(box):
                 self._join(box.system, other.system)

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from math import inf
+from typing import Final
 
 from lab.engine.prototypes import FluidBoxPrototype, PipeConnection
 from lab.engine.sim.entity import Building
-from lab.engine.sim.schedule import Schedule, Waiter
+from lab.engine.sim.schedule import Schedule, Timer
 
-EPSILON = 1e-9  # less than this is nothing
-_FLOW_MEMORY = 61  # ticks for which fluid that moved counts as flowing: machines move it in batches
+EPSILON: Final = 1e-9  # less than this is nothing
+_FLOW_MEMORY: Final = 61  # ticks for which fluid that moved counts as flowing: machines move it in batches
 
 
 class FluidBox:
@@ -28,8 +29,8 @@ class FluidBox:
         self.filter = self.fluid = prototype.filter
         self.connections: list[PipeConnection] = prototype.connections
         self.on_change = on_change
-        self.amount: float = 0
-        self.reserve: float = 0  # drawn from the pool by its owner, and not yet used
+        self.amount = 0.0
+        self.reserve = 0.0  # drawn from the pool by its owner, and not yet used
 
     @property
     def is_pooled(self) -> bool:
@@ -47,16 +48,16 @@ class FluidSystem:
     def __init__(self, number: int, schedule: Schedule) -> None:
         self.number = number
         self.boxes: dict[FluidBox, None] = {}
-        self.volume: float = 0
-        self.amount: float = 0
+        self.volume = 0.0
+        self.amount = 0.0
         self.fluid: str | None = None
         self.filter: str | None = None  # that of a boiler or an engine in the pool
-        self.waiters: dict[Waiter, None] = {}  # waiting for the pool to gain
+        self.waiters: dict[Timer, None] = {}  # waiting for the pool to gain
         self._inlets: list[FluidBox] = []
         self._outlets: list[FluidBox] = []
         self._schedule = schedule
         self._drawn_at = self._filled_at = -inf
-        self._last_moved: float = 0
+        self._last_moved = 0.0
 
     def add(self, box: FluidBox) -> None:
         box.system = self
@@ -74,12 +75,12 @@ class FluidSystem:
     def flow_rate(self) -> float:
         recently = self._schedule.now - _FLOW_MEMORY
         filling = self._filled_at > recently and self.amount < self.volume - EPSILON
-        return self._last_moved / _FLOW_MEMORY if filling or self._drawn_at > recently else 0
+        return self._last_moved / _FLOW_MEMORY if filling or self._drawn_at > recently else 0.0
 
     def draw(self, fluid: str, amount: float) -> float:
         """Takes straight from the pool, as a boiler or an engine does."""
         if fluid != self.fluid or amount <= EPSILON:
-            return 0
+            return 0.0
         amount = min(amount, self.amount)
         self.amount -= amount
         self._drawn_at, self._last_moved = self._schedule.now, amount
@@ -102,16 +103,16 @@ class FluidSystem:
         if self.amount and self._inlets:
             self.amount -= self._feed_inlets(self.fluid, self.amount)
         if self.amount <= EPSILON:
-            self.amount, self.fluid = 0, None
+            self.amount, self.fluid = 0.0, None
         for outlet in self._outlets.copy():
             if not outlet.amount:
                 continue
-            moved = self._feed_inlets(outlet.fluid, outlet.amount) if self._inlets else 0
+            moved = self._feed_inlets(outlet.fluid, outlet.amount) if self._inlets else 0.0
             moved += self._fill_pool(outlet.fluid, outlet.amount - moved)
             if moved:
                 outlet.amount -= moved
                 if outlet.amount <= EPSILON:
-                    outlet.amount = 0
+                    outlet.amount = 0.0
                 _to_the_back(self._outlets, outlet)
                 outlet.on_change()
 
@@ -119,7 +120,7 @@ class FluidSystem:
         if amount > self.volume - self.amount:
             amount = self.volume - self.amount
         if amount <= EPSILON or (self.fluid or self.filter or fluid) != fluid:
-            return 0
+            return 0.0
         self.fluid = fluid
         self.amount += amount
         self._filled_at, self._last_moved = self._schedule.now, amount

@@ -2,16 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from typing import Final
 
 from lab.engine.prototypes import RECIPES, TECHNOLOGIES, Technology
 
-FORCES = "player", "enemy", "neutral"
+FORCES: Final = "player", "enemy", "neutral"
 
 
 class Statistics:
     def __init__(self) -> None:
-        self.produced: defaultdict[str, float] = defaultdict(int)
-        self.consumed: defaultdict[str, float] = defaultdict(int)
+        self.produced: defaultdict[str, float] = defaultdict(float)
+        self.consumed: defaultdict[str, float] = defaultdict(float)
 
 
 class Force:
@@ -24,7 +25,7 @@ class Force:
         self.progress: dict[str, float] = {}
         self.current_research: Technology | None = None
         self.recipes: set[str] = set()
-        self.bonuses: defaultdict[str, float] = defaultdict(int)
+        self.bonuses: defaultdict[str, float] = defaultdict(float)
         # The bonuses that machines read at every cycle
         self.inserter_bonus = self.stack_inserter_bonus = 0
         self.mining_productivity = 0.0
@@ -64,7 +65,7 @@ class Force:
         self._on_research_change()
 
     def finish_unit(self, technology: Technology) -> None:
-        progress = self.progress.get(technology.name, 0) + 1 / technology.unit_count
+        progress = self.progress.get(technology.name, 0.0) + 1 / technology.unit_count
         if progress < 1 - 1e-9:
             self.progress[technology.name] = progress
         else:

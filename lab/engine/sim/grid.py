@@ -2,6 +2,7 @@
 
 from itertools import count
 from math import dist
+from typing import Final
 
 from lab.engine.geometry import Box
 from lab.engine.prototypes import ENTITIES
@@ -11,8 +12,8 @@ from lab.engine.sim.power_connections import GridConnection
 from lab.engine.sim.schedule import Schedule
 from lab.engine.sim.surface import Surface, kinds_where
 
-_POLES = kinds_where(lambda prototype, _: prototype.type == "electric-pole")
-_WIDEST_SUPPLY = max(prototype.supply_area_distance for prototype in ENTITIES.values())
+_POLES: Final = kinds_where(lambda prototype, _: prototype.type == "electric-pole")
+_WIDEST_SUPPLY: Final = max(prototype.supply_area_distance for prototype in ENTITIES.values())
 
 
 class PowerGrid:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Container
 from itertools import islice
+from typing import Final
 
 from lab.engine.prototypes import ITEM_ORDER, ITEMS
 
-STACK_SIZE = {name: item.stack_size for name, item in ITEMS.items()}
+STACK_SIZE: Final = {name: item.stack_size for name, item in ITEMS.items()}
 
 
 def _ignore() -> None:

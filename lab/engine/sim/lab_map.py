@@ -1,6 +1,7 @@
 """The map of FLE's lab scenario, on which the league plays. Tile ranges are inclusive."""
 
 from collections.abc import Iterator
+from typing import Final
 
 from lab.engine.geometry import EAST, SOUTH, Box, Tile, centre_of, stepped
 from lab.engine.prototypes import ENTITIES
@@ -16,16 +17,16 @@ def _fence(start: Tile, direction: int, pattern: str) -> Iterator[Tile]:
     return (stepped(start, direction, index) for index, mark in enumerate(pattern) if mark == "T")
 
 
-RECORDED_AREA = Box(-128, -64, 128, 128)  # all that a replay of the real game shows
-_WATER = _rectangle(-21, -11, -3, 20) + _rectangle(-21, -11, 70, 94)
-_RESOURCES = {
+RECORDED_AREA: Final = Box(-128, -64, 128, 128)  # all that a replay of the real game shows
+_WATER: Final = _rectangle(-21, -11, -3, 20) + _rectangle(-21, -11, 70, 94)
+_RESOURCES: Final = {
     ("stone", 10_000): [tile for tile in _rectangle(-71, -47, -4, 20) if tile != (-49, -2)],
     ("coal", 10_000): _rectangle(15, 38, -4, 20),
     ("copper-ore", 10_000): _rectangle(-71, -47, 70, 95),
     ("iron-ore", 10_000): _rectangle(15, 38, 70, 95),
     ("crude-oil", 300_000): _rectangle(-70, -49, 40, 49, step=3) + _rectangle(17, 38, 40, 49, step=3),
 }
-_TREES = [
+_TREES: Final = [
     *_fence((-102, -19), EAST, "T" * 165),
     *_fence((-102, -18), SOUTH, "T" * 19),
     *_fence((61, -18), SOUTH, "TTTT." + "T" * 13),

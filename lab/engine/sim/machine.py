@@ -1,6 +1,7 @@
 """Buildings that work on fuel or electricity."""
 
-from typing import TYPE_CHECKING
+from math import fsum
+from typing import TYPE_CHECKING, Final
 
 from lab.engine.prototypes import ITEMS, EntityPrototype
 from lab.engine.sim.entity import Building
@@ -13,9 +14,9 @@ from lab.engine.sim.status import Status
 if TYPE_CHECKING:
     from lab.engine.sim.world import World
 
-FUEL_LIMIT = 5  # inserters bring fuel only to a machine that has less
-_MODULES = {name for name, item in ITEMS.items() if item.effects}
-_WHOLE = 1 - 1e-9
+FUEL_LIMIT: Final = 5  # inserters bring fuel only to a machine that has less
+_MODULES: Final = {name for name, item in ITEMS.items() if item.effects}
+_WHOLE: Final = 1 - 1e-9
 
 
 class Machine(Building):
@@ -78,12 +79,12 @@ class Producer(Machine):
         super().__init__(world, prototype, force)
         self.modules = ModuleInventory(prototype.module_slots, _MODULES, self._modules_changed, self._modules_changed)
         self.inventories["modules"] = self.modules
-        self.speed_factor: float = 1
-        self.module_productivity: float = 0
-        self.progress: float = 0
-        self.bonus_progress: float = 0
-        self._share: float = 0  # of a cycle, now being worked
-        self._bonus_share: float = 0
+        self.speed_factor = 1.0
+        self.module_productivity = 0.0
+        self.progress = 0.0
+        self.bonus_progress = 0.0
+        self._share = 0.0  # of a cycle, now being worked
+        self._bonus_share = 0.0
 
     def attach(self) -> None:
         super().attach()
@@ -99,7 +100,7 @@ class Producer(Machine):
     def finish_cycle(self) -> None:
         """Whatever a cycle does besides its yield."""
 
-    def work_on_cycle(self, ticks: float, productivity: float = 0) -> None:
+    def work_on_cycle(self, ticks: float, productivity: float = 0.0) -> None:
         """Works until either bar is full. A whole cycle takes `ticks`, before modules."""
         productivity += self.module_productivity
         share = 1 - self.progress
@@ -112,17 +113,17 @@ class Producer(Machine):
         self.progress += self._share
         self.bonus_progress += self._bonus_share
         if self.bonus_progress >= _WHOLE:
-            self.bonus_progress = 0
+            self.bonus_progress = 0.0
             self.yield_products()
         if self.progress >= _WHOLE:
-            self.progress = 0
+            self.progress = 0.0
             self.yield_products()
             self.finish_cycle()
         self.update()
 
     def _modules_changed(self) -> None:
         def total(effect: str) -> float:
-            return sum(ITEMS[name].effects.get(effect, 0) * count for name, count in self.modules.counts.items())
+            return fsum(ITEMS[name].effects.get(effect, 0.0) * count for name, count in self.modules.counts.items())
 
         self.speed_factor = max(0.2, 1 + total("speed"))
         self.usage = self.prototype.energy_usage * max(0.2, 1 + total("consumption"))

@@ -1,9 +1,14 @@
-"""Paths over tile centres, in eight directions, by A* with the weights of the game's own path finder settings."""
+"""Paths over tile centres, in eight directions, by A* with the weights of the game's own path finder settings.
+
+The game does not specify the shape of its paths. Searching from the goal, the cost of a turn and the refusal of a wide
+walker's blocked start are the choices under which tests written against the real game pass: see `scripts/conformance`.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from heapq import heappop, heappush
-from math import dist, inf
+from math import dist
+from typing import Final
 
 from lab.engine.errors import Unsimulated
 from lab.engine.geometry import Box, Position, Tile, centre_of, tile_at
@@ -11,12 +16,15 @@ from lab.engine.sim.surface import Surface
 from lab.engine.sim.walkability import BLOCKED, Flood, Walkability, Walker
 
 # Whole numbers, so that equal costs are equal and ties break the same way everywhere.
-_STRAIGHT, _DIAGONAL = 100, 141
-_HEURISTIC_WEIGHT = 2  # what is left counts double, so a path is found quickly and need not be the shortest
-_INTO_BUILDING, _ON_THROUGH_BUILDING = 10 * _STRAIGHT, 3 * _STRAIGHT
-_LONGEST_SEARCH = 200_000  # tiles
-_TILES_BEFORE_FLOOD = 200  # tiles searched before we ask whether the goal is cut off
-_TILES_PER_FLOOD = 8  # searched from then on, between two askings
+_STRAIGHT: Final = 100
+_DIAGONAL: Final = 141
+_TURN: Final = _STRAIGHT
+_INTO_BUILDING: Final = 10 * _STRAIGHT
+_ON_THROUGH_BUILDING: Final = 3 * _STRAIGHT
+_HEURISTIC_WEIGHT: Final = 2  # what is left counts double, so a path is found quickly and need not be the shortest
+_LONGEST_SEARCH: Final = 200_000  # tiles
+_TILES_BEFORE_FLOOD: Final = 200  # searched before a flood starts to check whether the goal can be reached at all
+_TILES_PER_FLOOD_STEP: Final = 8
 
 
 @dataclass(frozen=True)
@@ -25,71 +33,130 @@ class PathRequest:
     goal: Position
     walker: Walker
     radius: float  # how near is near enough, if the walker does not fit at the goal
+    prefers_straight: bool = False
 
 
 def find_path(surface: Surface, request: PathRequest) -> list[Position] | None:
     """One waypoint a tile, from the start's own. None if the goal cannot be reached."""
     walkability = Walkability(surface, request.walker)
+    search = _Search(surface, walkability, _TURN if request.prefers_straight else 0)
     start, goal = tile_at(request.start), tile_at(request.goal)
-    ends = {goal}
-    if walkability[goal] == BLOCKED:
-        if 4 * request.radius**2 > _LONGEST_SEARCH:
-            raise Unsimulated(f"a path whose goal is over {_LONGEST_SEARCH} tiles in size")
-        near = Box.around(request.goal, request.radius).tiles()
-        ends.update(tile for tile in near if dist(centre_of(tile), request.goal) <= request.radius)
-    cut_off: Iterator[bool] | None = None
-    came_from: dict[Tile, Tile | None] = {start: None}
-    costs = {start: 0}
-    frontier = [(0, 0, start)]
-    searched: set[Tile] = set()
-    while frontier:
-        _, _, tile = heappop(frontier)
-        if tile in ends:
-            return _waypoints(tile, came_from)
-        if tile in searched:
-            continue
-        searched.add(tile)
-        surface.path_tiles_searched += 1
-        if len(searched) > _LONGEST_SEARCH:
-            raise Unsimulated(f"a path that takes a search of over {_LONGEST_SEARCH} tiles")
-        if len(searched) > _TILES_BEFORE_FLOOD and not len(searched) % _TILES_PER_FLOOD:
-            cut_off = cut_off or _is_cut_off(tile, ends, walkability)
-            if next(cut_off, False):
-                return None
-        so_far, penalty = costs[tile], _ON_THROUGH_BUILDING if walkability[tile] else _INTO_BUILDING
-        for neighbour, length, worst in _steps(tile, walkability):
-            if worst == BLOCKED or neighbour in searched:
+    starts_blocked = walkability.at(start[0], start[1]) == BLOCKED
+    if starts_blocked and request.walker.box.tile_width > 1:
+        return None
+    if walkability.at(goal[0], goal[1]) == BLOCKED:
+        return search.run(start, goal, {goal, *_tiles_within(request.goal, request.radius)})
+    if starts_blocked:
+        return search.run(start, goal, {goal})
+    backwards = search.run(goal, start, {start})
+    return backwards and backwards[::-1]
+
+
+def _tiles_within(centre: Position, radius: float) -> list[Tile]:
+    if 4 * radius * radius > _LONGEST_SEARCH:
+        raise Unsimulated(f"a path whose goal is over {_LONGEST_SEARCH} tiles in size")
+    return [tile for tile in Box.around(centre, radius).tiles() if dist(centre_of(tile), centre) <= radius]
+
+
+class _Node:
+    """A tile, and the cheapest way to it so far."""
+
+    __slots__ = ("cost", "ground", "previous", "searched", "x", "y")
+
+    def __init__(self, x: int, y: int, ground: int) -> None:
+        self.x = x
+        self.y = y
+        self.ground = ground
+        self.cost = -1  # until it is reached
+        self.previous: _Node | None = None
+        self.searched = False
+
+
+class _Search:
+    def __init__(self, surface: Surface, walkability: Walkability, turn_cost: int) -> None:
+        self._surface = surface
+        self._walkability = walkability
+        self._turn_cost = turn_cost
+        self._columns: dict[int, dict[int, _Node]] = {}
+        self._frontier: list[tuple[int, int, int, int]] = []  # estimated total cost, the part still ahead, x, y
+        self._target_x = self._target_y = 0
+
+    def run(self, origin: Tile, target: Tile, ends: set[Tile]) -> list[Position] | None:
+        """Heads for the target, and stops at the first of the ends."""
+        self._target_x, self._target_y = target
+        self._node(origin[0], origin[1]).cost = 0
+        self._frontier.append((0, 0, origin[0], origin[1]))
+        cut_off: Iterator[bool] | None = None
+        searched = 0
+        while self._frontier:
+            _, _, x, y = heappop(self._frontier)
+            node = self._node(x, y)
+            if node.searched:
                 continue
-            cost = so_far + length + penalty * worst
-            if cost < costs.get(neighbour, inf):
-                costs[neighbour], came_from[neighbour] = cost, tile
-                dx, dy = abs(goal[0] - neighbour[0]), abs(goal[1] - neighbour[1])
-                ahead = _STRAIGHT * (dx + dy) + (_DIAGONAL - 2 * _STRAIGHT) * min(dx, dy)
-                heappush(frontier, (cost + _HEURISTIC_WEIGHT * ahead, ahead, neighbour))
-    return None
+            if (x, y) in ends:
+                return _waypoints(node)
+            node.searched = True
+            searched += 1
+            self._surface.path_tiles_searched += 1
+            if searched > _LONGEST_SEARCH:
+                raise Unsimulated(f"a path that takes a search of over {_LONGEST_SEARCH} tiles")
+            if searched > _TILES_BEFORE_FLOOD and not searched % _TILES_PER_FLOOD_STEP:
+                cut_off = cut_off or _is_cut_off((x, y), ends, self._walkability)
+                if next(cut_off, False):
+                    return None
+            self._expand(node)
+        return None
 
+    def _node(self, x: int, y: int) -> _Node:
+        column = self._columns.get(x)
+        if column is None:
+            column = self._columns[x] = {}
+        node = column.get(y)
+        if node is None:
+            node = column[y] = _Node(x, y, self._walkability.at(x, y))
+        return node
 
-def _steps(tile: Tile, walkability: Walkability) -> Iterator[tuple[Tile, int, int]]:
-    """Each neighbour, with its distance and the worst ground on the way. No diagonal cuts a corner."""
-    x, y = tile
-    sides = [(side, _STRAIGHT, walkability[side]) for side in ((x, y - 1), (x + 1, y), (x, y + 1), (x - 1, y))]
-    north, east, south, west = sides
-    yield from sides
-    for (x, _), _, across in (east, west):
-        for (_, y), _, along in (north, south):
-            yield (x, y), _DIAGONAL, across | along | walkability[x, y]
+    def _expand(self, node: _Node) -> None:
+        x, y = node.x, node.y
+        north, east, south, west = (
+            self._node(x, y - 1),
+            self._node(x + 1, y),
+            self._node(x, y + 1),
+            self._node(x - 1, y),
+        )
+        for side in (north, east, south, west):
+            self._step(node, side, _STRAIGHT, side.ground)
+        for across in (east, west):
+            for along in (north, south):
+                corner = self._node(across.x, along.y)  # no diagonal cuts a corner
+                self._step(node, corner, _DIAGONAL, across.ground | along.ground | corner.ground)
+
+    def _step(self, node: _Node, to: _Node, length: int, worst_ground: int) -> None:
+        if worst_ground == BLOCKED or to.searched:
+            return
+        cost = node.cost + length + worst_ground * (_ON_THROUGH_BUILDING if node.ground else _INTO_BUILDING)
+        previous = node.previous
+        if previous is not None and (to.x + previous.x != 2 * node.x or to.y + previous.y != 2 * node.y):
+            cost += self._turn_cost
+        if to.cost < 0 or cost < to.cost:
+            to.cost, to.previous = cost, node
+            dx, dy = abs(self._target_x - to.x), abs(self._target_y - to.y)
+            ahead = _STRAIGHT * (dx + dy) + (_DIAGONAL - 2 * _STRAIGHT) * (dx if dx < dy else dy)
+            heappush(self._frontier, (cost + _HEURISTIC_WEIGHT * ahead, ahead, to.x, to.y))
 
 
 def _is_cut_off(tile: Tile, ends: set[Tile], walkability: Walkability) -> Iterator[bool]:
-    """Says no until it knows. Either side may be the one that is fenced in, so it floods from both."""
+    """Yields False until it knows. Either side may be the one that is fenced in, so it floods from both."""
     outward, inward = Flood(walkability, [tile]), Flood(walkability, ends)
     while not inward.covers(tile) and inward.spread() and outward.spread():
         yield False
     yield not (inward.covers(tile) or any(map(outward.covers, ends)))
 
 
-def _waypoints(end: Tile, came_from: dict[Tile, Tile | None]) -> list[Position]:
-    tiles = [end]
-    while (previous := came_from[tiles[-1]]) is not None:
-        tiles.append(previous)
-    return [centre_of(tile) for tile in reversed(tiles)]
+def _waypoints(end: _Node) -> list[Position]:
+    waypoints = []
+    node: _Node | None = end
+    while node is not None:
+        waypoints.append(centre_of((node.x, node.y)))
+        node = node.previous
+    return waypoints[::-1]

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from typing import Final
 
 from lab.engine.prototypes import ITEMS
 from lab.engine.sim.entity import Building
@@ -9,9 +10,9 @@ from lab.engine.sim.inventory import Inventory
 from lab.engine.sim.schedule import Timer
 from lab.engine.sim.status import Status
 
-FUELS = {name: item.fuel_value for name, item in ITEMS.items() if item.fuel_category == "chemical"}
-BUFFER = 16 / 15  # a machine shows this much of one tick's use as its energy
-_EPSILON = 1e-6  # of a joule or a tick, left over by rounding
+FUELS: Final = {name: item.fuel_value for name, item in ITEMS.items() if item.fuel_category == "chemical"}
+BUFFER: Final = 16 / 15  # a machine shows this much of one tick's use as its energy
+_EPSILON: Final = 1e-6  # of a joule or a tick, left over by rounding
 
 
 class Power(ABC):
@@ -39,12 +40,12 @@ class Burner(Power):
         self.fuel = Inventory(1, FUELS, on_gain=self._refuelled, on_loss=owner.wake_givers)
         self.busy = False
         self.burning: str | None = None  # None until it has taken its first fuel
-        self.joules: float = 0  # left in what is burning, once the work under way is paid for
+        self.joules = 0.0  # left in what is burning, once the work under way is paid for
         self._owner = owner
         self._on_done = on_done
         self._timer = Timer(self._burn)
-        self._ticks_left: float = 0  # ticks
-        self._usage: float = 0
+        self._ticks_left = 0.0  # ticks
+        self._usage = 0.0
         self._stalled = False
 
     def work(self, ticks: float, usage: float) -> None:
@@ -66,8 +67,8 @@ class Burner(Power):
 
     def energy(self, peak_usage: float) -> float:
         if not self.is_burning():
-            return 0
-        starting_charge = self.joules if self.burning is None else 0
+            return 0.0
+        starting_charge = self.joules if self.burning is None else 0.0
         return max(peak_usage * BUFFER, starting_charge)
 
     def _burn(self) -> None:

@@ -2,36 +2,30 @@
 
 from collections.abc import Callable
 from math import inf
+from typing import TYPE_CHECKING
 
-from lab.engine.sim.electricity import Generator, Network
+from lab.engine.sim.electricity import Network
 from lab.engine.sim.entity import Building
 from lab.engine.sim.power import BUFFER, Power
 from lab.engine.sim.schedule import Schedule, Timer
 from lab.engine.sim.status import Status
 
-
-class GridConnection:
-    """An entity's place on the grid."""
-
-    def __init__(self, owner: Building) -> None:
-        self.owner = owner
-        self.network: Network | None = None
-
-    def connect(self, network: Network | None) -> None:
-        raise NotImplementedError
+if TYPE_CHECKING:
+    from lab.engine.sim.entities.generators import PowerPlant
 
 
-class ElectricPower(GridConnection, Power):
+class ElectricPower(Power):
     """The power of an electric machine."""
 
     def __init__(self, owner: Building, on_done: Callable[[], None]) -> None:
-        super().__init__(owner)
+        self.owner = owner
+        self.network: Network | None = None
         self.busy = False
         self._on_done = on_done
         self._timer = Timer(self._finish)
         self._name = owner.prototype.name
-        self._ticks: float = 0  # still to work, as of the last start or change of network
-        self._usage: float = 0
+        self._ticks = 0.0  # still to work, as of the last start or change of network
+        self._usage = 0.0
 
     def work(self, ticks: float, usage: float) -> None:
         self.busy, self._ticks, self._usage = True, ticks, usage
@@ -61,7 +55,7 @@ class ElectricPower(GridConnection, Power):
 
     def energy(self, peak_usage: float) -> float:
         if self.network is None:
-            return 0
+            return 0.0
         return (peak_usage + self.owner.prototype.drain) * BUFFER * self.network.satisfaction()
 
     def connect(self, network: Network | None) -> None:
@@ -97,7 +91,7 @@ class ElectricPower(GridConnection, Power):
 
     def _pause(self) -> None:
         if self.busy and (network := self.network):
-            left = max(0, self._retire_timer() - network.now())
+            left = max(0.0, self._retire_timer() - network.now())
             network.consumed[self._name] += (self._ticks - left) * self._usage
             self._ticks = left
             network.change_demand(-self._usage)
@@ -112,17 +106,20 @@ class ElectricPower(GridConnection, Power):
         self._on_done()
 
 
-class GeneratorConnection(GridConnection):
-    """The connection of a generator."""
+class GeneratorConnection:
+    """A generator's place on the grid."""
 
-    def __init__(self, owner: Building, generator: Generator) -> None:
-        super().__init__(owner)
-        self._generator = generator
+    def __init__(self, owner: "PowerPlant") -> None:
+        self.owner = owner
+        self.network: Network | None = None
 
     def connect(self, network: Network | None) -> None:
         if self.network:
-            self.network.drop(self._generator)
+            self.network.drop(self.owner)
         self.network = network
         if network:
-            network.generators[self._generator] = (0, 0)
+            network.generators[self.owner] = (0.0, 0.0)
             network.replan_soon()
+
+
+GridConnection = ElectricPower | GeneratorConnection

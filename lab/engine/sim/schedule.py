@@ -1,32 +1,33 @@
-"""The event core. Nothing is updated every tick: whatever has work ahead of it sets a timer, and sleeps."""
+"""The event queue. Nothing is updated every tick: whatever has work ahead of it sets a timer, and waits."""
 
-from collections import deque
 from collections.abc import Callable
 from heapq import heappop, heappush
 from itertools import count
 from math import inf
-from typing import Protocol
+from typing import Final
+
+_TIMERS_MADE: Final = count()
 
 
 class Timer:
-    """One callback, due at one time or not at all. Timers due together fire in the order they were made."""
+    """One callback, due at one time or not at all. Timers due together fire in the order they were made.
+
+    Whatever waits for items, room or fluid puts its timer on a waiting list, to be woken. Waking it for nothing is
+    harmless; failing to wake it is a bug.
+    """
 
     __slots__ = ("callback", "due", "order")
-    _made = count()
 
     def __init__(self, callback: Callable[[], None]) -> None:
         self.callback = callback
         self.due = inf
-        self.order = next(self._made)
+        self.order: int = next(_TIMERS_MADE)
+
+    def __repr__(self) -> str:
+        return f"<Timer due at {self.due}: {self.callback}>"
 
     def cancel(self) -> None:
         self.due = inf
-
-
-class Waiter(Protocol):
-    """Whatever waits for items, room or fluid. Waking it for nothing is harmless; failing to wake it is a bug."""
-
-    timer: Timer
 
 
 class Schedule:
@@ -38,7 +39,7 @@ class Schedule:
         self.now = 0.0
         # Moving or cancelling a timer leaves its old entry here, to be skipped when it comes up.
         self._heap: list[tuple[float, int, Timer]] = []
-        self._woken: deque[Waiter] = deque()
+        self._woken: list[Timer] = []
 
     def set(self, timer: Timer, due: float) -> None:
         if due != timer.due:
@@ -48,16 +49,17 @@ class Schedule:
     def set_by(self, timer: Timer, due: float) -> None:
         """Has the timer fire at `due`, unless it is to fire sooner."""
         if due < timer.due:
-            timer.due = due
-            heappush(self._heap, (due, timer.order, timer))
+            self.set(timer, due)
 
-    def wake(self, waiter: Waiter) -> None:
-        self._woken.append(waiter)
+    def wake(self, timer: Timer) -> None:
+        """Calls the timer's callback as soon as the present event is over. When it is due does not change."""
+        self._woken.append(timer)
 
-    def wake_all(self, waiters: dict[Waiter, None]) -> None:
-        """Wakes a waiting list as soon as the present event is over, and empties it."""
-        self._woken.extend(waiters)
-        waiters.clear()
+    def wake_all(self, waiting: dict[Timer, None]) -> None:
+        """Wakes a waiting list, and empties it."""
+        for timer in waiting:
+            self._woken.append(timer)
+        waiting.clear()
 
     def next_due(self) -> float:
         heap = self._heap
@@ -68,8 +70,10 @@ class Schedule:
     def run_until(self, end: float) -> None:
         heap, woken = self._heap, self._woken
         while True:
-            while woken:
-                woken.popleft().timer.callback()
+            if woken:
+                for timer in woken:  # which grows meanwhile
+                    timer.callback()
+                woken.clear()
             if not heap or heap[0][0] > end:
                 break
             due, _, timer = heappop(heap)

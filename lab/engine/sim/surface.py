@@ -6,6 +6,7 @@ from functools import cache
 from itertools import count, product
 from math import floor
 from operator import attrgetter
+from typing import Final
 
 from lab.engine.geometry import Box, Tile
 from lab.engine.prototypes import ENTITIES, EntityPrototype
@@ -14,9 +15,9 @@ from lab.engine.sim.force import FORCES
 
 Kinds = frozenset[str]  # of entities: see `Entity.kind`
 
-_CELL = 2  # tiles to the side of a cell
-_MOST_CELLS = 100  # a search any wider goes through the entities of each kind instead
-_IN_SEARCH_ORDER = attrgetter("search_order")
+_CELL: Final = 2  # tiles to the side of a cell
+_MOST_CELLS: Final = 100  # a search any wider goes through the entities of each kind instead
+_IN_SEARCH_ORDER: Final = attrgetter("search_order")
 
 
 def kinds_where(matches: Callable[[EntityPrototype, str], bool]) -> Kinds:
@@ -31,13 +32,17 @@ def colliding_with(layers: frozenset[str]) -> Kinds:
     return kinds_where(lambda prototype, _: not layers.isdisjoint(prototype.collision_mask))
 
 
-ANY_KIND = kinds_where(lambda prototype, force: True)
+ANY_KIND: Final = kinds_where(lambda prototype, force: True)
 
 
 def _cells(box: Box) -> Iterable[Tile]:
     left, top, right, bottom = box
     columns = range(floor(left / _CELL), floor(right / _CELL) + 1)
     return product(columns, range(floor(top / _CELL), floor(bottom / _CELL) + 1))
+
+
+def _ignore_change(left: float, top: float, right: float, bottom: float) -> None:
+    pass
 
 
 class Surface:
@@ -49,7 +54,7 @@ class Surface:
         self._cells: dict[Tile, list[Entity]] = {}
         self._ages = count()
         self.path_tiles_searched = 0  # ever, as a measure of work
-        self.on_change: Callable[[float, float, float, float], None] = lambda *box: None
+        self.on_change: Callable[[float, float, float, float], None] = _ignore_change
 
     def add(self, entity: Entity) -> None:
         box = entity.box
@@ -71,16 +76,14 @@ class Surface:
     def touching(self, area: Box, kinds: Kinds = ANY_KIND) -> list[Entity]:
         """The entities whose collision boxes meet the area, if only at an edge."""
         left, top, right, bottom = area
-        groups: Iterable[Iterable[Entity]]
         if (right - left + _CELL) * (bottom - top + _CELL) > _MOST_CELLS * _CELL * _CELL:
-            groups = self._of_kinds(kinds)
+            near = [entity for group in self._of_kinds(kinds) for entity in group]
         else:
-            groups = filter(None, map(self._cells.get, _cells(area)))
+            cells = [cell for cell in map(self._cells.get, _cells(area)) if cell]
+            near = [entity for cell in cells for entity in cell if entity.kind in kinds]
         found = {
             entity
-            for group in groups
-            for entity in group
-            if entity.kind in kinds
+            for entity in near
             if (box := entity.box)[0] <= right and box[2] >= left and box[1] <= bottom and box[3] >= top
         }
         return sorted(found, key=_IN_SEARCH_ORDER)

@@ -8,22 +8,26 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from math import ceil, floor
+from typing import Final
 
 from lab.engine.geometry import Box, Tile, centre_of
 from lab.engine.sim.entity import Entity
 from lab.engine.sim.force import Force
 from lab.engine.sim.surface import Surface
 
-OPEN, BUILT_ON, BLOCKED = 0, 1, 3  # so that `|` gives the worse of two
+# So that `|` gives the worse of two
+OPEN: Final = 0
+BUILT_ON: Final = 1
+BLOCKED: Final = 3
 
 Square = tuple[int, int]
 
-_SIDE = 8
-_LAST = _SIDE - 1
-_ALL = (1 << _SIDE * _SIDE) - 1
-_NORTH_ROW = (1 << _SIDE) - 1
-_WEST_COLUMN = _ALL // _NORTH_ROW
-_EAST_COLUMN = _WEST_COLUMN << _LAST
+_SIDE: Final = 8
+_LAST: Final = _SIDE - 1
+_ALL: Final = (1 << _SIDE * _SIDE) - 1
+_NORTH_ROW: Final = (1 << _SIDE) - 1
+_WEST_COLUMN: Final = _ALL // _NORTH_ROW
+_EAST_COLUMN: Final = _WEST_COLUMN << _LAST
 
 
 @dataclass(frozen=True)
@@ -34,24 +38,24 @@ class Walker:
     passes_through: Force | None = None
 
 
-class Walkability(dict[Tile, int]):
+class Walkability:
     """What the walker meets on the centre of each tile. A square is surveyed when it is first asked about."""
 
     def __init__(self, surface: Surface, walker: Walker) -> None:
         self._surface, self._walker = surface, walker
         self._surveyed: dict[Square, tuple[int, int]] = {}
 
-    def __missing__(self, tile: Tile) -> int:
-        square, bit = _locate(tile)
+    def at(self, x: int, y: int) -> int:
+        square, bit = _locate((x, y))
         built_on, blocked = self.obstacles(square)
-        self[tile] = found = BLOCKED if blocked & bit else BUILT_ON if built_on & bit else OPEN
-        return found
+        return BLOCKED if blocked & bit else BUILT_ON if built_on & bit else OPEN
 
     def obstacles(self, square: Square) -> tuple[int, int]:
         """Its tiles that are built on, and those that are blocked."""
-        if square not in self._surveyed:
-            self._surveyed[square] = self._survey(square[0] * _SIDE, square[1] * _SIDE)
-        return self._surveyed[square]
+        found = self._surveyed.get(square)
+        if found is None:
+            found = self._surveyed[square] = self._survey(square[0] * _SIDE, square[1] * _SIDE)
+        return found
 
     def _survey(self, west: int, north: int) -> tuple[int, int]:
         walker, built_on, blocked = self._walker, 0, 0

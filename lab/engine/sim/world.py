@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable
 from itertools import count
-from math import floor
 from random import Random
 from typing import Protocol, TypeVar
 
@@ -52,7 +51,7 @@ class World:
     def advance(self, ticks: int) -> None:
         if ticks > 0:
             self.belts.link()
-            self.schedule.run_until(self.tick + ticks)
+            self.schedule.run_until(float(self.tick + ticks))
 
     def create(self, name: str, position: Position, direction: int = NORTH, force: Force | None = None) -> Entity:
         """Like the game's scripts, this checks for nothing in the way: `placement` does."""
@@ -83,7 +82,7 @@ class World:
     def turn(self, entity: Entity, direction: int) -> None:
         """A building that is longer than wide must shift half a tile. Its next turn shifts it back."""
         x, y = entity.position
-        self.move(entity, (x, y) if entity.prototype.off_grid else (floor(x), floor(y)), direction)
+        self.move(entity, (x, y) if entity.prototype.off_grid else (x // 1, y // 1), direction)
 
     def destroy(self, entity: Entity) -> None:
         entity.valid = False

@@ -65,6 +65,13 @@ class EvaluatorWarnings:
     def printed_in_vain(self, line: int) -> None:
         self._warn(line, f"Line {line}: FLE does not capture what is printed here. Call `log(...)` instead.")
 
+    def overwritten(self, line: int, text: str) -> None:
+        self._warn(
+            "overwritten",
+            f"FLE dropped the output `{line}: {text[:60]}`. It can lose lines that a function prints when the call is "
+            "a statement by itself. Assign the result, as in `done = report()`.",
+        )
+
     def end(self, program: ast.Module, lines_printed: int) -> list[str]:
         self._check_tools()
         self._check_underscores(program)

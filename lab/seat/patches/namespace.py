@@ -102,6 +102,9 @@ class LabNamespace(FactorioNamespace):  # type: ignore[misc]
             self._lend_names_to_fle()
 
     def log(self, *values: object) -> None:
+        # FLE numbers the lines with a counter, which a call of the program's own function can set back.
+        if self._on_line and (earlier := self.logging_results.get(self.log_counter + 1)):
+            self._warnings.overwritten(*earlier[0])
         super().log(*values)
         if self._on_line is None:
             return

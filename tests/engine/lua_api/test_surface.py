@@ -108,6 +108,18 @@ def test_paths_are_unbroken_and_keep_clear_of_water_and_buildings(engine):
         assert all(dist(*step) < 1.5 for step in pairwise(path))
 
 
+def test_a_path_that_prefers_to_be_straight_turns_once_on_open_ground(engine):
+    path = find_path(engine.world.surface, PathRequest((0.5, 0.5), (9.5, 30.5), walker(0.49), 0.5, True))
+    headings = [(b[0] - a[0], b[1] - a[1]) for a, b in pairwise(path)]
+    assert headings == [(0, 1)] * 21 + [(1, 1)] * 9
+
+
+def test_only_a_walker_that_fits_on_one_tile_gets_away_from_a_blocked_start(engine):
+    engine.world.create("wooden-chest", (0.5, 0.5))
+    assert find_path(engine.world.surface, PathRequest((0.5, 0.5), (5.5, 0.5), walker(0.49), 0.5))[0] == (0.5, 0.5)
+    assert find_path(engine.world.surface, PathRequest((1.5, 0.5), (5.5, 0.5), walker(0.74), 0.5)) is None
+
+
 def test_a_walled_in_goal_is_reached_only_by_those_who_may_cross_the_wall(engine):
     world = engine.world
     for x, y in Box(4, 4, 9, 9).tiles():
@@ -136,13 +148,13 @@ def test_a_flood_covers_what_a_walk_from_tile_to_tile_does(engine, reach):
     for x, y in yard:
         standing = Box.around((x + 0.5, y + 0.5), reach)
         obstacle = world.surface.touches_water(standing) or world.surface.colliding(standing, walker(reach).layers)
-        assert (walkability[x, y] == BLOCKED) == bool(obstacle)
+        assert (walkability.at(x, y) == BLOCKED) == bool(obstacle)
 
     walked, edge = set(), {(0, 0)}
     while edge:
         walked |= edge
         beside = {side for x, y in edge for side in ((x, y - 1), (x + 1, y), (x, y + 1), (x - 1, y))}
-        edge = {tile for tile in beside - walked if walkability[tile] != BLOCKED}
+        edge = {tile for tile in beside - walked if walkability.at(*tile) != BLOCKED}
     flood = Flood(walkability, [(0, 0)])
     while flood.spread():
         pass

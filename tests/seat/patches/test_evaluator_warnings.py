@@ -25,12 +25,13 @@ LOOP = "for i in range(3):\n    if i == 1:\n        {}\n"
         (["from time import sleep"], "replaced `sleep`", ""),
         (["log = []"], "`log`, which `print` needs", ""),
         (["def f():\n    try:\n        print(1)\n    finally:\n        pass", "f()"], "Line 3: FLE does not capt", ""),
+        (["def say(x):\n    print(x)\nsay(1)\nsay(2)\nsay(3)"], "FLE dropped the output `4: (2,)`", "3: (1,)\n5: (3,)"),
         (["import contextlib\nwith contextlib.nullcontext():\n    print(1)"], "Line 3: FLE does not capture", ""),
         (["try:\n    sleep(0.01)\nexcept ValueError:\n    pass"], "no whole number of ticks", ""),
-        (["x = place_entity_next_to(Prototype.SteelChest, Position(5, 5))"], "steel-chest though the inventory", ""),
+        (["x = place_entity_next_to(Prototype.SteelChest, Position(5, 5))"], "got 1 steel-chest from nothing", ""),
         (
             [CHEST, "print(extract_item(Prototype.Coal, chest, 15), inspect_inventory()[Prototype.Coal])"],
-            "asked for 15 coal where there were 10",
+            "got 5 coal from nothing",
             "1: (10, 505)",
         ),
     ],
@@ -48,6 +49,7 @@ async def test_a_habit_gets_one_warning_that_stays_off_the_wire(seat, programs, 
 async def test_programs_that_meet_no_habit_get_no_warning(seat):
     for program in [
         "if False:\n    slep(5)",
+        "def say(x):\n    print(x)\ndone = say(1)\ndone = say(2)\ndone = say(3)",
         "for i in range(64):\n    print(i)",
         "for _ in range(2):\n    _ = 1\n_half = 2\nprint(_half)",
         "_half = 3\nprint(_half)\ndef f(_half):\n    return _half",

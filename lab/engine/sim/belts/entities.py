@@ -1,8 +1,7 @@
 """Belts, underground belts and splitters: which feeds which, and where things go on and come off."""
 
 from collections.abc import Iterator
-from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Final
 
 from lab.engine.geometry import DIRECTIONS, STEP, Position, Tile, centre_of, stepped, tile_at, turned
 from lab.engine.prototypes import EntityPrototype
@@ -15,20 +14,22 @@ from lab.engine.sim.status import Status
 if TYPE_CHECKING:
     from lab.engine.sim.world import World
 
-LEFT, RIGHT = 0, 1
-INSIDE_OF_TURN, OUTSIDE_OF_TURN = 106, 295
-_SIDE_ENTRIES = 68, 188  # how far along a belt the rear and the front lane of one from the side meet it
+LEFT: Final = 0
+RIGHT: Final = 1
+INSIDE_OF_TURN: Final = 106
+OUTSIDE_OF_TURN: Final = 295
+_SIDE_ENTRIES: Final = 68, 188  # how far along a belt the rear and the front lane of one from the side meet it
 
 
 class Conveyor(Building):
-    turns = True
+    turns: ClassVar[bool] = True
     lane_count: ClassVar[int] = 2
-    takes_from_behind = True
-    gives_ahead = True
 
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
         super().__init__(world, prototype, force)
         self.lanes = [Lane(world.schedule, round(prototype.belt_speed * TILE)) for _ in range(self.lane_count)]
+        self.takes_from_behind = self.gives_ahead = True
+        self._neighbours: tuple[list[Conveyor], list[Conveyor]] | None = None  # until a belt nearby changes
 
     @property
     def status(self) -> Status:
@@ -63,11 +64,14 @@ class Conveyor(Building):
     def outputs(self) -> list["Conveyor"]:
         return [other for tile in self.tiles() if (other := self._fed_from(tile))]
 
-    @cached_property
+    @property
     def neighbours(self) -> tuple[list["Conveyor"], list["Conveyor"]]:
-        return self.inputs(), self.outputs()
+        if self._neighbours is None:
+            self._neighbours = self.inputs(), self.outputs()
+        return self._neighbours
 
     def route(self) -> None:
+        """Sets each lane's length, and where it leads."""
         for tile in self.tiles():
             other, ahead = self._fed_from(tile), stepped(tile, self.direction)
             for side, lane in enumerate(self.lanes_out(tile)):
@@ -126,7 +130,7 @@ class Conveyor(Building):
     def _cut_around(self) -> None:
         affected = list(self._affected())
         for conveyor in affected:
-            vars(conveyor).pop("neighbours", None)
+            conveyor._neighbours = None
         self.world.belts.cut(affected)
 
 
@@ -189,7 +193,7 @@ class UndergroundBelt(Conveyor):
 class Splitter(Conveyor):
     """Its lanes are numbered as in the game: four in and then four out, each from left to right."""
 
-    lane_count = 8
+    lane_count: ClassVar[int] = 8
 
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
         super().__init__(world, prototype, force)

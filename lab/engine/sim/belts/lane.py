@@ -1,13 +1,13 @@
 """One lane of one belt, as a stretch of whichever line it is part of, and the ways on and off it."""
 
-from dataclasses import dataclass
+from typing import Final
 
 from lab.engine.sim.belts.line import GAP, Line, Outlet
-from lab.engine.sim.entity import Wants
-from lab.engine.sim.schedule import Schedule, Waiter
+from lab.engine.sim.entity import Sink, Source, Wants
+from lab.engine.sim.schedule import Schedule, Timer
 
-TILE = 256
-_MOST_SQUEEZED = 4  # items beyond its length on a line that is part of a loop
+TILE: Final = 256
+_MOST_SQUEEZED: Final = 4  # items beyond its length on a line that is part of a loop
 
 
 class Lane:
@@ -36,28 +36,28 @@ class Lane:
         return [(item, distance - self.start) for item, distance in held]
 
 
-@dataclass(frozen=True)
-class Inlet:
+class Inlet(Outlet):
     """A place on a lane where another line ends."""
 
-    lane: Lane
-    travelled: int = 0
+    def __init__(self, lane: Lane, travelled: int = 0) -> None:
+        self.lane = lane
+        self.travelled = travelled
 
     def try_accept(self, item: str, overshoot: int) -> bool:
         return self.lane.line.insert(item, self.lane.place(self.travelled), overshoot - 1)
 
     def wake_on_room(self, line: Line) -> None:
-        self.lane.line.wake_on_room(line, self.lane.place(self.travelled))
+        self.lane.line.wake_on_room(line.timer, self.lane.place(self.travelled))
 
     def accept(self, line: Line, item: str, overshoot: int) -> bool:
-        self.lane.line.stop_waiting(line)
+        self.lane.line.stop_waiting(line.timer)
         accepted = self.try_accept(item, overshoot)
         if not accepted:
             self.wake_on_room(line)
         return accepted
 
 
-class LoopJoint:
+class LoopJoint(Outlet):
     """Where a loop of belts closes. On a full loop each item waits for the one ahead, so one must go without room."""
 
     def __init__(self, lane: Lane) -> None:
@@ -68,12 +68,12 @@ class LoopJoint:
         onward = self._lane.line
         if onward is not line and len(onward.items) >= onward.length // GAP + _MOST_SQUEEZED:
             return self._inlet.accept(line, item, overshoot)
-        onward.stop_waiting(line)
+        onward.stop_waiting(line.timer)
         onward.append(item, overshoot)
         return True
 
 
-class SplitterSide:
+class SplitterSide(Outlet):
     """The left or the right lanes of a splitter. Both the two ways in and the two ways out take turns."""
 
     def __init__(self, ways_in: list[Lane], ways_out: list[Lane]) -> None:
@@ -87,7 +87,7 @@ class SplitterSide:
                 if lane.line is not line and lane.line.is_blocked():
                     lane.line.deliver()
         for way_out in self._ways_out:
-            way_out.lane.line.stop_waiting(line)
+            way_out.lane.line.stop_waiting(line.timer)
         for way_out in self._ways_out:
             if way_out.try_accept(item, overshoot):
                 if way_out is self._ways_out[0]:
@@ -99,13 +99,13 @@ class SplitterSide:
         return False
 
 
-class DropSpot:
+class DropSpot(Sink):
     """Where a drill or an inserter puts items on a lane, one at a time."""
 
     def __init__(self, lane: Lane, travelled: int) -> None:
         self._lane = lane
         self._travelled = travelled
-        self._giver: Waiter | None = None
+        self._giver: Timer | None = None
         self._follow(lane.line)
 
     def wants(self, item: str) -> bool:
@@ -123,11 +123,11 @@ class DropSpot:
             self._giver = None
         return 1 if line.insert(item, self._place) else 0
 
-    def wake_on_room(self, giver: Waiter) -> None:
+    def wake_on_room(self, giver: Timer) -> None:
         self._giver = giver
         self._lane.line.wake_on_room(giver, self._place)
 
-    def wake_on_demand(self, giver: Waiter) -> None:
+    def wake_on_demand(self, giver: Timer) -> None:
         """It always wants more."""
 
     def _follow(self, line: Line) -> None:
@@ -136,12 +136,12 @@ class DropSpot:
         self._place = lane.place(self._travelled * (lane.far - lane.near) // TILE)
 
 
-class PickupSpot:
+class PickupSpot(Source):
     """The lanes that an inserter takes from, the nearer first."""
 
     def __init__(self, lanes: list[Lane]) -> None:
         self._lanes = lanes
-        self._taker: Waiter | None = None
+        self._taker: Timer | None = None
 
     def take(self, wants: Wants, limit: int) -> tuple[str, int] | None:
         item, count = "", 0
@@ -157,7 +157,7 @@ class PickupSpot:
     def has_items(self) -> bool:
         return any(lane.line.contents(lane.near, lane.far) for lane in self._lanes)
 
-    def wake_on_supply(self, taker: Waiter, wants: Wants) -> None:
+    def wake_on_supply(self, taker: Timer, wants: Wants) -> None:
         self._taker = taker
         for lane in self._lanes:
             lane.line.wake_on_supply(taker, lane.near, lane.far, wants)

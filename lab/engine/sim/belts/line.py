@@ -5,19 +5,21 @@ item has a mark: the reading at which it would reach the end. Items queue at the
 `max(mark - odometer, GAP * i)`, and moving them all costs nothing.
 """
 
-from bisect import bisect_left, bisect_right
-from typing import Protocol
+from abc import ABC, abstractmethod
+from bisect import bisect_left
+from typing import Final
 
 from lab.engine.sim.entity import Wants
-from lab.engine.sim.schedule import Schedule, Timer, Waiter
+from lab.engine.sim.schedule import Schedule, Timer
 
-GAP = 64  # between two items, at the least
-_UNLIMITED = 1 << 30
+GAP: Final = 64  # between two items, at the least
+_UNLIMITED: Final = 1 << 30
 
 
-class Outlet(Protocol):
+class Outlet(ABC):
     """Where the items go from the end of a line."""
 
+    @abstractmethod
     def accept(self, line: "Line", item: str, overshoot: int) -> bool:
         """Takes an item that has run `overshoot` past the end. If it cannot, it wakes the line when it may."""
 
@@ -32,8 +34,8 @@ class Line:
         self.marks: list[int] = []  # rising, and at least GAP apart
         self.timer = Timer(self.deliver)
         self._schedule = schedule
-        self._givers: dict[Waiter, int] = {}  # the place at which each waits for room
-        self._takers: dict[Waiter, tuple[int, int, Wants]] = {}  # the stretch that each watches, and for what
+        self._givers: dict[Timer, int] = {}  # the place at which each waits for room
+        self._takers: dict[Timer, tuple[int, int, Wants]] = {}  # the stretch that each watches, and for what
 
     def odometer(self) -> int:
         return int(self._schedule.now) * self.speed
@@ -121,29 +123,30 @@ class Line:
 
     def await_delivery(self) -> None:
         if self.outlet and self.marks:
-            self._wake_at(self, self.marks[0] + 1)
+            self._wake_at(self.timer, self.marks[0] + 1)
 
     def is_blocked(self) -> bool:
         return bool(self.marks) and self.marks[0] < self.odometer()
 
-    def wake_on_room(self, giver: Waiter, place: int) -> None:
+    def wake_on_room(self, giver: Timer, place: int) -> None:
         self._givers[giver] = place
         self._wake_at_next_gap(giver, place, self.odometer())
 
-    def wake_on_supply(self, taker: Waiter, near: int, far: int, wants: Wants) -> None:
+    def wake_on_supply(self, taker: Timer, near: int, far: int, wants: Wants) -> None:
         self._takers[taker] = near, far, wants
         if not (items := self.items):
             return
         # Those further back than this would stop in the queue before they reached the stretch.
         first = self._count_before(far, self.odometer())
         unwanted = ""
-        for index, item in enumerate(items[first : (far + GAP - 1) // GAP], first):
+        for index in range(first, min(len(items), (far + GAP - 1) // GAP)):
+            item = items[index]
             if item != unwanted and wants(item):
                 self._wake_at(taker, self.marks[index] - far + 1)
                 return
             unwanted = item
 
-    def stop_waiting(self, waiter: Waiter) -> None:
+    def stop_waiting(self, waiter: Timer) -> None:
         self._givers.pop(waiter, None)
         self._takers.pop(waiter, None)
 
@@ -166,11 +169,11 @@ class Line:
         moving, queued = self.marks[count - 1] - odometer + GAP if count else 0, GAP * count
         return moving if moving > queued else queued
 
-    def _wake_at(self, waiter: Waiter, reading: int) -> None:
+    def _wake_at(self, waiter: Timer, reading: int) -> None:
         tick, schedule = -(-reading // self.speed), self._schedule
-        schedule.set_by(waiter.timer, float(tick) if tick > schedule.now else schedule.now)
+        schedule.set_by(waiter, float(tick) if tick > schedule.now else schedule.now)
 
-    def _wake_at_next_gap(self, giver: Waiter, place: int, odometer: int) -> None:
+    def _wake_at_next_gap(self, giver: Timer, place: int, odometer: int) -> None:
         """Wakes the giver when the next item with a gap behind it is out of the way."""
         if self._is_full():
             return
@@ -180,11 +183,22 @@ class Line:
                 self._wake_at(giver, marks[index] - place + GAP)
                 return
 
+    def _end_of_queue(self, first: int, odometer: int) -> int:
+        """The index of the first item that has not yet had to stop, from `first` on."""
+        marks, end = self.marks, len(self.marks)
+        while first < end:
+            middle = (first + end) // 2
+            if marks[middle] - GAP * middle <= odometer:
+                first = middle + 1
+            else:
+                end = middle
+        return first
+
     def _remove(self, indices: list[int], queued_at: int) -> None:
         """Whatever was queued behind the first of them, when the odometer read `queued_at`, starts to move."""
         marks, items, first = self.marks, self.items, indices[0]
         if first + 1 < len(marks) and marks[first + 1] < queued_at + GAP * (first + 1):
-            end = bisect_right(range(len(marks)), queued_at, first, key=lambda index: marks[index] - GAP * index)
+            end = self._end_of_queue(first, queued_at)
             marks[first:end] = range(queued_at + GAP * first, queued_at + GAP * end, GAP)
         for index in reversed(indices):
             del marks[index], items[index]

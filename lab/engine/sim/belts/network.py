@@ -1,19 +1,14 @@
 """Strings lanes into lines. Building cuts the lines nearby into single lanes, and they are joined before time runs."""
 
 from collections.abc import Iterable
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 from lab.engine.sim.belts.lane import Inlet, Lane, LoopJoint
 from lab.engine.sim.belts.line import GAP, Line
 from lab.engine.sim.schedule import Schedule
 
-
-class Routed(Protocol):
-    lanes: list[Lane]
-    valid: bool
-
-    def route(self) -> None:
-        """Sets each lane's length, and where it leads."""
+if TYPE_CHECKING:
+    from lab.engine.sim.belts.entities import Conveyor
 
 
 class BeltNetwork:
@@ -21,9 +16,9 @@ class BeltNetwork:
         self._schedule = schedule
         self._lanes: dict[Line, list[Lane]] = {}  # of each linked line
         self._unlinked: dict[Lane, None] = {}
-        self._unrouted: dict[Routed, None] = {}
+        self._unrouted: dict[Conveyor, None] = {}
 
-    def cut(self, belts: Iterable[Routed]) -> None:
+    def cut(self, belts: Iterable["Conveyor"]) -> None:
         for belt in belts:
             self._unrouted[belt] = None
             for lane in belt.lanes:
@@ -32,6 +27,10 @@ class BeltNetwork:
                     self._cut_up(lane.line)
 
     def link(self) -> None:
+        if self._unrouted:
+            self._link()
+
+    def _link(self) -> None:
         for belt in self._unrouted:
             if belt.valid:
                 belt.route()

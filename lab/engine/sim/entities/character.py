@@ -1,6 +1,6 @@
 """The agent's body. Scripts move it and fill its pockets; it does nothing by itself."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from lab.engine.prototypes import EntityPrototype
 from lab.engine.sim.entity import Entity
@@ -10,7 +10,7 @@ from lab.engine.sim.inventory import Inventory
 if TYPE_CHECKING:
     from lab.engine.sim.world import World
 
-_PAVED = 1.5  # the lab is nearly all refined concrete, and the engine takes it to be wholly so
+_PAVED: Final = 1.5  # the lab is nearly all refined concrete, and the engine takes it to be wholly so
 
 
 class Character(Entity):

@@ -1,7 +1,7 @@
 """Machines that turn ingredients into products: furnaces, and assemblers of all kinds."""
 
 from math import ceil
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar, Final
 
 from lab.engine.errors import GameError
 from lab.engine.geometry import NORTH
@@ -15,8 +15,8 @@ from lab.engine.sim.status import Status
 if TYPE_CHECKING:
     from lab.engine.sim.world import World
 
-_SWING_SECONDS = 1.166  # inserters keep a machine stocked for as long as their own swing takes
-_OVERLOAD_HANDFULS = 4
+_SWING_SECONDS: Final = 1.166  # inserters keep a machine stocked for as long as their own swing takes
+_OVERLOAD_HANDFULS: Final = 4
 
 
 class Crafter(Producer):
@@ -108,7 +108,7 @@ class Crafter(Producer):
             self.force.items.consumed[item] += self.input.remove(item, count)
         for box, ingredient in self.fluids_in:
             self.force.fluids.consumed[ingredient.name] += ingredient.amount
-            box.amount = max(0, box.amount - ingredient.amount)
+            box.amount = max(0.0, box.amount - ingredient.amount)
             box.system.settle()
 
 
@@ -168,7 +168,7 @@ class Furnace(Crafter):
 class Assembler(Crafter):
     """Also a chemical plant, a refinery or a centrifuge: the prototype makes the difference."""
 
-    turns = True
+    turns: ClassVar[bool] = True
 
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
         self._input_slots, self._output_slots = ReservedInventory(0), ReservedInventory(0)
@@ -188,7 +188,7 @@ class Assembler(Crafter):
             raise GameError("Can't set the recipe of a machine with a fixed recipe.")
         removed = self.input.counts | self.output.counts
         self.power.stop()
-        self.crafting, self.progress, self.bonus_progress = False, 0, 0
+        self.crafting, self.progress, self.bonus_progress = False, 0.0, 0.0
         self.world.move(self, self.position, self.direction, meanwhile=lambda: self._use_recipe(recipe))
         return removed
 

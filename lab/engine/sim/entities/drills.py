@@ -1,6 +1,6 @@
 """Mining drills and pumpjacks."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from lab.engine.geometry import Box, Position, placed, tile_at
 from lab.engine.prototypes import EntityPrototype
@@ -27,7 +27,7 @@ def minable_resources(surface: Surface, drill: EntityPrototype, position: Positi
 
 
 class Miner(Producer):
-    turns = True
+    turns: ClassVar[bool] = True
 
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
         super().__init__(world, prototype, force)
@@ -56,7 +56,7 @@ class Miner(Producer):
             self._resources = [resource for resource in self._resources if resource.valid]
             self.target = self._resources[0] if self._resources else None
         if self.target and self.power.is_available() and not self.is_backed_up():
-            ticks = 60 * (self.target.prototype.mining_time or 0) / self.prototype.mining_speed
+            ticks = 60 * (self.target.prototype.mining_time or 0.0) / self.prototype.mining_speed
             self.work_on_cycle(ticks, self.force.mining_productivity)
 
     def work_done(self) -> None:
@@ -101,7 +101,7 @@ class Drill(Miner):
         while held and self.sink.put(held[-1], 1):
             held.pop()
         if held:
-            self.sink.wake_on_room(self)
+            self.sink.wake_on_room(self.timer)
         self.mine()
 
     def yield_products(self) -> None:

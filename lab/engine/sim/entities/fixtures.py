@@ -1,6 +1,6 @@
 """Buildings that make nothing."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from lab.engine.prototypes import ITEMS, EntityPrototype
 from lab.engine.sim.entity import Building, Entity
@@ -12,9 +12,9 @@ from lab.engine.sim.status import Status
 if TYPE_CHECKING:
     from lab.engine.sim.world import World
 
-_MAGAZINES = {name for name, item in ITEMS.items() if item.type == "ammo" and name.endswith("magazine")}
-_AMMO_LIMIT = 10  # inserters bring no more
-_RADAR_CYCLE = 3600  # ticks; any length would do
+_MAGAZINES: Final = {name for name, item in ITEMS.items() if item.type == "ammo" and name.endswith("magazine")}
+_AMMO_LIMIT: Final = 10  # inserters bring no more
+_RADAR_CYCLE: Final = 3600.0  # ticks; any length would do
 
 
 class Chest(Building):

@@ -1,6 +1,6 @@
 """What supplies an electric network."""
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Final
 
 from lab.engine.prototypes import FLUIDS, EntityPrototype
 from lab.engine.sim.electricity import PERIOD, SOLAR, STEAM, STORAGE, Network
@@ -13,16 +13,16 @@ from lab.engine.sim.status import Status
 if TYPE_CHECKING:
     from lab.engine.sim.world import World
 
-_LEAST_STEAM = 1e-6  # of steam, too little to keep a network alive
+_LEAST_STEAM: Final = 1e-6  # of steam, too little to keep a network alive
 
 
 class PowerPlant(Building):
-    tier: ClassVar[int]
+    tier: ClassVar[int] = SOLAR
 
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
         super().__init__(world, prototype, force)
-        self.connection = GeneratorConnection(self, self)
-        self.output: float = 0  # joules a tick, over the last period
+        self.connection = GeneratorConnection(self)
+        self.output = 0.0  # joules a tick, over the last period
 
     @property
     def status(self) -> Status:
@@ -44,23 +44,24 @@ class PowerPlant(Building):
         super().detach()
 
     def offer(self, network: Network) -> float:
+        """The joules that it can give on each tick of the coming period."""
         raise NotImplementedError
 
     def intake(self) -> float:
-        return 0
+        """The joules that it can store on each tick of the coming period."""
+        return 0.0
 
     def exchange(self, joules: float, ticks: float) -> None:
+        """Gives up what was drawn from it over so many ticks, or stores it if negative."""
         self.output = joules / ticks
 
 
 class SolarPanel(PowerPlant):
     """It is always day."""
 
-    tier = SOLAR
-
     @property
     def energy(self) -> float:
-        return self.prototype.energy_usage if self.connection.network else 0
+        return self.prototype.energy_usage if self.connection.network else 0.0
 
     def offer(self, network: Network) -> float:
         return self.prototype.energy_usage
@@ -69,8 +70,8 @@ class SolarPanel(PowerPlant):
 class SteamEngine(PowerPlant):
     """It draws a period's steam ahead, so it never promises what it cannot give."""
 
-    tier = STEAM
-    turns = True
+    tier: ClassVar[int] = STEAM
+    turns: ClassVar[bool] = True
 
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
         super().__init__(world, prototype, force)
@@ -82,7 +83,7 @@ class SteamEngine(PowerPlant):
 
     @property
     def energy(self) -> float:
-        return self.prototype.fluid_usage_per_tick * self._joules_per_unit if self._box.contents() else 0
+        return self.prototype.fluid_usage_per_tick * self._joules_per_unit if self._box.contents() else 0.0
 
     def facing(self, direction: int) -> int:
         return super().facing(direction) % 4  # it is the same from both ends
@@ -95,8 +96,8 @@ class SteamEngine(PowerPlant):
         wanted = self.prototype.fluid_usage_per_tick * PERIOD
         box.reserve += box.system.draw(self._steam.name, wanted - box.reserve)
         if box.reserve < wanted - EPSILON:
-            box.system.waiters[network] = None
-        return box.reserve / PERIOD * self._joules_per_unit if box.reserve > _LEAST_STEAM else 0
+            box.system.waiters[network.timer] = None
+        return box.reserve / PERIOD * self._joules_per_unit if box.reserve > _LEAST_STEAM else 0.0
 
     def exchange(self, joules: float, ticks: float) -> None:
         super().exchange(joules, ticks)
@@ -107,8 +108,11 @@ class SteamEngine(PowerPlant):
 
 
 class Accumulator(PowerPlant):
-    tier = STORAGE
-    charge: float = 0
+    tier: ClassVar[int] = STORAGE
+
+    def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
+        super().__init__(world, prototype, force)
+        self.charge = 0.0
 
     @property
     def energy(self) -> float:
@@ -123,7 +127,7 @@ class Accumulator(PowerPlant):
         return Status.FULLY_CHARGED if self.intake() <= EPSILON else Status.NORMAL
 
     def offer(self, network: Network) -> float:
-        return min(self.prototype.flow_limit, self.charge / PERIOD) if self.charge > 1 else 0
+        return min(self.prototype.flow_limit, self.charge / PERIOD) if self.charge > 1 else 0.0
 
     def intake(self) -> float:
         return min(self.prototype.flow_limit, (self.prototype.buffer_capacity - self.charge) / PERIOD)

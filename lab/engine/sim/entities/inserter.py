@@ -1,13 +1,13 @@
 """Inserters. A swing is one piece of work: nothing happens to the hand on its way."""
 
 from math import ceil, hypot
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar, Final
 
 from lab.engine.geometry import placed, tile_at
 from lab.engine.prototypes import EntityPrototype
 from lab.engine.sim.belts.lane import PickupSpot
 from lab.engine.sim.entities.nature import sink_at, source_at
-from lab.engine.sim.entity import Sink, Source
+from lab.engine.sim.entity import Sink, Source, Wants
 from lab.engine.sim.force import Force
 from lab.engine.sim.machine import Machine
 from lab.engine.sim.power import FUELS, Burner
@@ -16,15 +16,17 @@ from lab.engine.sim.status import Status
 if TYPE_CHECKING:
     from lab.engine.sim.world import World
 
-_STARTING_CHARGE = 400_000.0  # joules in a new burner inserter, so that it can fetch its own fuel
-_STARTING_DISTANCE = 0.7  # of a new inserter's hand from its base
-_TICKS_TO_GRAB = 3  # each further item from a belt
+_STARTING_CHARGE: Final = 400_000.0  # joules in a new burner inserter, so that it can fetch its own fuel
+_STARTING_DISTANCE: Final = 0.7  # of a new inserter's hand from its base
+_IS_FUEL: Final = FUELS.__contains__
+_TICKS_TO_GRAB: Final = 3  # each further item from a belt
 
 
 class Inserter(Machine):
-    turns = True
+    turns: ClassVar[bool] = True
     source: Source
     sink: Sink
+    _fetches: Wants
 
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
         super().__init__(world, prototype, force)
@@ -85,27 +87,25 @@ class Inserter(Machine):
         if self.held_count:
             self.held_count -= self.sink.put(self.held_item, self.held_count)
             if self.held_count:
-                self.sink.wake_on_room(self)
+                self.sink.wake_on_room(self.timer)
             else:
                 self._swing(self._swing_ticks)
         elif self._ticks_to_extend:
             ticks, self._ticks_to_extend = self._ticks_to_extend, 0
-            self.power.work(ticks, self.prototype.energy_per_movement * self.prototype.extension_speed)
+            self.power.work(float(ticks), self.prototype.energy_per_movement * self.prototype.extension_speed)
         elif self.power.is_available():
             self._pick_up()
-
-    work_done = update
 
     def _passes_filter(self, item: str) -> bool:
         return item in self.filters and self.sink.wants(item)
 
     def _pick_up(self) -> None:
         if self.fuel is not None and not self.fuel.counts:
-            if taken := self.source.take(FUELS.__contains__, 1):
-                self.fuel.add(*taken)
+            if taken := self.source.take(_IS_FUEL, 1):
+                self.fuel.add(taken[0], taken[1])
                 self._swing(self._swing_ticks)
                 return
-            wants = self._fetches_or_burns
+            wants: Wants = self._fetches_or_burns
         elif self.sink.wants_nothing():
             self._await_demand()
             return
@@ -117,13 +117,13 @@ class Inserter(Machine):
             grabs = self.held_count - 1 if isinstance(self.source, PickupSpot) else 0
             self._swing(self._swing_ticks + grabs * _TICKS_TO_GRAB)
         else:
-            self.source.wake_on_supply(self, wants)
+            self.source.wake_on_supply(self.timer, wants)
             self._await_demand()
 
     def _await_demand(self) -> None:
-        self.sink.wake_on_demand(self)
+        self.sink.wake_on_demand(self.timer)
         if self.fuel is not None:
-            self.wake_on_demand(self)  # should its own fuel be taken
+            self.wake_on_demand(self.timer)  # should its own fuel be taken
 
     def _fetches_or_burns(self, item: str) -> bool:
         return item in FUELS or self._fetches(item)

@@ -1,6 +1,6 @@
 """Labs. A unit of research uses its science packs when it starts, and counts when it ends."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from lab.engine.prototypes import EntityPrototype, Technology
 from lab.engine.sim.force import Force
@@ -11,7 +11,7 @@ from lab.engine.sim.status import Status
 if TYPE_CHECKING:
     from lab.engine.sim.world import World
 
-_PACK_LIMIT = 2  # inserters bring a pack only to a lab that has fewer
+_PACK_LIMIT: Final = 2  # inserters bring a pack only to a lab that has fewer
 
 
 class Lab(Producer):

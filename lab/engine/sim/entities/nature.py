@@ -1,17 +1,17 @@
 """What lies on the ground: ore, oil, and dropped items."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from lab.engine.geometry import Box, Position, Tile, centre_of, tile_at
 from lab.engine.prototypes import ENTITIES, EntityPrototype
 from lab.engine.sim.entity import Entity, Sink, Source, Wants
 from lab.engine.sim.force import Force
-from lab.engine.sim.schedule import Waiter
+from lab.engine.sim.schedule import Timer
 
 if TYPE_CHECKING:
     from lab.engine.sim.world import World
 
-_ITEM = ENTITIES["item-on-ground"]
+_ITEM: Final = ENTITIES["item-on-ground"]
 
 
 class Resource(Entity):
@@ -21,7 +21,7 @@ class Resource(Entity):
 
     def richness(self) -> float:
         """What one cycle of mining yields, as a multiple of the prototype's product."""
-        return self.amount / self.prototype.normal if self.prototype.normal else 1
+        return self.amount / self.prototype.normal if self.prototype.normal else 1.0
 
     def deplete(self) -> None:
         if loss := self.prototype.infinite_depletion_amount:
@@ -39,7 +39,7 @@ class GroundItem(Entity):
         self.count = count
 
 
-class Ground:
+class Ground(Sink, Source):
     """A spot with no building to take or give items. The world wakes whoever reaches here when anything changes."""
 
     def __init__(self, world: "World", position: Position) -> None:
@@ -72,12 +72,13 @@ class Ground:
     def has_items(self) -> bool:
         return bool(self._items())
 
-    def wake_on_room(self, giver: Waiter) -> None:
+    def wake_on_room(self, giver: Timer) -> None:
         pass
 
-    wake_on_demand = wake_on_room
+    def wake_on_demand(self, giver: Timer) -> None:
+        pass
 
-    def wake_on_supply(self, taker: Waiter, wants: Wants) -> None:
+    def wake_on_supply(self, taker: Timer, wants: Wants) -> None:
         pass
 
     def _items(self) -> list[GroundItem]:

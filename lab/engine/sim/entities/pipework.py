@@ -1,6 +1,6 @@
 """What holds, moves and boils fluids. Fluid moves in batches, at the same average rates as in the game."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar, Final
 
 from lab.engine.prototypes import FLUIDS, EntityPrototype, FluidBoxPrototype
 from lab.engine.sim.entity import Building
@@ -13,12 +13,12 @@ from lab.engine.sim.status import Status
 if TYPE_CHECKING:
     from lab.engine.sim.world import World
 
-_BOILER_BATCH = 60
-_FIRST_BATCH = 15  # into empty pipes, so that power comes soon
+_BOILER_BATCH: Final = 60.0
+_FIRST_BATCH: Final = 15.0  # into empty pipes, so that power comes soon
 
 
 class FluidContainer(Building):
-    turns = True
+    turns: ClassVar[bool] = True
 
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
         super().__init__(world, prototype, force)
@@ -30,18 +30,18 @@ class FluidContainer(Building):
 
 
 class Pipe(FluidContainer):
-    turns = False
+    turns: ClassVar[bool] = False
 
 
 class OffshorePump(Building):
-    turns = True
+    turns: ClassVar[bool] = True
 
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
         super().__init__(world, prototype, force)
         self._outlet = FluidBox(self, prototype.fluid_boxes[0], self.wake)
         self.fluid_boxes.append(self._outlet)
         self._refill_timer = Timer(self.update)
-        self._next_refill: float = 0
+        self._next_refill = 0.0
 
     @property
     def status(self) -> Status:
@@ -67,7 +67,7 @@ class OffshorePump(Building):
 
 
 class Pump(Machine):
-    turns = True
+    turns: ClassVar[bool] = True
 
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
         super().__init__(world, prototype, force)
@@ -86,7 +86,7 @@ class Pump(Machine):
         if self.power.busy or amount <= EPSILON or not self.power.is_available():
             return
         if not outlet.amount or outlet.fluid == inlet.fluid:
-            self.power.work(max(1, amount / self.prototype.pumping_speed), self.usage)
+            self.power.work(max(1.0, amount / self.prototype.pumping_speed), self.usage)
             inlet.amount -= amount
             outlet.fluid = inlet.fluid
             outlet.amount += amount
@@ -95,7 +95,7 @@ class Pump(Machine):
 
 
 class Boiler(Machine):
-    turns = True
+    turns: ClassVar[bool] = True
 
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
         super().__init__(world, prototype, force)
@@ -105,7 +105,7 @@ class Boiler(Machine):
         self._joules_per_unit = self._cold.heat_capacity * (
             prototype.target_temperature - self._cold.default_temperature
         )
-        self.boiling: float = 0
+        self.boiling = 0.0
 
     def activity(self) -> Status:
         if self.power.busy:
@@ -123,12 +123,12 @@ class Boiler(Machine):
             self.force.fluids.consumed[self._cold.name] += self.boiling
             self.power.work(self.boiling * self._joules_per_unit / self.usage, self.usage)
         else:
-            self._water.system.waiters[self] = None
+            self._water.system.waiters[self.timer] = None
 
     def work_done(self) -> None:
         self.force.fluids.produced[self._steam.fluid or ""] += self.boiling
         self._steam.amount += self.boiling
-        self.boiling = 0
+        self.boiling = 0.0
         self._steam.system.settle()
         self.update()
 

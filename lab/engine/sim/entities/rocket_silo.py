@@ -1,6 +1,6 @@
 """The rocket silo: an assembler of rocket parts that stops to raise and launch each rocket."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from lab.engine.prototypes import ITEMS, EntityPrototype
 from lab.engine.sim.entities.crafters import Assembler
@@ -11,8 +11,9 @@ from lab.engine.sim.status import Status
 if TYPE_CHECKING:
     from lab.engine.sim.world import World
 
-_TICKS_TO_RAISE, _TICKS_TO_LAUNCH = 890, 1530
-_PAYLOADS = {name: item.rocket_launch_product for name, item in ITEMS.items() if item.rocket_launch_product}
+_TICKS_TO_RAISE: Final = 890.0
+_TICKS_TO_LAUNCH: Final = 1530.0
+_PAYLOADS: Final = {name: item.rocket_launch_product for name, item in ITEMS.items() if item.rocket_launch_product}
 
 
 class RocketSilo(Assembler):
