@@ -1,1 +1,1 @@
-"""Replays: their format, and what can be worked out from one."""
+"""Replays: their schema, writer and reader, how their worlds are drawn, and what can be worked out from them."""

@@ -1,12 +1,12 @@
 """A seat's world as a replay holds it: the terrain, and a scene after each step."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from functools import lru_cache
-from pathlib import Path
-from typing import Annotated, NamedTuple, TypeVar
+from math import floor
+from typing import Annotated, TypeVar
 
 import msgspec
-from msgspec import Meta, Raw, Struct
+from msgspec import Meta, Struct
 
 from tournament.errors import LabError
 
@@ -31,8 +31,19 @@ class Machine(Struct, frozen=True, array_like=True):
     y: _Coordinate
     direction: int | None = None  # 0 is north, 2 east
     status: str | None = None
-    width: _Tiles | None = None
+    width: _Tiles | None = None  # when it faces north
     height: _Tiles | None = None
+
+    @property
+    def footprint(self) -> tuple[int, int]:
+        """The tiles that it covers from west to east, and from north to south."""
+        width, height = max(1, round(self.width or 1)), max(1, round(self.height or 1))
+        return (height, width) if self.direction in (2, 6) else (width, height)
+
+    def tiles(self) -> Iterator[tuple[int, int]]:
+        width, height = self.footprint
+        left, top = floor(self.x - width / 2 + 0.5), floor(self.y - height / 2 + 0.5)
+        return ((left + across, top + down) for down in range(height) for across in range(width))
 
 
 class Terrain(Struct, eq=False):
@@ -57,38 +68,19 @@ class MapInfo(Struct):
     server: str = ""
 
 
-class _Seat(Struct):
-    steps: list[Raw]
-
-
-class _Replay(Struct):
-    seats: list[_Seat]
-    map: Terrain | None = None
-
-
-class Film(NamedTuple):
-    terrain: Terrain | None
-    seats: Sequence[Sequence[Raw]]  # scenes stay encoded, so that a large factory opens at once
-
-
-def read_scenes(path: Path) -> Film:
-    try:
-        # msgspec refuses a lone surrogate even in text that it skips, and a scene needs none of the text.
-        replay = msgspec.json.decode(path.read_text("utf-8-sig").replace(r"\ud", r"\u0"), type=_Replay)
-    except OSError as error:
-        raise LabError(f"Cannot read {path}: {error.strerror}.") from None
-    except (ValueError, RecursionError) as error:
-        raise LabError(f"{path} holds no map that can be drawn ({error}).") from None
-    return Film(replay.map, [seat.steps for seat in replay.seats])
-
-
+# These are cached, so a view can tell by identity that it has drawn a world already.
 @lru_cache(maxsize=8)
 def decode_scene(encoded: str | bytes) -> Scene:
     return _decode(encoded, Scene)
 
 
+@lru_cache(maxsize=8)
+def decode_terrain(encoded: bytes) -> Terrain:
+    return _decode(encoded, Terrain)
+
+
 @lru_cache(maxsize=64)
-def decode_backdrop(encoded: str) -> MapInfo:
+def decode_map_info(encoded: str) -> MapInfo:
     return _decode(encoded, MapInfo)
 
 

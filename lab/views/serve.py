@@ -8,16 +8,17 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from aiohttp import web
 
-from lab.games.factorio import replay, server, uris
-from lab.games.factorio.config import Setting, parse_game_config
+from lab.games.factorio import server, uris
+from lab.games.factorio.config import parse_game_config
 from lab.games.factorio.episode import Episode
 from lab.games.factorio.wire import Json
 from lab.games.factorio.worlds import EMBEDDED, Worlds, say, world_in
 from lab.policy.redaction import Redactor
+from lab.replay.reader import decode_replay
+from lab.replay.schema import Setting
 from lab.seat import ForkServer, confinement_problem
 from lab.views.report.live import live_routes
 from lab.views.report.replay import replay_page
-from lab.views.report.scenes import film_of
 from tournament.errors import ConfigError, HostFault, LabError
 
 Environment = Mapping[str, str]
@@ -52,7 +53,8 @@ async def _serve_episode(environment: Environment, confined: bool) -> None:
         config = parse_game_config(document, world)
     except ConfigError as error:
         raise LabError(f"the game config at COGAME_CONFIG_URI: {error}") from None
-    episode = Episode(config, Setting(world, seed=_whole_number(environment, "LAB_SEED", 0, limit=2**32 - 1)))
+    seed = _whole_number(environment, "LAB_SEED", 0, limit=2**32 - 1)
+    episode = Episode(config, Setting(world, seed), Redactor(config.tokens))
     if confined and (problem := confinement_problem()):
         raise LabError(problem)
     worlds = Worlds()
@@ -80,8 +82,7 @@ async def _store(episode: Episode, environment: Environment) -> list[str]:
             failure = {"message": f"The player in slot {slot} never connected.", "failed_policy_index": slot}
             documents["COGAME_PLAYER_FAILURE_URI"] = json.dumps(failure).encode()
             break
-    redactor = Redactor(episode.config.tokens)
-    documents["COGAME_SAVE_REPLAY_URI"] = await asyncio.to_thread(replay.encode_replay, episode, redactor)
+    documents["COGAME_SAVE_REPLAY_URI"] = await asyncio.to_thread(episode.replay)
     documents["COGAME_RESULTS_URI"] = json.dumps(episode.result, indent=2).encode()
 
     problems = {}
@@ -97,16 +98,15 @@ async def _store(episode: Episode, environment: Environment) -> list[str]:
 
 
 async def _serve_replay(environment: Environment) -> None:
-    document = await _load(environment, "COGAME_LOAD_REPLAY_URI")
-    if (document.get("format"), document.get("version")) != (replay.FORMAT, replay.VERSION):
-        raise ConfigError("COGAME_LOAD_REPLAY_URI", f"is not a {replay.FORMAT} of version {replay.VERSION}.")
+    body = await _read(environment, "COGAME_LOAD_REPLAY_URI")
+    replay = decode_replay(body, "COGAME_LOAD_REPLAY_URI")
     try:
-        body, page = json.dumps(document), replay_page(film_of(document))
+        page = replay_page(replay)
     except ValueError as error:
         raise ConfigError("COGAME_LOAD_REPLAY_URI", f"is a damaged replay: {error}.") from None
 
     async def replay_data(request: web.Request) -> web.Response:
-        return web.json_response(text=body)
+        return web.Response(body=body, content_type="application/json")
 
     async def viewer(request: web.Request) -> web.Response:
         return web.Response(text=page, content_type="text/html")
@@ -134,11 +134,16 @@ async def _listening(routes: list[web.RouteDef], environment: Environment) -> As
         yield f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-async def _load(environment: Environment, variable: str) -> Json:
+async def _read(environment: Environment, variable: str) -> bytes:
     try:
-        document = json.loads(await uris.read(environment[variable]))
+        return await uris.read(environment[variable])
     except OSError as error:
         raise ConfigError(variable, f"cannot be read: {error}") from None
+
+
+async def _load(environment: Environment, variable: str) -> Json:
+    try:
+        document = json.loads(await _read(environment, variable))
     except (ValueError, RecursionError) as error:
         raise ConfigError(variable, f"is not valid JSON: {error}") from None
     if not isinstance(document, dict):

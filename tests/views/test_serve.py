@@ -88,7 +88,7 @@ async def test_an_absent_player_is_reported_and_an_unwritable_file_loses_nothing
         (json.dumps(CONFIG | {"steps": 1}), {}, "unknown key 'steps'"),
         (json.dumps(CONFIG), {"COGAME_PORT": "http"}, "COGAME_PORT: must be a whole number"),
         (json.dumps(CONFIG), {"COGAME_FACTORIO_SERVERS": "localhost"}, "SERVERS: 'localhost' is no HOST:PORT"),
-        ("{}", {"COGAME_LOAD_REPLAY_URI": "given.json"}, "is not a cogame-factorio-replay"),
+        ("{}", {"COGAME_LOAD_REPLAY_URI": "given.json"}, "is not a replay of Factorio"),
         ('{"format": "cogame-factorio-replay", "version": 1}', {"COGAME_LOAD_REPLAY_URI": "given.json"}, "damaged"),
     ],
 )

@@ -1,13 +1,12 @@
 """The league's game config: a closed JSON object."""
 
-from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
 from lab.games.factorio.worlds import EMBEDDED
 from lab.games.rules import Positive, StrictTable, parse_table
-from lab.seat import OPEN_PLAY, TASK_KEYS, ClockMode
+from lab.seat import OPEN_PLAY, TASK_KEYS
 from tournament.errors import ConfigError, choose
 
 MAX_SEATS = 4
@@ -41,15 +40,6 @@ class GameConfig(Rules):
     @property
     def names(self) -> list[str]:
         return [player.name for player in self.players]
-
-
-@dataclass(frozen=True)
-class Setting:
-    """Where and when an episode is played: what the lab adds to the league's config."""
-
-    world: str = EMBEDDED
-    seed: int = 0
-    clock: ClockMode = "league"
 
 
 def parse_rules(table: dict[str, Any], world: str = EMBEDDED) -> Rules:

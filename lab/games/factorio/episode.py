@@ -6,11 +6,15 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
 from lab.games.factorio import results, wire
-from lab.games.factorio.config import GameConfig, Setting
+from lab.games.factorio.config import GameConfig
 from lab.games.factorio.connection import Outbox, PlayerConnection
-from lab.games.factorio.records import SeatRecord, StepRecord
+from lab.games.factorio.records import SeatRecord
 from lab.games.factorio.steps import SeatPlay, totals_after
 from lab.games.factorio.wire import Json
+from lab.policy.redaction import Redactor
+from lab.replay.schema import GAME_VERSION, Setting, Step, Task
+from lab.replay.steps import redacted
+from lab.replay.writer import encode_replay
 from lab.seat import Briefing, ForkServer, Seat, SeatLost, SeatSpec, Server
 from tournament.errors import HostFault
 from tournament.together import together
@@ -23,11 +27,12 @@ class Episode:
         self,
         config: GameConfig,
         setting: Setting,
-        on_step: Callable[[SeatRecord, StepRecord], None] = lambda seat, step: None,
+        redactor: Redactor,
+        on_step: Callable[[SeatRecord, Step], None] = lambda seat, step: None,
         on_seat_over: Callable[[SeatRecord], None] = lambda seat: None,
         aliases: Sequence[str] = (),
     ) -> None:
-        self.config, self.setting = config, setting
+        self.config, self.setting, self._redactor = config, setting, redactor
         self._aliases = list(aliases) or config.names  # what the players are told that the seats are called
         self.lines = [PlayerConnection() for _ in config.players]
         self.seats: list[SeatRecord] = []
@@ -54,12 +59,18 @@ class Episode:
         self._broadcast(wire.done(self.result), None)
         return self.result
 
+    def replay(self) -> bytes:
+        """Once it has been played."""
+        task = Task(self.briefing.task_key, self.briefing.goal_description)
+        seats = [seat.for_replay() for seat in self.seats]
+        return encode_replay(self.config.model_dump(), self.setting, task, self.briefing.map, seats, self.result or {})
+
     def watch(self) -> Outbox:
         """A spectator's messages, starting with where the episode stands."""
         waiting = [0] * len(self.lines)
         status = {
             "type": "status",
-            "game_version": wire.GAME_VERSION,
+            "game_version": GAME_VERSION,
             "players": self.config.names,
             "task": self.config.task,
             "max_steps": self.config.max_steps,
@@ -121,8 +132,10 @@ class Episode:
         seat.close()
         self._on_seat_over(record)
 
-    def _step_played(self, seat: SeatRecord, step: StepRecord) -> None:
-        said = {"say": step.decision.say} if step.decision and step.decision.say else {}
+    def _step_played(self, seat: SeatRecord, step: Step) -> None:
+        step = redacted(step, self._redactor.text)
+        seat.steps.append(step)
+        said = {"say": step.lab.decision.say} if step.lab.decision and step.lab.decision.say else {}
         progress = {"type": "progress", "slot": seat.slot, "step": step.step, "score": step.score}
         self._broadcast(json.dumps(progress | said))
         self._on_step(seat, step)

@@ -8,16 +8,16 @@ from pathlib import Path
 from typing import cast
 
 from lab.games.factorio import server, uris
-from lab.games.factorio.config import Setting, parse_game_config
+from lab.games.factorio.config import parse_game_config
 from lab.games.factorio.episode import Episode
-from lab.games.factorio.records import SeatRecord, StepRecord
-from lab.games.factorio.replay import encode_replay
+from lab.games.factorio.records import SeatRecord
 from lab.games.factorio.supervisor import PolicySupervisor
 from lab.games.factorio.worlds import Worlds
 from lab.policy.budget import budget_route
 from lab.policy.redaction import Redactor, secrets_of
 from lab.policy.start import addresses_for, player_variables
 from lab.policy.telemetry import Telemetry
+from lab.replay.schema import Setting, Step
 from lab.seat import ClockMode, ForkServer, Server
 from tournament.errors import HostFault
 from tournament.events import EmitGameEvent, Waiting
@@ -35,6 +35,7 @@ class FactorioMatch:
         self.episode = Episode(
             parse_game_config(config, match.world),
             Setting(match.world, match.seed, cast(ClockMode, match.clock)),
+            self._redactor,
             on_step=self._step_played,
             on_seat_over=lambda seat: self._contestants[seat.slot].seat_over(seat),
             aliases=match.aliases,
@@ -73,7 +74,7 @@ class FactorioMatch:
                 variables = self._variables(slot, f"{connect_to}:{ports[listen_on]}")
                 await running.enter_async_context(contestant.running(variables, worlds.docker))
             results = await episode.play(forks, servers, self._confined)
-            replay = await asyncio.to_thread(encode_replay, episode, self._redactor)
+            replay = await asyncio.to_thread(episode.replay)
             await uris.write_json(str(self._folder / "replay.json"), replay)
             if episode.fault:
                 raise HostFault(self._redactor.text(episode.fault))
@@ -84,9 +85,9 @@ class FactorioMatch:
     def _waiting(self, message: str) -> None:
         self._emit(Waiting(message=message))
 
-    def _step_played(self, seat: SeatRecord, step: StepRecord) -> None:
-        backdrop: dict[str, object] = {"map": self.episode.briefing.map, "server": str(self._servers[seat.slot] or "")}
-        self._contestants[seat.slot].step_played(step, backdrop)
+    def _step_played(self, seat: SeatRecord, step: Step) -> None:
+        map_info: dict[str, object] = {"map": self.episode.briefing.map, "server": str(self._servers[seat.slot] or "")}
+        self._contestants[seat.slot].step_played(step, map_info)
 
     def _variables(self, slot: int, address: str) -> dict[str, str]:
         query = f"slot={slot}&token={self._tokens[slot]}"

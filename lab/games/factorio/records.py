@@ -2,26 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from lab.seat import FinalOutcome, Snapshot
-from tournament.records import Decision, Usage
-
-
-@dataclass(frozen=True)
-class StepRecord:
-    step: int
-    code: str
-    noop: str | None  # the cause, if nothing ran
-    output: str
-    error: bool
-    score: float
-    throughput: float | None
-    snapshot: Snapshot
-    warnings: list[str]
-    unreliable: bool
-    charged_seconds: int  # how long the world ran while the policy thought
-    think_seconds: float  # wall time
-    run_seconds: float  # wall time
-    decision: Decision | None = None
+from lab.replay.schema import Seat, SeatExtras, Step
+from lab.seat import FinalOutcome
+from tournament.records import Usage
 
 
 @dataclass
@@ -29,7 +12,7 @@ class SeatRecord:
     slot: int
     name: str
     totals: FinalOutcome  # as of the last step, until the seat is scored
-    steps: list[StepRecord] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
     wrong_steps: int = 0
     dead: bool = False
     out_of_time: bool = False
@@ -38,7 +21,7 @@ class SeatRecord:
 
     @property
     def programs_run(self) -> int:
-        return sum(step.noop is None for step in self.steps)
+        return sum(not step.noop for step in self.steps)
 
     @property
     def error_steps(self) -> int:
@@ -46,7 +29,7 @@ class SeatRecord:
 
     @property
     def noop_causes(self) -> dict[str, int]:
-        causes = [step.noop for step in self.steps]
+        causes = [step.lab.noop_cause for step in self.steps]
         return {
             "timeout": causes.count("timeout"),
             "malformed": causes.count("malformed"),
@@ -61,7 +44,7 @@ class SeatRecord:
 
     @property
     def usage(self) -> Usage | None:
-        spent = [step.decision.usage for step in self.steps if step.decision]
+        spent = [step.lab.decision.usage for step in self.steps if step.lab.decision]
         return sum(spent, Usage()) if spent else None
 
     @property
@@ -76,6 +59,17 @@ class SeatRecord:
         if self.totals.score_before_overdraft is not None:
             return f"one action overdrew its step, so the score before it counts, not {self.totals.score:,.0f}."
         for step in self.steps:
-            if step.unreliable:
-                return " ".join([f"step {step.step}:", *step.warnings])
+            if step.lab.unreliable:
+                return " ".join([f"step {step.step}:", *step.lab.warnings])
         return " ".join(["scoring:", *self.totals.warnings]) if self.totals.unreliable else None
+
+    def for_replay(self) -> Seat:
+        extras = SeatExtras(
+            league_seconds=self.totals.league_seconds,
+            ended=self.ended,
+            warnings=tuple(self.totals.warnings),
+            unreliable=self.unreliable is not None,
+            score_before_overdraft=self.totals.score_before_overdraft,
+        )
+        score = self.totals.score
+        return Seat(slot=self.slot, name=self.name, final_score=score, dead=self.dead, steps=self.steps, lab=extras)

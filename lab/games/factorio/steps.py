@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 from lab.games.factorio.config import Rules
 from lab.games.factorio.connection import Answer, PlayerConnection
-from lab.games.factorio.records import SeatRecord, StepRecord
+from lab.games.factorio.records import SeatRecord
 from lab.games.factorio.wire import Noop
+from lab.replay.schema import Step, StepExtras, scene_fields
 from lab.seat import ClockMode, FinalOutcome, Seat, StepOutcome
 
 
@@ -15,7 +16,7 @@ def totals_after(outcome: StepOutcome) -> FinalOutcome:
         score=outcome.score,
         production_score=outcome.production_score,
         throughput=outcome.throughput,
-        tick=outcome.snapshot["tick"],
+        tick=outcome.tick,
         league_seconds=outcome.league_seconds,
         warnings=[],
         unreliable=False,
@@ -24,7 +25,7 @@ def totals_after(outcome: StepOutcome) -> FinalOutcome:
 
 
 class SeatPlay:
-    """Plays one seat to its end, at its own pace, and fills in its record."""
+    """Plays one seat to its end, at its own pace, and fills in its record but for the steps, which go to `on_step`."""
 
     def __init__(
         self,
@@ -33,7 +34,7 @@ class SeatPlay:
         record: SeatRecord,
         rules: Rules,
         clock: ClockMode,
-        on_step: Callable[[SeatRecord, StepRecord], None],
+        on_step: Callable[[SeatRecord, Step], None],
     ) -> None:
         self._seat, self._line, self._record, self._rules = seat, line, record, rules
         self._thinking_takes_time = clock == "league"
@@ -80,25 +81,27 @@ class SeatPlay:
         else:
             outcome = await self._seat.run(reply.code, charged)
             code, cause, warnings = reply.code, None, []
-        played = StepRecord(
+        played = Step(
             step=step,
             code=code,
-            noop=cause,
+            noop=cause is not None,
             output=outcome.output,
             error=outcome.error,
             score=outcome.score,
             throughput=outcome.throughput,
-            snapshot=outcome.snapshot,
-            warnings=warnings + outcome.warnings,
-            unreliable=outcome.unreliable,
-            charged_seconds=charged,
-            think_seconds=answer.seconds,
-            run_seconds=time.monotonic() - began,
-            decision=None if isinstance(reply, Noop) else reply.decision,
+            wall_ms=round((time.monotonic() - began) * 1000),
+            **scene_fields(outcome.scene_json),
+            lab=StepExtras(
+                think_seconds=charged,
+                think_ms=round(answer.seconds * 1000),
+                noop_cause=cause,
+                warnings=(*warnings, *outcome.warnings),
+                unreliable=outcome.unreliable,
+                decision=None if isinstance(reply, Noop) else reply.decision,
+            ),
         )
         self._latest = outcome
         self._record.totals = totals_after(outcome)
-        self._record.steps.append(played)
         self._on_step(self._record, played)
 
     def _die(self, reason: str | None) -> None:

@@ -5,20 +5,19 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
 
-import msgspec
-
 from lab.containers.on_demand import DockerOnDemand
 from lab.games.factorio.config import Rules
 from lab.games.factorio.connection import PlayerConnection
-from lab.games.factorio.records import SeatRecord, StepRecord
+from lab.games.factorio.records import SeatRecord
 from lab.policy import startup_timeout
 from lab.policy.failures import Failure, explain_exit, explain_hang, find_failures
 from lab.policy.log import PolicyLog
 from lab.policy.redaction import Redactor
 from lab.policy.start import Started, started
-from lab.replay.decisions import redacted
+from lab.replay.schema import Step
+from lab.replay.steps import as_event
 from tournament.errors import HostFault
-from tournament.events import GameEvent, PolicyFailed, StepPlayed
+from tournament.events import GameEvent, PolicyFailed
 from tournament.game import Match
 
 EXIT_SECONDS = 10.0  # after `done`, for on_done and telemetry
@@ -61,29 +60,13 @@ class PolicySupervisor:
                     for task in tasks:
                         task.cancel()
 
-    def step_played(self, step: StepRecord, backdrop: dict[str, object]) -> None:
+    def step_played(self, step: Step, map_info: dict[str, object]) -> None:
         # A harness logs before it replies, so whatever went wrong in this step is in the pipe by now.
         passed = any(failure.fell_back for failure in self._report_failures(step.step))
-        self.fallback_steps += passed or (step.decision is not None and step.decision.source == "fallback")
+        self.fallback_steps += passed or (step.lab.decision is not None and step.lab.decision.source == "fallback")
         self._step = step.step + 1
-        self._emit(
-            StepPlayed(
-                match=self._match.id,
-                seat=self._slot,
-                step=step.step,
-                score=step.score,
-                code=self._redactor.text(step.code),
-                output=self._redactor.text(step.output),
-                error=step.error,
-                noop=step.noop,
-                warnings=tuple(map(self._redactor.text, step.warnings)),
-                think_seconds=step.think_seconds,
-                run_seconds=step.run_seconds,
-                printed=self._printed[-PRINTED_CHARACTERS:],
-                scene=msgspec.json.encode({**step.snapshot, **(backdrop if step.step == 0 else {})}).decode(),
-                decision=step.decision and redacted(step.decision, self._redactor),
-            )
-        )
+        scene = step.scene_json(**(map_info if step.step == 0 else {}))
+        self._emit(as_event(step, self._match.id, self._slot, scene, self._printed[-PRINTED_CHARACTERS:]))
 
     def seat_over(self, seat: SeatRecord) -> None:
         if not (seat.dead and seat.ended):

@@ -6,11 +6,11 @@ from typing import Any
 
 from lab.games.factorio.config import GameConfig
 from lab.replay.decisions import read_decision
+from lab.replay.schema import GAME_VERSION
 from lab.seat import Briefing
 from tournament.records import Decision
 
 PROTOCOL = "cogame.factorio.v1"
-GAME_VERSION = "1"
 MAX_CODE_LENGTH = 65_536  # code points
 
 Json = dict[str, Any]

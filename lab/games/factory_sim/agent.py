@@ -4,18 +4,18 @@ import asyncio
 import json
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Self
 
 from msgspec import structs
+from msgspec.structs import replace
 
 from lab.games.factory_sim import PROVIDER
 from lab.games.factory_sim.arguments import Json
 from lab.games.factory_sim.briefing import program_briefing, tool_briefing
-from lab.games.factory_sim.record import Step
 from lab.games.factory_sim.rollout import Rollout
 from lab.games.factory_sim.rules import Rules
 from lab.policy.llm_credentials import LedgerMeter, providers, settings_of
+from lab.replay.schema import Step, StepExtras
 from tournament.config.model import Player
 from tournament.game import Match
 from tournament.records import Decision, Exchange, Usage
@@ -55,20 +55,24 @@ class Agent:
             try:
                 response = await self._model.respond(request, self._rules.step_deadline_seconds)
             except providers.ModelFailure as failure:
-                report(replace(rollout.remark(failure.detail), decision=self._failed(failure, news, started)))
+                report(
+                    replace(
+                        rollout.remark(failure.detail), lab=StepExtras(decision=self._failed(failure, news, started))
+                    )
+                )
                 return
             items = _objects(response.get("output"))
-            decision: Decision | None = self._decision(news, _transcript(items), started, "" if turn else system)
-            think_seconds = time.perf_counter() - started
+            decision = self._decision(news, _transcript(items), started, "" if turn else system)
+            extras = StepExtras(think_ms=round((time.perf_counter() - started) * 1000), decision=decision)
             if not (calls := [item for item in items if item.get("type") == "function_call"]):
-                report(replace(rollout.remark(_why_no_call(response)), think_seconds=think_seconds, decision=decision))
+                report(replace(rollout.remark(_why_no_call(response)), lab=extras))
                 return
             history += items  # reasoning included, which is how the model keeps its train of thought
             for call in calls:
                 step = rollout.call(str(call.get("name")), _arguments(call))
                 history.append({"type": "function_call_output", "call_id": call.get("call_id"), "output": step.output})
-                report(replace(step, think_seconds=think_seconds, decision=decision))
-                decision, think_seconds = None, 0.0
+                report(replace(step, lab=extras))
+                extras = StepExtras()  # only a turn's first step has its decision
                 if rollout.over:
                     return
             news = "\n".join(item["output"] for item in history[-len(calls) :])

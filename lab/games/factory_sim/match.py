@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from lab.games.factory_sim.record import Played
-from lab.games.factory_sim.replay import encode_replay, results
+from lab.games.factory_sim.replay import replay_of, results
 from lab.games.factory_sim.rules import Rules
 from lab.games.factory_sim.seat import Seat
 from lab.games.factory_sim.simulator import draw_scene
@@ -27,6 +27,6 @@ class ToolMatch:
 
     def conclude(self, played: Sequence[Played]) -> Outcome:
         with writing(self._folder):
-            (self._folder / REPLAY).write_bytes(encode_replay(self._match, self._scenes, played))
+            (self._folder / REPLAY).write_bytes(replay_of(self._match, self._scenes, played))
         outcomes = tuple(seat.outcome(each) for seat, each in zip(self.seats, played, strict=True))
         return Outcome(outcomes, results(self._match, played))

@@ -2,23 +2,12 @@
 
 from dataclasses import dataclass, field
 
+import msgspec
+
 from lab.games.factory_sim.simulator import Simulation, Verdict
-from lab.seat import Snapshot
-from tournament.records import Decision
+from lab.replay.schema import Step, scene_fields
 
 _LONGEST_CALL = 2000  # characters
-
-
-@dataclass(frozen=True)
-class Step:
-    code: str
-    output: str
-    error: bool
-    score: float
-    snapshot: Snapshot
-    run_seconds: float = 0.0
-    think_seconds: float = 0.0
-    decision: Decision | None = None  # on the first step of a model's turn
 
 
 @dataclass(frozen=True)
@@ -53,6 +42,12 @@ class Played:
     scenes: list[Metrics] = field(default_factory=list)
     doubt: str | None = None  # why the score should not be trusted
     failure: str | None = None  # what was wrong with the player's program
+
+
+def step_on(simulation: Simulation, code: str, output: str, error: bool, score: float = 0.0, east: int = 0) -> Step:
+    """With the simulation's present world, moved `east`. The seat numbers its steps as it reports them."""
+    world = scene_fields(msgspec.json.encode(simulation.snapshot(east)))
+    return Step(step=0, code=code, output=output, error=error, score=score, **world)
 
 
 def spell_call(name: str, arguments: list[object], named: dict[str, object]) -> str:

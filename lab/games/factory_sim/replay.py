@@ -1,20 +1,18 @@
 """A match's results, and its replay in the league's shape, so that every viewer reads it."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from math import floor
-from typing import Any
+from typing import Any, cast
 
-import msgspec
-
-from lab.games.factorio.replay import FORMAT, VERSION
 from lab.games.factory_sim.arguments import Json
 from lab.games.factory_sim.briefing import goal
-from lab.games.factory_sim.record import Played, Step
+from lab.games.factory_sim.record import Played
 from lab.games.factory_sim.simulator import Scene, water
 from lab.games.factory_sim.tiles import runs_east
-from lab.replay.decisions import public_part
+from lab.replay.schema import Seat, SeatExtras, Setting, Task
+from lab.replay.writer import encode_replay
+from lab.seat import ClockMode
 from tournament.game import Match
 
 SCENE_SPACING = 160  # tiles: a replay has one map, so the scenes of a row lie side by side on it
@@ -31,44 +29,16 @@ def results(match: Match, seats: Sequence[Played]) -> Json:
     }
 
 
-def encode_replay(match: Match, scenes: Sequence[Scene], seats: Sequence[Played]) -> bytes:
-    result = results(match, seats)
-    replay = {
-        "format": FORMAT,
-        "version": VERSION,
-        "config": {**match.rules, "task": match.task},
-        "names": result["names"],
-        "task": {"key": match.task, "goal_description": goal(match.task)},
-        "map": map_of(scenes),
-        "seats": [
-            {
-                "slot": slot,
-                "name": match.players[slot].name,
-                "final_score": seat.score,
-                "dead": False,
-                "steps": [_step(number, step) for number, step in enumerate(seat.steps)],
-                "lab": {"unreliable": seat.doubt is not None},
-            }
-            for slot, seat in enumerate(seats)
-        ],
-        "result": result,
-        "lab": {"world": match.world, "seed": match.seed, "clock": match.clock},
-    }
-    return json.dumps(replay, separators=(",", ":"), default=msgspec.to_builtins).encode()
-
-
-def _step(number: int, step: Step) -> Json:
-    return {
-        "step": number,
-        "code": step.code,
-        "noop": False,
-        "output": step.output,
-        "error": step.error,
-        "score": step.score,
-        "wall_ms": round((step.think_seconds + step.run_seconds) * 1000),
-        **step.snapshot,
-        "lab": {"decision": public_part(step.decision)} if step.decision else {},
-    }
+def replay_of(match: Match, scenes: Sequence[Scene], played: Sequence[Played]) -> bytes:
+    seats = [
+        Seat(
+            slot=slot, name=player.name, final_score=it.score, steps=it.steps, lab=SeatExtras(unreliable=bool(it.doubt))
+        )
+        for slot, (player, it) in enumerate(zip(match.players, played, strict=True))
+    ]
+    config, task = {**match.rules, "task": match.task}, Task(match.task, goal(match.task))
+    setting = Setting(match.world, match.seed, cast(ClockMode, match.clock))
+    return encode_replay(config, setting, task, map_of(scenes), seats, results(match, played))
 
 
 def map_of(scenes: Sequence[Scene]) -> Json:
@@ -76,8 +46,8 @@ def map_of(scenes: Sequence[Scene]) -> Json:
     lakes, corners = [], []
     for n, scene in enumerate(scenes):
         east, blueprint = n * SCENE_SPACING, scene.blueprint
-        things = [blueprint["character"], *blueprint["resources"], *blueprint["entities"]]
-        xs, ys = ([floor(thing["position"][axis]) for thing in things] for axis in (0, 1))
+        contents = [blueprint["character"], *blueprint["resources"], *blueprint["entities"]]
+        xs, ys = ([floor(each["position"][axis]) for each in contents] for axis in (0, 1))
         x0, x1, y0, y1 = min(xs) - _MARGIN, max(xs) + _MARGIN, min(ys) - _MARGIN, max(ys) + _MARGIN
         corners += [(x0 + east, y0), (x1 + east, y1)]
         lakes += runs_east((x + east, y) for x, y in water() if x0 <= x < x1 and y0 <= y < y1)

@@ -4,10 +4,11 @@ import json
 import time
 
 from lab.games.factory_sim.arguments import BadCall, Json, find_tool, tools_of
-from lab.games.factory_sim.record import Metrics, Played, Step, spell_call
+from lab.games.factory_sim.record import Metrics, Played, spell_call, step_on
 from lab.games.factory_sim.rules import Rules
 from lab.games.factory_sim.simulator import OutOfDecisions, Refused, Scene, Simulation
 from lab.games.factory_sim.tools import TOOLS
+from lab.replay.schema import Step
 
 _DESCRIBED = {task: tools_of(kind) for task, kind in TOOLS.items()}
 _compact = json.JSONEncoder(separators=(",", ":")).encode
@@ -33,14 +34,15 @@ class Rollout:
         code = spell_call(name, [], arguments) if isinstance(arguments, dict) else spell_call(name, [arguments], {})
         score = self._hands.verdict.score if self._hands.verdict else 0.0
         error = reply.get("ok") is False
-        step = Step(code, _compact(reply), error, score, self.simulation.snapshot(), time.perf_counter() - started)
+        step = step_on(self.simulation, code, _compact(reply), error, score)
+        step.wall_ms = round((time.perf_counter() - started) * 1000)
         if counts:
             self.steps.append(step)
         return step
 
     def remark(self, text: str) -> Step:
         """A step that is no call, to say why the player stopped."""
-        return Step("", text, True, 0.0, self.simulation.snapshot())
+        return step_on(self.simulation, "", text, error=True)
 
     def played(self) -> Played:
         """As things stand. Without `finish` nothing was verified, so the score is 0."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from lab.games.factory_sim.program.run import OUT_OF_TIME
-from lab.games.factory_sim.record import Metrics, Played, Step
+from lab.games.factory_sim.record import Metrics, Played, step_on
 from lab.games.factory_sim.replay import SCENE_SPACING
 from lab.games.factory_sim.simulator import Scene, Simulation
 
@@ -25,8 +25,8 @@ def play_row(scenes: Sequence[Scene], play_scene: PlayScene, source: str) -> Pla
         row.doubt, row.failure = row.doubt or played.doubt, played.failure or row.failure
         code = f"# scene {scene.number}, {scene.family}" + (f"\n{source}" if source and not n else "")
         lines = [*([] if metrics.success else _last_steps(played)), _summary(metrics, played.failure)]
-        snapshot = simulation.snapshot(east=n * SCENE_SPACING)
-        row.steps.append(Step(code, "\n".join(lines), played.failure is not None, row.score, snapshot))
+        failed = played.failure is not None
+        row.steps.append(step_on(simulation, code, "\n".join(lines), failed, row.score, east=n * SCENE_SPACING))
         timeouts += (played.failure or "").startswith(OUT_OF_TIME)
         if timeouts == _MOST_TIMEOUTS:
             break

@@ -1,7 +1,6 @@
 """One player's part in a match: which way it plays, and the events that tell of it."""
 
 import asyncio
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -10,7 +9,7 @@ from lab.games.factory_sim.builder import play_builder
 from lab.games.factory_sim.program.process import ProgramProcess
 from lab.games.factory_sim.program.run import ProgramRun
 from lab.games.factory_sim.program.source import objection_to, program_in, read_program
-from lab.games.factory_sim.record import Played, Step
+from lab.games.factory_sim.record import Played
 from lab.games.factory_sim.replay import map_of
 from lab.games.factory_sim.rollout import Rollout
 from lab.games.factory_sim.rules import Rules
@@ -18,8 +17,9 @@ from lab.games.factory_sim.scene_batch import FORMAT_REWARD, PlayScene, play_row
 from lab.games.factory_sim.simulator import Scene, Simulation
 from lab.policy.llm_credentials import asks_a_model
 from lab.policy.redaction import Redactor, secrets_of
-from lab.replay.decisions import redacted
-from tournament.events import GameEvent, PolicyFailed, StepPlayed
+from lab.replay.schema import Step
+from lab.replay.steps import as_event, redacted
+from tournament.events import GameEvent, PolicyFailed
 from tournament.game import Match
 from tournament.records import SeatOutcome
 
@@ -83,7 +83,7 @@ class Seat:
             played = self._unplayed(source, f"The program was refused: {objection}", -FORMAT_REWARD)
         else:
             played = await self._run_program(source, confined)
-        played.steps[0] = replace(played.steps[0], decision=decision)
+        played.steps[0].lab.decision = decision
         return self.tell(played)
 
     async def _run_program(self, source: str, confined: bool) -> Played:
@@ -119,27 +119,13 @@ class Seat:
 
     def _unplayed(self, source: str, reason: str, score: float) -> Played:
         step = Rollout(self._scenes[0], self._rules).remark(reason)
-        return Played(score, [replace(step, code=source, score=score)])
+        step.code, step.score = source, score
+        return Played(score, [step])
 
     def _report(self, step: Step, live: bool = False) -> None:
         """A `live` step comes with its scene, since its replay is a long while off."""
-        number, hide = len(self._steps), self._redactor.text
-        decision = step.decision and redacted(step.decision, self._redactor)
-        step = replace(step, code=hide(step.code), output=hide(step.output), decision=decision)
+        step = redacted(step, self._redactor.text)
+        step.step = len(self._steps)
         self._steps.append(step)
-        scene = json.dumps({**step.snapshot, **({} if number else {"map": map_of(self._scenes)})}) if live else ""
-        self._emit(
-            StepPlayed(
-                match=self._match.id,
-                seat=self._slot,
-                step=number,
-                score=step.score,
-                code=step.code,
-                output=step.output,
-                error=step.error,
-                think_seconds=step.think_seconds,
-                run_seconds=step.run_seconds,
-                decision=decision,
-                scene=scene,
-            )
-        )
+        scene = step.scene_json(**({} if step.step else {"map": map_of(self._scenes)})) if live else b""
+        self._emit(as_event(step, self._match.id, self._slot, scene))

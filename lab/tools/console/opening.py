@@ -1,12 +1,11 @@
 """Where a console starts: on a new world, or part-way through a replay."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from lab.games.factorio.game import Factorio
 from lab.games.factorio.worlds import EMBEDDED
 from lab.games.registry import game_of_tasks
-from lab.replay.recording import read_replay
+from lab.replay.schema import Replay
 from lab.seat import SeatSpec
 from lab.tools.verify.rerun import seat_spec
 from tournament.errors import LabError
@@ -26,14 +25,13 @@ class Opening:
     score: float | None = None  # what the moves scored when they were recorded
 
 
-def before_step(path: Path, seat: int, step: int) -> Opening:
+def before_step(replay: Replay, seat: int, step: int) -> Opening:
     """The world that a replay's seat saw when it was asked for that step's program."""
-    replay = read_replay(path)
     if (game := game_of_tasks([replay.task.key])) is not Factorio:
         raise LabError(f"The console runs FLE programs, and {replay.task.key} is played on {game.name}.")
     spec, recorded = seat_spec(replay, EMBEDDED), replay.seats[seat]
     steps = [each for each in recorded.steps if each.step < step]
-    moves = tuple(Move(None if each.noop else each.code or "", each.lab.think_seconds) for each in steps)
+    moves = tuple(Move(None if each.noop else each.code, each.lab.think_seconds) for each in steps)
     # In a throughput task the league's steps hold the production score, and ours the rate.
     comparable = steps and not (replay.is_from_league and spec.task != SeatSpec.task)
     return Opening(f"{recorded.name}, before step {step}", spec, moves, steps[-1].score if comparable else None)

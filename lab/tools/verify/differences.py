@@ -6,7 +6,8 @@ from itertools import zip_longest
 from math import isclose
 from typing import Any
 
-from lab.replay.recording import Step
+from lab.replay.scene import Machine, decode_scene
+from lab.replay.schema import Step
 from lab.seat import StepOutcome
 
 _CONTEXT = 60  # characters of output shown on each side of the first that differs
@@ -22,16 +23,16 @@ class Difference:
 
 def step_differences(step: Step, outcome: StepOutcome, score: float) -> Iterator[Difference]:
     """Ticks and the character's place are left out: the league records FLE's stale idea of the latter."""
-    yield from _output(step.output or "", outcome.output)
+    yield from _output(step.output, outcome.output)
     if step.error != outcome.error:
         yield Difference("error", str(step.error).lower(), str(outcome.error).lower())
     yield from number_difference("score", step.score, score)
-    world = outcome.snapshot
-    yield from _keyed(_entities(step.entities), _entities(world["entities"]))
-    yield from _keyed(_tiles("belt", step.belts), _tiles("belt", world["belts"]))
-    yield from _keyed(_tiles("pipe", step.pipes), _tiles("pipe", world["pipes"]))
-    yield from _counts("carried", step.inventory, world["inventory"])
-    yield from _counts("produced", step.flows_output, world["flows_output"])
+    recorded, replayed = step.scene(), decode_scene(outcome.scene_json)
+    yield from _keyed(_entities(recorded.entities), _entities(replayed.entities))
+    yield from _keyed(_tiles("belt", recorded.belts), _tiles("belt", replayed.belts))
+    yield from _keyed(_tiles("pipe", recorded.pipes), _tiles("pipe", replayed.pipes))
+    yield from _counts("carried", recorded.inventory, replayed.inventory)
+    yield from _counts("produced", recorded.flows_output, replayed.flows_output)
 
 
 def number_difference(subject: str, recorded: float, replayed: float) -> Iterator[Difference]:
@@ -50,8 +51,8 @@ def _output(recorded: str, replayed: str) -> Iterator[Difference]:
         yield Difference("output", *(" ".join(excerpt.split()) or "nothing" for excerpt in excerpts))
 
 
-def _entities(rows: Iterable[Sequence[Any]]) -> dict[str, str]:
-    return {f"{row[0]} at {_place(row[1:3])}": f"{row[4]}, facing {_facing(row[3])}" for row in rows if len(row) > 4}
+def _entities(machines: Iterable[Machine]) -> dict[str, str]:
+    return {f"{it.name} at {_place((it.x, it.y))}": f"{it.status}, facing {_facing(it.direction)}" for it in machines}
 
 
 def _tiles(kind: str, rows: Iterable[Sequence[float]]) -> dict[str, str]:

@@ -8,7 +8,7 @@ from lab.games.factorio.config import Rules, parse_rules
 from lab.games.factorio.game import Factorio
 from lab.games.factorio.worlds import Worlds, say, unused_servers
 from lab.games.registry import game_of_world
-from lab.replay.recording import Replay
+from lab.replay.schema import Replay
 from lab.seat import TASK_KEYS, ForkServer, Seat, SeatLost, SeatSpec, confinement_problem
 from lab.tools.verify.differences import Difference, number_difference, step_differences
 from tournament.errors import ConfigError, HostFault, LabError, choose
@@ -68,7 +68,7 @@ async def _rerun_seat(replay: Replay, slot: int, seat: Seat, on_step: Callable[[
     recorded, verdicts = replay.seats[slot], []
     for step in recorded.steps:
         seconds = step.lab.think_seconds
-        outcome = await (seat.skip(seconds) if step.noop else seat.run(step.code or "", seconds))
+        outcome = await (seat.skip(seconds) if step.noop else seat.run(step.code, seconds))
         # In a throughput task the league's steps hold the production score, and ours the rate.
         score = outcome.production_score if replay.is_from_league else outcome.score
         refusals = outcome.warnings if outcome.unreliable else []

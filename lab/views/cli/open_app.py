@@ -11,7 +11,7 @@ from tournament.errors import LabError
 
 
 def open_app(inputs: Sequence[str], out: Path | None, overrides: Overrides, hosting: Hosting) -> int:
-    from lab.replay.recording import replay_at
+    from lab.replay.reader import replay_at
     from lab.tools.inputs import Request
     from lab.views.tui.app import LabApp
     from lab.views.tui.launcher import Launcher

@@ -8,7 +8,7 @@ from rich.progress import Progress
 from rich.text import Text
 
 from lab.games.factorio.worlds import EMBEDDED, settle_world, world_in
-from lab.replay.recording import read_replay
+from lab.replay.reader import read_replay
 from lab.text import counted, plain
 from lab.tools.verify.rerun import Verdict, rerun
 from lab.views.text.terminal import Terminal

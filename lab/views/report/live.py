@@ -8,16 +8,12 @@ from aiohttp import web
 
 from lab.games.factorio.connection import Outbox
 from lab.games.factorio.episode import Episode
-from lab.games.factorio.records import StepRecord
 from lab.games.factorio.server import converse, socket_for
-from lab.policy.redaction import Redactor
 from lab.policy.tokens import authorised_slot
-from lab.replay.decisions import redacted
-from lab.replay.recording import Step, StepExtras
-from lab.replay.scene import Scene, Terrain
+from lab.replay.scene import Terrain
 from lab.text import plain
+from lab.views.report.frames import FrameDiffer
 from lab.views.report.page import page
-from lab.views.report.scenes import Camera, Json
 
 
 def live_routes(episode: Episode) -> list[web.RouteDef]:
@@ -35,20 +31,20 @@ def live_routes(episode: Episode) -> list[web.RouteDef]:
 
     async def feed(request: web.Request) -> web.StreamResponse:
         slot, socket, outbox = own_slot(request), socket_for(request), Outbox()
-        filming = asyncio.create_task(_film(episode, slot, outbox))
+        sending = asyncio.create_task(_send_frames(episode, slot, outbox))
         try:
             return await converse(request, socket, outbox, lambda frame: None)
         finally:
-            filming.cancel()
+            sending.cancel()
 
     return [web.get("/client/global", show), web.get("/client/player", show), web.get("/client/feed", feed)]
 
 
-async def _film(episode: Episode, own_slot: int | None, outbox: Outbox) -> None:
+async def _send_frames(episode: Episode, own_slot: int | None, outbox: Outbox) -> None:
     """Whenever spectators get news, send the steps that this page has yet to see."""
-    cameras = [Camera(private=slot == own_slot) for slot in range(len(episode.lines))]
-    sent = [0] * len(cameras)
-    redactor, news = Redactor(episode.config.tokens), episode.watch()
+    differs = [FrameDiffer(with_programs=slot == own_slot) for slot in range(len(episode.lines))]
+    sent = [0] * len(differs)
+    news = episode.watch()
 
     def send(**message: object) -> None:
         outbox.put_nowait(json.dumps(message))
@@ -59,27 +55,10 @@ async def _film(episode: Episode, own_slot: int | None, outbox: Outbox) -> None:
                 for step in seat.steps[sent[seat.slot] :]:
                     if not any(sent):
                         send(terrain=msgspec.structs.asdict(msgspec.convert(episode.briefing.map, Terrain)))
-                    send(slot=seat.slot, frame=_frame(cameras[seat.slot], step, redactor))
+                    send(slot=seat.slot, frame=differs[seat.slot].frame(step))
                     sent[seat.slot] += 1
                     await asyncio.sleep(0)  # A page that joins late must not hold up the players.
         send(result=episode.result)
         outbox.put_nowait(None)
     finally:
         episode.unwatch(news)
-
-
-def _frame(camera: Camera, record: StepRecord, redactor: Redactor) -> Json:
-    step = Step(
-        step=record.step,
-        score=record.score,
-        code=redactor.text(record.code),
-        output=redactor.text(record.output),
-        error=record.error,
-        noop=record.noop is not None,
-        lab=StepExtras(
-            noop_cause=record.noop,
-            warnings=tuple(map(redactor.text, record.warnings)),
-            decision=record.decision and redacted(record.decision, redactor),
-        ),
-    )
-    return camera.frame(step, msgspec.convert(record.snapshot, Scene))

@@ -7,10 +7,12 @@ from statistics import fmean
 from string import Template
 
 from lab.games.registry import game_of_world
+from lab.replay.reader import read_replay
+from lab.replay.schema import Replay
 from lab.text import plain
+from lab.views.report.frames import Json
 from lab.views.report.page import Blobs, asset, page, text
 from lab.views.report.replay import packed
-from lab.views.report.scenes import Film, Json, read_film
 from lab.views.text.standings import Column, columns, cross_columns, notes
 from tournament.errors import LabError
 from tournament.events import MatchFaulted, MatchFinished, PolicyFailed, StandingsChanged, TournamentStarted
@@ -89,9 +91,9 @@ class RunReport:
             return
         self._add_failures(fixture, ending, seats)
         try:
-            film = read_film(self._run.match_folder(fixture.id) / REPLAY)
-            match["film"] = packed(film, self._blobs)
-            self._count(fixture, film)
+            replay = read_replay(self._run.match_folder(fixture.id) / REPLAY)
+            match["replay"] = packed(replay, self._blobs)
+            self._count(fixture, replay)
         except (LabError, ValueError) as error:
             self.problems.append(str(error))
             match["missing"] = "Its replay cannot be shown: it is damaged."
@@ -102,11 +104,11 @@ class RunReport:
             return self.replays >= USUAL_REPLAYS or self._blobs.size >= USUAL_BYTES
         return self.replays >= self._most_replays
 
-    def _count(self, fixture: Fixture, film: Film) -> None:
+    def _count(self, fixture: Fixture, replay: Replay) -> None:
         self.replays += 1
         if self.replays % _PROGRESS_REPLAYS == 0:
             self._notify(f"Packed {self.replays:,} replays.")
-        for player, seat in zip(fixture.players, film.replay.seats, strict=True):
+        for player, seat in zip(fixture.players, replay.seats, strict=True):
             self._scores[fixture.task, player.name].append([step.score for step in seat.steps] or [0])
 
     def _add_failures(self, fixture: Fixture, ending: MatchFinished, seats: list[Json]) -> None:

@@ -4,11 +4,10 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from lab.replay.recording import replay_at
+from lab.replay.reader import read_replay, replay_at
 from lab.text import counted
 from lab.views.report.replay import replay_page
 from lab.views.report.run import RunReport
-from lab.views.report.scenes import read_film
 from tournament.errors import LabError
 from tournament.files import write_whole
 
@@ -28,7 +27,7 @@ def save_report(
     if (replay := replay_at(source)) or source.is_file():
         source = replay or source
         try:
-            html = replay_page(read_film(source))
+            html = replay_page(read_replay(source))
         except ValueError as error:
             raise LabError(f"{source} is damaged ({error}). Give a match's replay.json.") from None
         return _write(out or source.with_suffix(".html"), html)

@@ -19,7 +19,7 @@ from textual.widget import MountError
 from textual.widgets import Static
 from textual.worker import WorkerFailed
 
-from lab.replay.recording import replay_at
+from lab.replay.reader import replay_at
 from lab.text import plain
 from lab.tools.console.console import Console
 from lab.tools.inputs import Request

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 
-from lab.replay.scene import Film
+from lab.replay.reader import read_replay
+from lab.replay.schema import Replay
 from lab.views.text.steps import Step, add_event, seat_logs
 from tournament.errors import LabError
 from tournament.events import (
@@ -49,11 +50,11 @@ class MatchView:
     state: State = State.WAITING
     seats: list[SeatView] = field(default_factory=list)
     logs: list[list[Step]] | None = None  # None while they are only in the run folder
-    scenes: Film | None = None  # its replay's, once they have been needed
+    replay: Replay | None = None  # once it has been needed
     trouble: str = ""
 
     def reset(self, state: State) -> None:
-        self.state, self.trouble, self.scenes = state, "", None
+        self.state, self.trouble, self.replay = state, "", None
         self.seats = [SeatView(player.name) for player in self.fixture.players]
         self.logs = [[] for _ in self.seats]
 
@@ -123,10 +124,16 @@ class Board:
         steps = self.max_steps * len(view.seats)
         return min(0.99, sum(seat.steps for seat in view.seats) / steps) if steps else 0
 
-    def replay_of(self, view: MatchView) -> Path | None:
+    def replay_path(self, view: MatchView) -> Path | None:
         if self.folder and view.state in (State.FINISHED, State.FAULTED):
             return StoredRun(Path(self.folder)).match_folder(view.fixture.id) / REPLAY
         return self.replay
+
+    def replay_of(self, view: MatchView) -> Replay | None:
+        """None until the match has ended. Raises LabError if its file cannot be read."""
+        if view.replay is None and (path := self.replay_path(view)):
+            view.replay = read_replay(path)
+        return view.replay
 
     def last_printed(self, view: MatchView, seat: int) -> str:
         """The end of a seat's log file, which is all that there is to read of a game without steps."""
@@ -171,4 +178,4 @@ class Board:
 
     def _release(self, view: MatchView) -> None:
         if self.folder and view.state in (State.FINISHED, State.FAULTED):
-            view.logs = view.scenes = None
+            view.logs = view.replay = None

@@ -9,8 +9,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from lab.games.factorio.replay import FORMAT
-from lab.replay.recording import replay_at
+from lab.replay.reader import replay_at
+from lab.replay.schema import FORMAT
 from tournament.errors import LabError
 from tournament.run_folder.reader import MANIFEST, RESULTS, StoredRun
 

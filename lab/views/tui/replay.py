@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
-from lab.replay.recording import Seat, Step, read_replay
+from lab.replay.reader import read_replay
+from lab.replay.schema import Replay, Seat
+from lab.replay.steps import as_event
 from lab.views.tui.board import Board
 from tournament.events import (
     Event,
@@ -10,7 +12,6 @@ from tournament.events import (
     MatchFinished,
     MatchStarted,
     StandingsChanged,
-    StepPlayed,
     TournamentStarted,
 )
 from tournament.records import Entrant, Fixture, Plan, SeatOutcome
@@ -18,18 +19,18 @@ from tournament.statistics.standings import Tally
 
 
 def replay_board(path: Path) -> Board:
-    board = Board(_events(path))
-    board.replay = path
+    replay = read_replay(path)
+    board = Board(_events(replay, path.name))
+    board.replay, board.matches[0].replay = path, replay
     return board
 
 
-def _events(path: Path) -> list[Event]:
-    replay = read_replay(path)
+def _events(replay: Replay, title: str) -> list[Event]:
     players = tuple(Entrant(name, "") for name in _distinct([seat.name for seat in replay.seats]))
     fixture = Fixture("replay", replay.task.key, replay.lab.seed, replay.lab.world, players)
-    plan = Plan(path.name, fixture.world, players, {fixture.task: 1}, (fixture,))
+    plan = Plan(title, fixture.world, players, {fixture.task: 1}, (fixture,))
     ending: MatchFinished | MatchFaulted
-    if replay.result and replay.result.end_reason == "sim_fault":
+    if replay.result and replay.result.get("end_reason") == "sim_fault":
         ending = MatchFaulted(match=fixture.id, message="a world failed.")
     else:
         ending = MatchFinished(match=fixture.id, seats=tuple(map(_outcome, replay.seats)))
@@ -38,7 +39,7 @@ def _events(path: Path) -> list[Event]:
     return [
         TournamentStarted(plan=plan, folder=""),
         MatchStarted(match=fixture.id),
-        *(_event(fixture.id, n, step) for n, seat in enumerate(replay.seats) for step in seat.steps),
+        *(as_event(step, fixture.id, n) for n, seat in enumerate(replay.seats) for step in seat.steps),
         ending,
         StandingsChanged(rows=tally.rows()),
     ]
@@ -58,21 +59,4 @@ def _outcome(seat: Seat) -> SeatOutcome:
         error_steps=errors,
         noop_steps=noops,
         unreliable="see the warnings beside its steps." if seat.lab.unreliable else None,
-    )
-
-
-def _event(match: str, seat: int, step: Step) -> StepPlayed:
-    return StepPlayed(
-        match=match,
-        seat=seat,
-        step=step.step,
-        score=step.score,
-        code=step.code or "",
-        output=step.output or "",
-        error=step.error,
-        noop=(step.lab.noop_cause or "no valid reply") if step.noop else None,
-        warnings=step.lab.warnings,
-        decision=step.lab.decision,
-        think_seconds=step.lab.think_seconds,
-        run_seconds=max(0, step.wall_ms / 1000 - step.lab.think_seconds),
     )

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from lab.replay.scene import Scene, Terrain, decode_backdrop, decode_scene, read_scenes
+from lab.replay.scene import Scene, Terrain, decode_map_info, decode_scene
 from lab.views.tui.board import Board, MatchView, State
 from tournament.errors import LabError
 
@@ -13,18 +13,17 @@ class SceneLookup(NamedTuple):
     absence: str = ""  # why there is no scene
 
 
-def sight(board: Board, view: MatchView, seat: int, step: int | None = None) -> SceneLookup:
-    """After that step, or after the last."""
+def scene_after(board: Board, view: MatchView, seat: int, step: int | None = None) -> SceneLookup:
+    """Without `step`, after the last."""
     played = [each.played for each in board.log(view, seat) if each.played and (step is None or each.number <= step)]
     if not played:
         return SceneLookup(absence="There is no map until this seat has played a step.")
     try:
         if played[-1].scene:
-            return SceneLookup(decode_backdrop(played[0].scene).map, decode_scene(played[-1].scene))
-        if (path := board.replay_of(view)) is None:
+            return SceneLookup(decode_map_info(played[0].scene).map, decode_scene(played[-1].scene))
+        if (replay := board.replay_of(view)) is None:
             return SceneLookup(absence="The map appears when this match ends.")
-        terrain, seats = view.scenes = view.scenes or read_scenes(path)
-        return SceneLookup(terrain, decode_scene(bytes(seats[seat][len(played) - 1])))
+        return SceneLookup(replay.terrain(), replay.seats[seat].steps[len(played) - 1].scene())
     except LabError as error:
         return SceneLookup(absence=str(error))
     except IndexError:
@@ -38,5 +37,5 @@ def seats_by_server(board: Board) -> dict[str, str]:
         if view.state is State.RUNNING and view.logs:
             for seat, log in zip(view.seats, view.logs, strict=True):
                 if log and log[0].played and log[0].played.scene:
-                    found[decode_backdrop(log[0].played.scene).server] = seat.name
+                    found[decode_map_info(log[0].played.scene).server] = seat.name
     return found

@@ -1,8 +1,10 @@
 import pytest
 from yarl import URL
 
-from lab.games.factorio.config import Setting, parse_game_config
+from lab.games.factorio.config import parse_game_config
 from lab.games.factorio.episode import Episode
+from lab.policy.redaction import Redactor
+from lab.replay.schema import Setting
 from lab.seat import Server
 from tournament.errors import HostFault
 
@@ -11,4 +13,4 @@ async def test_a_world_that_never_comes_up_is_a_fault_with_its_cause(game, dead_
     config = parse_game_config({"players": [{"name": "a"}, {"name": "b"}], "tokens": ["a", "b"]})
     nowhere = Server("127.0.0.1", URL(dead_end).port, "password")
     with pytest.raises(HostFault, match="world did not come up: could not connect"):
-        await Episode(config, Setting()).play(game.forks, [None, nowhere], confined=True)
+        await Episode(config, Setting("embedded"), Redactor([])).play(game.forks, [None, nowhere], confined=True)

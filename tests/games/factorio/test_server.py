@@ -8,8 +8,10 @@ import aiohttp
 import pytest
 
 from lab.games.factorio import server
-from lab.games.factorio.config import Setting, parse_game_config
+from lab.games.factorio.config import parse_game_config
 from lab.games.factorio.episode import Episode
+from lab.policy.redaction import Redactor
+from lab.replay.schema import Setting
 
 NO_NOOPS = {"timeout": 0, "malformed": 0, "wrong_step": 0, "disconnected": 0, "host_error": 0}
 
@@ -39,7 +41,7 @@ async def start(game):
             players = [{"name": f"P{slot}"} for slot in range(seats)]
             tokens = [f"token{slot}" for slot in range(seats)]
             config = parse_game_config({"players": players, "tokens": tokens, "max_steps": 2} | rules)
-            episode = Episode(config, Setting(clock=clock))
+            episode = Episode(config, Setting("embedded", clock=clock), Redactor(config.tokens))
             port = await stack.enter_async_context(server.listening(server.game_routes(episode), "127.0.0.1", 0))
             http = await stack.enter_async_context(aiohttp.ClientSession(f"http://127.0.0.1:{port}"))
             playing = asyncio.create_task(episode.play(game.forks, [None] * len(episode.lines), confined=True))

@@ -11,7 +11,7 @@ from evolve.seeds.builder import SOURCE as THE_PACKAGES_OWN
 from lab.api import open_run
 from lab.games.factory_sim import BELT, LINE
 from lab.games.registry import Games
-from lab.replay.recording import read_replay
+from lab.replay.reader import read_replay
 from tournament.config.file import load_config
 from tournament.config.validation import build_config
 from tournament.errors import ConfigError

@@ -1,5 +1,6 @@
 """Tool calls against the same actions on factory-sim's own World, which is set up here without any of the lab."""
 
+import json
 import random
 from contextlib import suppress
 
@@ -94,7 +95,7 @@ def assert_same(played, direct):
         assert getattr(ours, counter) == getattr(theirs, counter)
     for query in ("me", "inventory", "entities", "decisions_left"):
         assert getattr(ours, query)() == getattr(theirs, query)()
-    shown = played.steps[-1].snapshot
+    shown = json.loads(played.steps[-1].scene_json())
     assert shown["tick"] == direct.env.rl.env.tick
     assert {item: shown["inventory"].get(item, 0) for item in theirs.inventory()} == theirs.inventory()
     assert tuple(shown["character"].values()) == theirs.me()

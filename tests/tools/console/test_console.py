@@ -6,6 +6,7 @@ import runpy
 import pytest
 import pytest_asyncio
 
+from lab.replay.reader import decode_replay
 from lab.tools.console.console import Console
 from lab.tools.console.opening import Move, Opening, before_step
 from lab.tools.console.policy_file import save_policy
@@ -24,12 +25,11 @@ async def console():
     await console.close()
 
 
-def replay_file(folder, steps, task="open_play"):
+def replay_of(steps, task="open_play"):
     steps = [{"step": number, "score": 0, **step} for number, step in enumerate(steps)]
     seats = [{"name": "bot", "final_score": 0, "steps": steps}]
     replay = {"format": "cogame-factorio-replay", "version": 1, "task": {"key": task}, "seats": seats}
-    (path := folder / "replay.json").write_text(json.dumps(replay))
-    return path
+    return decode_replay(json.dumps(replay).encode(), "a replay")
 
 
 async def test_undo_restores_the_world_and_the_variables(console):
@@ -52,9 +52,9 @@ async def test_a_cancelled_program_costs_no_earlier_step(console):
     assert len(console.turns) == 2
 
 
-async def test_it_starts_before_any_step_of_a_replay_and_notices_a_different_score(console, tmp_path):
-    path = replay_file(tmp_path, [{"code": MINE}, {"noop": True, "score": 1234}, {"code": "never_run()"}])
-    console.start(before_step(path, 0, 2))
+async def test_it_starts_before_any_step_of_a_replay_and_notices_a_different_score(console):
+    replay = replay_of([{"code": MINE}, {"noop": True, "score": 1234}, {"code": "never_run()"}])
+    console.start(before_step(replay, 0, 2))
     await console.catch_up()
     assert console.moves == [Move(MINE), Move(None)]
     assert console.drift == (1234, console.turns[-1].outcome.score)
@@ -73,14 +73,14 @@ async def test_hurrying_through_a_replay_s_steps_leaves_the_same_world(console):
     assert console.turns[-1].outcome == by_hand[-1].outcome
 
 
-async def test_what_cannot_be_played_is_refused(console, tmp_path):
+async def test_what_cannot_be_played_is_refused(console):
     console.start(Opening())
     with pytest.raises(LabError, match="no step to take back"):
         console.undo()
     with pytest.raises(LabError, match="at most 65,536"):
         await console.run("#" * 65_537)
     with pytest.raises(LabError, match="played on factory-sim"):
-        before_step(replay_file(tmp_path, [], "belt_smelting"), 0, 0)
+        before_step(replay_of([], "belt_smelting"), 0, 0)
 
 
 async def test_a_saved_policy_sends_each_program_exactly(tmp_path):

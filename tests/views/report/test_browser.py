@@ -6,6 +6,7 @@ import shutil
 import pytest
 from playwright.async_api import expect
 
+from lab.replay.palette import GROUND, kind_of
 from lab.views.report.save import save_report
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -85,3 +86,22 @@ async def test_a_run_with_no_finished_match_opens(run, visit):
     page = await visit(save_report(run).as_uri())
     await expect(page.locator("#plots")).to_have_text("No match has finished.")
     await expect(page.locator("#count")).to_have_text("0 of 0")
+
+
+async def test_a_turned_machine_has_the_footprint_and_colour_that_the_app_draws(tmp_path, visit):
+    step = {"step": 0, "score": 0, "entities": [["steam-engine", 0.5, 0.5, 2, "working", 3, 5]]}
+    seats = [{"name": "mine", "final_score": 0, "steps": [step]}]
+    replay = {"format": "cogame-factorio-replay", "version": 1, "task": {"key": "open_play"}, "seats": seats}
+    (tmp_path / "replay.json").write_text(json.dumps(replay))
+    page = await visit(save_report(tmp_path / "replay.json").as_uri())
+    await expect(page.locator(".score")).to_contain_text("0")
+    # The view is centred on the machine, and shows 16 tiles along its shorter side.
+    east, south = await page.locator("canvas").evaluate(
+        """(canvas) => [[2, 0], [0, 2]].map(([x, y]) => {
+            const tile = Math.min(canvas.width, canvas.height) / 16;
+            const at = [canvas.width / 2 + x * tile, canvas.height / 2 + y * tile];
+            const pixel = canvas.getContext("2d").getImageData(...at, 1, 1);
+            return "#" + [...pixel.data.slice(0, 3)].map((part) => part.toString(16).padStart(2, "0")).join("");
+        })"""
+    )
+    assert (east, south) == (kind_of("steam-engine").colour, GROUND["ground"][0])

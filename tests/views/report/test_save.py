@@ -3,11 +3,10 @@ import random
 
 import pytest
 
-from lab.replay.recording import Step
-from lab.replay.scene import Machine, Scene
+from lab.replay.schema import Step, scene_fields
 from lab.views.cli.commands import dispatch
+from lab.views.report.frames import FrameDiffer
 from lab.views.report.page import Blobs
-from lab.views.report.scenes import Camera
 
 
 def test_the_command_prints_the_path_and_the_same_run_gives_the_same_file(run, capsys):
@@ -71,13 +70,14 @@ def test_a_matchs_folder_gives_its_page_even_if_an_editor_marked_the_replay(run)
 
 
 def test_frames_add_up_to_each_steps_world():
-    chance, camera, added, removed = random.Random(0), Camera(), [], set()
+    chance, differ, added, removed = random.Random(0), FrameDiffer(), [], set()
     for step in range(50):
         machines = {(chance.randrange(6), chance.choice(["working", "no_fuel"])) for _ in range(chance.randrange(9))}
-        frame = camera.frame(Step(step, 0), Scene(entities=[Machine("lab", x, 0, 0, status) for x, status in machines]))
+        world = json.dumps({"entities": [["lab", x, 0, 0, status] for x, status in machines]})
+        frame = differ.frame(Step(step=step, score=0, **scene_fields(world)))
         added += frame["added"]
         removed.update(frame["removed"])
-        standing = [(x, status) for number, (_, x, *_, status, _) in enumerate(added) if number not in removed]
+        standing = [(x, status) for number, (_, x, *_, status, _, _) in enumerate(added) if number not in removed]
         assert sorted(standing) == sorted(machines)
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from lab.replay.palette import GROUND, STOPPED
 from lab.views.tui.board import State
-from lab.views.tui.map.palette import GROUND, STOPPED
 from lab.views.tui.replay import replay_board
 from tests.views.tui.driving import league_replay, replaying, stored, using, written
 from tournament.errors import LabError

@@ -8,10 +8,11 @@ from evolve import evaluate
 from fsim.program_api import Entity
 
 from lab.games.factory_sim.program.process import ProgramProcess
-from lab.games.factory_sim.record import Metrics, Played, Step, spell_call
+from lab.games.factory_sim.record import Metrics, Played, spell_call, step_on
 from lab.games.factory_sim.rules import Rules
 from lab.games.factory_sim.simulator import OutOfDecisions, Scene, Simulation
 from lab.process.channel import Channel, Message
+from lab.replay.schema import Step
 
 OUT_OF_TIME = "the program ran past its time limit"
 
@@ -102,7 +103,7 @@ class ProgramRun:
         return [vars(each) for each in value] if name == "entities" else value
 
     def _record(self, code: str, output: str, error: bool, score: float = 0.0) -> None:
-        self._steps.append(Step(code, output, error, score, self.simulation.snapshot()))
+        self._steps.append(step_on(self.simulation, code, output, error, score))
 
 
 def _unpack(value: Any) -> Any:

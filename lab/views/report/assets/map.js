@@ -1,21 +1,12 @@
 // One seat's world on a canvas, with pan and zoom. Units are tiles, and y runs south.
+// Colours and footprints come with the data: page.py defines PALETTE, and frames.py the rows of entities.
 
-const GROUND = { floor: "#34373b", water: "#1f5c8f", tree: "#2f6b3c", stalled: "#ff4d4d" };
-const ORES = {
-  "iron-ore": "#4a6076", "copper-ore": "#85502f", "coal": "#131416", "stone": "#756c50", "crude-oil": "#62427f",
-};
-const KINDS = [
-  ["belt", "#b89b3a"], ["splitter", "#d8b845"], ["inserter", "#7fd4e0"], ["drill", "#62b3f0"], ["furnace", "#f0a04b"],
-  ["assembling", "#6fcf97"], ["chest", "#c9a27a"], ["pole", "#e6e6e6"], ["pipe", "#7e9fb8"], ["boiler", "#d98cb3"],
-  ["engine", "#d98cb3"], ["wall", "#6c7077"], ["", "#b39ddb"],
-];
 const ZOOM = { least: 0.5, most: 64, step: 1.5, arrowsFrom: 5 }; // pixels a tile
 const LEAST_TILES_IN_VIEW = 16;
 
-function toThing([name, x, y, direction, width, height, status, stalled]) {
-  const [, fill] = KINDS.find(([word]) => name.includes(word));
+function toEntity([name, x, y, direction, width, height, status, fill, stallColour]) {
   const pointing = /belt|splitter|inserter|drill/.test(name);
-  return { name, x, y, direction, width, height, status, stalled, fill, pointing };
+  return { name, x, y, direction, width, height, status, fill, stallColour, pointing };
 }
 
 class WorldMap {
@@ -23,8 +14,8 @@ class WorldMap {
     this.canvas = root.querySelector("canvas");
     this.pointed = root.querySelector(".pointed");
     this.terrain = { resources: [], water: [], trees: [] };
-    this.things = [];
-    this.site = []; // all that was ever built, so that the view holds still from step to step
+    this.entities = [];
+    this.everBuilt = []; // fitted to, so that the view holds still from step to step
     this.fitTo = "factory"; // null once the user has moved the view
 
     const onClick = (name, action) => (root.querySelector(name).onclick = action);
@@ -67,16 +58,16 @@ class WorldMap {
   }
 
   describe([x, y]) {
-    const thing = this.things.findLast((it) => Math.abs(it.x - x) <= it.width / 2 && Math.abs(it.y - y) <= it.height / 2);
+    const entity = this.entities.findLast((it) => Math.abs(it.x - x) <= it.width / 2 && Math.abs(it.y - y) <= it.height / 2);
     const tile = [Math.floor(x), Math.floor(y)];
     const ore = this.terrain.resources.find((it) => it[1] === tile[0] && it[2] === tile[1]);
-    const words = thing ? [thing.name, `(${thing.x}, ${thing.y})`, thing.status] : [ore?.[0], `(${tile.join(", ")})`];
+    const words = entity ? [entity.name, `(${entity.x}, ${entity.y})`, entity.status] : [ore?.[0], `(${tile.join(", ")})`];
     this.pointed.textContent = words.filter(Boolean).join(" ");
   }
 
   fitted(width, height) {
     const { resources, water, trees } = this.terrain;
-    let points = this.site.map((thing) => [thing.x, thing.y]);
+    let points = this.everBuilt.map((entity) => [entity.x, entity.y]);
     if (this.fitTo === "world" || !points.length) {
       points = [...points, [0, 0], ...resources.map((ore) => ore.slice(1)), ...water, ...trees];
     }
@@ -94,12 +85,12 @@ class WorldMap {
     const pen = this.canvas.getContext("2d");
     const { x, y, scale } = this.view;
     pen.scale(devicePixelRatio, devicePixelRatio);
-    pen.fillStyle = GROUND.floor;
+    pen.fillStyle = PALETTE.ground;
     pen.fillRect(0, 0, width, height);
     pen.translate(width / 2 - x * scale, height / 2 - y * scale);
     pen.scale(scale, scale);
     drawTerrain(pen, this.terrain, 1 / scale);
-    for (const thing of this.things) drawThing(pen, thing, scale);
+    for (const entity of this.entities) drawEntity(pen, entity, scale);
     if (this.character) drawCharacter(pen, this.character, 1 / scale);
   }
 }
@@ -109,18 +100,18 @@ function drawTerrain(pen, { resources, water, trees }, pixel) {
     pen.fillStyle = fill;
     pen.fillRect(x, y, run + pixel, 1 + pixel); // overlapping, or seams show
   };
-  for (const [name, x, y] of resources) tiles(ORES[name] ?? ORES.stone, x, y);
-  for (const [x, y, run] of water) tiles(GROUND.water, x, y, run);
-  for (const [x, y] of trees) tiles(GROUND.tree, x, y);
+  for (const [name, x, y] of resources) tiles(PALETTE[name] ?? PALETTE.stone, x, y);
+  for (const [x, y, run] of water) tiles(PALETTE.water, x, y, run);
+  for (const [x, y] of trees) tiles(PALETTE.tree, x, y);
 }
 
-function drawThing(pen, { name, x, y, direction, width, height, stalled, fill, pointing }, scale) {
+function drawEntity(pen, { name, x, y, direction, width, height, stallColour, fill, pointing }, scale) {
   const inset = /pole|inserter/.test(name) ? 0.2 : 0.06;
   const box = [x - width / 2 + inset, y - height / 2 + inset, width - 2 * inset, height - 2 * inset];
   pen.fillStyle = fill;
   pen.fillRect(...box);
-  if (stalled) {
-    [pen.strokeStyle, pen.lineWidth] = [GROUND.stalled, Math.max(0.15, 1.5 / scale)];
+  if (stallColour) {
+    [pen.strokeStyle, pen.lineWidth] = [stallColour, Math.max(0.15, 1.5 / scale)];
     pen.strokeRect(...box);
   }
   if (pointing && scale >= ZOOM.arrowsFrom) {
@@ -137,7 +128,7 @@ function drawThing(pen, { name, x, y, direction, width, height, stalled, fill, p
 }
 
 function drawCharacter(pen, [x, y], pixel) {
-  [pen.fillStyle, pen.strokeStyle, pen.lineWidth] = ["#fff", "#000", 1.5 * pixel];
+  [pen.fillStyle, pen.strokeStyle, pen.lineWidth] = [PALETTE.character, "#000", 1.5 * pixel];
   pen.beginPath();
   pen.arc(x, y, Math.max(0.35, 4 * pixel), 0, 2 * Math.PI);
   pen.fill();

@@ -24,8 +24,8 @@ function drawPlots() {
   for (const seat of played.flatMap((match) => match.seats)) finals.get(seat.name).push(seat.score);
   const players = task.players.map((player) => ({ ...player, colour: colourOf(player.name) }));
   const curves = players.filter((player) => player.curve.length).slice(0, PALETTE.length);
-  const filmed = played.filter((match) => match.film).length;
-  const scope = filmed < played.length ? `, over the first ${number(filmed)} matches` : "";
+  const withReplay = played.filter((match) => match.replay).length;
+  const scope = withReplay < played.length ? `, over the first ${number(withReplay)} matches` : "";
 
   const figure = (caption) => html("figure", {}, html("figcaption", {}, caption));
   const [spread, progress] = [figure("Final scores, and their mean"), figure(`Mean score by step${scope}`)];
@@ -62,7 +62,7 @@ function listMatches() {
 async function openFromAddress() {
   const address = new URLSearchParams(location.hash.slice(1));
   const [index, step] = ["match", "step"].map((key) => parseInt(address.get(key)));
-  current = matches[index] ? index : Math.max(matches.findIndex((match) => match.film), 0);
+  current = matches[index] ? index : Math.max(matches.findIndex((match) => match.replay), 0);
   listMatches();
   if (!matches.length) return;
   await viewer.open(matches[current], step >= 0 ? step : Infinity);

@@ -1,4 +1,4 @@
-// One seat's column in the viewer. Its frames are made by film.py.
+// One seat's column in the viewer. Its frames are made by frames.py.
 
 class SeatView {
   constructor(seat) {
@@ -15,7 +15,7 @@ class SeatView {
 
   add(frame) {
     this.frames.push(frame);
-    for (const row of frame.added) this.map.site.push(toThing(row));
+    for (const row of frame.added) this.map.everBuilt.push(toEntity(row));
   }
 
   // A failure before the first step, or after the last, is shown at the nearest one.
@@ -48,7 +48,7 @@ class SeatView {
     const past = this.frames.slice(0, step + 1);
     const added = past.reduce((count, frame) => count + frame.added.length, 0);
     const removed = new Set(past.flatMap((frame) => frame.removed));
-    this.map.things = this.map.site.filter((_, index) => index < added && !removed.has(index));
+    this.map.entities = this.map.everBuilt.filter((_, index) => index < added && !removed.has(index));
     this.map.character = past.at(-1)?.character;
     this.map.draw();
     const chips = (past.at(-1)?.stalls ?? []).map(([count, name, words, lasting]) =>

@@ -41,7 +41,7 @@ class Viewer {
     this.match = match;
     this.seats = match.missing ? [] : match.seats.map((seat, slot) => new SeatView({ colour: colour(slot), ...seat }));
     byId("viewer").hidden = false;
-    byId("film").hidden = !this.seats.length;
+    byId("playback").hidden = !this.seats.length;
     byId("title").textContent = match.seats.map((seat) => seat.name).join(" vs ");
     byId("seats").replaceChildren(...this.seats.map((seat) => seat.element));
     this.note(note);
@@ -55,15 +55,15 @@ class Viewer {
     byId("facts").textContent = `${facts}. ${result} ${words ?? ""}`;
   }
 
-  // A match whose film is packed into the page, at the given step or else its last.
+  // A match whose replay is packed into the page, at the given step or else its last.
   async open(match, step = Infinity) {
     this.wanted = match;
-    const [terrain, ...reels] = match.missing ? [] : await Promise.all([match.film.terrain, ...match.film.reels].map(unpack));
+    const [terrain, ...frames] = match.missing ? [] : await Promise.all([match.replay.terrain, ...match.replay.frames].map(unpack));
     if (this.wanted !== match) return;
     this.begin(match);
     this.seats.forEach((seat, slot) => {
       seat.map.terrain = terrain;
-      for (const frame of reels[slot]) seat.add(frame);
+      for (const frame of frames[slot]) seat.add(frame);
     });
     if (this.seats.length) this.refresh(step);
   }

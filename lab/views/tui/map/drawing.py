@@ -4,35 +4,29 @@ Close up, a tile is two cells wide and carries a mark. Further out a cell is two
 a pixel is `scale` tiles square.
 """
 
-from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import groupby
 from math import floor
 
 from rich.segment import Segment
 from rich.style import Style
+from textual.color import Color
 from textual.strip import Strip
 
+from lab.replay.palette import CHARACTER, GROUND, kind_of, stall_colour
 from lab.replay.scene import Machine, Scene, Terrain
 from lab.replay.stalls import why_stalled
-from lab.views.tui.map.palette import ARROWS, CHARACTER, GROUND, INK, PAPER, look_of
 
 Spot = tuple[int, int]
 
+INK, PAPER = "#101418", "#ffffff"
+ARROWS = {0: "↑", 2: "→", 4: "↓", 6: "←"}
 CLOSE = 0  # the zoom with marks; each other is a scale
 ZOOMS = CLOSE, 1, 2, 4, 8
 
 
 def tiles_per_cell(zoom: int) -> tuple[float, float]:
     return (0.5, 1) if zoom == CLOSE else (zoom, 2 * zoom)
-
-
-def footprint(machine: Machine) -> Iterator[Spot]:
-    width, height = max(1, round(machine.width or 1)), max(1, round(machine.height or 1))
-    if machine.direction in (2, 6):  # sizes are given for a machine that faces north
-        width, height = height, width
-    left, top = floor(machine.x - width / 2 + 0.5), floor(machine.y - height / 2 + 0.5)
-    return ((left + across, top + down) for down in range(height) for across in range(width))
 
 
 class Drawing:
@@ -76,9 +70,19 @@ class Drawing:
 @lru_cache(maxsize=8192)
 def _tiles(machine: Machine) -> list[tuple[Spot, str, str]]:
     """Cached, as rows are: most of a factory is the same from one step to the next."""
-    colour, mark = look_of(machine)
-    marks = iter([mark, "! " if why_stalled(machine) else "  "])
-    return [(tile, colour, next(marks, "  ")) for tile in footprint(machine)]
+    (colour, mark), stalled = kind_of(machine.name), stall_colour(machine)
+    colour = stalled or colour
+    if len(mark) == 1:
+        mark += ARROWS.get(machine.direction or 0, " ")
+    if (machine.x // (machine.width or 1) + machine.y // (machine.height or 1)) % 2:
+        colour = _shaded(colour)  # or a row of like machines would be one bar
+    marks = iter([mark, "! " if stalled else "  "])
+    return [(tile, colour, next(marks, "  ")) for tile in machine.tiles()]
+
+
+@cache
+def _shaded(colour: str) -> str:
+    return Color.parse(colour).darken(0.07).hex
 
 
 @lru_cache(maxsize=256)

@@ -13,13 +13,13 @@ from lab.replay.scene import Machine, Point, Scene, Terrain
 from lab.replay.stalls import why_stalled
 from lab.text import plain
 from lab.views.tui.lines import message_line
-from lab.views.tui.map.drawing import CLOSE, ZOOMS, Drawing, footprint, tiles_per_cell
+from lab.views.tui.map.drawing import CLOSE, ZOOMS, Drawing, tiles_per_cell
 
 _MARGIN = 1.5  # tiles left round the factory
 _PAN = 0.2  # of the pane, for each key
 
 
-class Camera(NamedTuple):
+class Viewport(NamedTuple):
     x: float  # the tile in the middle
     y: float
     zoom: int
@@ -43,12 +43,12 @@ class MapPane(Widget, can_focus=True):
         self._terrain: Terrain | None = None
         self._scene: Scene | None = None
         self._title = self._absence = ""
-        self._chosen: Camera | None = None  # None fits the factory
-        self._fitted = Camera(0, 0, CLOSE)
+        self._chosen: Viewport | None = None  # None fits the factory
+        self._fitted = Viewport(0, 0, CLOSE)
         self._drawn: tuple[object, Drawing] | None = None
 
     @property
-    def camera(self) -> Camera:
+    def viewport(self) -> Viewport:
         return self._chosen or self._fitted
 
     def show(self, title: str, terrain: Terrain | None, scene: Scene | None, absence: str = "") -> None:
@@ -60,17 +60,17 @@ class MapPane(Widget, can_focus=True):
             self._aim(self._chosen)
 
     def look_at(self, machine: Machine) -> None:
-        self._aim(Camera(machine.x, machine.y, CLOSE))
+        self._aim(Viewport(machine.x, machine.y, CLOSE))
         self._name_machine(machine)
 
     def action_pan(self, east: int, south: int) -> None:
-        (x, y, zoom), (across, down) = self.camera, tiles_per_cell(self.camera.zoom)
+        (x, y, zoom), (across, down) = self.viewport, tiles_per_cell(self.viewport.zoom)
         width, height = self.size
-        self._aim(Camera(x + east * round(width * _PAN) * across, y + south * round(height * _PAN) * down, zoom))
+        self._aim(Viewport(x + east * round(width * _PAN) * across, y + south * round(height * _PAN) * down, zoom))
 
     def action_magnify(self, by: int) -> None:
-        index = ZOOMS.index(self.camera.zoom) - by
-        self._aim(self.camera._replace(zoom=ZOOMS[max(0, min(index, len(ZOOMS) - 1))]))
+        index = ZOOMS.index(self.viewport.zoom) - by
+        self._aim(self.viewport._replace(zoom=ZOOMS[max(0, min(index, len(ZOOMS) - 1))]))
 
     def action_fit(self) -> None:
         self._aim(None)
@@ -87,41 +87,41 @@ class MapPane(Widget, can_focus=True):
     def on_click(self, event: events.Click) -> None:
         """Centres the map there, and names the machine."""
         if self._scene and (offset := event.get_content_offset(self)):
-            (left, top), (across, down) = self._corner(), tiles_per_cell(self.camera.zoom)
+            (left, top), (across, down) = self._corner(), tiles_per_cell(self.viewport.zoom)
             tile = floor((left + offset.x) * across), floor((top + offset.y) * down)
-            self._aim(Camera(*tile, self.camera.zoom))
-            if machine := next((each for each in self._scene.entities if tile in footprint(each)), None):
+            self._aim(Viewport(*tile, self.viewport.zoom))
+            if machine := next((each for each in self._scene.entities if tile in each.tiles()), None):
                 self._name_machine(machine)
 
     def render_line(self, y: int) -> Strip:
         width = self.size.width
         if self._scene is None:
             return message_line(self, self._absence, y)
-        key = self._terrain, self._scene, self.camera.zoom, self.app.current_theme.dark
+        key = self._terrain, self._scene, self.viewport.zoom, self.app.current_theme.dark
         if not self._drawn or self._drawn[0] != key:
             self._drawn = key, Drawing(*key)
         left, top = self._corner()
         return self._drawn[1].row(left, top + y, width)
 
     def _corner(self) -> tuple[int, int]:
-        (x, y, zoom), (width, height) = self.camera, self.size
+        (x, y, zoom), (width, height) = self.viewport, self.size
         across, down = tiles_per_cell(zoom)
         return floor(x / across) - width // 2, floor(y / down) - height // 2
 
-    def _aim(self, camera: Camera | None) -> None:
-        self._chosen = camera
-        if self._scene and not camera:
+    def _aim(self, viewport: Viewport | None) -> None:
+        self._chosen = viewport
+        if self._scene and not viewport:
             self._fitted = self._fit(self._scene)
-        x, y, zoom = self.camera
+        x, y, zoom = self.viewport
         scale = "close" if zoom == CLOSE else f"1:{zoom}"
-        self.border_subtitle = f"{x:.0f}, {y:.0f} · {scale}{' · 0 fits' * bool(camera)}" if self._scene else ""
+        self.border_subtitle = f"{x:.0f}, {y:.0f} · {scale}{' · 0 fits' * bool(viewport)}" if self._scene else ""
         self.refresh()
 
-    def _fit(self, scene: Scene) -> Camera:
+    def _fit(self, scene: Scene) -> Viewport:
         spots = [*((each.x, each.y) for each in scene.entities), *(belt[:2] for belt in scene.belts), *scene.pipes]
         character = scene.character or Point(0, 0)
         if not spots:
-            return Camera(character.x, character.y, 2)
+            return Viewport(character.x, character.y, 2)
         spots.append((character.x, character.y))
         xs, ys = [x for x, _ in spots], [y for _, y in spots]
         wide, tall = max(xs) - min(xs) + 2 * _MARGIN, max(ys) - min(ys) + 2 * _MARGIN
@@ -130,7 +130,7 @@ class MapPane(Widget, can_focus=True):
             across, down = tiles_per_cell(zoom)
             return wide <= self.size.width * across and tall <= self.size.height * down
 
-        return Camera((min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2, next(filter(holds, ZOOMS), ZOOMS[-1]))
+        return Viewport((min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2, next(filter(holds, ZOOMS), ZOOMS[-1]))
 
     def _name_machine(self, machine: Machine) -> None:
         reason = why_stalled(machine)

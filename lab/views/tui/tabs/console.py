@@ -12,7 +12,7 @@ from textual.containers import Horizontal
 from textual.widgets import TextArea
 from textual.widgets.text_area import TextAreaTheme
 
-from lab.replay.scene import Scene, Terrain
+from lab.replay.scene import Scene, Terrain, decode_scene
 from lab.text import counted, number, plain
 from lab.tools.console.console import Turn
 from lab.tools.console.opening import Opening
@@ -201,7 +201,7 @@ class ConsoleView(View):
         fresh = turns[len(self._played) :]
         for turn in fresh:
             add_event(self._played, _event(len(self._played), turn))
-            self._scenes.append(msgspec.convert(turn.outcome.snapshot, Scene) if turn.has_entities else None)
+            self._scenes.append(decode_scene(turn.outcome.scene_json) if turn.has_entities else None)
         return bool(fresh)
 
     def _show_map(self) -> None:

@@ -1,6 +1,5 @@
 """What the views of a match share: the keys that move the cursor."""
 
-import asyncio
 from functools import partial
 from typing import ClassVar
 
@@ -9,7 +8,7 @@ from textual.binding import Binding, BindingType
 
 from lab.seat import TASK_KEYS
 from lab.views.tui.dialogs import complain, tell
-from lab.views.tui.scenes import sight
+from lab.views.tui.scenes import scene_after
 from lab.views.tui.tabs import View
 from tournament.errors import LabError
 
@@ -63,7 +62,7 @@ class StepKeys(MatchKeys):
 
     async def on_show(self) -> None:
         match = self.cursor.match
-        if match.fixture.task in TASK_KEYS and self.cursor.board.replay_of(match):
+        if match.fixture.task in TASK_KEYS and self.cursor.board.replay_path(match):
             await self.lab.by_hand.warm_up()
 
     def action_step(self, by: int) -> None:
@@ -83,13 +82,13 @@ class StepKeys(MatchKeys):
         from lab.views.tui.tabs.console import ConsoleView
 
         cursor = self.cursor
-        step, replay = cursor.step_of(cursor.seat_index), cursor.board.replay_of(cursor.match)
-        if not (step and replay):
-            return tell(self.app, "The console starts from a step of a match that has ended.")
+        step = cursor.step_of(cursor.seat_index)
         try:
-            opening = await asyncio.to_thread(before_step, replay, cursor.seat_index, step.number)
+            if not (step and (replay := cursor.board.replay_of(cursor.match))):
+                return tell(self.app, "The console starts from a step of a match that has ended.")
+            opening = before_step(replay, cursor.seat_index, step.number)
         except LabError as error:
             return complain(self.app, error)
-        recorded = partial(sight, cursor.board, cursor.match, cursor.seat_index)
+        recorded = partial(scene_after, cursor.board, cursor.match, cursor.seat_index)
         await self.lab.action_view("console")
         return self.lab.query_one(ConsoleView).start_from(opening, step.played.code if step.played else "", recorded)

@@ -9,13 +9,14 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 
+from lab.replay.palette import kind_of
 from lab.replay.scene import Scene
 from lab.replay.stalls import Stall, stalls
 from lab.text import change, number, plain
-from lab.views.tui.map.palette import INK, kind_of
+from lab.views.tui.map.drawing import INK
 from lab.views.tui.map.pane import MapPane
 from lab.views.tui.rows import Heading, Rows
-from lab.views.tui.scenes import SceneLookup, sight
+from lab.views.tui.scenes import SceneLookup, scene_after
 from lab.views.tui.tabs.episode import STEP_KEYS, StepKeys
 
 
@@ -91,7 +92,7 @@ class FactoryView(StepKeys):
         if self.paired_with is not None:
             self._show_map(self._other, self.paired_with)
         step = cursor.step_of(cursor.seat_index)
-        earlier = sight(cursor.board, cursor.match, cursor.seat_index, step.number - 1).scene if step else None
+        earlier = scene_after(cursor.board, cursor.match, cursor.seat_index, step.number - 1).scene if step else None
         before = earlier or Scene()
         self._stalls.show(stalls(scene))
         self._stalls.border_subtitle = "Enter finds one" if self._stalls.items else "none"
@@ -112,7 +113,7 @@ class FactoryView(StepKeys):
     def _show_map(self, pane: MapPane, seat: int) -> SceneLookup:
         cursor = self.cursor
         step, title = cursor.step_of(seat), cursor.match.seats[seat].name
-        seen = sight(cursor.board, cursor.match, seat, step.number if step else None)
+        seen = scene_after(cursor.board, cursor.match, seat, step.number if step else None)
         pane.show(f"{title} · step {step.number} · {number(step.score)}" if step else title, *seen)
         return seen
 

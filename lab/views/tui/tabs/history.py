@@ -11,7 +11,7 @@ from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from lab.replay.recording import replay_at
+from lab.replay.reader import replay_at
 from lab.text import plain
 from lab.views.text.standings import columns
 from lab.views.tui.board import Board

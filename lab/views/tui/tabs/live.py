@@ -7,9 +7,9 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 
-from lab.replay.verdict import Showing, verdict
 from lab.text import counted, number, plain
 from lab.views.text.standings import columns, cross_columns
+from lab.views.text.verdict import SeatSummary, verdict
 from lab.views.tui.board import State
 from lab.views.tui.detail import notices_of
 from lab.views.tui.map.pane import MapPane
@@ -17,7 +17,7 @@ from lab.views.tui.panes import CrossPane, MatchesPane, StandingsPane
 from lab.views.tui.plot import PlotPane
 from lab.views.tui.reader import Reader
 from lab.views.tui.rows import Rows
-from lab.views.tui.scenes import sight
+from lab.views.tui.scenes import scene_after
 from lab.views.tui.status import hint
 from lab.views.tui.tabs.episode import SEAT_KEYS, MatchKeys
 
@@ -57,7 +57,7 @@ class LiveView(MatchKeys):
         scores = [[step.played.score for step in log if step.played] for log in logs]
         series = [(seat.name, line) for seat, line in zip(match.seats, scores, strict=True)]
         self._plot.show(series, board.max_steps * (match.state is State.RUNNING))
-        self._map.show(self.cursor.seat.name, *sight(board, match, self.cursor.seat_index))
+        self._map.show(self.cursor.seat.name, *scene_after(board, match, self.cursor.seat_index))
         lines = self._explanation()
         self._why.present(lines, lambda: lines)
 
@@ -81,8 +81,8 @@ class LiveView(MatchKeys):
         cursor, match = self.cursor, self.cursor.match
         self._why.border_title = "Why" if match.state in (State.FINISHED, State.FAULTED) else "Now"
         if match.state is State.FINISHED:
-            rival = None if cursor.rival_index is None else self._showing(cursor.rival_index)
-            return [*notices_of(match, cursor.seat), *verdict(self._showing(cursor.seat_index), rival)]
+            rival = None if cursor.rival_index is None else self._summary(cursor.rival_index)
+            return [*notices_of(match, cursor.seat), *verdict(self._summary(cursor.seat_index), rival)]
         if match.state is State.RUNNING and any(seat.steps for seat in match.seats):
             return [
                 Text.assemble(
@@ -94,7 +94,7 @@ class LiveView(MatchKeys):
             ]
         return notices_of(match, cursor.seat) or [Text(hint(cursor.board, self.lab.play.activity))]
 
-    def _showing(self, seat: int) -> Showing:
+    def _summary(self, seat: int) -> SeatSummary:
         board, match = self.cursor.board, self.cursor.match
         name, score = match.seats[seat].name, match.seats[seat].score
-        return Showing(name, score or 0, board.log(match, seat), sight(board, match, seat).scene)
+        return SeatSummary(name, score or 0, board.log(match, seat), scene_after(board, match, seat).scene)

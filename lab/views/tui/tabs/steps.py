@@ -13,7 +13,7 @@ from lab.views.tui.dialogs import Ask, tell
 from lab.views.tui.map.pane import MapPane
 from lab.views.tui.panes import SeatsPane, StepsPane
 from lab.views.tui.rows import Rows
-from lab.views.tui.scenes import sight
+from lab.views.tui.scenes import scene_after
 from lab.views.tui.status import hint
 from lab.views.tui.tabs.episode import STEP_KEYS, StepKeys
 
@@ -56,7 +56,7 @@ class StepsView(StepKeys):
         if self.paired_with is not None:
             self._show_step(self._other, self.paired_with)
         step = self._steps.current
-        self._map.show("Map", *sight(board, match, cursor.seat_index, step.number if step else None))
+        self._map.show("Map", *scene_after(board, match, cursor.seat_index, step.number if step else None))
 
     def on_rows_moved(self, message: Rows.Moved) -> None:
         if message.rows is self._seats:

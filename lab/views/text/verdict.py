@@ -16,7 +16,7 @@ _FLAT_STEPS = 3  # fewer without a gain are no plateau
 _WORTHLESS = {"water", "steam"}  # they come in millions, and only make power
 
 
-class Showing(NamedTuple):
+class SeatSummary(NamedTuple):
     """What one seat did in a finished match."""
 
     name: str
@@ -25,7 +25,7 @@ class Showing(NamedTuple):
     scene: Scene | None
 
 
-def verdict(ours: Showing, rival: Showing | None) -> Iterator[Text]:
+def verdict(ours: SeatSummary, rival: SeatSummary | None) -> Iterator[Text]:
     """The result against the best other seat, then its likely causes, the most telling first."""
     yield Text(plain(_result(ours, rival)), "bold")
     if failed := [step for step in ours.steps if step.failed]:
@@ -44,7 +44,7 @@ def verdict(ours: Showing, rival: Showing | None) -> Iterator[Text]:
         yield from (Text(plain(sentence)) for sentence in _gaps(ours, rival))
 
 
-def _result(ours: Showing, rival: Showing | None) -> str:
+def _result(ours: SeatSummary, rival: SeatSummary | None) -> str:
     if rival is None:
         return f"{ours.name} scored {number(ours.score)}."
     if ours.score == rival.score:
@@ -61,7 +61,7 @@ def _stalled(scene: Scene) -> str:
     return listed and f"{counted(reasons.total(), 'machine')} ended stalled: {listed}."
 
 
-def _plateau(ours: Showing) -> str:
+def _plateau(ours: SeatSummary) -> str:
     gains = [index for index, step in enumerate(ours.steps) if step.gain > 0]
     if not gains:
         return "No step raised its score." if any(step.played for step in ours.steps) else ""
@@ -69,7 +69,7 @@ def _plateau(ours: Showing) -> str:
     return f"Its score stopped rising after step {ours.steps[gains[-1]].number}." if flat else ""
 
 
-def _gaps(ours: Showing, rival: Showing) -> Iterator[str]:
+def _gaps(ours: SeatSummary, rival: SeatSummary) -> Iterator[str]:
     pairs = list(zip(ours.steps, rival.steps, strict=False))
     level = [index for index, (our, their) in enumerate(pairs) if (our.score or 0) >= (their.score or 0)]
     if (behind := level[-1] + 1 if level else 0) < len(pairs):

@@ -1,14 +1,11 @@
-"""The map's colours and marks. Red and amber are kept for stalled machines, so that those stand out."""
+"""The colours and marks of every map. Red and amber are kept for stalled machines, so that those stand out."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
-
-from textual.color import Color
 
 from lab.replay.scene import Machine
 from lab.replay.stalls import why_stalled
 
-INK, PAPER = "#101418", "#ffffff"
 STOPPED, WAITING = "#e5332a", "#f2a516"
 CHARACTER = "#ff4fd8"
 
@@ -27,12 +24,10 @@ GROUND = {
     "pipe": ("#3b7f8c", "#3b8f9e"),
 }
 
-ARROWS = {0: "↑", 2: "→", 4: "↓", 6: "←"}
-
 
 class Look(NamedTuple):
     colour: str
-    mark: str  # two cells wide
+    mark: str  # two terminal cells wide, or one and an arrow for its direction
 
 
 # By a word of the entity's name. The first that fits counts.
@@ -65,17 +60,6 @@ def kind_of(name: str) -> Look:
     return next((look for word, look in KINDS.items() if word in name), _OTHER)
 
 
-def look_of(machine: Machine) -> Look:
-    colour, mark = kind_of(machine.name)
-    if len(mark) == 1:  # its direction matters
-        mark += ARROWS.get(machine.direction or 0, " ")
-    if reason := why_stalled(machine):
-        colour = STOPPED if reason.lasting else WAITING
-    if (machine.x // (machine.width or 1) + machine.y // (machine.height or 1)) % 2:
-        colour = _shaded(colour)  # or a row of like machines would be one bar
-    return Look(colour, mark)
-
-
-@cache
-def _shaded(colour: str) -> str:
-    return Color.parse(colour).darken(0.07).hex
+def stall_colour(machine: Machine) -> str | None:
+    reason = why_stalled(machine)
+    return (STOPPED if reason.lasting else WAITING) if reason else None

@@ -1,20 +1,20 @@
 from lab.replay.scene import Machine, Scene
-from lab.replay.verdict import Showing, verdict
 from lab.views.text.steps import seat_logs
+from lab.views.text.verdict import SeatSummary, verdict
 from tournament.events import StepPlayed
 from tournament.records import Decision
 
 
-def showing(name, scores, statuses=(), made=None, **fields):
+def summary(name, scores, statuses=(), made=None, **fields):
     events = [StepPlayed(match="m", seat=0, step=step, score=score, **fields) for step, score in enumerate(scores)]
     machines = [Machine(kind, 0, 0, 0, status) for kind, status in statuses]
-    return Showing(name, scores[-1], seat_logs(1, events)[0], Scene(entities=machines, flows_output=made or {}))
+    return SeatSummary(name, scores[-1], seat_logs(1, events)[0], Scene(entities=machines, flows_output=made or {}))
 
 
 def test_a_loss_is_traced_to_stalls_a_plateau_and_what_the_winner_made():
     statuses = [("stone-furnace", "full_output"), ("inserter", "no_power"), ("inserter", "full_output")]
-    ours = showing("mine", [5, 9, 9, 9, 9], statuses, {"coal": 50, "iron-plate": 10})
-    rival = showing("best", [1, 9, 20, 30, 40], [("lab", "working")] * 4, {"coal": 60, "iron-plate": 90, "water": 1e6})
+    ours = summary("mine", [5, 9, 9, 9, 9], statuses, {"coal": 50, "iron-plate": 10})
+    rival = summary("best", [1, 9, 20, 30, 40], [("lab", "working")] * 4, {"coal": 60, "iron-plate": 90, "water": 1e6})
     assert [line.plain for line in verdict(ours, rival)] == [
         "mine lost to best by 31.",
         "2 machines ended stalled: 1 no power, 1 output full.",
@@ -28,6 +28,6 @@ def test_a_loss_is_traced_to_stalls_a_plateau_and_what_the_winner_made():
 
 def test_fallbacks_are_counted_but_missing_credentials_trouble_no_step():
     for cause, troubled in (("no_credentials", False), ("timeout", True)):
-        ours = showing("llm", [1, 2], decision=Decision(source="fallback", cause=cause))
+        ours = summary("llm", [1, 2], decision=Decision(source="fallback", cause=cause))
         assert list(verdict(ours, None))[1].plain == f"A scripted fallback played 2 steps: 2 {cause}."
         assert ours.steps[0].troubled is troubled

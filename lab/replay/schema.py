@@ -1,0 +1,110 @@
+"""The league's replay format. What the lab adds goes under keys named `lab`, and unknown keys are ignored.
+
+The map and each step's world stay encoded (`Raw`) until someone asks for them, since they are most of a file.
+"""
+
+from typing import Annotated, Any, Final, Literal
+
+import msgspec
+from msgspec import Meta, Raw, Struct, field
+
+from lab.replay.scene import Scene, Terrain, decode_scene, decode_terrain
+from lab.seat import ClockMode
+from tournament.config.model import MAX_SEATS
+from tournament.records import Decision
+
+FORMAT: Final = "cogame-factorio-replay"
+VERSION: Final = 1
+GAME_VERSION = "1"
+SCENE_KEYS = ("tick", "character", "entities", "belts", "pipes", "inventory", "flows_output")
+
+
+class StepExtras(Struct, kw_only=True):
+    think_seconds: Annotated[int, Meta(ge=0, le=1_000_000)] = 0  # how long the world ran while the policy thought
+    think_ms: float | None = None  # wall time. Where a lab replay lacks it, `wall_ms` includes the thinking.
+    noop_cause: str | None = None
+    warnings: tuple[str, ...] = ()
+    unreliable: bool = False
+    decision: Decision | None = None
+
+
+class Step(Struct, kw_only=True):
+    """One step of a seat, with the world that it left."""
+
+    step: int
+    code: str = ""
+    noop: bool = False
+    output: str = ""
+    error: bool = False
+    score: float
+    throughput: float | None = None
+    wall_ms: float = 0
+    tick: Raw = Raw(b"0")
+    character: Raw = Raw(b"null")
+    entities: Raw = Raw(b"[]")
+    belts: Raw = Raw(b"[]")
+    pipes: Raw = Raw(b"[]")
+    inventory: Raw = Raw(b"{}")
+    flows_output: Raw = Raw(b"{}")
+    lab: StepExtras = field(default_factory=StepExtras)
+
+    def scene(self) -> Scene:
+        return decode_scene(self.scene_json())
+
+    def scene_json(self, **more: object) -> bytes:
+        return msgspec.json.encode({key: getattr(self, key) for key in SCENE_KEYS} | more)
+
+
+class SeatExtras(Struct, kw_only=True):
+    league_seconds: float | None = None
+    ended: str | None = None  # why it stopped before the last step
+    warnings: tuple[str, ...] = ()  # from scoring
+    unreliable: bool = False
+    score_before_overdraft: float | None = None
+
+
+class Seat(Struct, kw_only=True):
+    slot: int = 0
+    name: str
+    final_score: float
+    dead: bool = False
+    steps: list[Step]
+    lab: SeatExtras = field(default_factory=SeatExtras)
+
+
+class Task(Struct):
+    key: str
+    goal_description: str | None = None
+
+
+class Setting(Struct, frozen=True):
+    """Where an episode is played, and with what luck: what the lab adds to the league's config."""
+
+    world: str = "league"
+    seed: int = 0
+    clock: ClockMode = "league"
+
+
+class Replay(Struct, kw_only=True):
+    format: Literal["cogame-factorio-replay"]
+    version: Literal[1]
+    game_version: str = GAME_VERSION
+    config: dict[str, Any] = {}
+    names: list[str] = []
+    task: Task
+    map: Raw = Raw(b"{}")
+    seats: Annotated[list[Seat], Meta(min_length=1, max_length=MAX_SEATS)]
+    result: dict[str, Any] | None = None  # its keys are the game's own
+    lab: Setting = Setting()
+
+    @property
+    def is_from_league(self) -> bool:
+        return self.lab.world == "league"
+
+    def terrain(self) -> Terrain:
+        return decode_terrain(bytes(self.map))
+
+
+def scene_fields(scene_json: str | bytes) -> dict[str, Any]:
+    """An encoded world as keywords for `Step`. Its values are not decoded."""
+    return msgspec.json.decode(scene_json, type=dict[str, Raw])

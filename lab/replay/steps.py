@@ -1,0 +1,38 @@
+"""A step on its way out of a match: with secrets hidden, and as the event that views read."""
+
+from collections.abc import Callable
+
+import msgspec
+from msgspec.structs import replace
+
+from lab.replay.decisions import map_text
+from lab.replay.schema import Step, StepExtras
+from tournament.events import StepPlayed
+
+
+def redacted(step: Step, hide: Callable[[str], str]) -> Step:
+    extras = msgspec.convert(map_text(msgspec.to_builtins(step.lab), hide), StepExtras)
+    return replace(step, code=hide(step.code), output=hide(step.output), lab=extras)
+
+
+def as_event(step: Step, match: str, seat: int, scene: bytes = b"", printed: str = "") -> StepPlayed:
+    extras = step.lab
+    think_seconds, run_seconds = (extras.think_ms or 0) / 1000, step.wall_ms / 1000
+    if extras.think_ms is None:
+        think_seconds, run_seconds = extras.think_seconds, max(0, run_seconds - extras.think_seconds)
+    return StepPlayed(
+        match=match,
+        seat=seat,
+        step=step.step,
+        score=step.score,
+        code=step.code,
+        output=step.output,
+        error=step.error,
+        noop=(extras.noop_cause or "no valid reply") if step.noop else None,
+        warnings=extras.warnings,
+        think_seconds=think_seconds,
+        run_seconds=run_seconds,
+        printed=printed,
+        scene=scene.decode(),
+        decision=extras.decision,
+    )
