@@ -2,16 +2,16 @@
 
 import asyncio
 import secrets
-import subprocess
-import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from typing import TypeVar
 
 from lab.containers.daemon import DOCKER_ERRORS, Details, Docker, engine, reason
 from lab.containers.names import container_name
 from lab.containers.state import Lease, state_folder
 from lab.containers.threads import detached
+from lab.process.child import Child
 from tournament.errors import HostFault
 
 T = TypeVar("T")
@@ -29,13 +29,7 @@ class Session:
         self._alive = Lease(self.folder / ALIVE)
         self._alive.leave_note(self.owner)
         self._threads = ThreadPoolExecutor(_THREADS)
-        self._reaper = subprocess.Popen(
-            [sys.executable, "-P", "-m", "lab.containers.reaper", str(self.folder)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,  # out of reach of Ctrl-C, and of a kill of the lab's process group
-        )
+        self._reaper = Child("-m", "lab.containers.reaper", str(self.folder))
 
     @classmethod
     async def open(cls) -> "Session":
@@ -59,7 +53,9 @@ class Session:
 
     def _close(self) -> None:
         self._threads.shutdown()
-        self._reaper.communicate(b".")
+        with suppress(OSError):  # it has exited, since Docker did not answer
+            self._reaper.socket.send(b".")
+        self._reaper.close()
         self._alive.release()
         self.api.close()
 

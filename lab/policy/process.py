@@ -1,38 +1,35 @@
-"""A policy's process, held through a warden."""
+"""A policy's process. It runs under a subreaper, which kills it and all that it started."""
 
 import asyncio
+import fcntl
 import os
-import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from lab.process import subreaper
+from lab.process.child import Child
 
-SUBREAPER = Path(subreaper.__file__)
-PIPE_BYTES = 2**16
+PIPE_BYTES = 2**20  # so that a policy that prints is not blocked while the lab is busy or suspended
 
 
 class PolicyProcess:
     def __init__(
         self, command: list[str], cwd: Path, environment: dict[str, str], on_output: Callable[[bytes], None]
     ) -> None:
-        # Not asyncio's subprocesses: cancelled at the wrong moment, they would kill the warden alone.
-        # A session of its own keeps Ctrl-C, and a kill of the lab's process group, away from it too.
-        self._warden = subprocess.Popen(
-            [sys.executable, "-I", "-S", str(SUBREAPER), *command],
-            cwd=cwd,
-            env=environment,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            start_new_session=True,
-        )
-        assert self._warden.stdin and self._warden.stdout and self._warden.stderr
-        self.pid = self._warden.pid
-        self._leash = self._warden.stdin
-        self._status, self._output = self._warden.stdout.fileno(), self._warden.stderr.fileno()
+        self._output, their_output = os.pipe()
+        try:
+            if sys.platform == "linux":
+                with suppress(PermissionError):  # the user's allowance for pipes is used up
+                    fcntl.fcntl(self._output, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
+            self._child = Child("-I", "-S", subreaper.__file__, *command, env=environment, cwd=cwd, output=their_output)
+        except OSError:
+            os.close(self._output)
+            raise
+        finally:
+            os.close(their_output)
+        self.pid = self._child.process.pid
         self._on_output = on_output
         self.returncode = 0  # once it has exited; negative for a signal
         self.exited = asyncio.Event()
@@ -40,7 +37,7 @@ class PolicyProcess:
         self._loop = asyncio.get_running_loop()
         os.set_blocking(self._output, False)
         self._loop.add_reader(self._output, self.read_output)
-        self._loop.add_reader(self._status, self._collect)
+        self._loop.add_reader(self._child.socket, self._collect_exit_code)
 
     def read_output(self) -> None:
         """Pass on all that it has written so far."""
@@ -52,15 +49,15 @@ class PolicyProcess:
 
     async def kill(self) -> None:
         """End it and whatever it started. That happens even if this call is cancelled."""
-        self._leash.close()
+        self._child.hang_up()
         await self.exited.wait()
 
-    def _collect(self) -> None:
-        status = os.read(self._status, PIPE_BYTES)
+    def _collect_exit_code(self) -> None:
+        reported = self._child.socket.recv(16)
         self.read_output()
-        self._loop.remove_reader(self._status)
+        self._loop.remove_reader(self._child.socket)
         self._loop.remove_reader(self._output)
-        with self._warden:  # closes the pipes and reaps it: the status is its last act
-            pass
-        self.returncode = int(status) if status else self._warden.returncode
+        os.close(self._output)
+        own_code = self._child.close()  # no wait: the subreaper exits right after its report
+        self.returncode = int(reported) if reported else own_code
         self.exited.set()

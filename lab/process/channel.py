@@ -1,4 +1,4 @@
-"""Messages between a seat's processes: a JSON object and a text body, so that large text is sent as is."""
+"""Messages between the lab's processes: a JSON object and a text body, so that large text is sent as is."""
 
 import json
 import socket
@@ -12,9 +12,17 @@ _SIZES = struct.Struct("!II")
 _SIZE_LIMIT = 16 << 20
 
 
-def encode(message: Message, body: str = "") -> bytes:
-    head, tail = json.dumps(message).encode(), body.encode(errors="surrogatepass")
+def frame(head: bytes, tail: bytes = b"") -> bytes:
     return _SIZES.pack(len(head), len(tail)) + head + tail
+
+
+async def read_frame(reader: StreamReader) -> tuple[bytes, bytes]:
+    head, tail = _SIZES.unpack(await reader.readexactly(_SIZES.size))
+    return await reader.readexactly(head), await reader.readexactly(tail)
+
+
+def encode(message: Message, body: str = "") -> bytes:
+    return frame(json.dumps(message).encode(), body.encode(errors="surrogatepass"))
 
 
 def _decode(head: bytes, tail: bytes) -> tuple[Message, str]:
@@ -22,8 +30,7 @@ def _decode(head: bytes, tail: bytes) -> tuple[Message, str]:
 
 
 async def receive_from(reader: StreamReader) -> tuple[Message, str]:
-    head, tail = _SIZES.unpack(await reader.readexactly(_SIZES.size))
-    return _decode(await reader.readexactly(head), await reader.readexactly(tail))
+    return _decode(*await read_frame(reader))
 
 
 class Channel:
@@ -37,7 +44,7 @@ class Channel:
         self.socket.sendall(encode(message, body))
 
     def receive(self) -> tuple[Message, str]:
-        """The next message, or ValueError for bytes that are none."""
+        """The next message. Raises ValueError if the bytes are not a valid one."""
         head, tail = _SIZES.unpack(self._read(_SIZES.size))
         if head + tail > _SIZE_LIMIT:
             raise ValueError(f"a message of {head + tail} bytes is too long")

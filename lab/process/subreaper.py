@@ -1,8 +1,9 @@
 """The script that stands between the lab and a policy, so that the policy cannot outlive either.
 
 It runs its arguments in a process group of their own, with both streams on its stderr. When that process
-ends, or stdin closes because the lab let go or was killed, it kills everything that the process started
-and prints the exit status. It starts once per policy, so it keeps to quick, standard imports.
+ends, or the lab hangs up or is killed, it kills everything that the process started, and sends the exit
+code back over stdin (see `child`).
+It starts once per policy, so it keeps to quick, standard imports.
 """
 
 import os
@@ -27,7 +28,7 @@ def kill_group(leader: int) -> None:
         os.killpg(leader, signal.SIGKILL)
 
 
-def kill_when_let_go(leader: int) -> None:
+def kill_on_hang_up(leader: int) -> None:
     os.read(0, 1)
     kill_group(leader)
 
@@ -53,7 +54,7 @@ def supervise(command: list[str]) -> int:
         print(f"cannot start {command[0]}: {error.strerror}", file=sys.stderr)
         return CANNOT_START
     signal.signal(signal.SIGTERM, lambda *_: kill_group(policy))
-    threading.Thread(target=kill_when_let_go, args=(policy,), daemon=True).start()
+    threading.Thread(target=kill_on_hang_up, args=(policy,), daemon=True).start()
     while (ended := os.wait())[0] != policy:
         pass  # an adopted orphan
     kill_group(policy)
@@ -67,5 +68,5 @@ if __name__ == "__main__":
     if sys.platform == "linux":
         kill_orphans()
     with suppress(BrokenPipeError):
-        os.write(1, str(status).encode())
+        os.write(0, str(status).encode())
     os._exit(0)

@@ -1,8 +1,8 @@
 """Asking the fork server for a process.
 
-A request is one byte, the role, with two sockets attached: the child's end of its channel, and a leash.
-The fork server kills the child when the leash's other end closes, for whatever reason, so no process
-outlives the one that asked for it. On the leash it writes `STARTED`, and at last the child's exit code.
+A request is one byte, the role, with two sockets attached: the child's end of its channel, and `kill_on_close`.
+The fork server kills the child when the other end of `kill_on_close` closes, for whatever reason, so no process
+outlives the one that asked for it. On that socket it writes `STARTED`, and at last the child's exit code.
 """
 
 import socket
@@ -18,27 +18,27 @@ class Role(Enum):
 
 
 def start_child(requests: socket.socket, role: Role) -> tuple[socket.socket, socket.socket]:
-    """A new process's channel and its leash. Blocks for a moment; raises OSError if the server is gone."""
+    """The channel and `kill_on_close` of a new process. Raises OSError if the server is gone."""
     connection, their_connection = socket.socketpair()
-    leash, their_leash = socket.socketpair()
+    kill_on_close, their_kill_on_close = socket.socketpair()
     try:
-        with their_connection, their_leash:
-            socket.send_fds(requests, [role.value], [their_connection.fileno(), their_leash.fileno()])
+        with their_connection, their_kill_on_close:
+            socket.send_fds(requests, [role.value], [their_connection.fileno(), their_kill_on_close.fileno()])
             # macOS can lose a socket that its sender closes while it is on its way.
-            leash.settimeout(_ANSWER_SECONDS)
-            leash.recv(len(STARTED))
+            kill_on_close.settimeout(_ANSWER_SECONDS)
+            kill_on_close.recv(len(STARTED))
     except OSError:
         connection.close()
-        leash.close()
+        kill_on_close.close()
         raise
-    return connection, leash
+    return connection, kill_on_close
 
 
-def end_child(leash: socket.socket) -> int | None:
+def end_child(kill_on_close: socket.socket) -> int | None:
     """Kill the process unless it has died. Returns its exit code as `subprocess` would, if it is known."""
-    with leash:
+    with kill_on_close:
         try:
-            leash.shutdown(socket.SHUT_WR)
-            return int(leash.recv(16))
+            kill_on_close.shutdown(socket.SHUT_WR)
+            return int(kill_on_close.recv(16))
         except (OSError, ValueError):
             return None

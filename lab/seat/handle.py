@@ -19,8 +19,8 @@ class Seat:
     first_observation: str  # the `observation` object of step 0, encoded
     opening: StepOutcome  # the world before any step; its observation is `first_observation`
 
-    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, leash: socket.socket):
-        self._reader, self._writer, self._leash = reader, writer, leash
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, kill_on_close: socket.socket):
+        self._reader, self._writer, self._kill_on_close = reader, writer, kill_on_close
 
     async def run(self, code: str, think_seconds: int = 0, *, with_entities: bool = True) -> StepOutcome:
         """Run a program that the policy took `think_seconds` (whole seconds, rounded down) to send.
@@ -41,7 +41,7 @@ class Seat:
     def close(self) -> None:
         """End the seat's processes at once, even in the middle of a program. Closing twice is harmless."""
         self._writer.close()
-        self._leash.close()
+        self._kill_on_close.close()
 
     async def __aenter__(self) -> Self:
         return self

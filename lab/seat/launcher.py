@@ -3,11 +3,11 @@
 import asyncio
 import os
 import socket
-import subprocess
 import sys
 from typing import Any, Literal, Self
 
 from lab.process import channel
+from lab.process.child import Child, clean_environment
 from lab.process.sandbox import confinement_problem
 from lab.seat.child import Role, start_child
 from lab.seat.handle import Seat
@@ -17,23 +17,6 @@ StartMethod = Literal["fork", "spawn"]
 
 # macOS's system libraries do not survive a fork.
 _DEFAULT_START_METHOD: StartMethod = "spawn" if sys.platform == "darwin" else "fork"
-
-# Only what Python may need to find itself and its packages: programs can read this environment.
-_INHERITED_VARIABLES = ("HOME", "LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPATH", "PYTHONUSERBASE")
-_FIXED_VARIABLES = {
-    "PYTHONHASHSEED": "0",  # Some of FLE's messages print sets.
-    "PYTHONUTF8": "1",
-    "PYTHON_DOTENV_DISABLED": "1",  # FLE would load the nearest .env, keys included.
-    "MALLOC_ARENA_MAX": "1",  # Or each thread of a program would reserve 64 MB of its memory cap.
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-    "VECLIB_MAXIMUM_THREADS": "1",
-}
-
-
-def clean_environment() -> dict[str, str]:
-    return {name: os.environ[name] for name in _INHERITED_VARIABLES if name in os.environ} | _FIXED_VARIABLES
 
 
 class ForkServer:
@@ -47,41 +30,32 @@ class ForkServer:
         self._start_method = start_method
 
     async def __aenter__(self) -> Self:
-        lifeline, their_lifeline = socket.socketpair()
         self._requests, their_requests = socket.socketpair()
-        with their_lifeline, their_requests:
-            descriptors = [end.fileno() for end in (their_lifeline, their_requests, self._requests)]
-            # -P keeps the user's working folder, with any `players` or `lab` in it, off the import path.
-            command = [sys.executable, "-P", "-m", "lab.seat.forkserver", self._start_method]
-            self._process = subprocess.Popen(
-                [*command, *map(str, descriptors)],
-                pass_fds=descriptors,
-                env=clean_environment(),
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                start_new_session=True,  # Ctrl-C reaches only the lab, which then closes the lifeline.
-            )
-        reader, self._lifeline = await asyncio.open_unix_connection(sock=lifeline)
+        with their_requests:
+            descriptors = [their_requests.fileno(), self._requests.fileno()]
+            arguments = ["-m", "lab.seat.forkserver", self._start_method, *map(str, descriptors)]
+            self._child = Child(*arguments, env=clean_environment(), pass_fds=descriptors)
+        reader, self._writer = await self._child.streams()
         self._boot = asyncio.create_task(channel.receive_from(reader))
         return self
 
     def keep_to_one_core(self) -> None:
         """For one seat at a time. Its two processes take turns, and are quicker if no other core has to wake."""
         if sys.platform == "linux":
-            os.sched_setaffinity(self._process.pid, {max(os.sched_getaffinity(0))})
+            os.sched_setaffinity(self._child.process.pid, {max(os.sched_getaffinity(0))})
 
     async def __aexit__(self, *_: object) -> None:
         if self._boot.cancel():  # Still loading, so it has no children to end.
-            self._process.kill()
+            self._child.process.kill()
         self._requests.close()
-        self._lifeline.close()
-        await asyncio.gather(self._boot, asyncio.to_thread(self._process.wait), return_exceptions=True)
+        self._writer.close()
+        self._child.hang_up()
+        await asyncio.gather(self._boot, asyncio.to_thread(self._child.close), return_exceptions=True)
 
     @property
     def pid(self) -> int:
         """The server's process id. Every seat's processes are its children."""
-        return self._process.pid
+        return self._child.process.pid
 
     async def ready(self) -> None:
         """Wait until FLE has loaded. `open_seat` does so itself."""
@@ -95,13 +69,13 @@ class ForkServer:
             raise SeatLost("the embedded engine plays only with fast = true. Try --world docker.")
         api_docs, lab_map = await self._briefing_parts()
         try:
-            connection, leash = start_child(self._requests, Role.HOST)
+            connection, kill_on_close = start_child(self._requests, Role.HOST)
         except OSError as error:
             raise SeatLost(f"the fork server could not start a seat: {error}") from None
         try:
-            seat = Seat(*await asyncio.open_unix_connection(sock=connection), leash)
+            seat = Seat(*await asyncio.open_unix_connection(sock=connection), kill_on_close)
         except asyncio.CancelledError:
-            leash.close()
+            kill_on_close.close()
             raise
         await seat._open(spec, api_docs, lab_map)
         return seat

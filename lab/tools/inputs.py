@@ -51,7 +51,8 @@ class Request:
         if others:
             raise LabError(f"Both {config} and {others[0]} were given. Give one config; policy files end in .py.")
         if config == DEFAULT_CONFIG and (game := game_of_tasks([flags.get("task") or ""])) is not GAMES[0]:
-            raise LabError(f"--task: the default players do not play on {game.name}. Give a config or use `lab match`.")
+            fix = "Give a config, or use `lab match`."
+            raise LabError(f"--task: the default players do not play on {game.name}. {fix}")
         if stored := config.is_dir():
             StoredRun(config).plan()
             config, out = config / CONFIG, out or config

@@ -24,7 +24,7 @@ class ProgramProcess:
         # Counted in timer signals and not on a clock: however long the machine sleeps, only one is delivered.
         signal.signal(signal.SIGALRM, self._count_waiting)
         signal.setitimer(signal.ITIMER_REAL, _TICK_SECONDS, _TICK_SECONDS)
-        connection, self._leash = start_child(requests, Role.PROGRAM)
+        connection, self._kill_on_close = start_child(requests, Role.PROGRAM)
         self._channel = Channel(connection)
         try:
             _, problem = self.exchange(setup)
@@ -48,7 +48,7 @@ class ProgramProcess:
 
     def end(self) -> int | None:
         """Kill the process unless it has died. Returns its exit code, if that is known."""
-        exit_code = end_child(self._leash)
+        exit_code = end_child(self._kill_on_close)
         self._channel.close()
         return exit_code
 

@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 
+from lab.tools.background import BackgroundRun
 from lab.tools.inputs import Request
 from lab.views.tui.board import Board
-from tournament.background import BackgroundRun
 from tournament.config.model import Config
 from tournament.events import Event, TournamentStarted
 from tournament.executor import Executor

@@ -158,7 +158,7 @@ def test_a_stopped_match_does_not_play_out_a_baselines_row(tmp_path, monkeypatch
 
 
 def test_a_process_that_exits_at_once_is_a_fault_with_a_cause(monkeypatch, tmp_path):
-    (quitter := tmp_path / "python").write_text(f"#!{sys.executable}\nimport os, sys\nos.read(int(sys.argv[-1]), 4096)")
+    (quitter := tmp_path / "python").write_text(f"#!{sys.executable}\nimport os\nos.read(0, 4096)")
     quitter.chmod(0o755)
     monkeypatch.setattr(sys, "executable", str(quitter))
     with ProgramProcess("", seconds=1, confined=True) as process, pytest.raises(HostFault, match="start: it exited"):

@@ -1,13 +1,6 @@
-"""The program's process. Its `world` is a stand-in that sends each call to the lab.
+"""The program's process. Its `world` is a proxy that sends each call to the lab."""
 
-Usage: python -m lab.games.factory_sim.program.child DESCRIPTOR
-"""
-
-import os
 import signal
-import socket
-import sys
-import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,6 +10,7 @@ from typing import Any
 from evolve import sandbox
 
 from lab.process.channel import Channel
+from lab.process.child import exit_with_parent, socket_to_parent
 from lab.process.sandbox.lock import confine_or_report
 
 _COUNTERS = ("refusals", "failures")
@@ -32,7 +26,7 @@ class Entity(SimpleNamespace):
         return hash((self.kind, self.x, self.y))
 
 
-class _World:
+class _WorldProxy:
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
 
@@ -59,10 +53,10 @@ def _unpack(value: Any) -> Any:
     return tuple(value) if isinstance(value, list) else value
 
 
-def _run(source: str, world: _World) -> str | None:
+def _run(source: str, world: _WorldProxy) -> str | None:
     """What the program raised and where, if it did."""
     try:
-        build: Callable[[_World], object] = sandbox.load(source)  # afresh, so that no scene learns from another
+        build: Callable[[_WorldProxy], object] = sandbox.load(source)  # afresh, so that no scene learns from another
         build(world)
     except Exception as error:
         lines = [
@@ -73,25 +67,19 @@ def _run(source: str, world: _World) -> str | None:
     return None
 
 
-def _end_with_the_lab() -> None:
-    """The lab writes nothing to stdin, and holds it open for as long as it lives."""
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(1)
-
-
 def serve(channel: Channel) -> None:
     setup, source = channel.receive()
     if setup["confined"] and not confine_or_report(channel):
         return
-    threading.Thread(target=_end_with_the_lab, daemon=True).start()
+    exit_with_parent(channel.socket)
     channel.send({})
     while True:
         channel.receive()
         # Nothing handles this timer's signal, so it ends the process even in the middle of one huge sum.
         signal.setitimer(signal.ITIMER_PROF, setup["seconds"])
-        channel.send({"ended": _run(source, _World(channel))})
+        channel.send({"ended": _run(source, _WorldProxy(channel))})
 
 
 if __name__ == "__main__":
     with suppress(EOFError):
-        serve(Channel(socket.socket(fileno=int(sys.argv[1]))))
+        serve(Channel(socket_to_parent()))

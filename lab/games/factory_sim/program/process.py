@@ -1,17 +1,14 @@
 """The lab's handle on a program's process."""
 
 import signal
-import socket
-import subprocess
-import sys
 import threading
 from typing import Self
 
 from lab.process.channel import Channel
-from lab.seat.launcher import clean_environment
+from lab.process.child import Child, clean_environment
 from tournament.errors import HostFault, LabError
 
-_PATIENCE_SECONDS = 60  # with a process that neither answers nor uses its time; long, since the machine may be busy
+_SILENCE_SECONDS = 60  # the wait for a process that neither answers nor computes; long, since the machine may be busy
 
 
 class ProgramProcess:
@@ -19,7 +16,7 @@ class ProgramProcess:
 
     def __init__(self, source: str, seconds: float, confined: bool) -> None:
         self.source, self.seconds, self._confined = source, seconds, confined
-        self._running: tuple[subprocess.Popen[bytes], Channel] | None = None
+        self._running: tuple[Child, Channel] | None = None
         self._closed = False
         self._lock = threading.Lock()
 
@@ -49,34 +46,23 @@ class ProgramProcess:
             running, self._running = self._running, None
         if running is None:
             return False
-        process, channel = running
-        process.kill()
+        child, channel = running
+        child.process.kill()
         channel.close()
-        process.communicate()
-        return process.returncode == -signal.SIGPROF
+        return child.close() == -signal.SIGPROF
 
     def close(self) -> None:
         """Make the thread that talks to the process give up."""
         with self._lock:
             self._closed = True
             if self._running:
-                self._running[0].kill()
+                self._running[0].process.kill()
 
     def _start(self) -> Channel:
         with self._lock:
             if self._closed:
                 raise OSError("the match was stopped")
-            ours, theirs = socket.socketpair()
-            ours.settimeout(_PATIENCE_SECONDS + 20 * self.seconds)
-            with theirs:
-                process = subprocess.Popen(
-                    [sys.executable, "-P", "-m", "lab.games.factory_sim.program.child", str(theirs.fileno())],
-                    pass_fds=[theirs.fileno()],
-                    env=clean_environment(),
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.DEVNULL,
-                    stderr=subprocess.DEVNULL,
-                    start_new_session=True,  # Ctrl-C reaches only the lab
-                )
-            self._running = process, Channel(ours)
+            child = Child("-m", "lab.games.factory_sim.program.child", env=clean_environment())
+            child.socket.settimeout(_SILENCE_SECONDS + 20 * self.seconds)
+            self._running = child, Channel(child.socket)
             return self._running[1]

@@ -5,8 +5,8 @@ from contextlib import closing
 import psutil
 import pytest
 
+from lab.tools.background import BackgroundRun
 from tests.tournament import counting
-from tournament.background import BackgroundRun
 from tournament.config.file import load_config
 from tournament.errors import LabError
 from tournament.events import StepPlayed
