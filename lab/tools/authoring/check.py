@@ -5,7 +5,10 @@ from dataclasses import replace
 from functools import partial
 
 from lab.games.factorio.game import Factorio
+from lab.policy.sources import OUR_PLAYERS
+from lab.policy.version import policy_files
 from lab.tools.authoring import findings
+from lab.tools.authoring.model_access import model_access
 from lab.tools.authoring.trial import play_trial
 from lab.tools.doctor import Finding, Verdict
 from tournament.config.model import Config
@@ -37,6 +40,9 @@ async def check_policy(
         show(findings.replies(first, allowed))
         show(findings.errors(first))
         show(findings.warnings(first))
+    own_files = [file for file in policy_files(config.players[0]) if not file.is_relative_to(OUR_PLAYERS)]
+    if warning := model_access(own_files).warning:
+        show(Finding(Verdict.NOTE, "Model", warning, "`lab pack` prints the whole upload command."))
     if not first.finished:
         show(Finding(Verdict.NOTE, "The rest", "is not checked, since the policy did not play to the end"))
         return

@@ -114,3 +114,9 @@ async def test_the_first_overrun_ends_the_check(check):
     assert list(found) == ["Crashes", "Replies", "The rest"]
     assert "time.sleep(600)" in found["Crashes"]
     assert found["Replies"].startswith("FAIL")
+
+
+@on_shared_loop
+async def test_a_client_that_would_reach_no_model_in_the_league_is_noted(check):
+    found = await check(policy() + "\ndef unused():\n    import anthropic\n")
+    assert list(found) == ["Model"] and "--https-host api.anthropic.com" in found["Model"]
