@@ -1,5 +1,5 @@
 """Docker: Factorio servers and policy images.
 
 `daemon` and the modules built on it load the Docker SDK, so others import them only once Docker is needed.
-`names`, `rcon`, `state`, `threads` and `waiting` are light, and serve running servers too.
+`names`, `rcon`, `state`, `threads` and `waiting` do not, and are also used for external servers.
 """

@@ -1,4 +1,4 @@
-"""The process that stands for a policy's container, so that the game treats it like any other policy."""
+"""Starts a policy's container, relays its output and exits as it does, so that it looks like a local policy."""
 
 import sys
 
@@ -6,7 +6,7 @@ from docker.errors import APIError
 
 from lab.containers.daemon import DockerProblem, engine, reason
 
-DOCKER_FAILED, CANNOT_START = 125, 127  # as `docker run` has them
+DOCKER_FAILED, CANNOT_START = 125, 127  # the exit codes of `docker run`
 
 
 def follow(name: str) -> int:

@@ -15,7 +15,8 @@ from pathlib import Path
 from typing import IO
 
 from lab.containers.daemon import DockerProblem, engine
-from lab.containers.images import Notify, platform_of_image
+from lab.containers.images import platform_of_image
+from lab.containers.waiting import Notify
 
 PLATFORM = "linux/amd64"
 Context = Mapping[str, bytes | Path]  # by path in the build context: the content, or the file that has it

@@ -1,4 +1,4 @@
-"""What a Factorio container is made of: FLE's command and files, closed off from the network."""
+"""A Factorio container's settings: FLE's command and files, with RCON published on loopback only."""
 
 import shutil
 import tempfile
@@ -81,13 +81,13 @@ def _readable_copy() -> Path:
     if copy.is_dir():
         return copy
     with tempfile.TemporaryDirectory(dir=copy.parent) as scratch:
-        draft = Path(scratch, "files")
+        unfinished = Path(scratch, "files")
         for part in _MOUNTED:
-            shutil.copytree(str(fle.locate_file(f"fle/cluster/{part}")), draft / part)
-        for path in draft.rglob("*"):
+            shutil.copytree(str(fle.locate_file(f"fle/cluster/{part}")), unfinished / part)
+        for path in unfinished.rglob("*"):
             path.chmod(0o755 if path.is_dir() else 0o644)
         try:
-            draft.rename(copy)
+            unfinished.rename(copy)
         except OSError:
             if not copy.is_dir():  # else another thread or process was first
                 raise

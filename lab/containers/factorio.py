@@ -1,4 +1,4 @@
-"""One Factorio container, from nothing to a new world that answers."""
+"""Creates, starts and restarts one Factorio container, until it answers with a new world."""
 
 import asyncio
 import time
@@ -23,14 +23,14 @@ _LAST_LINES = 10
 
 
 class FactorioContainer:
-    """The container that a lease stands for, which need not exist yet.
+    """The container named by a lease. It need not exist yet.
 
-    Only a restart is sure to undo a seat. The lease's note holds the start time of the container when a seat
-    last had it, so the next holder can tell a used world even if the last one was killed.
+    Only a restart is sure to remove what a seat did. Before a seat plays, the container's start time is written to
+    the lease. If the next holder finds the same start time, the world is used, even if the last holder was killed.
     """
 
-    def __init__(self, session: Session, blueprint: ContainerSpec, lease: Lease) -> None:
-        self._session, self._blueprint, self._lease = session, blueprint, lease
+    def __init__(self, session: Session, spec: ContainerSpec, lease: Lease) -> None:
+        self._session, self._spec, self._lease = session, spec, lease
         self._api, self._name = session.api, lease.name
         self._started_at = ""
 
@@ -43,20 +43,20 @@ class FactorioContainer:
         try:
             return await self._start()
         except Unhealthy as trouble:
-            raise HostFault(f"a Factorio container of {self._blueprint.image} {trouble}") from None
+            raise HostFault(f"a Factorio container of {self._spec.image} {trouble}") from None
 
     def mark_used(self) -> None:
         self._lease.leave_note(self._started_at)
 
     @property
     def outlives_run(self) -> bool:
-        return self._blueprint.owner != self._session.owner
+        return self._spec.owner != self._session.owner
 
     def release(self) -> None:
         self._lease.release()
 
-    def renew_and_release(self) -> None:
-        """Start loading a new world for the next seat. Should that fail, `make_ready` mends it."""
+    def restart_and_release(self) -> None:
+        """Start loading a new world for the next seat. If that fails, `make_ready` replaces the container."""
         self._session.begin(self._restart).add_done_callback(lambda _: self.release())
 
     async def _start(self) -> Server:
@@ -65,7 +65,7 @@ class FactorioContainer:
         while True:
             details = await self._running()
             self._started_at = details["State"]["StartedAt"]
-            server = Server(LOOPBACK, published_port(details) or 0, self._blueprint.password)
+            server = Server(LOOPBACK, published_port(details) or 0, self._spec.password)
             try:
                 await check_health(server)
             except Unhealthy as trouble:
@@ -79,7 +79,7 @@ class FactorioContainer:
         details = inspect(self._api, self._name)
         try:
             if details is None:
-                self._blueprint.create(self._api, self._name)
+                self._spec.create(self._api, self._name)
                 self._api.start(self._name)
             elif details["State"]["Status"] != "running" or details["State"]["StartedAt"] == self._lease.note:
                 self._restart()
@@ -114,7 +114,7 @@ def published_port(details: Details) -> int | None:
 
 
 def read_log(api: Docker, name: str, lines: int) -> str:
-    """The end of its log, less the password: Factorio prints its arguments."""
+    """The end of its log, without the password: Factorio prints its arguments."""
     command = api.inspect_container(name)["Config"]["Cmd"]
     password = command[command.index("--rcon-password") + 1]
     return str(api.logs(name, tail=lines).decode(errors="replace").replace(password, "[redacted]"))

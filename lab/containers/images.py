@@ -1,23 +1,23 @@
 """Finding images, and pulling Factorio's."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from docker.errors import NotFound
 
 from lab.containers.daemon import DOCKER_ERRORS, Details, Docker, DockerProblem, engine, reason
-
-Notify = Callable[[str], None]
+from lab.containers.waiting import Notify
 
 REPORT_BYTES = 25_000_000
 
 
-def image_id(api: Docker, image: str) -> str | None:
-    return str(details["Id"]) if (details := _inspect(api, image)) else None
-
-
 def local_image_id(image: str) -> str | None:
     with engine() as api:
-        return image_id(api, image)
+        return str(details["Id"]) if (details := _inspect(api, image)) else None
+
+
+def local_platform(api: Docker, image: str) -> str | None:
+    """None if Docker does not have the image."""
+    return platform_of_image(details) if (details := _inspect(api, image)) else None
 
 
 def platform_of_image(details: Details) -> str:
@@ -28,14 +28,14 @@ def pull_if_absent(api: Docker, image: str, platform: str, notify: Notify) -> No
     """A local image for another platform counts as absent."""
     have = f"does not have the image {image}"
     try:
-        if local := _inspect(api, image):
-            if platform_of_image(local) == platform:
-                return
-            have = f"has the image {image} for {platform_of_image(local)} and not for {platform}"
+        if (local := local_platform(api, image)) == platform:
+            return
+        if local:
+            have = f"has the image {image} for {local} and not for {platform}"
         notify(f"Pulling {image}. This happens once.")
         for line in _progress(api.pull(image, platform=platform, stream=True, decode=True)):
             notify(f"Pulling {image}: {line}")
-        if (pulled := platform_of_image(api.inspect_image(image))) != platform:
+        if (pulled := local_platform(api, image)) != platform:
             raise _PullFailed(f"the registry has it only for {pulled}")
     except (*DOCKER_ERRORS, _PullFailed) as error:
         raise DockerProblem(

@@ -1,4 +1,4 @@
-"""This user's containers as they are now, for a view that watches them: the standing pool's and each run's."""
+"""This user's containers as they are now, for a view that watches them: the persistent pool's and each run's."""
 
 import time
 from dataclasses import dataclass
@@ -19,9 +19,9 @@ _LOG_LINES = 200
 @dataclass(frozen=True)
 class Reading:
     name: str
-    number: int | None  # in the standing pool; None for a run's own
+    number: int | None  # in the persistent pool; None for a run's own
     image: str
-    state: str  # Docker's word, such as "running" or "exited"
+    state: str  # Docker's status, such as "running" or "exited"
     in_use: bool
     address: str
     cpu: float | None  # in cores, since the reading before
@@ -35,7 +35,7 @@ class Monitor:
         self._cpu: dict[str, tuple[float, float]] = {}  # by container: when it was read, and the seconds it had used
 
     def read(self) -> list[Reading]:
-        """Factorio servers only: a policy's container is its match's business, and its log may hold secrets."""
+        """Factorio servers only: a policy's container belongs to its match, and its log may hold secrets."""
         with engine() as api:
             pool = {member.name: member for member in persistent_pool.members(api)}
             runs = [folder.name for folder in state_folder("runs").glob("*/*")]

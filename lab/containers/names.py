@@ -7,7 +7,7 @@ from typing import NamedTuple
 FLE_IMAGE = "factoriotools/factorio:1.1.110"
 LOOPBACK = "127.0.0.1"
 
-# Every container of ours has this label, which names its run or its standing pool. No other is ever touched.
+# Every container of ours has this label, which names its run or its persistent pool. No other is ever touched.
 OWNER_LABEL = "cogame-factorio-lab.owner"
 
 _REFERENCE = re.compile(r"[A-Za-z0-9][\w.-]*(:\d+)?(/[a-z0-9][a-z0-9_.-]*)*(:\w[\w.-]*)?(@\w+:[0-9a-f]+)?", re.ASCII)
@@ -15,10 +15,10 @@ _LONGEST_REFERENCE = 512
 
 
 class Exposure(NamedTuple):
-    """What a container that hosts a game shares with this machine. A policy's shares nothing."""
+    """The folders and ports that a game's container shares with this machine. A policy's container shares none."""
 
-    folders: dict[Path, Path]  # ours, and where it sees each
-    ports: dict[int, tuple[str, int]]  # its own, and our address for each
+    folders: dict[Path, Path]  # from the folder here to its path in the container
+    ports: dict[int, tuple[str, int]]  # from the container's port to the address here
 
 
 def is_image_name(text: str) -> bool:

@@ -1,4 +1,4 @@
-"""The standing pool: Factorio containers that stay between runs, for `lab servers`."""
+"""The persistent pool: Factorio containers that stay between runs, for `lab servers`."""
 
 import hashlib
 import secrets
@@ -10,11 +10,12 @@ from pathlib import Path
 from lab.containers.container_spec import ContainerSpec, platform_of
 from lab.containers.daemon import Docker, engine, inspect, owned_by, remove_all
 from lab.containers.factorio import OVER_CAPACITY, FactorioContainer, capacity, make_all_ready, published_port, read_log
-from lab.containers.images import Notify, pull_if_absent
+from lab.containers.images import pull_if_absent
 from lab.containers.names import LOOPBACK, container_name
 from lab.containers.session import Session
 from lab.containers.state import is_leased, lease_some, state_folder
 from lab.containers.threads import detached
+from lab.containers.waiting import Notify
 from tournament.errors import LabError
 
 
@@ -23,7 +24,7 @@ class Member:
     number: int
     name: str
     image: str
-    state: str  # Docker's word, such as "running" or "exited"
+    state: str  # Docker's status, such as "running" or "exited"
     address: str | None
 
     @property
@@ -32,10 +33,10 @@ class Member:
 
 
 def folder() -> Path:
-    return state_folder("standing")
+    return state_folder("standing")  # renaming it would lose the pools that are already running
 
 
-def blueprint(image: str, platform: str) -> ContainerSpec:
+def container_spec(image: str, platform: str) -> ContainerSpec:
     return ContainerSpec(image, platform, _owner(), _password())
 
 
@@ -61,11 +62,11 @@ async def up(count: int | None, image: str, notify: Notify) -> None:
         most = capacity(session.info)
         if count and count > most:
             notify(OVER_CAPACITY.format(most))
-        plan = blueprint(image, platform_of(session.info))
-        await detached(lambda: pull_if_absent(session.api, image, plan.platform, notify))
+        spec = container_spec(image, platform_of(session.info))
+        await detached(lambda: pull_if_absent(session.api, image, spec.platform, notify))
         for number in range(1, max(count or most, len(present)) + 1):
-            for lease in lease_some(folder(), [container_name(plan.owner, number)], 1):
-                containers.append(FactorioContainer(session, plan, lease))
+            for lease in lease_some(folder(), [container_name(spec.owner, number)], 1):
+                containers.append(FactorioContainer(session, spec, lease))
         notify("Waiting for the servers to answer.")
         await make_all_ready(containers)
     finally:
@@ -106,8 +107,8 @@ def _owner() -> str:
 def _password() -> str:
     path = folder() / "password"
     if not path.exists():
-        # A temporary file is the user's alone, and a link appears whole or not at all.
-        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
-            print(secrets.token_hex(16), file=draft, flush=True)
-            path.hardlink_to(draft.name)
+        # Only the user can read a temporary file. Linking it is atomic, so two runs end up with one password.
+        with tempfile.NamedTemporaryFile("w", dir=path.parent) as temporary, suppress(FileExistsError):
+            print(secrets.token_hex(16), file=temporary, flush=True)
+            path.hardlink_to(temporary.name)
     return path.read_text().strip()

@@ -1,4 +1,4 @@
-"""A policy's container, and the way from it to the game."""
+"""A policy's container, and the address at which it reaches the game."""
 
 import secrets
 import socket
@@ -56,7 +56,7 @@ class PolicyContainer:
         return float(stats["cpu_stats"]["cpu_usage"]["total_usage"]) / 1e9
 
     async def check_intact(self) -> None:
-        """Raise HostFault if Docker lost it, which is no failure of the policy's."""
+        """Raise HostFault if the container was removed, which is not the policy's fault."""
         details = await self._session.call(lambda: inspect(self._session.api, self.name))
         if details is None or details["State"]["Status"] in ("removing", "dead"):
             raise HostFault("a policy's container was removed while it played")

@@ -1,4 +1,4 @@
-"""Lends Factorio containers to matches: the standing pool's if it can seat them, else the run's own."""
+"""Lends Factorio containers to matches: the persistent pool's if it can seat them, else the run's own."""
 
 import asyncio
 import secrets
@@ -21,17 +21,17 @@ from tournament.errors import HostFault, LabError
 class ContainerPool:
     def __init__(self, session: Session, image: str) -> None:
         self._session = session
-        self._blueprint = ContainerSpec(image, platform_of(session.info), session.owner, secrets.token_hex(16))
+        self._spec = ContainerSpec(image, platform_of(session.info), session.owner, secrets.token_hex(16))
         self._queue = ServerQueue()
 
     async def prepare(self, seats: int, notify: Notify) -> None:
-        session, blueprint = self._session, self._blueprint
+        session, spec = self._session, self._spec
         loop = asyncio.get_running_loop()
 
         def from_thread(message: str) -> None:
             loop.call_soon_threadsafe(notify, message)
 
-        await detached(lambda: pull_if_absent(session.api, blueprint.image, blueprint.platform, from_thread))
+        await detached(lambda: pull_if_absent(session.api, spec.image, spec.platform, from_thread))
         if seats > (most := capacity(session.info)):
             notify(OVER_CAPACITY.format(most))
         # The first match's servers start now, so that an image that cannot run stops everything at once.
@@ -48,27 +48,27 @@ class ContainerPool:
     async def lend(self, count: int, notify: Notify) -> AsyncIterator[list[Server]]:
         """Wait for `count` free servers, each with a new world."""
         async with self._queue.turn(lambda: self._take(count), notify) as containers:
-            played_out = False
+            completed = False
             try:
                 servers = await make_all_ready(containers)
                 for container in containers:
                     container.mark_used()
                 yield servers
-                played_out = True
+                completed = True
             finally:
                 for container in containers:
-                    # An interrupted run should not wait for restarts of what it is about to remove.
-                    if played_out or container.outlives_run:
-                        container.renew_and_release()
+                    # An interrupted run removes its own containers next, so restarting them would only delay it.
+                    if completed or container.outlives_run:
+                        container.restart_and_release()
                     else:
                         container.release()
 
     async def _take(self, count: int) -> list[FactorioContainer]:
-        session, blueprint = self._session, self._blueprint
+        session, spec = self._session, self._spec
         members = await session.call(lambda: persistent_pool.members(session.api))
-        names = [member.name for member in members if member.image == blueprint.image]
+        names = [member.name for member in members if member.image == spec.image]
         if len(names) >= count:
-            folder, blueprint = persistent_pool.folder(), persistent_pool.blueprint(blueprint.image, blueprint.platform)
+            folder, spec = persistent_pool.folder(), persistent_pool.container_spec(spec.image, spec.platform)
         else:
             folder, names = session.folder, [session.name(n + 1) for n in range(max(count, capacity(session.info)))]
-        return [FactorioContainer(session, blueprint, lease) for lease in lease_some(folder, names, count)]
+        return [FactorioContainer(session, spec, lease) for lease in lease_some(folder, names, count)]

@@ -1,4 +1,4 @@
-"""What the lab keeps between processes, in a folder that only the user can read: above all, who has which server."""
+"""State that the lab's processes share, such as which server is in use. Only the user can read its folder."""
 
 import fcntl
 import os
@@ -23,10 +23,10 @@ def state_folder(*parts: str) -> Path:
 
 
 class Lease:
-    """The sole use of whatever a file stands for. The kernel takes it back when its process dies."""
+    """Exclusive use of a server, held as a lock on a file named after it. The lock ends with its process."""
 
     def __init__(self, path: Path) -> None:
-        """Raises BlockingIOError if another has it, in this process or any other."""
+        """Raises BlockingIOError if it is already held, by this process or another."""
         self.name = path.name
         self._file = path.open("a+")
         try:

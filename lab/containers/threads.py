@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 async def detached(call: Callable[[], T]) -> T:
-    """Like `asyncio.to_thread`, but the process can exit meanwhile. For calls that leave nothing behind."""
+    """Like `asyncio.to_thread`, but the process can exit meanwhile. For calls that need no clean-up."""
     result: Future[T] = Future()
     result.set_running_or_notify_cancel()
 

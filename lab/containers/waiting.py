@@ -9,11 +9,11 @@ T = TypeVar("T")
 Notify = Callable[[str], None]
 
 _POLL_SECONDS = 0.1
-_POLLS_BEFORE_TELLING = 20  # a server that was just given back takes a moment to be free
+_POLLS_BEFORE_NOTICE = 20  # a server that was just given back takes a moment to be free
 
 
 class ServerQueue:
-    """First come, first served. Leases can only be tried, so the first in line polls."""
+    """First come, first served. A lease cannot be waited for, so the first match in the queue polls."""
 
     def __init__(self) -> None:
         self._first = asyncio.Lock()
@@ -21,12 +21,12 @@ class ServerQueue:
 
     @asynccontextmanager
     async def turn(self, take: Callable[[], Awaitable[list[T]]], notify: Notify) -> AsyncIterator[list[T]]:
-        """Call `take` until it gets something. The caller gives that back."""
+        """Call `take` until it gets something. The caller releases what it got."""
         async with self._first:
-            in_vain = 0
+            polls_while_idle = 0
             while not (taken := await take()):
-                in_vain += not self._playing
-                if in_vain == _POLLS_BEFORE_TELLING and not self._playing:
+                polls_while_idle += not self._playing
+                if polls_while_idle == _POLLS_BEFORE_NOTICE and not self._playing:
                     notify("Waiting for servers that another run is playing on.")
                 await asyncio.sleep(_POLL_SECONDS)
         self._playing += 1

@@ -1,5 +1,6 @@
 """Pulling, from a registry that the test serves on loopback."""
 
+import asyncio
 import hashlib
 import io
 import json
@@ -68,3 +69,33 @@ async def test_an_image_that_cannot_be_pulled_is_exit_2(worlds, registry):
     with pytest.raises(DockerProblem, match=r"does not have the image .* try `docker pull") as raised:
         await worlds.prepare(f"docker:{registry}/absent:1", 1)
     assert raised.value.exit_code == 2
+
+
+def load_empty_image(api, name, architecture):
+    config = {"architecture": architecture, "os": "linux", "rootfs": {"type": "layers", "diff_ids": []}}
+    manifest = [{"Config": "config.json", "RepoTags": [name], "Layers": []}]
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w") as archive:
+        for file, document in (("config.json", config), ("manifest.json", manifest)):
+            entry, content = tarfile.TarInfo(file), json.dumps(document).encode()
+            entry.size = len(content)
+            archive.addfile(entry, io.BytesIO(content))
+    list(api.load_image(buffer.getvalue()))
+
+
+async def test_a_local_image_for_another_platform_is_pulled_again_or_named(standin, registry):
+    ours, foreign = f"linux/{standin.api.version()['Arch']}", "linux/s390x"
+
+    async def pull(name, platform):
+        await asyncio.to_thread(images.pull_if_absent, standin.api, f"{registry}/{name}:1", platform, print)
+
+    for name in ("present", "absent"):
+        load_empty_image(standin.api, f"{registry}/{name}:1", "s390x")
+    with pytest.raises(DockerProblem, match=f"for {foreign} and not for {ours}"):
+        await pull("absent", ours)
+    await pull("present", ours)
+    assert images.local_platform(standin.api, f"{registry}/present:1") == ours
+    with pytest.raises(DockerProblem, match=f"for {ours} and not for {foreign}"):
+        await pull("present", foreign)
+    for name in ("present", "absent"):
+        standin.api.remove_image(f"{registry}/{name}:1", force=True)

@@ -1,4 +1,4 @@
-"""A run's own pool and the standing one, on a real engine."""
+"""A run's own pool and the persistent one, on a real engine."""
 
 import asyncio
 import json
@@ -124,7 +124,7 @@ async def test_a_pool_that_lost_its_reaper_too_is_removed_by_the_next_run(standi
     assert standin.containers() == []
 
 
-async def test_the_standing_pool_from_up_to_down(standin, holder, capsys):
+async def test_the_persistent_pool_from_up_to_down(standin, holder, capsys):
     async def lab(*arguments):
         capsys.readouterr()
         command, bound, _ = lab_servers.parse_args(arguments)

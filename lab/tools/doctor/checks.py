@@ -10,9 +10,10 @@ from enum import StrEnum
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
+from lab.containers.container_spec import platform_of
 from lab.containers.daemon import DockerProblem, engine
 from lab.containers.factorio import capacity
-from lab.containers.images import image_id
+from lab.containers.images import local_platform
 from lab.games.factorio.worlds import SERVERS_VARIABLE, Worlds, world_in
 from lab.policy.llm_credentials import providers
 from lab.seat import confinement_problem
@@ -66,7 +67,8 @@ def _confinement() -> Finding:
 def _docker(image: str) -> list[Finding]:
     try:
         with engine() as api:
-            info, present = api.info(), image_id(api, image)
+            info = api.info()
+            present = local_platform(api, image) == platform_of(info)
     except DockerProblem as trouble:
         return [
             Finding(Verdict.NOTE, "Docker", trouble.problem, trouble.fix),

@@ -32,7 +32,7 @@ def up(
     *,
     image: Image = FLE_IMAGE,
 ) -> int:
-    """Start the standing pool, or grow and mend it, and wait until it answers."""
+    """Start the persistent pool, or grow and mend it, and wait until it answers."""
     from lab.containers import persistent_pool
     from lab.views.cli.play import until_stopped
 
@@ -45,7 +45,7 @@ def up(
 
 @servers.command(sort_key=1)
 def ls(*, as_json: Annotated[bool, Parameter(name="--json", help="Print JSON.")] = False) -> int:
-    """List the standing pool."""
+    """List the persistent pool."""
     from lab.containers import persistent_pool
 
     members = persistent_pool.listing()
@@ -57,7 +57,7 @@ def ls(*, as_json: Annotated[bool, Parameter(name="--json", help="Print JSON.")]
             state = "in use" if member.in_use else member.state
             print(f"{member.number:<4}{state:<10}{member.address or '-':<18}{member.image}")
     else:
-        say("There are no standing servers. `lab servers up` starts some.")
+        say("The persistent pool has no servers. `lab servers up` starts some.")
     return 0
 
 
@@ -78,7 +78,7 @@ def logs(
 
 @servers.command(sort_key=3)
 def down(*, force: Annotated[bool, Parameter(help="Even while a run is playing on it.")] = False) -> int:
-    """Remove the standing pool."""
+    """Remove the persistent pool."""
     from lab.containers import persistent_pool
     from lab.text import counted
 

@@ -1,4 +1,4 @@
-"""The Factorio containers of the standing pool and of runs."""
+"""The Factorio containers of the persistent pool and of runs."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
@@ -50,7 +50,7 @@ class ServersView(View):
     """Factorio containers: their state, load and logs"""
 
     KEYS: ClassVar = {
-        "a": "Add a server to the standing pool, which outlives the app",
+        "a": "Add a server to the persistent pool, which outlives the app",
         "r": "Restart the server on a new world, or start a stopped one",
         "d": "Remove the server",
     }
