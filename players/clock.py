@@ -69,6 +69,11 @@ _clock = _RunningClock()
 running_time, stopped = _clock.now, _clock.stopped
 
 
+def suspended_seconds() -> float:
+    """Rises by the length of each suspension, also where `time.monotonic` itself stops during a machine's sleep."""
+    return time.time() - running_time()
+
+
 def use_for_event_loop() -> None:
     """Put every timer of the running loop on this clock: sleeps, timeouts and a socket's pings."""
     asyncio.get_running_loop().time = running_time  # type: ignore[method-assign]

@@ -21,6 +21,7 @@ class PlayedSeat:
     fallback_steps: int
     usage: Usage | None  # of its model, if it has one
     unreliable: str | None
+    unearned: dict[str, int]  # items that it got from nothing
     steps: list[StepPlayed] = field(repr=False)
     failures: list[PolicyFailed] = field(repr=False)
     log: Path = field(repr=False)
@@ -53,6 +54,7 @@ class PlayedMatch:
                 fallback_steps=outcome.fallback_steps,
                 usage=outcome.usage,
                 unreliable=outcome.unreliable,
+                unearned=outcome.unearned,
                 steps=[event for event in events if event.seat == seat and isinstance(event, StepPlayed)],
                 failures=[event for event in events if event.seat == seat and isinstance(event, PolicyFailed)],
                 log=self._run.log(self._id, seat),

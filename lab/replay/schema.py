@@ -60,7 +60,8 @@ class SeatExtras(Struct, kw_only=True):
     ended: str | None = None  # why it stopped before the last step
     warnings: tuple[str, ...] = ()  # from scoring
     unreliable: bool = False
-    score_before_overdraft: float | None = None
+    score_before_overdraft: float | None = None  # what standings count, if actions were not given their time
+    unearned: dict[str, int] = {}  # items that it got from nothing
 
 
 class Seat(Struct, kw_only=True):

@@ -13,7 +13,17 @@ from lab.process.sandbox import confinement_problem
 from lab.seat.handle import Seat
 from lab.seat.launcher import ForkServer
 from lab.seat.tasks import OPEN_PLAY, TASK_KEYS, THROUGHPUT_TASK_KEYS
-from lab.seat.types import Briefing, ClockMode, FinalOutcome, SeatLost, SeatSpec, Server, Snapshot, StepOutcome
+from lab.seat.types import (
+    Briefing,
+    ClockMode,
+    FinalOutcome,
+    SeatLost,
+    SeatSpec,
+    Server,
+    Snapshot,
+    StepOutcome,
+    describe_items,
+)
 
 __all__ = [
     "OPEN_PLAY",
@@ -30,4 +40,5 @@ __all__ = [
     "Snapshot",
     "StepOutcome",
     "confinement_problem",
+    "describe_items",
 ]

@@ -19,6 +19,7 @@ from lab.replay.schema import Setting
 from lab.seat import ForkServer, confinement_problem
 from lab.views.report.live import live_routes
 from lab.views.report.replay import replay_page
+from players.clock import use_for_event_loop
 from tournament.errors import ConfigError, HostFault, LabError
 
 Environment = Mapping[str, str]
@@ -37,6 +38,7 @@ async def serve(environment: Environment, unconfined: bool = False) -> None:
     Raises HostFault (exit 1) if a world fails or a file cannot be written, and another LabError (exit 2)
     for bad settings.
     """
+    use_for_event_loop()
     if environment.get("COGAME_LOAD_REPLAY_URI"):
         await _serve_replay(environment)
     else:

@@ -1,4 +1,4 @@
-"""The line to one slot's player. It outlives connections, and knows them only as queues of text."""
+"""The game's side of one slot's player. It outlives single sockets, and knows them only as queues of text."""
 
 import asyncio
 import time
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from lab.games.factorio import wire
 from lab.games.factorio.wire import Noop, Program, WrongStep
+from players.clock import running_time
 
 # Frames to send, then None to close. The game never waits for a slow reader.
 Outbox = asyncio.Queue[str | None]
@@ -23,8 +24,16 @@ class _Question:
     observation_json: str
     deadline: float
     answer: asyncio.Future[Answer | None]
-    asked_at: float
+    asked_at: float  # like the deadline, by `running_time`
+    asked_at_wall: float
     reached_player: bool = False
+
+    def seconds_taken_over(self, reply: Program | Noop) -> float:
+        """By the lab's clock. But a policy thinks on while the lab is suspended, and only it knows for how long."""
+        measured = running_time() - self.asked_at
+        with_suspensions = time.monotonic() - self.asked_at_wall
+        reported = reply.think_seconds if isinstance(reply, Program) else 0
+        return max(measured, min(reported, with_suspensions, self.deadline - self.asked_at))
 
 
 class PlayerConnection:
@@ -50,7 +59,7 @@ class PlayerConnection:
         if self._welcome:
             self._send(self._welcome)
         if question := self._question:
-            self._show(question, max(question.deadline - time.monotonic(), 0.0))
+            self._show(question, max(question.deadline - running_time(), 0.0))
         self._send(*self._farewell)
         return outbox
 
@@ -68,7 +77,7 @@ class PlayerConnection:
     def answer(self, reply: Program | Noop) -> None:
         """Settle the waiting step. Between steps a reply costs nothing."""
         if self._question:
-            self._settle(Answer(reply, time.monotonic() - self._question.asked_at))
+            self._settle(Answer(reply, self._question.seconds_taken_over(reply)))
 
     def abandon(self, reason: str) -> None:
         """Stop waiting for this player, now and in every later step."""
@@ -93,8 +102,8 @@ class PlayerConnection:
         """Show an observation and wait up to `seconds` for its reply. None: the player is gone for good."""
         if self.abandoned:
             return None
-        answer, now = asyncio.get_running_loop().create_future(), time.monotonic()
-        self._question = question = _Question(step, observation_json, now + seconds, answer, now)
+        answer, now = asyncio.get_running_loop().create_future(), running_time()
+        self._question = question = _Question(step, observation_json, now + seconds, answer, now, time.monotonic())
         self._show(question, seconds)
         try:
             await asyncio.wait([answer], timeout=seconds)

@@ -16,8 +16,11 @@ from lab.replay.schema import GAME_VERSION, Setting, Step, Task
 from lab.replay.steps import redacted
 from lab.replay.writer import encode_replay
 from lab.seat import Briefing, ForkServer, Seat, SeatLost, SeatSpec, Server
+from players.clock import suspended_seconds
 from tournament.errors import HostFault
 from tournament.together import together
+
+_LONGEST_SUSPENSION_SECONDS = 3  # in one step on a server; a busy machine can hold the lab up for less
 
 
 class Episode:
@@ -43,9 +46,11 @@ class Episode:
 
     async def play(self, forks: ForkServer, servers: Sequence[Server | None], confined: bool) -> Json:
         """Play to the end, send `done` and return the results. HostFault: a world never came up."""
+        self._world_runs_unattended = any(servers) and self.setting.clock == "league"
         with ExitStack() as open_seats:
             seats = await self._open_seats(forks, [self._spec(server, confined) for server in servers], open_seats)
             began = time.monotonic()
+            self._suspended_before = [suspended_seconds()] * len(seats)
             try:
                 await together(map(self._play_seat, seats, self.seats))
             except SeatLost as lost:
@@ -133,12 +138,20 @@ class Episode:
         self._on_seat_over(record)
 
     def _step_played(self, seat: SeatRecord, step: Step) -> None:
+        self._check_not_suspended(seat.slot)
         step = redacted(step, self._redactor.text)
         seat.steps.append(step)
         said = {"say": step.lab.decision.say} if step.lab.decision and step.lab.decision.say else {}
         progress = {"type": "progress", "slot": seat.slot, "step": step.step, "score": step.score}
         self._broadcast(json.dumps(progress | said))
         self._on_step(seat, step)
+
+    def _check_not_suspended(self, slot: int) -> None:
+        """A server's factories run on while the lab is suspended, which would raise the score."""
+        before, self._suspended_before[slot] = self._suspended_before[slot], suspended_seconds()
+        seconds = self._suspended_before[slot] - before
+        if self._world_runs_unattended and seconds > _LONGEST_SUSPENSION_SECONDS:
+            raise SeatLost(f"the lab was suspended for {seconds:.0f} s while the server ran on")
 
     def _broadcast(self, *frames: str | None) -> None:
         for outbox in self._spectators:

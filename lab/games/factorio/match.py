@@ -104,5 +104,6 @@ class FactorioMatch:
             noop_steps=seat.noop_steps,
             fallback_steps=self._contestants[seat.slot].fallback_steps,
             unreliable=seat.unreliable and self._redactor.text(seat.unreliable),
+            unearned=seat.totals.unearned,
             usage=seat.usage,
         )

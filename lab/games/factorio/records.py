@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from lab.replay.schema import Seat, SeatExtras, Step
-from lab.seat import FinalOutcome
+from lab.seat import FinalOutcome, describe_items
 from tournament.records import Usage
 
 
@@ -56,12 +56,19 @@ class SeatRecord:
     @property
     def unreliable(self) -> str | None:
         """Why the score should not be trusted, if it should not."""
-        if self.totals.score_before_overdraft is not None:
-            return f"one action overdrew its step, so the score before it counts, not {self.totals.score:,.0f}."
-        for step in self.steps:
-            if step.lab.unreliable:
-                return " ".join([f"step {step.step}:", *step.lab.warnings])
-        return " ".join(["scoring:", *self.totals.warnings]) if self.totals.unreliable else None
+        totals, reasons = self.totals, []
+        if totals.unearned:
+            reasons.append(f"it got {describe_items(totals.unearned)} from nothing.")
+        if self.counted_score != totals.score:
+            reasons.append(
+                f"its actions needed more time than its steps had, so {self.counted_score:,.0f} counts, "
+                f"not {totals.score:,.0f}."
+            )
+        if step := next((step for step in self.steps if step.lab.unreliable), None):
+            reasons += [f"step {step.step}:", *step.lab.warnings]
+        if totals.unreliable:
+            reasons += ["scoring:", *totals.warnings]
+        return " ".join(reasons) or None
 
     def for_replay(self) -> Seat:
         extras = SeatExtras(
@@ -70,6 +77,7 @@ class SeatRecord:
             warnings=tuple(self.totals.warnings),
             unreliable=self.unreliable is not None,
             score_before_overdraft=self.totals.score_before_overdraft,
+            unearned=self.totals.unearned,
         )
         score = self.totals.score
         return Seat(slot=self.slot, name=self.name, final_score=score, dead=self.dead, steps=self.steps, lab=extras)

@@ -21,6 +21,7 @@ def totals_after(outcome: StepOutcome) -> FinalOutcome:
         warnings=[],
         unreliable=False,
         score_before_overdraft=outcome.score_before_overdraft,
+        unearned=outcome.unearned,
     )
 
 

@@ -20,6 +20,7 @@ Json = dict[str, Any]
 class Program:
     code: str
     decision: Decision | None = None
+    think_seconds: float = 0  # as the policy reports it
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,8 @@ def read_reply(text: str, step: int | None) -> Program | Noop | WrongStep:
         return malformed('has no string under "code"')
     if len(code) > MAX_CODE_LENGTH:
         return malformed(f"has {len(code):,} characters of code, and the limit is {MAX_CODE_LENGTH:,}")
-    return Program(code, read_decision(reply.get("lab")))
+    seconds = reply.get("think_seconds")
+    return Program(code, read_decision(reply.get("lab")), seconds if isinstance(seconds, int | float) else 0)
 
 
 def malformed(problem: str) -> Noop:

@@ -6,13 +6,21 @@ from tournament.config.model import Config, Player
 from tournament.errors import LabError
 
 
-async def test_an_overdraft_stays_in_the_results_but_is_not_counted(play, policy):
+async def test_unpaid_time_stays_in_the_results_but_is_not_counted(play, policy):
     harvest = "ore = nearest(Resource.CopperOre)\\nmove_to(ore)\\nharvest_resource(ore, quantity={})"
     played = await play(policy(f"return '{harvest}'.format([5, 80000][step])"))
     (seat,) = played.outcome.seats
     assert 0 < seat.score == played.steps()[0].score < 100 < 100_000 < played.results["scores"][0]
-    assert "overdrew" in seat.unreliable
+    assert "more time than its steps had" in seat.unreliable
     assert played.replay["seats"][0]["lab"]["score_before_overdraft"] == seat.score
+
+
+async def test_unearned_items_keep_their_score_and_mark_the_seat(play, policy):
+    program = "place_entity_next_to(Prototype.SteelChest, Position(x=4 * {step}, y=0), Direction.UP)"
+    played = await play(policy(f"return f'{program}'"))
+    (seat,) = played.outcome.seats
+    assert seat.unearned == played.replay["seats"][0]["lab"]["unearned"] == {"steel-chest": 2}
+    assert seat.unreliable == "it got 2 steel-chest from nothing."
 
 
 async def test_policies_see_only_aliases(play, write):
