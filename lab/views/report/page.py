@@ -13,7 +13,7 @@ from lab.text import plain
 
 # They are joined in this order into one script, so each may use what the earlier ones define.
 _VIEWER = ("dom.js", "plot.js", "map.js", "seat.js", "viewer.js")
-_PALETTE = {name: on_dark for name, (on_dark, _) in GROUND.items()} | {"character": CHARACTER}
+_MAP_COLOURS = {name: on_dark for name, (on_dark, _) in GROUND.items()} | {"character": CHARACTER}
 
 
 class Blobs:
@@ -38,7 +38,7 @@ class Blobs:
 
 def page(title: str, script: str, data: object, body: str = "", blobs: Blobs | None = None, live: bool = False) -> str:
     """`script` names the asset that runs the page, and finds `data` under that name. `body` is HTML."""
-    code = "\n".join([f"const PALETTE = {_json(_PALETTE)};", *map(asset, (*_VIEWER, script))])
+    code = "\n".join([f"const MAP_COLOURS = {_json(_MAP_COLOURS)};", *map(asset, (*_VIEWER, script))])
     digest = b64encode(hashlib.sha256(code.encode()).digest()).decode()
     policy = f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
     return Template(asset("page.html")).substitute(

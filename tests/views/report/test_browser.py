@@ -97,11 +97,13 @@ async def test_a_turned_machine_has_the_footprint_and_colour_that_the_app_draws(
     await expect(page.locator(".score")).to_contain_text("0")
     # The view is centred on the machine, and shows 16 tiles along its shorter side.
     east, south = await page.locator("canvas").evaluate(
-        """(canvas) => [[2, 0], [0, 2]].map(([x, y]) => {
-            const tile = Math.min(canvas.width, canvas.height) / 16;
-            const at = [canvas.width / 2 + x * tile, canvas.height / 2 + y * tile];
-            const pixel = canvas.getContext("2d").getImageData(...at, 1, 1);
-            return "#" + [...pixel.data.slice(0, 3)].map((part) => part.toString(16).padStart(2, "0")).join("");
-        })"""
+        """(canvas) => {
+            const { width, height, data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+            const tile = Math.min(width, height) / 16;
+            return [[2, 0], [0, 2]].map(([x, y]) => {
+                const at = 4 * (Math.floor(height / 2 + y * tile) * width + Math.floor(width / 2 + x * tile));
+                return "#" + [...data.slice(at, at + 3)].map((part) => part.toString(16).padStart(2, "0")).join("");
+            });
+        }"""
     )
     assert (east, south) == (kind_of("steam-engine").colour, GROUND["ground"][0])

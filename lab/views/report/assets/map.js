@@ -1,5 +1,5 @@
 // One seat's world on a canvas, with pan and zoom. Units are tiles, and y runs south.
-// Colours and footprints come with the data: page.py defines PALETTE, and frames.py the rows of entities.
+// Colours and footprints come with the data: page.py defines MAP_COLOURS, and frames.py the rows of entities.
 
 const ZOOM = { least: 0.5, most: 64, step: 1.5, arrowsFrom: 5 }; // pixels a tile
 const LEAST_TILES_IN_VIEW = 16;
@@ -85,7 +85,7 @@ class WorldMap {
     const pen = this.canvas.getContext("2d");
     const { x, y, scale } = this.view;
     pen.scale(devicePixelRatio, devicePixelRatio);
-    pen.fillStyle = PALETTE.ground;
+    pen.fillStyle = MAP_COLOURS.ground;
     pen.fillRect(0, 0, width, height);
     pen.translate(width / 2 - x * scale, height / 2 - y * scale);
     pen.scale(scale, scale);
@@ -100,9 +100,9 @@ function drawTerrain(pen, { resources, water, trees }, pixel) {
     pen.fillStyle = fill;
     pen.fillRect(x, y, run + pixel, 1 + pixel); // overlapping, or seams show
   };
-  for (const [name, x, y] of resources) tiles(PALETTE[name] ?? PALETTE.stone, x, y);
-  for (const [x, y, run] of water) tiles(PALETTE.water, x, y, run);
-  for (const [x, y] of trees) tiles(PALETTE.tree, x, y);
+  for (const [name, x, y] of resources) tiles(MAP_COLOURS[name] ?? MAP_COLOURS.stone, x, y);
+  for (const [x, y, run] of water) tiles(MAP_COLOURS.water, x, y, run);
+  for (const [x, y] of trees) tiles(MAP_COLOURS.tree, x, y);
 }
 
 function drawEntity(pen, { name, x, y, direction, width, height, stallColour, fill, pointing }, scale) {
@@ -128,7 +128,7 @@ function drawEntity(pen, { name, x, y, direction, width, height, stallColour, fi
 }
 
 function drawCharacter(pen, [x, y], pixel) {
-  [pen.fillStyle, pen.strokeStyle, pen.lineWidth] = [PALETTE.character, "#000", 1.5 * pixel];
+  [pen.fillStyle, pen.strokeStyle, pen.lineWidth] = [MAP_COLOURS.character, "#000", 1.5 * pixel];
   pen.beginPath();
   pen.arc(x, y, Math.max(0.35, 4 * pixel), 0, 2 * Math.PI);
   pen.fill();
