@@ -7,7 +7,6 @@ import pytest
     ("code", "shown", "league_agrees"),
     [
         ("x = 1 / 0", "ZeroDivisionError", True),
-        ("def f(:", "SyntaxError", True),
         ("x = '\0'", "null bytes", True),
         ("x = '\ud800'", "UnicodeEncodeError", True),
         ("def f():\n    return f()\nx = f()", "RecursionError", True),
@@ -164,3 +163,9 @@ async def test_the_leagues_server_returns_nothing_of_a_program_that_timed_out(op
     code = "print('so far')\nsleep(60)"
     last_program = observed(await seat.run(code))["last_program"]
     assert last_program == {"code": code, "output": "Error: Evaluation timed out", "error": True}
+
+
+async def test_a_syntax_error_is_sent_as_in_the_league_with_its_place_beside_the_step(seat):
+    outcome = await seat.run("x = 1\ndef f(:")
+    assert (outcome.error, outcome.output) == (True, "SyntaxError: invalid syntax")
+    assert outcome.warnings == ["Line 2, column 7: invalid syntax: def f(:"]

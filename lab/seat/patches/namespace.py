@@ -54,6 +54,10 @@ class LabNamespace(FactorioNamespace):  # type: ignore[misc]
 
     def _evaluate(self, code: str, on_line: Callable[[str], None]) -> Evaluation:
         """Run a program, whatever it raises. `on_line` hears its first lines as they are printed."""
+        try:
+            program = ast.parse(code, "program")
+        except Exception as error:
+            return _unparsed(error)
         setattr(builtins, _STOP_BUILTIN, ProgramStopped)
         self._on_line = on_line
         self._failure: BaseException | None = None
@@ -63,9 +67,7 @@ class LabNamespace(FactorioNamespace):  # type: ignore[misc]
         score_before = self.score
         self._warnings = vars(self).get("_warnings") or EvaluatorWarnings(self)
         self._warnings.begin()
-        program = ast.Module([], [])
         try:
-            program = ast.parse(code, "program")
             with redirect_stdout(WatchedOutput(sys.stdout, self._warnings)):
                 output = self.eval_with_timeout(code)[2] if program.body else ""
         except Exception as error:
@@ -141,6 +143,14 @@ class LabNamespace(FactorioNamespace):  # type: ignore[misc]
         """
         self._program_names = {"log": self.log, "score": self.score}
         self.__dict__.update(log=LabNamespace.log.__get__(self), score=_no_score)
+
+
+def _unparsed(error: Exception) -> Evaluation:
+    """The league tells a policy only the error's class and message, so its place becomes a warning."""
+    places = []
+    if isinstance(error, SyntaxError) and error.lineno:
+        places.append(f"Line {error.lineno}, column {error.offset}: {error.msg}: {(error.text or '').strip()}")
+    return Evaluation(f"{type(error).__name__}: {error.args[0] if error.args else ''}".strip(), error, False, places)
 
 
 def _no_score(*args: Any, **kwargs: Any) -> Any:
