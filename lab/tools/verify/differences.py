@@ -9,6 +9,7 @@ from typing import Any
 from lab.replay.scene import Machine, decode_scene
 from lab.replay.schema import Step
 from lab.seat import StepOutcome
+from lab.seat.types import OUTPUT_LIMIT
 
 _CONTEXT = 60  # characters of output shown on each side of the first that differs
 _DIRECTIONS = {0: "north", 2: "east", 4: "south", 6: "west"}
@@ -21,12 +22,13 @@ class Difference:
     replayed: str
 
 
-def step_differences(step: Step, outcome: StepOutcome, score: float) -> Iterator[Difference]:
+def step_differences(step: Step, outcome: StepOutcome) -> Iterator[Difference]:
     """Ticks and the character's place are left out: the league records FLE's stale idea of the latter."""
-    yield from _output(step.output, outcome.output)
+    if not _is_same_syntax_error(step, outcome):
+        yield from _output(step.output[:OUTPUT_LIMIT], outcome.output)  # the league adds a note where it clips
     if step.error != outcome.error:
         yield Difference("error", str(step.error).lower(), str(outcome.error).lower())
-    yield from number_difference("score", step.score, score)
+    yield from number_difference("score", step.score, outcome.score)
     recorded, replayed = step.scene(), decode_scene(outcome.scene_json)
     yield from _keyed(_entities(recorded.entities), _entities(replayed.entities))
     yield from _keyed(_tiles("belt", recorded.belts), _tiles("belt", replayed.belts))
@@ -39,6 +41,11 @@ def number_difference(subject: str, recorded: float, replayed: float) -> Iterato
     if not isclose(recorded, replayed):
         share = f" ({(replayed - recorded) / abs(recorded):+.1%})" if recorded else ""
         yield Difference(subject, f"{recorded:,.10g}", f"{replayed:,.10g}{share}")
+
+
+def _is_same_syntax_error(step: Step, outcome: StepOutcome) -> bool:
+    """Replays of the lab's version 0.1.0 hold the error's place as well."""
+    return outcome.error and step.output.startswith("Error occurred:\n") and step.output.endswith(f"\n{outcome.output}")
 
 
 def _output(recorded: str, replayed: str) -> Iterator[Difference]:

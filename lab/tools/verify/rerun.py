@@ -28,7 +28,7 @@ class Verdict:
 
 async def rerun(replay: Replay, world: str, confined: bool, on_step: Callable[[], None]) -> list[list[Verdict]]:
     """The verdicts on each seat. Raises ConfigError if `world` cannot offer the replay's rules."""
-    spec = replace(seat_spec(replay, world), confined=confined)
+    spec = replace(seat_spec(replay, world), confined=confined, as_league_server=replay.is_from_league)
     if confined and (problem := confinement_problem()):
         raise LabError(problem)
     async with AsyncExitStack() as running:
@@ -69,10 +69,8 @@ async def _rerun_seat(replay: Replay, slot: int, seat: Seat, on_step: Callable[[
     for step in recorded.steps:
         seconds = step.lab.think_seconds
         outcome = await (seat.skip(seconds) if step.noop else seat.run(step.code, seconds))
-        # In a throughput task the league's steps hold the production score, and ours the rate.
-        score = outcome.production_score if replay.is_from_league else outcome.score
         refusals = outcome.warnings if outcome.unreliable else []
-        verdicts.append(Verdict(step.step, list(step_differences(step, outcome, score)), refusals))
+        verdicts.append(Verdict(step.step, list(step_differences(step, outcome)), refusals))
         on_step()
     final = await seat.finish()
     differences = list(number_difference("score", recorded.final_score, final.score))

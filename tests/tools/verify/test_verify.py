@@ -112,3 +112,31 @@ def test_a_bad_replay_is_refused(recorded, tmp_path, change, complaint):
     assert (done.returncode, done.stdout) == (2, "")
     assert "changed.json" in done.stderr
     assert complaint in done.stderr
+
+
+def test_a_league_replay_is_judged_by_what_the_leagues_server_reports(recorded, tmp_path):
+    def as_the_leagues_server_plays(replay):
+        mining = "ore = nearest(Resource.IronOre)\nat = move_to(ore)\nmined = harvest_resource(ore, 5)"
+        inventory = replay["seats"][1]["steps"][0]["inventory"] | {"iron-ore": 5}
+        # The score is the production score, although the task is ranked by throughput.
+        after = {"score": 15, "inventory": inventory, "flows_output": {"iron-ore": 5}}
+        steps = [
+            {"code": mining},
+            {"code": "assert 1 == 2", "output": "1: ('\\nAssertionError',)", "error": False},
+            {"code": "sleep(600)", "output": "Error: Evaluation timed out", "error": True},
+        ]
+        steps = [{"step": number, **step, **after} for number, step in enumerate(steps)]
+        replay.update(task={"key": "iron_plate_throughput"}, seats=[{"name": "it", "final_score": 0, "steps": steps}])
+        del replay["lab"]
+
+    done = verify_changed(recorded, tmp_path, as_the_leagues_server_plays)
+    assert done.stdout == "3 steps recorded on league, played again on embedded: no differences.\n"
+
+
+def test_a_syntax_error_as_the_first_release_stored_it_comes_out_the_same(recorded, tmp_path):
+    def with_a_syntax_error(replay):
+        del replay["seats"][0]
+        output = 'Error occurred:\n  File "program", line 1\n    def f(:\n          ^\nSyntaxError: invalid syntax'
+        replay["seats"][0]["steps"][2].update(code="def f(:", output=output, error=True)
+
+    assert verify_changed(recorded, tmp_path, with_a_syntax_error).returncode == 0
