@@ -59,4 +59,5 @@ def _outcome(seat: Seat) -> SeatOutcome:
         error_steps=errors,
         noop_steps=noops,
         unreliable="see the warnings beside its steps." if seat.lab.unreliable else None,
+        unearned=seat.lab.unearned,
     )

@@ -1,14 +1,29 @@
 """The lab's handle on a program's process."""
 
 import signal
+import socket
 import threading
-from typing import Self
+from typing import Any, Self
 
 from lab.process.channel import Channel
 from lab.process.child import Child, clean_environment
+from players.clock import running_time
 from tournament.errors import HostFault, LabError
 
 _SILENCE_SECONDS = 60  # the wait for a process that neither answers nor computes; long, since the machine may be busy
+
+
+class _Socket(socket.socket):
+    """Waits on if its timeout ran out only because the machine was asleep."""
+
+    def recv_into(self, *arguments: Any, **options: Any) -> int:
+        began = running_time()
+        while True:
+            try:
+                return super().recv_into(*arguments, **options)
+            except TimeoutError:
+                if running_time() - began >= _SILENCE_SECONDS:
+                    raise
 
 
 class ProgramProcess:
@@ -63,6 +78,7 @@ class ProgramProcess:
             if self._closed:
                 raise OSError("the match was stopped")
             child = Child("-m", "lab.games.factory_sim.program.child", env=clean_environment())
-            child.socket.settimeout(_SILENCE_SECONDS + 20 * self.seconds)
-            self._running = child, Channel(child.socket)
+            connection = _Socket(fileno=socket.dup(child.socket.fileno()))
+            connection.settimeout(_SILENCE_SECONDS + 20 * self.seconds)
+            self._running = child, Channel(connection)
             return self._running[1]
