@@ -67,7 +67,8 @@ class RunFolder(StoredRun):
             return
         with suppress(DamagedPlan):
             stored = self.plan()
-            if stored.name != name and not set(stored.matches) <= set(matches):
+            dropped = {match.id for match in stored.matches} - {match.id for match in matches}
+            if stored.name != name and dropped:
                 raise LabError(f"{self.path} holds the run {stored.name!r}, not {name!r}. Use another folder.")
 
     def ledger(self, limits: Limits) -> Ledger:

@@ -151,7 +151,7 @@ class Board:
                 self._release(previous)
         if view.logs is None:
             try:
-                events = StoredRun(Path(self.folder)).steps(view.fixture.id)
+                events = StoredRun(Path(self.folder)).steps(view.fixture.id, len(view.seats))
             except LabError as error:
                 events, view.trouble = [], str(error)
             view.logs = seat_logs(len(view.seats), events)
