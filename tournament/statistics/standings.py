@@ -1,16 +1,21 @@
 """Ranks players by mean score."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import permutations
 from math import inf, isclose
 from statistics import fmean
+from typing import Any
 
 from tournament.events import MatchFaulted, MatchFinished
 from tournament.records import Fixture, HeadToHead, Plan, SeatOutcome, Standing, Usage
 from tournament.statistics.inference import Inference, Samples
 
 Scores = dict[str, dict[int, float]]  # by task and seed
+
+# Fields of a Standing that are plain totals.
+_MATCH_COUNTS = ("wins", "draws", "losses", "episodes", "unreliable", "faults")
+_STEP_COUNTS = ("error_steps", "noop_steps", "fallback_steps", "policy_failures")
 
 
 class Tally:
@@ -35,7 +40,7 @@ class Tally:
         for name, seat in zip(names, ending.seats, strict=True):
             self._players[name].add_episode(fixture.task, self._sample_of.get(fixture.id, fixture.seed), seat, scores)
         for (name, score), (rival, theirs) in permutations(zip(names, scores, strict=True), 2):
-            self._players[name].add_meeting(rival, score, theirs)
+            self._players[name].add_head_to_head(rival, score, theirs)
 
     def samples(self) -> Samples:
         """Each ranked player's score on each seed that counts, once those seeds cover every task."""
@@ -57,25 +62,8 @@ class Tally:
     def _counted(self) -> dict[str, Scores]:
         """The scores that players are ranked on: those of the tasks and seeds that all of them have played."""
         played = {name: player.scores for name, player in self._players.items() if player.scores}
-        if self._plan.each_match_a_sample:  # players cannot have the same samples, since each is one match
-            return played
-        shared: dict[str, set[int]] = {}
-        ranked = set()
-        # A player who shares nothing with those who have played more is left unranked.
-        for name in sorted(played, key=lambda name: -sum(map(len, played[name].values()))):
-            scores = played[name]
-            left = {task: scores.get(task, {}).keys() & seeds for task, seeds in (shared or scores).items()}
-            if any(left.values()):
-                shared = left
-                ranked.add(name)
-        tasks = self._plan.references
-        if whole_seeds := _in_all({task: shared.get(task, ()) for task in tasks}):
-            shared = {task: set(whole_seeds) for task in tasks}
-        return {
-            name: {task: {seed: scores[task][seed] for seed in shared[task]} for task in tasks if shared.get(task)}
-            for name, scores in played.items()
-            if name in ranked
-        }
+        # Where each match is a sample of its own, players cannot have the same ones.
+        return played if self._plan.each_match_a_sample else _shared_scores(played, self._plan.references)
 
     def _overall(self, tasks: Mapping[str, float]) -> float:
         references = self._plan.references
@@ -86,6 +74,7 @@ class Tally:
         counts, asked = player.counts, max(1, player.counts["steps"] + player.counts["noop_steps"])
         low, high = inference.intervals.get(name, (None, None))
         usage = player.usage or Usage()
+        totals: dict[str, Any] = {count: counts[count] for count in (*_MATCH_COUNTS, *_STEP_COUNTS)}
         return Standing(
             rank=rank,
             name=name,
@@ -93,20 +82,10 @@ class Tally:
             ci_low=low,
             ci_high=high,
             not_apart_from=tuple(inference.not_apart[name]) if name in inference.not_apart else None,
-            wins=counts["wins"],
-            draws=counts["draws"],
-            losses=counts["losses"],
-            episodes=counts["episodes"],
             seeds=min(map(len, scores.values()), default=0),
-            error_steps=counts["error_steps"],
-            noop_steps=counts["noop_steps"],
-            fallback_steps=counts["fallback_steps"],
             error_rate=counts["error_steps"] / asked,
             strike_rate=counts["noop_steps"] / asked,
             fallback_rate=counts["fallback_steps"] / asked,
-            policy_failures=counts["policy_failures"],
-            unreliable=counts["unreliable"],
-            faults=counts["faults"],
             tasks=tasks,
             versus={rival: player.versus[rival] for rival in self._players if rival in player.versus},
             world=self._plan.world,
@@ -117,6 +96,7 @@ class Tally:
             never_asked=player.usage is not None and not usage.calls,
             unearned=dict(sorted(player.unearned.items(), key=lambda each: (-each[1], each[0]))),
             unplayed=max(0, self._scheduled[name] - counts["episodes"] - counts["faults"]),
+            **totals,
         )
 
 
@@ -137,18 +117,35 @@ class _Player:
         self.unearned.update(seat.unearned)
         self.counts["episodes"] += 1
         self.counts["unreliable"] += seat.unreliable is not None
-        for count in ("steps", "error_steps", "noop_steps", "fallback_steps", "policy_failures"):
+        for count in ("steps", *_STEP_COUNTS):
             self.counts[count] += getattr(seat, count)
         if seat.usage is not None:
             self.usage = (self.usage or Usage()) + seat.usage
         if len(scores) > 1:
             self.counts[_result(seat.score, scores)] += 1
 
-    def add_meeting(self, rival: str, ours: float, theirs: float) -> None:
+    def add_head_to_head(self, rival: str, ours: float, theirs: float) -> None:
         before = self.versus.get(rival, HeadToHead())
         self.versus[rival] = HeadToHead(
             before.wins + (ours > theirs), before.draws + (ours == theirs), before.losses + (ours < theirs)
         )
+
+
+def _shared_scores(played: Mapping[str, Scores], tasks: Collection[str]) -> dict[str, Scores]:
+    """Whole seeds if there are any. A player who shares nothing with those who have played more is left out."""
+    shared: dict[str, set[int]] = {}
+    ranked: set[str] = set()
+    for name, scores in sorted(played.items(), key=lambda each: -sum(map(len, each[1].values()))):
+        left = {task: scores.get(task, {}).keys() & seeds for task, seeds in (shared or scores).items()}
+        if any(left.values()):
+            shared, ranked = left, ranked | {name}
+    whole_seeds = _in_all({task: shared.get(task, ()) for task in tasks})
+    counted = {task: seeds for task in tasks if (seeds := whole_seeds or shared.get(task))}
+    return {
+        name: {task: {seed: scores[task][seed] for seed in seeds} for task, seeds in counted.items()}
+        for name, scores in played.items()
+        if name in ranked
+    }
 
 
 def _task_means(scores: Scores) -> dict[str, float]:
