@@ -1,7 +1,7 @@
 """Plays two policies side by side, on one fresh seed after another, until a sequential test can choose."""
 
 import asyncio
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable
 from statistics import fmean
 from typing import Literal, get_args
@@ -41,6 +41,7 @@ class Comparison(Struct, frozen=True, kw_only=True):
     progress: float  # towards a verdict, from 0 to 1
     faults: int  # pairs that the host spoilt, which are left out
     folder: str
+    unearned: dict[str, dict[str, int]]  # for each policy that got items from nothing, how many of each
 
 
 def least_pairs(require: Requirement | None, alpha: float, max_pairs: int) -> int:
@@ -102,6 +103,7 @@ class _Pairs:
         self._due: deque[Fixture] = deque()
         self._ended: dict[str, MatchFinished | MatchFaulted] = {}
         self._seats: dict[str, list[SeatOutcome]] = {self._new: [], self._old: []}
+        self._unearned: dict[str, Counter[str]] = {name: Counter() for name in self._seats}
         self._faults = 0
 
     @property
@@ -144,6 +146,7 @@ class _Pairs:
             progress=test.progress,
             faults=self._faults,
             folder=self._folder,
+            unearned={name: dict(items.most_common()) for name, items in self._unearned.items() if items},
         )
 
     def _count(self, fixture: Fixture, ending: MatchFinished | MatchFaulted) -> None:
@@ -152,6 +155,7 @@ class _Pairs:
             return
         for entrant, seat in zip(fixture.players, ending.seats, strict=True):
             self._seats[entrant.name].append(seat)
+            self._unearned[entrant.name].update(seat.unearned)
         self._test.add(self._seats[self._new][-1].score - self._seats[self._old][-1].score)
         self._on_pair(self.comparison())
 

@@ -103,3 +103,8 @@ async def test_a_policy_that_gets_through_no_step_has_failed(tmp_path, outcome):
 )
 async def test_a_new_crash_fails_unless_the_policy_is_better_for_all_that(tmp_path, new, old, verdict):
     assert (await compare(tmp_path, new, old)).verdict == verdict
+
+
+async def test_the_verdict_says_what_a_policy_got_from_nothing(tmp_path):
+    found = await compare(tmp_path, "1", "2", Scripted(lambda seed: {"score": 200, "unearned": {"coal": 5}}))
+    assert (found.verdict, found.unearned) == ("better", {"new": {"coal": 40}})

@@ -9,6 +9,7 @@ import msgspec
 
 from lab.text import change, counted, number, plain
 from lab.views.cli.progress import Reporter
+from lab.views.text.standings import unearned_note
 from tournament.comparison import RAREST_FAILURE, Comparison
 from tournament.config.model import Config
 from tournament.events import Event, MatchFinished
@@ -70,6 +71,7 @@ def _explain(found: Comparison) -> Iterator[str]:
         gain = found.new_mean - found.old_mean
         share = f" ({gain / found.old_mean:+.1%})" if gain and found.old_mean > 0 else ""
         yield f"Its mean is {number(found.new_mean)} to {number(found.old_mean)}: {change(gain) or 0}{share}."
+    yield from (unearned_note(name, items) for name, items in found.unearned.items())
     if found.problem:
         yield f"It does not pass: {found.problem}"
     enough = seeds_to_meet(RAREST_FAILURE, found.alpha)

@@ -67,9 +67,7 @@ def notes(plan: Plan, rows: Sequence[Standing]) -> Iterator[str]:
         scales = ", ".join(f"{task} {number(scale)}" for task, scale in plan.references.items())
         yield plain(f"Mean is of each task's score over its reference ({scales}).")
     yield from _certainty([row for row in rows if row.rank], "episode" if plan.each_match_a_sample else "seed")
-    for row in rows:
-        if row.unearned:
-            yield plain(f"{row.name} got {items(row.unearned)} from nothing, through a bug of the game's.")
+    yield from (unearned_note(row.name, row.unearned) for row in rows if row.unearned)
     if any(row.fallback_steps for row in rows):
         yield "Fallbacks: the share of steps on which a stand-in replied for the policy."
     if silent := [row.name for row in rows if row.never_asked]:
@@ -89,6 +87,10 @@ def unfinished(plan: Plan, rows: Sequence[Standing]) -> str:
         return said
     shared = f"{counted(best.seeds, 'seed')} of {', '.join(best.tasks)}"
     return plain(f"{said} Means cover only what every ranked player has played: {shared}.")
+
+
+def unearned_note(player: str, counts: Mapping[str, int]) -> str:
+    return plain(f"{player} got {items(counts)} from nothing, through a bug of the game's.")
 
 
 def items(counts: Mapping[str, int], most: int | None = None) -> str:
