@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AsyncExitStack
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any, Self
@@ -30,9 +30,9 @@ def all_baselines() -> list[str]:
     return list(dict.fromkeys(baseline for game in GAMES for baseline in game.baselines))
 
 
-def game_of_tasks(tasks: Sequence[str]) -> type[BaseGame]:
+def game_of_tasks(tasks: Sequence[str], among: Iterable[type[BaseGame]] = GAMES) -> type[BaseGame]:
     """A misspelt task counts for the game with the nearest name, which can then say what was meant."""
-    games = {task: game for game in GAMES for task in game.tasks}
+    games = {task: game for game in among for task in game.tasks}
     nearest = (get_close_matches(task.strip().lower(), games, n=1, cutoff=0.8) for task in tasks)
     (game, task), *others = {games[task]: task for found in nearest for task in found}.items() or [(GAMES[0], "")]
     for other_game, other_task in others:
@@ -47,7 +47,7 @@ def game_of_world(world: str) -> type[BaseGame]:
 
 
 class Games:
-    """Implements `tournament.game.Games`."""
+    """Implements `tournament.game.Games`. It keeps its own list, which goes with it to another process."""
 
     def __init__(self, unconfined: bool = False) -> None:
         self._games = {game: game(unconfined) for game in GAMES}
@@ -74,4 +74,4 @@ class Games:
         return {name: keys for game in self._games.values() for name, keys in game.variants().items()}
 
     def pick(self, subject: Config | Match) -> BaseGame:
-        return self._games[Coworld if subject.game else game_of_tasks(subject.tasks)].pick(subject)
+        return self._games[Coworld if subject.game else game_of_tasks(subject.tasks, self._games)].pick(subject)

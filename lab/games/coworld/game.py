@@ -22,10 +22,8 @@ class Coworld(BaseGame):
     has_lab_replays = False
     deciding_code = (
         "lab/games/coworld",
-        "lab/process/subreaper.py",
         "lab/policy/launcher.py",
         "lab/policy/llm_credentials.py",
-        "lab/policy/process.py",
         "lab/policy/sources.py",
         "lab/policy/start.py",
         "lab/containers/policy.py",

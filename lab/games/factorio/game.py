@@ -31,16 +31,18 @@ class Factorio(BaseGame):
         "lab/engine",
         "lab/seat",
         "lab/process",
+        "!lab/process/subreaper.py",
         "lab/games/factorio",
         "!lab/games/factorio/resolve.py",
+        "!lab/games/factorio/uris.py",
         "lab/policy/budget.py",
         "lab/policy/launcher.py",
         "lab/policy/llm_credentials.py",
-        "lab/policy/process.py",
         "lab/policy/sources.py",
         "lab/policy/start*.py",
         "lab/containers/container_spec.py",
         "lab/containers/policy.py",
+        "players/clock.py",
     )
     deciding_packages = ("factorio-learning-environment", "lupa")
 

@@ -1,10 +1,9 @@
 """Checks a tournament's config against what this game offers, and fills in its defaults."""
 
-import os
 from typing import get_args
 
 from lab.games.factorio.config import parse_rules
-from lab.games.factorio.worlds import EMBEDDED, settle_world, unused_servers, world_in
+from lab.games.factorio.worlds import choose_world, unused_servers
 from lab.policy.llm_credentials import is_prompted, missing_model
 from lab.policy.sources import check_player
 from lab.seat import OPEN_PLAY, TASK_KEYS, ClockMode
@@ -13,7 +12,7 @@ from tournament.errors import choose
 
 
 def resolve(config: Config) -> Config:
-    world = settle_world(config.world) if config.world else world_in(os.environ) or EMBEDDED
+    world = choose_world(config.world)
     settled = {
         "tasks": tuple(choose("tasks", "task", task, TASK_KEYS) for task in config.tasks or [OPEN_PLAY]),
         "world": world,

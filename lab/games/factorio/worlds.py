@@ -38,6 +38,10 @@ def world_in(environment: Mapping[str, str]) -> str | None:
     return ",".join(parse_addresses(text, SERVERS_VARIABLE)) if text else None
 
 
+def choose_world(asked: str | None) -> str:
+    return settle_world(asked) if asked else world_in(os.environ) or EMBEDDED
+
+
 def unused_servers(world: str) -> list[str]:
     """A notice, if the environment names servers and this world is another."""
     unused = world_in(os.environ) not in (None, world)

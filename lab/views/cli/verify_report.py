@@ -1,16 +1,15 @@
 """What `lab verify` prints: each step at which a replay, played again, turns out differently."""
 
-import os
 from pathlib import Path
 
 from rich.console import Console
 from rich.progress import Progress
 from rich.text import Text
 
-from lab.games.factorio.worlds import EMBEDDED, settle_world, world_in
 from lab.replay.reader import read_replay
 from lab.text import counted, plain
 from lab.tools.verify.rerun import Verdict, rerun
+from lab.tools.verify.world import chosen_world
 from lab.views.text.terminal import Terminal
 from tournament.errors import ConfigError, LabError
 from tournament.run_folder.reader import REPLAY
@@ -19,7 +18,7 @@ _MOST_SHOWN = 8  # differences a step: once two factories part, nearly everythin
 
 
 async def report_differences(path: Path, world: str | None, everything: bool, unconfined: bool) -> int:
-    replay, world = read_replay(_replay_file(path)), _world(world)
+    replay, world = read_replay(_replay_file(path)), chosen_world(world)
     steps = sum(len(seat.steps) for seat in replay.seats)
     stdout, stderr = Terminal(highlight=False, soft_wrap=True), Terminal(stderr=True)
     with Progress(console=stderr, transient=True, disable=not stderr.is_terminal) as progress:
@@ -45,15 +44,6 @@ def _replay_file(path: Path) -> Path:
     if not (path / REPLAY).exists() and (examples := sorted(path.glob(f"matches/*/{REPLAY}"))):
         raise LabError(f"{path} is a whole run. Give one of its matches, such as {examples[0].parent}.")
     return path / REPLAY
-
-
-def _world(flag: str | None) -> str:
-    if not flag:
-        return world_in(os.environ) or EMBEDDED
-    try:
-        return settle_world(flag)
-    except ConfigError as error:
-        raise LabError(f"--world: {error.problem}") from None
 
 
 def _print_differences(console: Console, verdict: Verdict, most: int | None) -> None:
