@@ -20,8 +20,11 @@ SCENE_KEYS = ("tick", "character", "entities", "belts", "pipes", "inventory", "f
 
 
 class StepExtras(Struct, kw_only=True):
+    # The task's metric. Replays of the lab's version 0.1.0 lack it: there the step's own `score` is the metric,
+    # and its `wall_ms` includes the thinking.
+    score: float | None = None
     think_seconds: Annotated[int, Meta(ge=0, le=1_000_000)] = 0  # how long the world ran while the policy thought
-    think_ms: float | None = None  # wall time. Where a lab replay lacks it, `wall_ms` includes the thinking.
+    think_ms: float | None = None  # wall time; not stored, so that equal episodes give equal `lab` keys
     noop_cause: str | None = None
     warnings: tuple[str, ...] = ()
     unreliable: bool = False
@@ -36,9 +39,9 @@ class Step(Struct, kw_only=True):
     noop: bool = False
     output: str = ""
     error: bool = False
-    score: float
-    throughput: float | None = None
-    wall_ms: float = 0
+    score: float  # the production score, in any task of FLE
+    throughput: float | None = None  # the holdout's, on a seat's last step
+    wall_ms: float = 0  # running the program
     tick: Raw = Raw(b"0")
     character: Raw = Raw(b"null")
     entities: Raw = Raw(b"[]")
@@ -47,6 +50,11 @@ class Step(Struct, kw_only=True):
     inventory: Raw = Raw(b"{}")
     flows_output: Raw = Raw(b"{}")
     lab: StepExtras = field(default_factory=StepExtras)
+
+    @property
+    def task_score(self) -> float:
+        """What the task is ranked by, as far as this replay records it."""
+        return self.score if self.lab.score is None else self.lab.score
 
     def scene(self) -> Scene:
         return decode_scene(self.scene_json())

@@ -17,21 +17,19 @@ def redacted(step: Step, hide: Callable[[str], str]) -> Step:
 
 def as_event(step: Step, match: str, seat: int, scene: bytes = b"", printed: str = "") -> StepPlayed:
     extras = step.lab
-    think_seconds, run_seconds = (extras.think_ms or 0) / 1000, step.wall_ms / 1000
-    if extras.think_ms is None:
-        think_seconds, run_seconds = extras.think_seconds, max(0, run_seconds - extras.think_seconds)
+    included_seconds = extras.think_seconds if extras.score is None else 0
     return StepPlayed(
         match=match,
         seat=seat,
         step=step.step,
-        score=step.score,
+        score=step.task_score,
         code=step.code,
         output=step.output,
         error=step.error,
         noop=(extras.noop_cause or "no valid reply") if step.noop else None,
         warnings=extras.warnings,
-        think_seconds=think_seconds,
-        run_seconds=run_seconds,
+        think_seconds=extras.think_seconds if extras.think_ms is None else extras.think_ms / 1000,
+        run_seconds=max(0, step.wall_ms / 1000 - included_seconds),
         printed=printed,
         scene=scene.decode(),
         decision=extras.decision,

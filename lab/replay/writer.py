@@ -32,6 +32,7 @@ def encode_replay(config: Json, setting: Setting, task: Task, map_: Json, seats:
 
 def _stored(step: Step) -> Step:
     extras = asdict(step.lab)
+    del extras["think_ms"]
     if decision := extras.pop("decision"):
         extras["decision"] = {name: getattr(decision, name) for name in _PUBLIC_OF_DECISION}
     return replace(step, code=_user_text(step.code), output=_user_text(step.output), lab=_user_text(extras))

@@ -6,10 +6,12 @@ import os
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
+import msgspec
 from aiohttp import web
 
 from lab.games.factorio import server, uris
 from lab.games.factorio.config import parse_game_config
+from lab.games.factorio.connection import Outbox
 from lab.games.factorio.episode import Episode
 from lab.games.factorio.wire import Json
 from lab.games.factorio.worlds import EMBEDDED, Worlds, say, world_in
@@ -113,7 +115,15 @@ async def _serve_replay(environment: Environment) -> None:
     async def viewer(request: web.Request) -> web.Response:
         return web.Response(text=page, content_type="text/html")
 
+    async def replay_socket(request: web.Request) -> web.StreamResponse:
+        """Coworld's runner takes a first message here as proof that the replay loaded."""
+        header = {key: getattr(replay, key) for key in ("format", "version", "names", "task", "result")}
+        outbox = Outbox()
+        outbox.put_nowait(json.dumps({"type": "replay_header", **header}, default=msgspec.to_builtins))
+        return await server.converse(request, server.socket_for(request), outbox, lambda frame: None)
+
     routes = [
+        web.get("/replay", replay_socket),
         web.get("/replay-data", replay_data),
         web.get("/client/replay", viewer),
         web.get("/client/replay/", viewer),

@@ -7,7 +7,7 @@ import pytest
 
 from lab.replay.reader import decode_replay
 from lab.replay.schema import Seat, Setting, Step, StepExtras, Task, scene_fields
-from lab.replay.steps import redacted
+from lab.replay.steps import as_event, redacted
 from lab.replay.writer import encode_replay
 from tournament.records import Decision, Exchange
 
@@ -34,6 +34,20 @@ def test_any_text_and_the_world_come_back(encoding):
         assert (read.code, read.output, read.lab.warnings) == (text, text, (text,))
         assert (read.scene().entities[0].name, read.scene().inventory) == ("boiler", {"coal": 5})
         assert replay.terrain().trees == [(1, 2)]
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        {"score": 18.75, "throughput": 18.75, "wall_ms": 3500, "lab": {"think_seconds": 3}},  # as 0.1.0 wrote it
+        {"score": 213, "throughput": None, "wall_ms": 500, "lab": {"think_seconds": 3, "score": 18.75}},
+    ],
+)
+def test_a_step_shows_its_rate_and_times_whichever_version_stored_it(stored):
+    document = json.loads(written(step()))
+    document["seats"][0]["steps"][0].update(stored)
+    event = as_event(decode_replay(json.dumps(document).encode(), "it").seats[0].steps[0], "match", 0)
+    assert (event.score, event.think_seconds, event.run_seconds) == (18.75, 3, 0.5)
 
 
 def test_a_replay_keeps_no_prompt_or_note():

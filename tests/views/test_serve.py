@@ -56,6 +56,9 @@ async def test_an_episode_over_http_and_then_its_replay(start, tmp_path):
         async with aiohttp.ClientSession(f"http://{address}", raise_for_status=True) as http:
             assert await (await http.get("/replay-data")).json() == json.loads(stored["replay"])
             assert "<canvas" in await (await http.get("/client/replay/")).text()
+            header = await (await http.ws_connect("/replay")).receive_json()
+            stored_keys = {key: json.loads(stored["replay"])[key] for key in ("format", "version", "names", "task")}
+            assert header == {"type": "replay_header", **stored_keys, "result": result}
         task.cancel()
         await asyncio.wait([task])
 

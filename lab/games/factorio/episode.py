@@ -25,6 +25,7 @@ _LONGEST_SUSPENSION_SECONDS = 3  # in one step on a server; a busy machine can h
 
 class Episode:
     briefing: Briefing  # once the seats are open
+    as_league_server = False  # see `SeatSpec`; `lab check` sets it before play
 
     def __init__(
         self,
@@ -72,15 +73,14 @@ class Episode:
 
     def watch(self) -> Outbox:
         """A spectator's messages, starting with where the episode stands."""
-        waiting = [0] * len(self.lines)
         status = {
             "type": "status",
             "game_version": GAME_VERSION,
             "players": self.config.names,
-            "task": self.config.task,
+            "task": wire.task(self.config, self.briefing if self.seats else None),
             "max_steps": self.config.max_steps,
-            "steps": [len(seat.steps) for seat in self.seats] or waiting,
-            "scores": [seat.totals.score for seat in self.seats] or waiting,
+            "steps": [len(seat.steps) for seat in self.seats] or [0] * len(self.lines),
+            "scores": [seat.totals.production_score for seat in self.seats] or [0.0] * len(self.lines),
             "done": self.result is not None,
         }
         outbox = Outbox()
@@ -108,6 +108,7 @@ class Episode:
             server=server,
             fast=self.config.fast,
             confined=confined,
+            as_league_server=self.as_league_server,
         )
 
     async def _open_seats(self, forks: ForkServer, specs: list[SeatSpec], open_seats: ExitStack) -> list[Seat]:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from lab.replay.schema import Seat, SeatExtras, Step
 from lab.seat import FinalOutcome, describe_items
 from tournament.records import Usage
@@ -79,5 +81,6 @@ class SeatRecord:
             score_before_overdraft=self.totals.score_before_overdraft,
             unearned=self.totals.unearned,
         )
+        steps = [*self.steps[:-1], *(replace(last, throughput=self.totals.throughput) for last in self.steps[-1:])]
         score = self.totals.score
-        return Seat(slot=self.slot, name=self.name, final_score=score, dead=self.dead, steps=self.steps, lab=extras)
+        return Seat(slot=self.slot, name=self.name, final_score=score, dead=self.dead, steps=steps, lab=extras)

@@ -88,11 +88,11 @@ class SeatPlay:
             noop=cause is not None,
             output=outcome.output,
             error=outcome.error,
-            score=outcome.score,
-            throughput=outcome.throughput,
+            score=outcome.production_score,
             wall_ms=round((time.monotonic() - began) * 1000),
             **scene_fields(outcome.scene_json),
             lab=StepExtras(
+                score=outcome.score,
                 think_seconds=charged,
                 think_ms=round(answer.seconds * 1000),
                 noop_cause=cause,

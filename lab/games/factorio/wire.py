@@ -33,13 +33,17 @@ class WrongStep:
     """A reply to some other step. It is dropped, and the step keeps waiting."""
 
 
+def task(config: GameConfig, briefing: Briefing | None) -> Json:
+    """There is no briefing until the worlds are up."""
+    return {
+        "key": config.task,
+        "goal_description": briefing.goal_description if briefing else "",
+        "agent_instructions": briefing.agent_instructions if briefing else None,
+    }
+
+
 def welcome(config: GameConfig, slot: int, name: str, briefing: Briefing) -> str:
     limits = config.model_dump(include={"max_steps", "step_deadline_seconds", "program_timeout_seconds"})
-    task = {
-        "key": briefing.task_key,
-        "goal_description": briefing.goal_description,
-        "agent_instructions": briefing.agent_instructions,
-    }
     episode = {
         "game_version": GAME_VERSION,
         "variant_task_key": config.task,
@@ -59,7 +63,7 @@ def welcome(config: GameConfig, slot: int, name: str, briefing: Briefing) -> str
             "game_version": GAME_VERSION,
             "slot": slot,
             "name": name,
-            "task": task,
+            "task": task(config, briefing),
             **limits,
             "episode": episode,
             "api_docs": briefing.api_docs,

@@ -32,6 +32,6 @@ def before_step(replay: Replay, seat: int, step: int) -> Opening:
     spec, recorded = seat_spec(replay, EMBEDDED), replay.seats[seat]
     steps = [each for each in recorded.steps if each.step < step]
     moves = tuple(Move(None if each.noop else each.code, each.lab.think_seconds) for each in steps)
-    # In a throughput task the league's steps hold the production score, and ours the rate.
+    # In a throughput task the console shows the rate, which the league's steps do not hold.
     comparable = steps and not (replay.is_from_league and spec.task != SeatSpec.task)
-    return Opening(f"{recorded.name}, before step {step}", spec, moves, steps[-1].score if comparable else None)
+    return Opening(f"{recorded.name}, before step {step}", spec, moves, steps[-1].task_score if comparable else None)

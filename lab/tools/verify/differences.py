@@ -28,7 +28,11 @@ def step_differences(step: Step, outcome: StepOutcome) -> Iterator[Difference]:
         yield from _output(step.output[:OUTPUT_LIMIT], outcome.output)  # the league adds a note where it clips
     if step.error != outcome.error:
         yield Difference("error", str(step.error).lower(), str(outcome.error).lower())
-    yield from number_difference("score", step.score, outcome.score)
+    yield from number_difference(
+        "score", step.score, outcome.score if step.lab.score is None else outcome.production_score
+    )
+    if step.lab.score is not None and outcome.throughput is not None:
+        yield from number_difference("rate", step.lab.score, outcome.throughput)
     recorded, replayed = step.scene(), decode_scene(outcome.scene_json)
     yield from _keyed(_entities(recorded.entities), _entities(replayed.entities))
     yield from _keyed(_tiles("belt", recorded.belts), _tiles("belt", replayed.belts))

@@ -34,7 +34,7 @@ class FrameDiffer:
         self._indexes.update((entity, index) for index, entity in enumerate(added, self._added))
         self._added += len(added)
         return {
-            "score": step.score,
+            "score": step.task_score,
             "error": step.error,
             "noop": plain(step.lab.noop_cause or "no reply") if step.noop else None,
             "say": plain(step.lab.decision.say) if step.lab.decision else "",

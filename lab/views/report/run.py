@@ -109,7 +109,7 @@ class RunReport:
         if self.replays % _PROGRESS_REPLAYS == 0:
             self._notify(f"Packed {self.replays:,} replays.")
         for player, seat in zip(fixture.players, replay.seats, strict=True):
-            self._scores[fixture.task, player.name].append([step.score for step in seat.steps] or [0])
+            self._scores[fixture.task, player.name].append([step.task_score for step in seat.steps] or [0])
 
     def _add_failures(self, fixture: Fixture, ending: MatchFinished, seats: list[Json]) -> None:
         if not any(seat.policy_failures for seat in ending.seats):

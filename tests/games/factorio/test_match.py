@@ -55,6 +55,22 @@ async def test_what_a_match_leaves(play, write):
     assert seat["lab"]["league_seconds"] > 3
 
 
+async def test_a_throughput_replay_holds_the_leagues_figures_and_the_rate_under_lab(play, write):
+    played = await play(write("smelter.py", SMELTER), task="iron_plate_throughput", max_steps=3)
+    steps, results = played.replay["seats"][0]["steps"], played.results
+    assert [step["throughput"] for step in steps] == [None, None, *results["throughputs"]]
+    assert [step["lab"]["score"] for step in steps] == [event.score for event in played.steps()]
+    assert 0 < steps[-1]["lab"]["score"] < steps[-1]["score"] < results["production_scores"][0]
+    assert results["final_ticks"][0] >= steps[-1]["tick"] + 3600
+
+
+async def test_a_steps_wall_time_leaves_out_thinking(play, policy):
+    played = await play(policy("time.sleep(1.1); return 'pass'"), max_steps=1)
+    [step], [event] = played.replay["seats"][0]["steps"], played.steps()
+    assert step["wall_ms"] == pytest.approx(event.run_seconds * 1000)
+    assert event.think_seconds >= 1.1 and step["lab"]["think_seconds"] >= 1
+
+
 async def test_the_seed_fixes_the_replay_and_a_slow_start_changes_nothing(play, policy):
     top = "import random\ntime.sleep(float(os.environ['START']))"
     file = policy("return f'sleep({random.randint(1, 9)}) # {set(\"abcdef\")}'", top=top)

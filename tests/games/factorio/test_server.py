@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
+from unittest.mock import ANY
 
 import aiohttp
 import pytest
@@ -197,7 +198,7 @@ async def test_spectators(start):
         "type": "status",
         "game_version": "1",
         "players": ["P0"],
-        "task": "open_play",
+        "task": {"key": "open_play", "goal_description": ANY, "agent_instructions": None},
         "max_steps": 1,
         "steps": [0],
         "scores": [0],
@@ -207,7 +208,8 @@ async def test_spectators(start):
     progress = {"type": "progress", "slot": 0, "step": 0, "score": 0}
     assert [frame.json() async for frame in spectator] == [progress, done]
     late = await table.http.ws_connect("/global")
-    assert await late.receive_json() == status | {"steps": [1], "done": True, "result": done["result"]}
+    task = status["task"] | {"goal_description": table.episode.briefing.goal_description}
+    assert await late.receive_json() == status | {"task": task, "steps": [1], "done": True, "result": done["result"]}
 
 
 async def test_the_budget_counts_simulated_seconds(start):
