@@ -1,4 +1,4 @@
-"""Plays a policy three times, briefly: plainly, again to compare, and with its connection dropped."""
+"""Plays a policy four times, briefly: plainly, again to compare, with its connection dropped, and as in the league."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,6 +7,7 @@ from functools import partial
 from lab.games.factorio.game import Factorio
 from lab.policy.sources import OUR_PLAYERS
 from lab.policy.version import policy_files
+from lab.seat import THROUGHPUT_TASK_KEYS
 from lab.tools.authoring import findings
 from lab.tools.authoring.model_access import model_access
 from lab.tools.authoring.trial import play_trial
@@ -49,6 +50,8 @@ async def check_policy(
     show(findings.exit_(first))
 
     drop_after = (len(first.steps) - 1) // 2
-    second, dropped = await together([play(), play(drop_after)])
+    second, dropped, in_league = await together([play(), play(drop_after), play(as_league_server=True)])
     show(determinism := findings.determinism(first, second))
-    show(findings.reconnect(first, dropped, drop_after, determinism.verdict is Verdict.OK))
+    deterministic = determinism.verdict is Verdict.OK
+    show(findings.reconnect(first, dropped, drop_after, deterministic))
+    show(findings.league(first, in_league, match.task in THROUGHPUT_TASK_KEYS, deterministic))

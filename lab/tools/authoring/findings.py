@@ -75,8 +75,7 @@ def reconnect(first: Trial, dropped: Trial, drop_after: int, deterministic: bool
         detail = f"its socket was closed after step {drop_after}, and it was not back within {RECONNECT_SECONDS:g} s"
         fix = "Connect again to the same URL, as players.client does: the server repeats the step."
         return Finding(Verdict.FAIL, "Reconnect", detail, fix)
-    known = {failure.message for failure in first.failures}
-    if fresh := [failure for failure in dropped.failures if failure.message not in known]:
+    if fresh := _new_failures(first, dropped):
         return Finding(Verdict.FAIL, "Reconnect", f"once it was back, {_failures(fresh)}")
     if deterministic and (difference := _difference(first, dropped)):
         fix = "`welcome` comes again on each connection, so on_welcome must not reset what the policy remembers."
@@ -84,15 +83,55 @@ def reconnect(first: Trial, dropped: Trial, drop_after: int, deterministic: bool
     return Finding(Verdict.OK, "Reconnect", f"it played on when its socket was closed after step {drop_after}")
 
 
-def _difference(first: Trial, second: Trial) -> str | None:
+def league(first: Trial, in_league: Trial, is_throughput_task: bool, deterministic: bool) -> Finding:
+    """`in_league` was played with steps reported as the league's server does, which departs from its rules."""
+    departures = _departures(first, in_league, is_throughput_task)
+    if not departures:
+        return Finding(Verdict.OK, "League", "its server would report these steps as the lab does")
+    fix = "\n".join(departures)
+    if fresh := _new_failures(first, in_league):
+        return Finding(Verdict.FAIL, "League", f"on the league's server, {_failures(fresh)}", fix)
+    if not (difference := _difference(first, in_league, parts=("code",))):
+        return Finding(Verdict.OK, "League", "it sent the same programs when told what the league's server would say")
+    if deterministic:
+        return Finding(Verdict.FAIL, "League", f"on the league's server, {difference}", fix)
+    return Finding(Verdict.NOTE, "League", "cannot be judged, since its programs vary from play to play", fix)
+
+
+def _departures(first: Trial, in_league: Trial, is_throughput_task: bool) -> list[str]:
+    """What the league's server would tell the policy otherwise, and how to cope."""
+    found = []
+    if is_throughput_task:
+        found.append(
+            "There `score` is the production score, and `task_verification` is always false and 0. "
+            "Work out the rate from `flows`."
+        )
+    for ours, theirs in zip(first.steps, in_league.steps, strict=False):
+        if ours.code != theirs.code:
+            break
+        if ours.error != theirs.error:
+            flag = str(theirs.error).lower()
+            advice = "Catch errors in the program, and print a marker of your own."
+            return [*found, f"There step {ours.step} has `error: {flag}`, which is guessed from the output. {advice}"]
+        if ours.error and ours.output != theirs.output:
+            return [*found, f"There step {ours.step} has only this output: {theirs.output}"]
+    return found
+
+
+def _new_failures(first: Trial, second: Trial) -> list[PolicyFailed]:
+    known = {failure.message for failure in first.failures}
+    return [failure for failure in second.failures if failure.message not in known]
+
+
+def _difference(first: Trial, second: Trial, parts: Iterable[str] = ("code", "output", "score")) -> str | None:
     for number, (ours, theirs) in enumerate(zip_longest(first.steps, second.steps)):
         if not (ours and theirs):
             return f"one play ended before step {number}"
-        for part, name in (("code", "program"), ("output", "output"), ("score", "score")):
+        for part in parts:
             one, other = (str(getattr(step, part)).splitlines() for step in (ours, theirs))
             if one != other:
                 changes = (line for line in islice(unified_diff(one, other, n=0), 2, None) if line[0] != "@")
-                return f"step {number} had another {name}:\n{_clipped(changes)}"
+                return f"step {number} had another {'program' if part == 'code' else part}:\n{_clipped(changes)}"
     return None
 
 

@@ -22,32 +22,38 @@ class Trial:
 
 
 async def play_trial(
-    game: Factorio, match: Match, confined: bool, reply_seconds: float, drop_after: int | None = None
+    game: Factorio,
+    match: Match,
+    confined: bool,
+    reply_seconds: float,
+    drop_after: int | None = None,
+    as_league_server: bool = False,
 ) -> Trial:
     """A reply that takes `reply_seconds` ends the trial. After step `drop_after` the server closes the socket."""
     trial, loop = Trial(), asyncio.get_running_loop()
     timers: list[asyncio.TimerHandle] = []
 
     def end_unless_reconnected() -> None:
-        if line.vacant.is_set():
+        if connection.vacant.is_set():
             playing.cancel()
 
     def note(event: GameEvent | Waiting) -> None:
         if isinstance(event, PolicyFailed):
-            (trial.failures if local.episode.result is None else trial.late_failures).append(event)
+            (trial.failures if played.episode.result is None else trial.late_failures).append(event)
         if not isinstance(event, StepPlayed):
             return
         trial.steps.append(event)
         if event.think_seconds >= reply_seconds:
             playing.cancel()
         elif event.step == drop_after:
-            line.hang_up()
+            connection.hang_up()
             timers.append(loop.call_later(RECONNECT_SECONDS, end_unless_reconnected))
 
     with tempfile.TemporaryDirectory(prefix="lab-check-") as folder:
-        local = FactorioMatch(match, Path(folder), note, confined)
-        [line] = local.episode.lines
-        playing = asyncio.create_task(local.play(game.forks, game.worlds))
+        played = FactorioMatch(match, Path(folder), note, confined)
+        played.episode.as_league_server = as_league_server
+        [connection] = played.episode.lines
+        playing = asyncio.create_task(played.play(game.forks, game.worlds))
         try:
             await asyncio.wait([playing])
         finally:

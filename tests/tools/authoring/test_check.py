@@ -42,9 +42,9 @@ async def games():
 def check(games):
     """Gives each finding that is not `ok`, by subject."""
 
-    async def run(source, deadline=60):
+    async def run(source, deadline=60, **flags):
         Path("mine.py").write_text(source)
-        config = match_config(["mine.py"], {"clock": "paused", "steps": 3}, games)
+        config = match_config(["mine.py"], {"clock": "paused", "steps": 3, **flags}, games)
         found = []
         await check_policy(games, config, deadline, True, found.append)
         return {it.subject: f"{it.verdict} {it.detail}" for it in found if it.verdict != "ok"}
@@ -55,7 +55,7 @@ def check(games):
 def test_a_new_policy_passes_every_check(lab):
     lab("new", "mine")
     code, out, _ = lab("check", "mine.py", "--steps", 2)
-    subjects = ["Crashes", "Replies", "Errors", "Warnings", "Exit", "Determinism", "Reconnect"]
+    subjects = ["Crashes", "Replies", "Errors", "Warnings", "Exit", "Determinism", "Reconnect", "League"]
     assert (code, [line.split()[1] for line in out.splitlines() if line.startswith("ok")]) == (0, subjects)
 
 
@@ -120,3 +120,23 @@ async def test_the_first_overrun_ends_the_check(check):
 async def test_a_client_that_would_reach_no_model_in_the_league_is_noted(check):
     found = await check(policy() + "\ndef unused():\n    import anthropic\n")
     assert list(found) == ["Model"] and "--https-host api.anthropic.com" in found["Model"]
+
+
+@on_shared_loop
+async def test_a_policy_that_trusts_the_error_flag_fails_where_the_leagues_server_misses_an_error(check):
+    found = await check(policy("return '# mend' if (observation['last_program'] or {}).get('error') else 'assert 0'"))
+    assert list(found) == ["Errors", "League"]
+    assert found["League"] == "FAIL on the league's server, step 1 had another program:\n-# mend\n+assert 0"
+
+
+@on_shared_loop
+async def test_a_policy_that_ignores_a_missed_error_passes(check):
+    assert list(await check(policy("return 'pass' if step else 'assert 0'"))) == ["Errors"]
+
+
+@on_shared_loop
+async def test_a_policy_that_steers_by_the_rate_fails(check):
+    mine = "'move_to(nearest(Resource.Coal)); harvest_resource(nearest(Resource.Coal), 5)'"
+    source = policy(f"return '# done' if observation['score'] else {mine}")
+    found = await check(source, task="iron_plate_throughput")
+    assert found["League"].startswith("FAIL on the league's server, step 1 had another program:")
