@@ -2,11 +2,14 @@
 
 import asyncio
 import socket
+from contextlib import closing, suppress
 from dataclasses import asdict
 from typing import Any, Self
 
 from lab.process import channel
-from lab.seat.types import Briefing, FinalOutcome, SeatLost, SeatSpec, StepOutcome
+from lab.seat.types import Briefing, FinalOutcome, SeatLost, SeatSpec, Server, StepOutcome
+
+_UNPAUSE_SECONDS = 0.5  # short, since Ctrl-C waits for it
 
 
 class Seat:
@@ -21,6 +24,7 @@ class Seat:
 
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, kill_on_close: socket.socket):
         self._reader, self._writer, self._kill_on_close = reader, writer, kill_on_close
+        self._paused_server: Server | None = None
 
     async def run(self, code: str, think_seconds: int = 0, *, with_entities: bool = True) -> StepOutcome:
         """Run a program that the policy took `think_seconds` (whole seconds, rounded down) to send.
@@ -36,12 +40,16 @@ class Seat:
     async def finish(self) -> FinalOutcome:
         """Score the seat, with the holdout verification in a throughput task."""
         reply, _ = await self._ask({"do": "finish"})
+        self._paused_server = None  # the host has resumed it
         return FinalOutcome(**reply)
 
     def close(self) -> None:
         """End the seat's processes at once, even in the middle of a program. Closing twice is harmless."""
         self._writer.close()
         self._kill_on_close.close()
+        server, self._paused_server = self._paused_server, None
+        if server:
+            _unpause(server)
 
     async def __aenter__(self) -> Self:
         return self
@@ -51,6 +59,7 @@ class Seat:
 
     async def _open(self, spec: SeatSpec, api_docs: str, lab_map: dict[str, Any]) -> None:
         task, _ = await self._ask(asdict(spec))
+        self._paused_server = spec.server if spec.clock == "paused" else None
         self.briefing = Briefing(**task, api_docs=api_docs, map=lab_map)
         self.opening = await self._step({"do": "open"})
         self.first_observation = self.opening.observation_json
@@ -76,3 +85,12 @@ class Seat:
             self.close()
             raise SeatLost(reply["failure"])
         return reply, text
+
+
+def _unpause(server: Server) -> None:
+    """For a seat that ends early. The server outlives it, and may already be gone."""
+    from factorio_rcon import RCONBaseError, RCONClient
+
+    address = (server.host, server.port, server.password)
+    with suppress(RCONBaseError), closing(RCONClient(*address, timeout=_UNPAUSE_SECONDS)) as client:
+        client.send_command("/sc game.tick_paused = false")

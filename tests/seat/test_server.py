@@ -77,6 +77,17 @@ async def test_only_the_paused_clock_stops_the_game_between_steps(open_seat, ser
     assert 0.1 <= outcome.league_seconds < 1000
 
 
+@pytest.mark.parametrize("finished", [True, False])
+async def test_a_server_is_not_left_paused(open_seat, server, finished):
+    seat = await open_seat(server=server, clock="paused")
+    await seat.run("pass")
+    assert console(server, "/sc rcon.print(game.tick_paused)") == "true"
+    if finished:
+        await seat.finish()
+    seat.close()
+    assert console(server, "/sc rcon.print(game.tick_paused)") == "false"
+
+
 async def test_the_holdout_runs_on_a_paused_server(open_seat, server, smelter):
     seat = await open_seat(server=server, clock="paused", task="iron_plate_throughput", game_speed=300)
     await seat.run(smelter)
