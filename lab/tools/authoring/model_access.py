@@ -5,6 +5,7 @@ a variable, or the hosts that were named when it was uploaded.
 """
 
 import ast
+import os
 import re
 import shlex
 from collections.abc import Iterable
@@ -37,6 +38,7 @@ def model_access(own_files: Iterable[Path], packages: Iterable[str] = ()) -> Mod
     clients = sorted(imports & _CLIENT_HOSTS.keys())
     hosts = sorted({found[1] for text in strings if (found := _URL.fullmatch(text))})
     keys = sorted(filter(_KEY_VARIABLE.fullmatch, strings))
+    keys = [key for key in keys if os.environ.get(key)] or keys  # code often accepts several, of which one is set
     if clients or (hosts and keys):
         return _with_own_key(
             hosts or [_CLIENT_HOSTS[client] for client in clients],

@@ -114,12 +114,13 @@ OWN_KEY = '--https-host api.anthropic.com --secret-env "ANTHROPIC_API_KEY=$ANTHR
         ("from anthropic import Anthropic  # not COWORLD_LLM_ENDPOINT", OWN_KEY),
         ("import anthropic; from players.llm_player import extract_program", OWN_KEY),
         (
-            "import openai; 'https://models.example.org/v1', 'MY_API_KEY'",
+            "import openai; 'https://models.example.org/v1', 'MY_API_KEY', 'UNSET_API_KEY'",
             '--https-host models.example.org --secret-env "MY_API_KEY=$MY_API_KEY"',
         ),
     ],
 )
-def test_the_upload_command_lets_the_policy_reach_its_model(lab, source, flags):
+def test_the_upload_command_lets_the_policy_reach_its_model(lab, monkeypatch, source, flags):
+    monkeypatch.setenv("MY_API_KEY", "a-key")
     Path("bots/plans.py").write_text(source)
     code, out, err = lab("pack", "bots/mine.py", "--context", "built")
     assert (code, out.splitlines()[1]) == (0, f"coworld upload-policy mine:latest --name mine {flags}".strip())
