@@ -20,12 +20,12 @@ from tournament.records import Limits
 
 
 class Entry(Struct, frozen=True):
-    """One with a call asks leave to make it. One without corrects the tokens afterwards, or bars the player."""
+    """With `calls`, a request to make a call. Without, a correction of the tokens, or a block on the player."""
 
     player: str
     calls: int = 0
     tokens: int = 0
-    bar: str = ""  # why its later calls are pointless
+    bar: str = ""  # why its later calls must be refused, such as a rejected key
 
 
 class Refusal(Struct, frozen=True):
@@ -42,7 +42,7 @@ async def unlimited(entry: Entry) -> None:
 
 class _Spending(Struct):
     calls: int = 0
-    tokens: int = 0  # with those set aside for calls under way
+    tokens: int = 0  # with those reserved for calls under way
     barred: dict[str, str] = {}
 
 
@@ -55,7 +55,7 @@ class Ledger:
         """A `Budget`."""
         return await asyncio.to_thread(self._enter, entry)
 
-    def lift_bars(self) -> None:
+    def unblock_players(self) -> None:
         """A run that is started again may have a new key."""
         if self.file.exists():
             with self._opened() as spent:
@@ -89,7 +89,7 @@ class Ledger:
                 spent = msgspec.json.decode(before or b"{}", type=_Spending)
                 yield spent
                 file.seek(0)
-                file.write(msgspec.json.encode(spent).ljust(len(before)))  # one write, which a kill cannot halve
+                file.write(msgspec.json.encode(spent).ljust(len(before)))  # one write, so a kill cannot leave half
         except OSError as error:
             raise LabError(f"Cannot write to {self.file}: {error.strerror}.") from None
         except msgspec.DecodeError as error:

@@ -2,8 +2,8 @@
 
 from lab.api.lab import Lab
 from lab.api.results import PlayedMatch, PlayedSeat, Run, open_run
-from tournament.comparison import Comparison
 from tournament.errors import HostFault, LabError
+from tournament.play.comparison import Comparison
 from tournament.records import Standing
 
 __all__ = ["Comparison", "HostFault", "Lab", "LabError", "PlayedMatch", "PlayedSeat", "Run", "Standing", "open_run"]

@@ -12,12 +12,12 @@ from lab.api.loop import LoopThread
 from lab.api.results import PlayedMatch, Run, open_run
 from lab.games.registry import Games
 from lab.tools.inputs import DEFAULT_CONFIG, Request, comparison_config, match_config
-from tournament.comparison import Comparison, Requirement, least_pairs, run_comparison
 from tournament.config.model import Config
 from tournament.errors import HostFault, LabError
 from tournament.events import Emit, Event, Waiting
-from tournament.executor import executor_for
-from tournament.runner import Runner, T, prepare_and_run, run_match, run_tournament
+from tournament.play.comparison import Comparison, Requirement, least_pairs, run_comparison
+from tournament.play.executor import executor_for
+from tournament.play.runner import Runner, T, prepare_and_run, run_match, run_tournament
 
 StrPath = str | PathLike[str]
 

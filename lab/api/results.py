@@ -8,7 +8,7 @@ from typing import Any
 from tournament.errors import unknown
 from tournament.events import MatchFaulted, MatchFinished, PolicyFailed, StandingsChanged, StepPlayed, TournamentStarted
 from tournament.records import Fixture, Plan, SeatOutcome, Standing, Usage
-from tournament.run_folder.documents import read_as_is
+from tournament.run_folder.files import read_as_is
 from tournament.run_folder.reader import REPLAY, RESULTS, StoredRun
 
 

@@ -12,8 +12,8 @@ from lab.containers.rcon import Unhealthy, WrongPassword, check_health
 from lab.containers.session import Session
 from lab.containers.state import Lease
 from lab.seat import Server
+from tournament.concurrency import run_all
 from tournament.errors import HostFault
-from tournament.together import together
 
 READY_SECONDS = 300  # under emulation on ARM, Factorio loads slowly
 OVER_CAPACITY = "Docker has the cores and memory for only {} of these servers. They may run slowly, and score less."
@@ -100,7 +100,7 @@ class FactorioContainer:
 
 
 async def make_all_ready(containers: list[FactorioContainer]) -> list[Server]:
-    return await together(container.make_ready() for container in containers)
+    return await run_all(container.make_ready() for container in containers)
 
 
 def capacity(info: Details) -> int:

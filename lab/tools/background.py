@@ -21,7 +21,7 @@ from tournament.events import Event, TournamentEnded
 
 if TYPE_CHECKING:
     from tournament.config.model import Config
-    from tournament.executor import Executor
+    from tournament.play.executor import Executor
 
 _GRACE_SECONDS = 5
 _TAIL_BYTES = 2000
@@ -80,7 +80,7 @@ async def _serve() -> None:
 
     try:
         async with await _receive(reader) as executor:
-            from tournament.runner import prepare_and_run, run_tournament
+            from tournament.play.runner import prepare_and_run, run_tournament
 
             config, out, jobs = await _receive(reader)
             run = partial(run_tournament, jobs=jobs, go=go)

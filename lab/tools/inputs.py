@@ -12,10 +12,10 @@ from lab.games.registry import GAMES, all_baselines, game_of_tasks
 from lab.text import plain
 from tournament.config.file import load_config, overridden, with_guests
 from tournament.config.model import MAX_NAME_LENGTH, MAX_SEATS, Config
+from tournament.config.paths import suggest_file
 from tournament.config.validation import Table, build_config
 from tournament.errors import ConfigError, LabError
 from tournament.game import Games
-from tournament.paths import suggest_file
 from tournament.run_folder.reader import CONFIG, StoredRun
 
 DEFAULT_CONFIG = Path(__file__).with_name("baselines.toml")

@@ -13,10 +13,10 @@ import psutil
 from lab.games.factorio.game import Factorio
 from scripts.benchmarks.timing import LAB, seconds_of
 from tournament.config.file import dump_config, load_config
+from tournament.play.schedule import schedule
 from tournament.records import MatchRecord, SeatOutcome
 from tournament.run_folder.reader import RECORD, RESULTS
 from tournament.run_folder.writer import claim
-from tournament.schedule import schedule
 
 
 def write_config(folder: Path, players: int, settings: str) -> Path:
@@ -62,7 +62,7 @@ def standings(folder: Path) -> None:
                 seats=tuple(SeatOutcome(score=rng.gauss(90_000, 2_000), steps=30) for _ in match.players),
                 finished_at=datetime.now(UTC),
             )
-            path = run.begin(fixture.id)
+            path = run.start_match(fixture.id)
             (path / RECORD).write_text(json.dumps(msgspec.to_builtins(record), indent=2))
             (path / RESULTS).write_bytes(results)
     seconds = min(seconds_of("standings", run.path) for _ in range(3))

@@ -10,7 +10,7 @@ from tests.tournament import counting
 from tournament.config.file import load_config
 from tournament.errors import LabError
 from tournament.events import StepPlayed
-from tournament.executor import Local
+from tournament.play.executor import Local
 from tournament.run_folder.writer import claim
 
 

@@ -9,11 +9,11 @@ from tournament.budget import Entry
 from tournament.config.file import load_config
 from tournament.errors import ConfigError, HostFault, choose
 from tournament.events import PolicyFailed, StepPlayed, Waiting
-from tournament.executor import Local
 from tournament.game import Outcome
+from tournament.play.executor import Local
+from tournament.play.runner import run_tournament
 from tournament.records import SeatOutcome
 from tournament.run_folder.writer import claim
-from tournament.runner import run_tournament
 
 REFERENCES = {"small": 1.0, "large": 100.0}
 

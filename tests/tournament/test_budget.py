@@ -28,7 +28,7 @@ async def test_a_bar_stops_one_player_until_the_run_starts_again(tmp_path):
     await ledger.enter(Entry("a", bar="Its key was rejected."))
     assert (await ledger.enter(Entry("a", calls=1))).detail == "Its key was rejected."
     assert await ledger.enter(Entry("b", calls=1)) is None
-    ledger.lift_bars()
+    ledger.unblock_players()
     assert await ledger.enter(Entry("a", calls=1)) is None
 
 

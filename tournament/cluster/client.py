@@ -15,12 +15,12 @@ from msgspec.structs import replace
 from tournament.budget import Budget
 from tournament.cluster import worker
 from tournament.cluster.budget import answer, budget_topic
-from tournament.cluster.payloads import Order, Report
+from tournament.cluster.payloads import MatchRequest, MatchResponse
 from tournament.config.model import Config
 from tournament.errors import HostFault, LabError
 from tournament.events import EmitGameEvent, GameEvent, PolicyFailed, Waiting
 from tournament.game import Games, Match, Outcome
-from tournament.run_folder.writer import writing
+from tournament.run_folder.files import writing
 
 CONNECT_SECONDS = 10
 FIRST_WORKER_SECONDS = 60
@@ -34,7 +34,7 @@ class WorkerLost(HostFault):
 
 
 class Cluster:
-    """Implements `tournament.executor.Executor`."""
+    """Implements `tournament.play.executor.Executor`."""
 
     def __init__(self, game: Games, address: str) -> None:
         self.game, self._address = game, address
@@ -69,39 +69,39 @@ class Cluster:
         """Each worker checks its own machine as it plays."""
 
     async def play(self, match: Match, folder: Path, emit: EmitGameEvent) -> Outcome:
-        order = await asyncio.to_thread(Order.pack, match, self.game)
+        request = await asyncio.to_thread(MatchRequest.pack, match, self.game)
         key = f"match-{uuid.uuid4().hex}"
         self._relays[key] = relay = _Relay(folder, emit, match.budget)
         try:
-            report = await self._submit(key, order, relay)
+            response = await self._submit(key, request, relay)
         finally:
             del self._relays[key]
-        relay.finish(report)
+        relay.finish(response)
         with writing(folder):
-            await asyncio.to_thread(_write_files, folder, report.files)
-        if isinstance(report.ending, LabError):
-            raise report.ending
-        return report.ending
+            await asyncio.to_thread(_write_files, folder, response.files)
+        if isinstance(response.ending, LabError):
+            raise response.ending
+        return response.ending
 
-    async def _submit(self, key: str, order: Order, relay: "_Relay") -> Report:
+    async def _submit(self, key: str, request: MatchRequest, relay: "_Relay") -> MatchResponse:
         self._check_connection()
-        pickles = pickle.dumps(self.game), pickle.dumps(order)
-        with warnings.catch_warnings(action="ignore"):  # Dask frowns on a task of over 10 MB
+        pickles = pickle.dumps(self.game), pickle.dumps(request)
+        with warnings.catch_warnings(action="ignore"):  # Dask warns of a task of over 10 MB
             future = self._client.submit(worker.play, key, self._topic, *pickles, key=key)
-        reported, restarted = asyncio.ensure_future(future), asyncio.ensure_future(relay.restarted.wait())
+        responded, restarted = asyncio.ensure_future(future), asyncio.ensure_future(relay.restarted.wait())
         try:
-            await asyncio.wait([reported, restarted], return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait([responded, restarted], return_when=asyncio.FIRST_COMPLETED)
             if relay.restarted.is_set():
                 raise WorkerLost
-            report: Report = pickle.loads(reported.result())
-            return report
+            response: MatchResponse = pickle.loads(responded.result())
+            return response
         except KilledWorker:
             raise WorkerLost from None
         except (CancelledError, OSError):
             self._check_connection()
             raise
         finally:
-            reported.cancel()
+            responded.cancel()
             restarted.cancel()
             future.release()
 
@@ -122,9 +122,11 @@ class Cluster:
             relay.receive(attempt, pickle.loads(event))
 
     def _answer(self, logged: tuple[float, tuple[str, str, str, bytes]]) -> None:
-        key, address, ticket, entry = logged[1]
+        key, address, request_id, entry = logged[1]
         if relay := self._relays.get(key):
-            self._answers.add(task := asyncio.create_task(answer(self._client, relay.budget, address, ticket, entry)))
+            self._answers.add(
+                task := asyncio.create_task(answer(self._client, relay.budget, address, request_id, entry))
+            )
             task.add_done_callback(self._answers.discard)
 
 
@@ -145,14 +147,14 @@ class _Relay:
             return
         if isinstance(event, PolicyFailed) and event.log:
             event = replace(event, log=str(self._folder / Path(event.log).name))
-        self._passed += not isinstance(event, Waiting)  # which a report does not repeat
+        self._passed += not isinstance(event, Waiting)  # which a response does not repeat
         self._emit(event)
 
-    def finish(self, report: Report) -> None:
-        if self._attempt not in (None, report.attempt):
+    def finish(self, response: MatchResponse) -> None:
+        if self._attempt not in (None, response.attempt):
             raise WorkerLost
-        for event in report.events[self._passed :]:
-            self.receive(report.attempt, event)
+        for event in response.events[self._passed :]:
+            self.receive(response.attempt, event)
 
 
 def _write_files(folder: Path, files: dict[Path, bytes]) -> None:

@@ -15,16 +15,16 @@ Process = TypeVar("Process", Player, HostedGame)
 
 
 @dataclass(frozen=True)
-class Order:
+class MatchRequest:
     match: Match
     fingerprints: list[str]  # of each seat's policy
     files: dict[Path, tuple[bytes, int]]  # content and mode, by absolute path on the runner's machine
 
     @classmethod
-    def pack(cls, match: Match, games: Games) -> "Order":
+    def pack(cls, match: Match, games: Games) -> "MatchRequest":
         game = games.pick(match)
         processes = [*match.players, match.game.process] if match.game else match.players
-        paths = {path for player in processes for path in _travelling_files(player, game)}
+        paths = {path for player in processes for path in _files_to_send(player, game)}
         files = {path: (path.read_bytes(), path.stat().st_mode) for path in paths}
         return cls(match, [game.fingerprint(player) for player in match.players], files)
 
@@ -50,14 +50,14 @@ class Order:
 
 
 @dataclass(frozen=True)
-class Report:
+class MatchResponse:
     attempt: str  # Dask runs a task again when its worker is lost; this tells those runs apart
     ending: Outcome | LabError
     events: list[GameEvent]  # all of them, since the live ones can arrive after this
     files: dict[Path, bytes]  # by path within the match's folder
 
 
-def _travelling_files(player: Player, game: Game) -> list[Path]:
+def _files_to_send(player: Player, game: Game) -> list[Path]:
     files = [*game.files(player), *player.data]
     if (size := sum(path.stat().st_size for path in files)) > MAX_POLICY_BYTES:
         problem = f"{player.name}'s files are {size:,} bytes, and at most {MAX_POLICY_BYTES:,} can go to a worker."

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from tournament.budget import Budget
 from tournament.cluster.budget import relayed_budget
-from tournament.cluster.payloads import Order, Report
+from tournament.cluster.payloads import MatchRequest, MatchResponse
 from tournament.errors import LabError
 from tournament.events import EmitGameEvent, GameEvent, PolicyFailed, StepPlayed, Waiting
 from tournament.game import Games, Outcome
@@ -24,7 +24,7 @@ _IDLE_SECONDS = 10
 _WATCH_SECONDS = 0.25
 
 
-async def play(key: str, topic: str, game: bytes, order: bytes) -> bytes:
+async def play(key: str, topic: str, game: bytes, request: bytes) -> bytes:
     """The Dask task named `key`. It takes and gives pickles, so that Dask can neither log nor alter what they hold."""
     worker, attempt = get_worker(), uuid.uuid4().hex
     events: list[GameEvent] = []
@@ -42,7 +42,7 @@ async def play(key: str, topic: str, game: bytes, order: bytes) -> bytes:
             worker.log_event(topic, (key, attempt, pickle.dumps(event)))
 
         budget = relayed_budget(worker, topic, key)
-        playing = asyncio.create_task(_play(game, pickle.loads(order), root, folder, emit, budget))
+        playing = asyncio.create_task(_play(game, pickle.loads(request), root, folder, emit, budget))
         # Dask does not interrupt a task that nobody wants any more: it only marks it.
         while not playing.done() and _is_wanted(worker, key):
             await asyncio.wait([playing], timeout=_WATCH_SECONDS)
@@ -50,16 +50,16 @@ async def play(key: str, topic: str, game: bytes, order: bytes) -> bytes:
         with suppress(asyncio.CancelledError):
             ending = await playing
             files = {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-            return pickle.dumps(Report(attempt, ending, events, files))
+            return pickle.dumps(MatchResponse(attempt, ending, events, files))
     return b""
 
 
 async def _play(
-    pickled_game: bytes, order: Order, root: Path, folder: Path, emit: EmitGameEvent, budget: Budget
+    pickled_game: bytes, request: MatchRequest, root: Path, folder: Path, emit: EmitGameEvent, budget: Budget
 ) -> Outcome | LabError:
     try:
         async with _shared_game(pickled_game).entered() as games:
-            match = dataclasses.replace(await asyncio.to_thread(order.unpack, root, games), budget=budget)
+            match = dataclasses.replace(await asyncio.to_thread(request.unpack, root, games), budget=budget)
             return await games.pick(match).play(match, folder, emit)
     except LabError as error:
         return error
@@ -71,7 +71,7 @@ def _is_wanted(worker: Worker, key: str) -> bool:
 
 
 class _SharedGame:
-    """The game of this worker's matches. It stays up a while after the last, since starting takes a match's time."""
+    """The game of this worker's matches. It stays up a while after the last, since it is slow to start."""
 
     def __init__(self, pickled: bytes) -> None:
         self._pickled = pickled

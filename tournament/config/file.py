@@ -10,10 +10,10 @@ from typing import Any
 import tomli_w
 
 from tournament.config.model import MAX_CONFIG_BYTES, Config
+from tournament.config.paths import locate
 from tournament.config.validation import SECRET, Table, build_config, variant_settings
 from tournament.errors import ConfigError, LabError
 from tournament.game import Games
-from tournament.paths import locate
 
 
 def load_config(

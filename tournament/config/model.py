@@ -1,5 +1,6 @@
 """A tournament's settings. What tasks, worlds, clocks, rules and baselines exist is the game's business."""
 
+from math import comb
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -94,6 +95,11 @@ class Config(_Table):
     game: HostedGame | None = None
     players: Annotated[tuple[Player, ...], Field(min_length=1, max_length=MAX_PLAYERS)]
     expect: tuple[Expectation, ...] = ()
+
+    @property
+    def match_count(self) -> int:
+        fixed = self.format == "gauntlet"  # its first player is in every match
+        return self.rounds * len(self.tasks) * comb(len(self.players) - fixed, self.seats - fixed)
 
     @property
     def limits(self) -> Limits:

@@ -8,10 +8,9 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 
 from tournament.config.model import MAX_MATCHES, MAX_SEATS, SOURCES, Config, Expectation, Format, HostedGame, Player
+from tournament.config.paths import locate, suggest_file
 from tournament.errors import ConfigError, choose, unknown
 from tournament.game import Games
-from tournament.paths import locate, suggest_file
-from tournament.schedule import count_matches
 
 Table = dict[str, Any]
 Process = TypeVar("Process", Player, HostedGame)
@@ -53,7 +52,7 @@ def build_config(table: Table, folder: Path, game: Games) -> Config:
     config = game.pick(config).resolve(config)
     _refuse_repeats("tasks", list(config.tasks))
     references = {choose("references", "task", task, config.tasks): scale for task, scale in config.references.items()}
-    if (count := count_matches(config)) > MAX_MATCHES:
+    if (count := config.match_count) > MAX_MATCHES:
         problem = f"that makes {count:,} matches, and the limit is {MAX_MATCHES:,}."
         raise ConfigError("rounds", f"{problem} Use fewer rounds, tasks, players or seats.")
     return config.model_copy(update={"references": references})

@@ -18,7 +18,7 @@ from tournament.events import (
     TournamentStarted,
 )
 from tournament.records import Fault, Fixture, Limits, MatchRecord, Plan, SeatOutcome
-from tournament.run_folder.documents import check_end, check_object, decode, read, read_as_is, reading
+from tournament.run_folder.files import check_end, check_object, decode, read, read_as_is, reading
 from tournament.statistics.inference import Inference, Samples, infer
 from tournament.statistics.standings import Tally
 

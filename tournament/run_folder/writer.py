@@ -1,6 +1,5 @@
 """Writes a run folder, so that a kill at any moment loses no finished match and spoils none."""
 
-import errno
 import fcntl
 import filecmp
 import json
@@ -14,26 +13,13 @@ from pathlib import Path
 import msgspec
 
 from tournament.budget import Ledger
+from tournament.digest import slug
 from tournament.errors import LabError
 from tournament.events import GameEvent
-from tournament.files import PARTIAL, write_whole
 from tournament.records import Fault, Fixture, Limits, MatchRecord, Plan
-from tournament.run_folder.reader import (
-    CONFIG,
-    EVENTS,
-    FAULT,
-    FORMAT,
-    MANIFEST,
-    RECORD,
-    REPLAY,
-    RESULTS,
-    SPENDING,
-    STATISTICS,
-    VERSION,
-    DamagedPlan,
-    StoredRun,
-)
-from tournament.schedule import slug
+from tournament.run_folder import reader
+from tournament.run_folder.files import PARTIAL, write_whole, writing
+from tournament.run_folder.reader import MANIFEST, REPLAY, RESULTS, DamagedPlan, StoredRun
 from tournament.statistics.inference import Inference
 
 _IGNORED = {".DS_Store", MANIFEST + PARTIAL}  # a folder with no more than this is empty
@@ -45,9 +31,9 @@ class RunFolder(StoredRun):
     def start(self, plan: Plan, config: str) -> None:
         """Make `plan` the folder's current one, keeping the one before it in history/."""
         self.check_replaceable(plan.name, plan.matches)
-        manifest = {"format": FORMAT, "version": VERSION, "plan": plan}
-        files = {self.path / MANIFEST: _json(manifest), self.path / CONFIG: config.encode()}
-        self.ledger(Limits()).lift_bars()
+        manifest = {"format": reader.FORMAT, "version": reader.VERSION, "plan": plan}
+        files = {self.path / MANIFEST: _json(manifest), self.path / reader.CONFIG: config.encode()}
+        self.ledger(Limits()).unblock_players()
         with writing(self.path):
             before = {path: path.read_bytes() for path in files if path.exists()}
             if before == files:
@@ -72,9 +58,9 @@ class RunFolder(StoredRun):
                 raise LabError(f"{self.path} holds the run {stored.name!r}, not {name!r}. Use another folder.")
 
     def ledger(self, limits: Limits) -> Ledger:
-        return Ledger(self.path.absolute() / SPENDING, limits)
+        return Ledger(self.path.absolute() / reader.SPENDING, limits)
 
-    def begin(self, match: str) -> Path:
+    def start_match(self, match: str) -> Path:
         """An empty folder for a match. What an earlier attempt left there moves to attempts/."""
         folder = self.match_folder(match)
         with writing(folder):
@@ -84,23 +70,23 @@ class RunFolder(StoredRun):
         return folder.absolute()
 
     def finish(self, record: MatchRecord, results: object, events: Iterable[GameEvent]) -> None:
-        self._end(record.fixture.id, events, {RECORD: record, RESULTS: results})
+        self._end_match(record.fixture.id, events, {reader.RECORD: record, RESULTS: results})
 
-    def fault(self, match: str, fault: Fault, events: Iterable[GameEvent]) -> None:
-        self._end(match, events, {FAULT: fault})
+    def record_fault(self, match: str, fault: Fault, events: Iterable[GameEvent]) -> None:
+        self._end_match(match, events, {reader.FAULT: fault})
 
-    def keep(self, inference: Inference) -> None:
+    def save_statistics(self, inference: Inference) -> None:
         with writing(self.path):
-            write_whole(self.path / STATISTICS, _json(inference))
+            write_whole(self.path / reader.STATISTICS, _json(inference))
 
     def check_copies(self) -> None:
-        """Refuse to go on if a file of the user's has the name that `feature` needs."""
+        """Refuse to go on if a file of the user's has the name that `copy_to_top` needs."""
         with writing(self.path):
             for path in (self.path / RESULTS, self.path / REPLAY):
                 if os.path.lexists(path) and not self._is_copy(path):
                     raise LabError(f"{path} is not a file that the lab wrote. Move it, or use another folder.")
 
-    def feature(self, match: str | None) -> None:
+    def copy_to_top(self, match: str | None) -> None:
         """Keep copies of one match's results and replay at the top of the folder, or of none."""
         self.check_copies()
         with writing(self.path):
@@ -117,10 +103,10 @@ class RunFolder(StoredRun):
         originals = self.path.glob(f"*/*/{path.name}")  # in matches/ and attempts/
         return path.is_file() and any(filecmp.cmp(path, original, shallow=False) for original in originals)
 
-    def _end(self, match: str, events: Iterable[GameEvent], files: dict[str, object]) -> None:
+    def _end_match(self, match: str, events: Iterable[GameEvent], files: dict[str, object]) -> None:
         folder = self.match_folder(match)
         with writing(folder):
-            write_whole(folder / EVENTS, b"".join(_json(event, indent=None) for event in events))
+            write_whole(folder / reader.EVENTS, b"".join(_json(event, indent=None) for event in events))
             for name, value in files.items():
                 write_whole(folder / name, _json(value))
 
@@ -177,16 +163,6 @@ def _new_folder(candidates: Iterator[Path]) -> Path:
         except FileExistsError:
             continue
         return path
-
-
-@contextmanager
-def writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-        fix = " Free some space, then run the same command again." if full else ""
-        raise LabError(f"Cannot write to {path}: {error.strerror}.{fix}") from None
 
 
 def _json(value: object, indent: int | None = 2) -> bytes:

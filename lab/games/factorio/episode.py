@@ -17,8 +17,8 @@ from lab.replay.steps import redacted
 from lab.replay.writer import encode_replay
 from lab.seat import Briefing, ForkServer, Seat, SeatLost, SeatSpec, Server
 from players.clock import suspended_seconds
+from tournament.concurrency import run_all
 from tournament.errors import HostFault
-from tournament.together import together
 
 _LONGEST_SUSPENSION_SECONDS = 3  # in one step on a server; a busy machine can hold the lab up for less
 
@@ -53,7 +53,7 @@ class Episode:
             began = time.monotonic()
             self._suspended_before = [suspended_seconds()] * len(seats)
             try:
-                await together(map(self._play_seat, seats, self.seats))
+                await run_all(map(self._play_seat, seats, self.seats))
             except SeatLost as lost:
                 self.fault = str(lost)
 
@@ -118,7 +118,7 @@ class Episode:
             return seat
 
         try:
-            seats = await together(map(open_seat, specs))
+            seats = await run_all(map(open_seat, specs))
         except SeatLost as lost:
             raise HostFault(f"a seat's world did not come up: {lost}") from None
 

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 import aiohttp
 from yarl import URL
 
-from tournament.files import write_whole
+from tournament.run_folder.files import write_whole
 
 HTTP_SECONDS = 60
 

@@ -8,11 +8,11 @@ from lab.games.factory_sim.replay import replay_of, results
 from lab.games.factory_sim.rules import Rules
 from lab.games.factory_sim.seat import Seat
 from lab.games.factory_sim.simulator import draw_scene
+from tournament.concurrency import run_all
 from tournament.events import GameEvent
 from tournament.game import Match, Outcome
+from tournament.run_folder.files import writing
 from tournament.run_folder.reader import REPLAY
-from tournament.run_folder.writer import writing
-from tournament.together import together
 
 
 class ToolMatch:
@@ -23,7 +23,7 @@ class ToolMatch:
         self.seats = [Seat(match, slot, self._scenes, emit) for slot in range(len(match.players))]
 
     async def play(self, confined: bool) -> Outcome:
-        return self.conclude(await together(seat.play(confined) for seat in self.seats))
+        return self.conclude(await run_all(seat.play(confined) for seat in self.seats))
 
     def conclude(self, played: Sequence[Played]) -> Outcome:
         with writing(self._folder):

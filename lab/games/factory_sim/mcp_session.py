@@ -16,10 +16,10 @@ from lab.games.factory_sim.server import serve
 from lab.games.factory_sim.simulator import draw_scene
 from tournament.config.model import Config, Player
 from tournament.events import GameEvent
-from tournament.executor import Local
 from tournament.game import Match, Outcome
+from tournament.play.executor import Local
+from tournament.play.runner import run_match
 from tournament.run_folder.writer import RunFolder, claim
-from tournament.runner import run_match
 
 _CLIENT = Player(name="mcp", command=("lab", "mcp"))
 

@@ -12,11 +12,11 @@ from lab.tools.authoring import findings
 from lab.tools.authoring.model_access import model_access
 from lab.tools.authoring.trial import play_trial
 from lab.tools.doctor import Finding, Verdict
+from tournament.concurrency import run_all
 from tournament.config.model import Config
 from tournament.errors import LabError
 from tournament.game import Games
-from tournament.schedule import schedule
-from tournament.together import together
+from tournament.play.schedule import schedule
 
 # As in the harness, which answers for a policy this long before the deadline.
 _MARGIN_SECONDS, _LEAST_SECONDS = 3.0, 1.0
@@ -50,7 +50,7 @@ async def check_policy(
     show(findings.exit_(first))
 
     drop_after = (len(first.steps) - 1) // 2
-    second, dropped, in_league = await together([play(), play(drop_after), play(as_league_server=True)])
+    second, dropped, in_league = await run_all([play(), play(drop_after), play(as_league_server=True)])
     show(determinism := findings.determinism(first, second))
     deterministic = determinism.verdict is Verdict.OK
     show(findings.reconnect(first, dropped, drop_after, deterministic))

@@ -11,8 +11,8 @@ from lab.games.registry import game_of_world
 from lab.replay.schema import Replay
 from lab.seat import TASK_KEYS, ForkServer, Seat, SeatLost, SeatSpec, confinement_problem
 from lab.tools.verify.differences import Difference, number_difference, step_differences
+from tournament.concurrency import run_all
 from tournament.errors import ConfigError, HostFault, LabError, choose
-from tournament.together import together
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ async def rerun(replay: Replay, world: str, confined: bool, on_step: Callable[[]
                 return await _rerun_seat(replay, slot, seat, on_step)
 
         try:
-            return await together(map(play, range(len(replay.seats))))
+            return await run_all(map(play, range(len(replay.seats))))
         except (SeatLost, LabError) as lost:
             raise HostFault(f"a seat's world failed: {lost}") from None
 

@@ -10,9 +10,9 @@ import msgspec
 from lab.text import change, counted, number, plain
 from lab.views.cli.progress import Reporter
 from lab.views.text.standings import unearned_note
-from tournament.comparison import RAREST_FAILURE, Comparison
 from tournament.config.model import Config
 from tournament.events import Event, MatchFinished
+from tournament.play.comparison import RAREST_FAILURE, Comparison
 from tournament.statistics.sequential import seeds_to_meet
 
 

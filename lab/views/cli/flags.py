@@ -8,7 +8,7 @@ from cyclopts import Parameter
 from cyclopts.validators import Number
 
 if TYPE_CHECKING:
-    from tournament.executor import Executor
+    from tournament.play.executor import Executor
 
 _WORLDS = "embedded, docker, docker:IMAGE, or HOST:PORT,... of running servers."
 
@@ -30,7 +30,7 @@ class Hosting:
 
     def executor(self) -> "Executor":
         from lab.games.registry import Games
-        from tournament.executor import executor_for
+        from tournament.play.executor import executor_for
 
         return executor_for(Games(unconfined=self.unconfined), self.cluster)
 

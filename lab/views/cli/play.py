@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from lab.views.cli.flags import Hosting
 
 if TYPE_CHECKING:
-    from tournament.comparison import Comparison, Requirement
+    from tournament.play.comparison import Comparison, Requirement
 
 T = TypeVar("T")
 
@@ -43,7 +43,7 @@ async def play_tournament(inputs: Sequence[str], out: Path | None, flags: Mappin
         from lab.tools.inputs import Request
         from lab.views.cli.progress import Reporter
         from lab.views.text.tables import print_standings
-        from tournament.runner import prepare_and_run, run_tournament
+        from tournament.play.runner import prepare_and_run, run_tournament
 
         request = Request.parse(inputs, out, flags)
         config = request.load(executor.game)
@@ -61,7 +61,7 @@ async def play_match(
     async with hosting.executor() as executor:
         from lab.tools.inputs import match_config
         from lab.views.cli.match_report import MatchReporter
-        from tournament.runner import prepare_and_run, run_match
+        from tournament.play.runner import prepare_and_run, run_match
 
         config = match_config(policies, flags, executor.game)
         title = "-vs-".join(player.name for player in config.players)
@@ -83,8 +83,8 @@ async def play_comparison(
     async with hosting.executor() as executor:
         from lab.tools.inputs import comparison_config
         from lab.views.cli.comparison_report import ComparisonReporter
-        from tournament.comparison import least_pairs, run_comparison
-        from tournament.runner import prepare_and_run
+        from tournament.play.comparison import least_pairs, run_comparison
+        from tournament.play.runner import prepare_and_run
 
         config = comparison_config(new, old, alpha, flags, executor.game)
         least_pairs(require, alpha, config.rounds)  # refuses before a folder is made

@@ -13,9 +13,9 @@ from lab.views.pytest_plugin.session import shared_lab
 from tournament.config.model import Config
 from tournament.errors import LabError
 from tournament.events import MatchFaulted, MatchFinished
-from tournament.job import Job
+from tournament.play.job import Job
+from tournament.play.schedule import Schedule
 from tournament.run_folder.writer import RunFolder
-from tournament.schedule import Schedule
 
 
 @dataclass(frozen=True)

@@ -24,8 +24,8 @@ from lab.views.pytest_plugin.reports import weakest_episode
 from lab.views.text.tables import print_standings
 from tournament.config.file import dump_config
 from tournament.errors import LabError
+from tournament.play.schedule import schedule
 from tournament.run_folder.writer import claim
-from tournament.schedule import schedule
 from tournament.statistics.expectations import unmet
 
 

@@ -9,7 +9,7 @@ from lab.text import counted
 from lab.views.report.replay import replay_page
 from lab.views.report.run import RunReport
 from tournament.errors import LabError
-from tournament.files import write_whole
+from tournament.run_folder.files import write_whole
 
 REPORT = "report.html"
 

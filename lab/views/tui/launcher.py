@@ -9,10 +9,10 @@ from lab.tools.inputs import Request
 from lab.views.tui.board import Board
 from tournament.config.model import Config
 from tournament.events import Event, TournamentStarted
-from tournament.executor import Executor
+from tournament.play.executor import Executor
+from tournament.play.schedule import schedule
 from tournament.run_folder.reader import StoredRun
 from tournament.run_folder.writer import check_usable
-from tournament.schedule import schedule
 
 
 class Launcher:

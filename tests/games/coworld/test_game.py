@@ -11,7 +11,7 @@ from tests.containers.standin import PYTHON
 from tournament.cluster.payloads import Order
 from tournament.config.file import load_config
 from tournament.events import MatchFinished, MatchStarted
-from tournament.schedule import schedule
+from tournament.play.schedule import schedule
 
 KEY = "sk-planted-0123456789abcdef"
 AUCTION = [sys.executable, "-S", "auction.py"]

@@ -15,7 +15,7 @@ from lab.views.cli.commands import dispatch
 from tests.model_server import GOOD, INPUT_TOKENS, KEY, OUTPUT_TOKENS, SILENCE
 from tournament.config.file import load_config
 from tournament.events import Notice
-from tournament.schedule import schedule
+from tournament.play.schedule import schedule
 
 
 @pytest.fixture(scope="module")

@@ -15,8 +15,8 @@ from lab.replay.reader import read_replay
 from tournament.config.file import load_config
 from tournament.config.validation import build_config
 from tournament.errors import ConfigError
+from tournament.play.runner import run_tournament
 from tournament.run_folder.writer import claim
-from tournament.runner import run_tournament
 
 BUILDER, IDLE = {"baseline": "builder"}, {"baseline": "idle"}
 

@@ -15,8 +15,8 @@ from tournament.cluster.client import Cluster
 from tournament.config.file import load_config
 from tournament.errors import LabError
 from tournament.events import MatchFaulted, PolicyFailed, StepPlayed
+from tournament.play.runner import run_tournament
 from tournament.run_folder.writer import claim
-from tournament.runner import run_tournament
 
 
 @pytest.fixture

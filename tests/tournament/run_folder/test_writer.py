@@ -7,10 +7,10 @@ from tests.tournament.counting import Counting, play, write_config
 from tournament.config.file import load_config
 from tournament.errors import LabError
 from tournament.events import StepPlayed
-from tournament.executor import Local
+from tournament.play.executor import Local
+from tournament.play.runner import run_match
 from tournament.run_folder.reader import StoredRun
 from tournament.run_folder.writer import claim
-from tournament.runner import run_match
 
 
 @pytest.fixture

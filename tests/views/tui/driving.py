@@ -12,7 +12,7 @@ from lab.views.tui.app import LabApp
 from lab.views.tui.launcher import Launcher
 from lab.views.tui.replay import replay_board
 from tests.tournament import counting
-from tournament.executor import Local
+from tournament.play.executor import Local
 
 
 class User:

@@ -10,7 +10,7 @@ from lab.views.tui.board import State
 from lab.views.tui.plot import PlotPane
 from tests.tournament import counting
 from tests.views.tui.driving import league_replay, opened, ready, replaying, stored, using
-from tournament.executor import Local
+from tournament.play.executor import Local
 
 THREE = {"low": "1 1", "high": "20 30", "mid": "4 error 4 warn raise"}
 

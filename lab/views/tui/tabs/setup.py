@@ -24,8 +24,8 @@ from lab.views.tui.rows import Heading, Rows
 from lab.views.tui.status import Activity
 from lab.views.tui.tabs import View
 from tournament.config.model import Config, Format
+from tournament.digest import slug
 from tournament.errors import LabError
-from tournament.schedule import count_matches, slug
 
 
 class Setting(NamedTuple):
@@ -194,7 +194,7 @@ class SetupView(View):
         except LabError as error:
             self._summary.update(Text(plain(str(error)), "bold red"))
             return False
-        matches = counted(count_matches(config), "match", "matches")
+        matches = counted(config.match_count, "match", "matches")
         parts = counted(len(config.players), "player"), counted(len(config.tasks), "task")
         rest = f": {', '.join(parts)}, {counted(config.rounds, 'round')}. Press s to play."
         self._summary.update(Text.assemble((matches, "bold green"), rest))

@@ -11,10 +11,10 @@ from msgspec import Struct
 from tournament.config.model import Config
 from tournament.errors import LabError, unknown
 from tournament.events import Emit, Event, MatchFaulted, MatchFinished, TournamentStarted
-from tournament.executor import Executor
+from tournament.play.executor import Executor
+from tournament.play.runner import run_tournament
 from tournament.records import Fixture, SeatOutcome
 from tournament.run_folder.writer import RunFolder
-from tournament.runner import run_tournament
 from tournament.statistics.sequential import BettingTest, Verdict, seeds_to_meet
 
 Requirement = Literal["not-worse", "better"]

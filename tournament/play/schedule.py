@@ -1,16 +1,14 @@
 """Which matches a config asks for, and what identifies each."""
 
 import hashlib
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations, product
-from math import comb
 from pathlib import Path
 
 from tournament.config.model import Config, Player
-from tournament.digest import digest
+from tournament.digest import digest, slug
 from tournament.errors import ConfigError
 from tournament.game import Game, Games, Match
 from tournament.records import Entrant, Fixture, Plan
@@ -51,11 +49,6 @@ def schedule(config: Config, games: Games) -> Schedule:
     return Schedule(plan, tuple(matches))
 
 
-def count_matches(config: Config) -> int:
-    fixed = config.format == "gauntlet"
-    return config.rounds * len(config.tasks) * comb(len(config.players) - fixed, config.seats - fixed)
-
-
 def version_of(player: Player, game: Game) -> str:
     try:
         data = [_file_digest(path, _stamp(path)) for path in player.data]
@@ -89,8 +82,3 @@ def _match_id(config: Config, engine: str, task: str, seed: int, seated: tuple[E
     content = digest([engine, config.rules, task, config.world, config.clock, seed, players])
     names = "-vs-".join(slug(entrant.name) for entrant in seated)[:140]  # a file name has at most 255 bytes
     return f"{slug(task)}-s{seed}-{names}-{content}"
-
-
-def slug(text: str) -> str:
-    """A short part of a file name that is safe on any file system."""
-    return "_".join(re.findall(r"[a-z0-9]+", text.lower()))[:32] or "_"

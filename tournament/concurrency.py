@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 
-async def together(work: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
+async def run_all(work: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
     """The results, in order. The first failure is raised, once the rest has been cancelled and has ended."""
     try:
         async with asyncio.TaskGroup() as group:

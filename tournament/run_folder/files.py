@@ -1,5 +1,6 @@
-"""Reads the JSON files of a run folder. Whatever is wrong with one becomes a LabError that names it."""
+"""Reads and writes single files. What goes wrong with one becomes a LabError that names it."""
 
+import errno
 import json
 import math
 import os
@@ -14,6 +15,7 @@ from tournament.errors import LabError
 
 T = TypeVar("T")
 
+PARTIAL = ".partial"  # ends the name of a file that is still being written
 _TAIL_BYTES = 64
 
 
@@ -63,6 +65,29 @@ def reading(path: Path) -> Iterator[None]:
         raise LabError(f"Cannot read {path}: {error.strerror}.") from None
     except (ValueError, RecursionError) as error:
         raise LabError(f"{path} is damaged ({error}).") from None
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """The file appears whole or not at all, whenever the process or the machine stops."""
+    partial = Path(f"{path}{PARTIAL}")
+    try:
+        with partial.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        fix = " Free some space, then run the same command again." if full else ""
+        raise LabError(f"Cannot write to {path}: {error.strerror}.{fix}") from None
 
 
 def _finite(text: str) -> float:

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from tournament.concurrency import run_all
 from tournament.config.file import dump_config
 from tournament.config.model import Config
 from tournament.events import (
@@ -20,14 +21,13 @@ from tournament.events import (
     TournamentEnded,
     TournamentStarted,
 )
-from tournament.executor import Executor
-from tournament.job import Job
+from tournament.play.executor import Executor
+from tournament.play.job import Job
+from tournament.play.schedule import schedule
 from tournament.records import Plan
 from tournament.run_folder.writer import RunFolder, claim
-from tournament.schedule import schedule
 from tournament.statistics.expectations import unmet
 from tournament.statistics.standings import Tally
-from tournament.together import together
 
 T = TypeVar("T")
 Runner = Callable[[Config, Executor, RunFolder, Emit], Awaitable[T]]  # such as `run_tournament` or `run_match`
@@ -75,7 +75,7 @@ async def run_tournament(
             emit(replace(stored, retrying=True))
         missing.append(Job(fixture, match, executor, folder, emit))
     emit(StandingsChanged(rows=tally.rows()))
-    await asyncio.sleep(0)  # a listener that the stored matches satisfy cancels us here, before any other begins
+    await asyncio.sleep(0)  # lets a listener that needs only the stored matches cancel the run before any starts
 
     async def work(queue: Iterator[Job]) -> None:
         for job in queue:
@@ -89,9 +89,9 @@ async def run_tournament(
             emit(StandingsChanged(rows=tally.rows()))
 
     queue = iter(missing)
-    await together(work(queue) for _ in range(min(jobs or executor.default_jobs(config.seats), len(missing))))
+    await run_all(work(queue) for _ in range(min(jobs or executor.default_jobs(config.seats), len(missing))))
     inference = folder.inference(tally.samples())
-    folder.keep(inference)
+    folder.save_statistics(inference)
     rows = tally.rows(inference)
     emit(StandingsChanged(rows=rows))
     ended = TournamentEnded(faults=len(faults), unmet=tuple(unmet(config.expect, rows)))
@@ -101,15 +101,15 @@ async def run_tournament(
 
 async def run_match(config: Config, executor: Executor, folder: RunFolder, emit: Emit) -> TournamentEnded:
     """Play a config's only match, even if it is stored, and copy its results and replay to the top of the folder."""
-    folder.feature(None)
+    folder.copy_to_top(None)
     ended = await run_tournament(config, executor, folder, emit, resume=False)
     if not ended.faults:
-        folder.feature(folder.plan().matches[0].id)
+        folder.copy_to_top(folder.plan().matches[0].id)
     return ended
 
 
 def _with_notices(emit: Emit, plan: Plan) -> Emit:
-    """Follows the first step that a rejected key or the cap spoils with a Notice, and the rest with none."""
+    """Adds a Notice after the first step that a rejected key or the cap on models affects."""
     fixtures, said = {fixture.id: fixture for fixture in plan.matches}, set()
 
     def listen(event: Event) -> None:

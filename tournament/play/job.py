@@ -22,11 +22,11 @@ from tournament.events import (
     StepPlayed,
     Waiting,
 )
-from tournament.executor import Executor
 from tournament.game import Match, Outcome
+from tournament.play.executor import Executor
+from tournament.play.schedule import version_of
 from tournament.records import Fault, Fixture, MatchRecord
 from tournament.run_folder.writer import RunFolder
-from tournament.schedule import version_of
 
 
 class _Edited(HostFault):
@@ -58,7 +58,7 @@ class Job:
             self.emit(event)
 
         match = dataclasses.replace(self.match, budget=self.folder.ledger(self.match.limits).enter)
-        path = self.folder.begin(self.match.id)
+        path = self.folder.start_match(self.match.id)
         self.emit(MatchStarted(match=self.match.id))
         try:
             self._check_versions()
@@ -72,7 +72,7 @@ class Job:
             fault, retries = Fault(f"{type(error).__name__}: {error}", traceback.format_exc()), HostFault.retries
         else:
             return await self._finish(outcome, events)
-        await asyncio.to_thread(self.folder.fault, self.match.id, fault, events)
+        await asyncio.to_thread(self.folder.record_fault, self.match.id, fault, events)
         return MatchFaulted(match=self.match.id, message=fault.message, retrying=retried < retries)
 
     async def _finish(self, outcome: Outcome, events: list[GameEvent]) -> MatchFinished:

@@ -5,13 +5,13 @@ import pytest
 
 from tests.tournament.counting import Counting, write_config
 from tournament.config.file import load_config
-from tournament.schedule import count_matches, schedule
+from tournament.play.schedule import schedule
 
 
 def plan_of(folder, policies, head="", tail=""):
     config = load_config(write_config(folder, policies, head, tail), Counting())
     plan = schedule(config, Counting()).plan
-    assert count_matches(config) == len(plan.matches) == len({match.id for match in plan.matches})
+    assert config.match_count == len(plan.matches) == len({match.id for match in plan.matches})
     return plan
 
 

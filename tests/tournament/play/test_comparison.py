@@ -3,11 +3,11 @@ import asyncio
 import pytest
 
 from tests.tournament.counting import Counting, write_config
-from tournament.comparison import run_comparison
 from tournament.config.file import load_config
 from tournament.errors import HostFault, LabError
-from tournament.executor import Local
 from tournament.game import Outcome
+from tournament.play.comparison import run_comparison
+from tournament.play.executor import Local
 from tournament.records import SeatOutcome
 from tournament.run_folder.writer import claim
 
