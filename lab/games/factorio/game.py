@@ -86,10 +86,11 @@ class Factorio(BaseGame):
         return notices(config)
 
     def variants(self) -> dict[str, dict[str, object]]:
+        rules = {"wall_clock_budget_seconds": 3000}
         return {
-            "open_play": {"tasks": [OPEN_PLAY], "seats": 2},
-            "iron_plate_throughput": {"tasks": ["iron_plate_throughput"], "seats": 2},
-            "solo": {"tasks": [OPEN_PLAY], "seats": 1},
+            "open_play": {"tasks": [OPEN_PLAY], "seats": 2, "rules": rules},
+            "iron_plate_throughput": {"tasks": ["iron_plate_throughput"], "seats": 2, "rules": rules},
+            "solo": {"tasks": [OPEN_PLAY], "seats": 1, "rules": rules},
         }
 
     def reference_score(self, task: str) -> float:

@@ -7,7 +7,9 @@ import pytest
 
 from lab.games.factorio.config import parse_game_config
 from lab.games.factorio.game import Factorio
+from lab.games.registry import Games
 from tournament.config.model import Config, Player
+from tournament.config.validation import build_config
 from tournament.errors import ConfigError
 
 GAME = {"players": [{"name": "a"}], "tokens": ["t"]}
@@ -76,9 +78,19 @@ def test_checking_a_config_loads_nothing_heavy():
     script = """
 import sys
 from lab.games.factorio.game import Factorio
+from lab.games.registry import Games
 from tournament.config.model import Config, Player
+from tournament.config.validation import build_config
 game = Factorio()
 game.fingerprint(game.resolve(Config(players=[Player(name="p", baseline="burner")])).players[0])
 print([name for name in ("fle", "aiohttp", "lupa", "players", "docker") if name in sys.modules])
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
+
+
+@pytest.mark.parametrize("variant", ["open_play", "iron_plate_throughput", "solo"])
+@pytest.mark.parametrize(("rules", "budget"), [({"max_steps": 2}, 3000), ({"wall_clock_budget_seconds": 9}, 9)])
+def test_a_variant_has_the_leagues_budget_unless_the_config_sets_one(tmp_path, variant, rules, budget):
+    players = [{"name": name, "baseline": name} for name in ("idle", "burner")]
+    config = build_config({"variant": variant, "players": players, "rules": rules}, tmp_path, Games())
+    assert config.rules.items() >= (rules | {"wall_clock_budget_seconds": budget}).items()
