@@ -29,7 +29,7 @@ def check(
     /,
     *,
     task: Annotated[str | None, Parameter(help="An FLE task key. Default: open_play.")] = None,
-    steps: Annotated[int, Parameter(help="Steps in each of the three plays.", validator=Number(gte=2, lte=128))] = 6,
+    steps: Annotated[int, Parameter(help="Steps in each of the four plays.", validator=Number(gte=2, lte=128))] = 6,
     deadline: Annotated[float, Parameter(help="Seconds for each reply.", validator=Number(gt=0, lte=3600))] = 60,
     strict: Annotated[bool, Parameter(help="Exit 1 for a note as well.")] = False,
     unconfined: Unconfined = False,
@@ -48,7 +48,7 @@ def check(
             # On the embedded world with thinking free, only the policy can make two plays differ.
             flags = {"task": task, "steps": steps, "world": "embedded", "clock": "paused"}
             config = match_config([policy], flags, games)
-            say(f"Playing {config.players[0].name} three times, for {steps} steps of {config.tasks[0]}, embedded.")
+            say(f"Playing {config.players[0].name} four times, for {steps} steps of {config.tasks[0]}, embedded.")
             verdicts = set()
 
             def show(finding: Finding) -> None:
