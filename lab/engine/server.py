@@ -17,12 +17,12 @@ UNKNOWN_GROUND = (
 class Engine:
     """A fresh server on the lab map. It has no threads, so it is safe to fork.
 
-    A `forgetful` one keeps no answer about the world, which is slower, and shows that keeping them changes nothing.
+    With `cache=False` it keeps no answer about the world, which is slower, and shows that keeping them changes nothing.
     """
 
-    def __init__(self, forgetful: bool = False) -> None:
+    def __init__(self, cache: bool = True) -> None:
         self.world = lab_world()
-        self._api = Api(self.world, forgetful)
+        self.api = Api(self.world, cache)
 
     @property
     def tick(self) -> int:
@@ -30,18 +30,18 @@ class Engine:
 
     @property
     def speed(self) -> float:
-        return self._api.game.speed
+        return self.api.game.speed
 
     @property
     def paused(self) -> bool:
-        return self._api.game.tick_paused
+        return self.api.game.tick_paused
 
     @property
     def work_seconds(self) -> float:
         """What all commands so far would cost a typical core. It is counted, so it is the same on every machine."""
-        surface = self._api.surface
+        surface = self.api.surface
         return (
-            float(self._api.bridge.instructions()) * _INSTRUCTION_SECONDS
+            float(self.api.bridge.instructions()) * _INSTRUCTION_SECONDS
             + surface.searches * _SEARCH_SECONDS
             + surface.things_searched * _THING_SEARCHED_SECONDS
             + self.world.surface.path_tiles_searched * _PATH_TILE_SECONDS
@@ -49,7 +49,7 @@ class Engine:
 
     def stop_command_when(self, condition: Callable[[], bool] | None) -> None:
         """A running script asks `condition` every few milliseconds, and fails once it holds."""
-        self._api.bridge.must_stop = condition
+        self.api.bridge.must_stop = condition
 
     def command(self, text: str) -> str | None:
         """Answers as RCON would, with None for no output. A failure is text too. It takes no game time."""
@@ -58,14 +58,14 @@ class Engine:
         name, *source = text.split(maxsplit=1)
         if name not in _LUA_COMMANDS:
             return f'Unknown command "{name[1:]}".'
-        return self._api.bridge.run("".join(source)).rstrip() or None
+        return self.api.bridge.run("".join(source)).rstrip() or None
 
-    def patch(self, source: bytes) -> None:
-        """Runs trusted Lua outside the sandbox. Its arguments are the scripts' globals and `while_search_stands`."""
-        self._api.bridge.execute(source, self._api.bridge.globals, self._api.while_search_stands)
+    def patch(self, source: bytes, *arguments: object) -> None:
+        """Runs trusted Lua outside the sandbox. It is given the scripts' globals, and then these arguments."""
+        self.api.bridge.execute(source, self.api.bridge.globals, *arguments)
 
     def advance(self, ticks: int) -> None:
-        script = self._api.script
+        script = self.api.script
         while ticks > 0 and not self.paused:
             stride = script.ticks_to_next_event(ticks)
             self.world.advance(stride)
@@ -74,7 +74,7 @@ class Engine:
 
     def take_faults(self) -> list[str]:
         """What the engine refused or lacked since the last call, whether or not a script swallowed the error."""
-        faults = self._api.bridge.faults
+        faults = self.api.bridge.faults
         if self.world.used_unknown_ground:
             faults[UNKNOWN_GROUND] = None
             self.world.used_unknown_ground = False

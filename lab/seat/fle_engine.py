@@ -27,8 +27,8 @@ scripts.script = setmetatable({on_event = on_event, on_nth_tick = function() end
 """
 
 
-def engine_for_fle() -> Engine:
+def engine_for_fle(cache: bool = True) -> Engine:
     """A fresh engine, on which FLE has yet to load its scripts."""
-    engine = Engine()
+    engine = Engine(cache)
     engine.patch(_WITHHOLD_TICK_HANDLERS)
     return engine

@@ -46,7 +46,7 @@ def _no_attributes(owner: object, name: object, is_setting: bool) -> str:
 
 
 class Bridge:
-    def __init__(self, forgetful: bool) -> None:
+    def __init__(self, cache: bool) -> None:
         self.faults: dict[str, None] = {}
         self.must_stop: Callable[[], bool] | None = None  # asked now and then while a script runs
         # Latin-1 passes any bytes through, such as half a character where Lua cuts a chunk's name.
@@ -61,7 +61,7 @@ class Bridge:
         lua.execute('collectgarbage("setpause", 400) collectgarbage("setstepmul", 100000)')  # seldom, and all at once
         self._table = lua.table_from
         pairs, self._fix_order, self._prefer_order, self._keys = self.load("order", self._table(ITEM_ORDER))
-        objects = self.load("objects", _lacks, forgetful)
+        objects = self.load("objects", _lacks, cache)
         self._define, self.moved, self.expire, self.view_of, self._changing, self._asked_once = objects
         self.globals, run, attempt, self.instructions = self.load(
             "sandbox", pairs, self._explain, _endless, lambda: bool(self.must_stop and self.must_stop())

@@ -8,19 +8,11 @@ from lab.engine.lua_api import arguments
 from lab.engine.lua_api.bridge import Table, remembered
 from lab.engine.lua_api.entity_parts import CharacterPart, ElectricPart, LogisticsPart, MachinePart, NaturePart
 from lab.engine.lua_api.fluidbox import LuaFluidBox
-from lab.engine.lua_api.inventory import LuaInventory
+from lab.engine.lua_api.inventory import LuaInventory, inventory_at, output_inventory
 from lab.engine.prototypes import ITEMS
 from lab.engine.sim.belts.entities import Conveyor
-from lab.engine.sim.entity import Building, Role
-
-# The game's inventory numbers, and what each means in order of preference.
-_ROLES: dict[int, tuple[Role, ...]] = {
-    1: ("fuel", "main"),
-    2: ("input",),
-    3: ("output",),
-    5: ("cargo",),
-    6: ("burnt_result", "result"),
-}
+from lab.engine.sim.entity import Building
+from lab.engine.sim.inventory import Inventory
 
 
 class LuaEntity(CharacterPart, ElectricPart, LogisticsPart, MachinePart, NaturePart):
@@ -121,22 +113,19 @@ class LuaEntity(CharacterPart, ElectricPart, LogisticsPart, MachinePart, NatureP
 
     @remembered
     def get_inventory(self, index: int) -> LuaInventory | None:
-        inventories = self.entity.inventories
-        # Modules come after whatever else a machine has.
-        modules_index = 2 + ("input" in inventories) + ("output" in inventories)
-        return self._inventory(*(("modules",) if index == modules_index else _ROLES.get(index, ())))
+        return self._view(inventory_at(self.entity, index))
 
     @remembered
     def get_main_inventory(self) -> LuaInventory | None:
-        return self._inventory("main")
+        return self._view(self.entity.inventories.get("main"))
 
     @remembered
     def get_fuel_inventory(self) -> LuaInventory | None:
-        return self._inventory("fuel")
+        return self._view(self.entity.inventories.get("fuel"))
 
     @remembered
     def get_output_inventory(self) -> LuaInventory | None:
-        return self._inventory("output", "main", "fuel")
+        return self._view(output_inventory(self.entity))
 
     def get_item_count(self, item: str) -> int:
         return self.entity.item_count(arguments.known(item, ITEMS, "item").name)
@@ -151,9 +140,8 @@ class LuaEntity(CharacterPart, ElectricPart, LogisticsPart, MachinePart, NatureP
         for inventory in self.entity.inventories.values():
             inventory.clear()
 
-    def _inventory(self, *roles: Role) -> LuaInventory | None:
-        inventories = self.entity.inventories
-        return next((LuaInventory(self._api, inventories[role]) for role in roles if role in inventories), None)
+    def _view(self, inventory: Inventory | None) -> LuaInventory | None:
+        return None if inventory is None else LuaInventory(self._api, inventory)
 
     def _turn(self, direction: int) -> None:
         self._api.world.turn(self.entity, direction)

@@ -181,12 +181,12 @@ class LogisticsPart(Part):
 class ElectricPart(Part):
     @property
     def electric_network_id(self) -> int | None:
-        network = self._network()
+        network = electric_network(self.entity)
         return network.number if network else None
 
     @property
     def electric_network_statistics(self) -> dict[str, Any]:
-        network = self._network()
+        network = electric_network(self.entity)
         if network is None:
             raise GameError("Entity is not electric-pole.")
         return {"input_counts": {name: joules for name, joules in network.consumed.items() if joules}}
@@ -207,7 +207,8 @@ class ElectricPart(Part):
     def energy_generated_last_tick(self) -> float:
         return self._as(PowerPlant).output
 
-    def _network(self) -> Network | None:
-        grid = self._api.world.grid
-        connection = grid.connections.get(self.entity)
-        return connection.network if connection else grid.networks.get(self.entity)
+
+def electric_network(entity: Entity) -> Network | None:
+    grid = entity.world.grid
+    connection = grid.connections.get(entity)
+    return connection.network if connection else grid.networks.get(entity)

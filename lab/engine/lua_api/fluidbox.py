@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from lab.engine.lua_api.game import Api
 
 # Only boilers heat a fluid, so each fluid has one temperature.
-_TEMPERATURES = {name: fluid.default_temperature for name, fluid in FLUIDS.items()}
-_TEMPERATURES["steam"] = ENTITIES["boiler"].target_temperature
+TEMPERATURES = {name: fluid.default_temperature for name, fluid in FLUIDS.items()}
+TEMPERATURES["steam"] = ENTITIES["boiler"].target_temperature
 
 
 class LuaFluidBox(LuaObject):
@@ -30,7 +30,7 @@ class LuaFluidBox(LuaObject):
     def element(self, index: int) -> dict[str, Any] | None:
         if not (contents := self._box(index).contents()):
             return None
-        return {"name": contents[0], "amount": contents[1], "temperature": _TEMPERATURES[contents[0]]}
+        return {"name": contents[0], "amount": contents[1], "temperature": TEMPERATURES[contents[0]]}
 
     def set_element(self, index: int, fluid: Table) -> None:
         box = self._box(index)

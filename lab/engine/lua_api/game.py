@@ -1,6 +1,7 @@
 """The globals that scripts start from: `game`, `script` and `defines`."""
 
 import json
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -22,10 +23,10 @@ from lab.engine.sim.world import World
 class Api:
     """What the API's objects share."""
 
-    def __init__(self, world: World, forgetful: bool) -> None:
+    def __init__(self, world: World, cache: bool) -> None:
         self.world = world
-        self.bridge = bridge = Bridge(forgetful)
-        self.remembering, self.while_search_stands, note_change = bridge.load("memory", forgetful)
+        self.bridge = bridge = Bridge(cache)
+        self.remembering, self.while_search_stands, note_change = bridge.load("memory", cache)
         world.surface.on_change = note_change
         self.catalogue = Catalogue(bridge)
         self.forces = {name: LuaForce(self, force) for name, force in world.forces.items()}
@@ -50,6 +51,16 @@ class Api:
     def entities(self, entities: list[Any]) -> Table:
         known = self._proxies.get
         return self.bridge.flat([known(entity) or self.entity(entity) for entity in entities])
+
+    def watch_changes(self, watcher: Callable[[float, float, float, float], None]) -> None:
+        """From now on `watcher` too is given the box of each entity that comes or goes."""
+        earlier = self.world.surface.on_change
+
+        def both(left: float, top: float, right: float, bottom: float) -> None:
+            earlier(left, top, right, bottom)
+            watcher(left, top, right, bottom)
+
+        self.world.surface.on_change = both
 
     def _expire(self, entity: Entity) -> None:
         if entity in self._proxies:

@@ -17,7 +17,7 @@ from lab.seat.host.runner import Run, Runner
 from lab.seat.host.server_reset import set_up
 from lab.seat.host.throughput import ThroughputMeter
 from lab.seat.host.unearned_items import UnearnedItems
-from lab.seat.host.view import View, read_view
+from lab.seat.host.view import View, Viewer
 from lab.seat.patches import LabInstance
 from lab.seat.tasks import THROUGHPUT_TASK_KEYS
 from lab.seat.types import FinalOutcome, SeatLost, SeatSpec, Server, StepOutcome
@@ -43,6 +43,7 @@ class Host:
         # The host's reads take no game time. A step's round trip stands for them.
         instance.use(InstantLink(world))
         instance.set_speed(spec.game_speed)
+        self._viewer = Viewer(instance)
         self._view = self._look(with_entities=True)
         self._latest_score = 0.0
         self._sleep_is_replaced = False
@@ -114,7 +115,7 @@ class Host:
             self._instance.use(TimedLink(self._world, self._clock))
             throughput = self._meter.holdout(self._instance)
             self._instance.use(InstantLink(self._world))
-            self._view = read_view(self._instance, with_entities=False)
+            self._view = self._viewer.read(with_entities=False)
             if self._sleep_is_replaced:
                 doubts.append(_HOLDOUT_DIFFERS)
             if not self._program_world.action_time.count_is_whole:
@@ -157,7 +158,7 @@ class Host:
         """Read the world for the policy, whose turn it now is."""
         if self._spec.clock == "paused":
             self._clock.pause()
-        return read_view(self._instance, with_entities)
+        return self._viewer.read(with_entities)
 
     def _take_faults(self) -> list[str]:
         return [f"{fault.removesuffix('.')}. {_ADVICE}" for fault in self._world.take_faults()]

@@ -1,17 +1,46 @@
-"""Everything that the lab changes about FLE 0.3.0, whose files stay as they are.
+"""Everything that the lab changes about FLE 0.3.0, whose files stay as they are. Modules are this package's.
 
-| Hook | Where |
+How FLE is connected, on every world:
+
+| Change | Module |
 |---|---|
-| Commands go to a `Link`, not to an `RCONClient` | `instance` |
-| The tool clients sleep on that link | `instance` |
+| Commands go to a `Link`, not to an `RCONClient`, and the tool clients sleep on that link | `instance` |
 | Scripts and documentation load in one order on every file system | `instance` |
-| Replies are written quickly and their unchanged parts kept, on the embedded engine | `shortcuts` |
-| Replies are decoded quickly, with slpp for anything odd | `decoder` |
-| Decoded entities are tidied quickly, by FLE for anything odd | `cleaner` |
-| A statement in a loop is compiled once | `compiling` |
-| A program's failure is known for a fact, and its output survives a timeout | `namespace` |
+| FLE's imports of `openai` and `anthropic`, which only its own agents use, find nothing | `lab.seat.forkserver` |
+
+How programs run, on every world:
+
+| Change | Module |
+|---|---|
+| A program's failure is reported as a value, and its output survives a timeout | `namespace` |
+| A bare `except` does not catch the exception that stops a program | `namespace` |
 | A program can neither replace the evaluator nor print without end | `namespace` |
-| The evaluator's silent habits are noticed, and left as they are | `habits` |
+| The evaluator does not read the score after a program: the host reads it | `namespace` |
+| Where the evaluator silently differs from Python, the step gets a warning | `evaluator_warnings` |
+| `get_entities` lists a splitter that holds items, where FLE loops until it is out of memory | `cleaner` |
+| A program's `time` module reads the seat's clock, and its `random` is seeded | `lab.seat.program` |
+| Only the commands of agent tools reach the world, with their text escaped | `lab.seat.gate` |
+
+Quicker ways to the same results, on every world. `speedups` installs them, and odd input still goes to FLE:
+
+| Change | Module |
+|---|---|
+| Writing a command's arguments, and reading simple replies | `replies` |
+| Decoding a Lua table, and tidying the result | `decoder`, `cleaner` |
+| A statement in a loop is compiled once | `compiling` |
+| The globals of a program's function are copied whole, not name by name | `functions` |
+| Making positions and entities, and comparing poles | `models` |
+
+On the embedded engine only:
+
+| Change | Module |
+|---|---|
+| The scan for alerts runs when they are asked for, not every tick; `on_nth_tick` is ignored | `lab.seat.fle_engine` |
+| Paths are forgotten before each new request | `lab.seat.host.program_world` |
+| `dump` takes linear time; neighbours, recipes, status names and prices are cached | `shortcuts` |
+| Entities are described from the simulation, as JSON, and only if they have changed | `direct`, `direct_replies.lua` |
+| The usual cases of `get_entities`, `inspect_inventory` and `extract_item` skip FLE's Lua | `direct.actions` |
+| `get_entities` makes its models and groups from that JSON, in linear time | `entity_lists`, `belt_groups` |
 """
 
 from lab.seat.patches.instance import LabInstance, boot, boot_as_the_league_does

@@ -3,9 +3,11 @@
 Like the decoder, it handles only plain data (records and lists), and leaves all else to FLE.
 """
 
-from typing import Any
+from typing import Any, Self
 
 from fle.env.tools import Controller
+
+from lab.seat.patches.replies import Cleaned
 
 stock_clean_response = Controller.clean_response
 
@@ -16,13 +18,32 @@ class _NotPlain(Exception):
     pass
 
 
+class _FixedList(list[Any]):
+    """FLE's `get_entities` adds a splitter's lanes to their own list, in a loop that ends when memory does."""
+
+    def __iadd__(self, more: object) -> Self:  # type: ignore[misc]
+        return self
+
+
 def clean_response(controller: Controller, response: Any) -> Any:
+    if type(response) is Cleaned:
+        return dict(response)
+    cleaned = clean_plain(response)
+    if cleaned is None:
+        cleaned = stock_clean_response(controller, response)
+    if cleaned.get("type") == "splitter" and type(cleaned.get("inventory")) is list:
+        cleaned["inventory"] = _FixedList(cleaned["inventory"])
+    return cleaned
+
+
+def clean_plain(response: Any) -> dict[str, Any] | None:
+    """None for a response that is not plain."""
+    if type(response) is not dict or 1 in response or isinstance(response.get("direction"), str):
+        return None
     try:
-        if type(response) is not dict or 1 in response or isinstance(response.get("direction"), str):
-            raise _NotPlain
-        cleaned = _clean(response)
+        cleaned: dict[str, Any] = _clean(response)
     except _NotPlain:
-        return stock_clean_response(controller, response)
+        return None
     for key in _LISTS_EVEN_IF_EMPTY:
         if key in cleaned and not cleaned[key]:
             cleaned[key] = []

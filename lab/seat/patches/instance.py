@@ -4,16 +4,16 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
+from inspect import unwrap
 from typing import Any
 from unittest.mock import patch
 
-from fle.env import FactorioInstance, namespace
-from fle.env.tools import Controller
+from fle.env import FactorioInstance
 from fle.eval.tasks.throughput_task import LAB_PLAY_POPULATED_STARTING_INVENTORY
-from slpp import slpp
 
-from lab.seat.patches import cleaner, compiling, decoder
+from lab.seat.patches.entity_lists import finishing
 from lab.seat.patches.namespace import LabNamespace
+from lab.seat.patches.speedups import install_speedups
 from lab.seat.world import Clock, Link, TimedLink, World
 
 
@@ -42,12 +42,13 @@ class LabInstance(FactorioInstance):  # type: ignore[misc]
 
     def __init__(self, link: Link, **options: Any):
         self._connection = Connection(link)
-        slpp.decode = decoder.decode
-        Controller.clean_response = cleaner.clean_response
-        namespace.compile = compiling.compile_once
+        install_speedups()
         with _sorted_folders(), redirect_stdout(None):
             super().__init__(**options)
         self._take_over_sleeping()
+        # The namespace has a copy of this client's class, which FLE has just loaded by path.
+        lister = type(self.controllers["get_entities"])
+        lister.__call__ = finishing(lister.__call__)
 
     def use(self, link: Link) -> None:
         self._connection.link = link
@@ -61,7 +62,7 @@ class LabInstance(FactorioInstance):  # type: ignore[misc]
 
     def _take_over_sleeping(self) -> None:
         # FLE runs each client's file by path for the namespace, and imports it again where tools use tools.
-        by_path = [type(tool).__call__.__globals__ for tool in self.controllers.values()]
+        by_path = [unwrap(type(tool).__call__).__globals__ for tool in self.controllers.values()]
         imported = [vars(module) for name, module in sys.modules.items() if name.startswith("fle.env.tools.")]
         for client in by_path + imported:
             if callable(client.get("sleep")):

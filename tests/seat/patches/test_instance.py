@@ -2,6 +2,7 @@ import os
 import re
 import sys
 import time
+from inspect import unwrap
 from pathlib import Path
 
 import fle
@@ -48,7 +49,7 @@ def test_commands_reach_the_world_and_take_time_until_the_link_is_swapped(engine
 def test_both_copies_of_the_clients_sleep_on_the_clock(engine, instance):
     tools = Path(fle.__file__).parent / "env" / "tools"
     sleepers = {path for path in tools.rglob("*.py") if re.search(r"^ +(time\.)?sleep\(", path.read_text(), re.M)}
-    by_path = [type(tool).__call__.__globals__ for tool in instance.controllers.values()]
+    by_path = [unwrap(type(tool).__call__).__globals__ for tool in instance.controllers.values()]
     imported = [vars(module) for name, module in sys.modules.items() if name.startswith("fle.")]
     for copies in (by_path, imported):
         clients = [client for client in copies if Path(client.get("__file__") or "") in sleepers]

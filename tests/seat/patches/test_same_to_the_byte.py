@@ -1,19 +1,13 @@
-"""All that the lab keeps or short-cuts for speed changes no reply, output or observation."""
+"""All that the lab keeps or short-cuts for speed changes no output or observation of a policy's."""
 
 import re
 
 import pytest
-from fle.env import namespace
-from fle.env.tools import Controller
-from slpp import SLPP, slpp
 
-from lab.engine import Engine
-from lab.seat.clock import SimulatedClock
-from lab.seat.host.view import read_view
-from lab.seat.patches import boot_as_the_league_does, cleaner
-from lab.seat.patches.shortcuts import install_shortcuts
 from players.client import FunctionPolicy
 from scripts.benchmarks.sprawl_player import SprawlPolicy
+from scripts.benchmarks.touring_player import LIBRARY
+from tests.seat.patches.routes import Route
 
 # Each changes something that a description may have kept, and looks again.
 MEDDLING = [
@@ -55,42 +49,26 @@ print(craft_item(Prototype.WoodenChest, 2), craft_item(Prototype.StoneFurnace))
 place_entity(Prototype.WoodenChest, position=Position(x=500, y=500))
 """,
 ]
-
-
-class RecordedEngine(Engine):
-    def command(self, text):
-        self.replies.append(super().command(text))
-        return self.replies[-1]
-
-
-def play(policy, steps, plainly, monkeypatch):
-    """The engine's replies, and the observations with the programs' output."""
-    engine = RecordedEngine(forgetful=plainly)
-    engine.replies = []
-    instance = boot_as_the_league_does(engine, SimulatedClock(engine))
-    if plainly:
-        monkeypatch.setattr(slpp, "decode", SLPP().decode)
-        monkeypatch.setattr(Controller, "clean_response", cleaner.stock_clean_response)
-        monkeypatch.delattr(namespace, "compile")
-    else:
-        install_shortcuts(engine)
-    observations = []
-    for step in range(steps):
-        output = instance.eval(policy.program(step, {}))[2]
-        seen = read_view(instance).observation_json(score=0, speed=10, verification=None, program={"output": output})
-        observations.append(seen)
-    assert engine.take_faults() == []
-    return engine.replies, observations
+TOURING = [
+    LIBRARY + 'stow_the_kit()\nbuild_row("iron", 16, 71)',
+    *['sleep(30)\ntend_row("iron", 0)\nprint(progress)'] * 2,
+]
 
 
 @pytest.mark.parametrize(
     ("policy", "steps", "errors"),
-    [(SprawlPolicy(), 6, 0), (FunctionPolicy(lambda step, _: MEDDLING[step]), len(MEDDLING), 1)],
-    ids=["sprawl", "meddling"],
+    [
+        (SprawlPolicy(), 6, 0),
+        (FunctionPolicy(lambda step, _: MEDDLING[step]), len(MEDDLING), 1),
+        (FunctionPolicy(lambda step, _: TOURING[step]), len(TOURING), 0),
+    ],
+    ids=["sprawl", "meddling", "touring"],
 )
-def test_the_quick_way_and_the_plain_way_agree(policy, steps, errors, monkeypatch):
-    replies, observations = play(policy, steps, False, monkeypatch)
-    plain_replies, plain_observations = play(policy, steps, True, monkeypatch)
-    assert replies == plain_replies
-    assert observations == plain_observations
+def test_the_quick_way_and_the_plain_way_agree(policy, steps, errors):
+    def play(route):
+        observations = [route.observe(route.run(policy.program(step, {}))) for step in range(steps)]
+        return observations, route.engine.take_faults()
+
+    observations, faults = play(Route(quick=True))
+    assert (observations, faults) == play(Route(quick=False))
     assert sum(bool(re.search("Error|Exception", seen)) for seen in observations) == errors

@@ -1,6 +1,6 @@
 -- Keeps what a search of a small area found, until an entity comes, goes or moves there.
 
-local forgetful = ...
+local cache = ...
 local floor, unpack = math.floor, table.unpack
 local CELL, ROW = 4, 2 ^ 24  -- tiles to the side of a cell, and more cells than a row has
 local WIDEST, MOST_KEPT = 24, 20000  -- tiles, searches
@@ -46,7 +46,7 @@ end
 -- `find` takes the filters as search.lua unpacks them.
 local function remembering(find)
   return function(name, type, force, layers, invert, limit, left, top, right, bottom, radius)
-    if forgetful or layers or invert or limit or radius or not (is_small(left, right) and is_small(top, bottom)) then
+    if not cache or layers or invert or limit or radius or not (is_small(left, right) and is_small(top, bottom)) then
       latest = nil
       return find(name, type, force, layers, invert, limit, left, top, right, bottom, radius)
     end

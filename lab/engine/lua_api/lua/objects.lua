@@ -1,7 +1,7 @@
 -- Lua's side of an API object: a table that asks Python for each member, and keeps those that cannot change.
 -- A call into Python costs as much as a hundred lookups in Lua.
 
-local lacks, forgetful = ...
+local lacks, cache = ...
 local rawset, rawget, next, type, error = rawset, rawget, next, type, error
 local setmetatable = debug.setmetatable
 local VIEW, NILS, X, Y = {}, {}, {}, {}  -- private keys
@@ -33,7 +33,7 @@ local function changing(method)
 end
 
 local function asked_once(question, needs_copy)
-  if forgetful then return question end
+  if not cache then return question end
   local answers, their_era
   return function(view)
     if their_era ~= era then answers, their_era = {}, era end

@@ -1,0 +1,4 @@
+"""FLE's busiest Lua, written again in Python that reads the embedded engine's simulation directly.
+
+Nothing here imports FLE. Whatever is rare, and every failure, is left to FLE's own Lua.
+"""

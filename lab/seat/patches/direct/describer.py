@@ -1,0 +1,100 @@
+"""Describes entities as JSON that decodes to just what FLE makes of its own descriptions. Unchanged work is kept."""
+
+from collections.abc import Callable
+from math import floor
+
+import msgspec
+
+from lab.engine.geometry import Box, Tile
+from lab.engine.sim.entities.crafters import Crafter
+from lab.engine.sim.entity import Building, Entity
+from lab.seat.patches.direct.layout import REACH, Layout
+from lab.seat.patches.direct.state import state
+from lab.seat.patches.direct.values import Fields
+
+_LEFT_TO_FLE = "splitter", "pump", "rocket-silo"
+_PIPE_ENDS = "connection_points", "input_connection_points", "output_connection_points", "steam_output_point"
+_CELL = 4  # tiles to the side of a cell
+
+
+class _Kept:
+    """An entity's last description, and what it was made from."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.neighbours: msgspec.Raw | None = None  # while the character is not one of them
+        self.state: Fields = {}
+        self.json = ""
+
+
+class Describer:
+    def __init__(self, character: Entity, described_by_fle: Callable[[Entity], Fields | None]) -> None:
+        self._character = character
+        self._described_by_fle = described_by_fle
+        self._kept: dict[Entity, _Kept] = {}
+        self._kept_by_cell: dict[Tile, set[Entity]] = {}
+        self._pipe_ends: dict[object, Fields | None] = {}
+
+    def can_describe(self, entity: Entity) -> bool:
+        kind = entity.prototype.type
+        if kind == "lab" and entity.force.current_research is not None:
+            return False
+        if entity in self._kept:
+            return True
+        return isinstance(entity, Building) and kind not in _LEFT_TO_FLE and self._find_pipe_ends(entity) is not None
+
+    def describe(self, entity: Entity) -> str | None:
+        """None for an entity that is left to FLE."""
+        if not (isinstance(entity, Building) and self.can_describe(entity)):
+            return None
+        kept = self._kept.get(entity) or self._keep(entity)
+        now = state(kept.layout)
+        if _touch(self._character.box, kept.layout.neighbour_area):
+            now["neighbours"] = kept.layout.neighbours()
+        else:
+            if kept.neighbours is None:
+                kept.neighbours = kept.layout.neighbours()
+            now["neighbours"] = kept.neighbours
+        if now != kept.state:
+            fields = kept.layout.fields | now
+            kept.state, kept.json = now, msgspec.json.encode({key: fields[key] for key in sorted(fields)}).decode()
+        return kept.json
+
+    def note_change(self, left: float, top: float, right: float, bottom: float) -> None:
+        """Call with the box of each entity that comes or goes, which includes moving and turning."""
+        walker = self._character.box
+        if not (left == walker.left and top == walker.top and right == walker.right):
+            for cell in _cells(Box(left, top, right, bottom)):
+                for nearby in self._kept_by_cell.pop(cell, ()):
+                    self._kept.pop(nearby, None)
+
+    def _keep(self, entity: Building) -> _Kept:
+        kept = self._kept[entity] = _Kept(Layout(entity))
+        kept.layout.fields.update(self._find_pipe_ends(entity) or {})
+        for cell in _cells(entity.box.grown(REACH)):
+            self._kept_by_cell.setdefault(cell, set()).add(entity)
+        return kept
+
+    def _find_pipe_ends(self, entity: Building) -> Fields | None:
+        """Where FLE says that pipes connect, which it is asked once. None if it warns that water is in their way."""
+        prototype = entity.prototype
+        if not (prototype.fluid_boxes or prototype.type == "assembling-machine") or prototype.type.startswith("pipe"):
+            return {}
+        recipe = entity.current_recipe() if isinstance(entity, Crafter) else None
+        key = prototype.name, entity.position, entity.direction, None if recipe is None else recipe.name
+        if key not in self._pipe_ends:
+            fields = self._described_by_fle(entity)
+            if fields is None or any("blocked by water" in warning for warning in fields["warnings"]):
+                self._pipe_ends[key] = None
+            else:
+                self._pipe_ends[key] = {name: fields[name] for name in _PIPE_ENDS if name in fields}
+        return self._pipe_ends[key]
+
+
+def _touch(one: Box, other: Box) -> bool:
+    return one.left <= other.right and other.left <= one.right and one.top <= other.bottom and other.top <= one.bottom
+
+
+def _cells(box: Box) -> list[Tile]:
+    columns = range(floor(box.left / _CELL), floor(box.right / _CELL) + 1)
+    return [(x, y) for y in range(floor(box.top / _CELL), floor(box.bottom / _CELL) + 1) for x in columns]

@@ -1,0 +1,36 @@
+"""Values as FLE's Python sees them once Lua has printed them: rounded, in a fixed order, and `{}` for an empty list."""
+
+from math import ceil, floor
+from typing import Any
+
+from lab.engine.geometry import Position
+from lab.engine.prototypes import ITEM_ORDER
+
+Fields = dict[str, Any]
+
+
+def number(value: float) -> object:
+    """Lua prints 14 digits, and a whole number without its point."""
+    rounded = value if value == floor(value) else float("%.14g" % value)  # noqa: UP031  (twice as fast as `format`)
+    return int(rounded) if rounded == floor(rounded) else rounded
+
+
+def point(position: Position) -> Fields:
+    return {"x": number(position[0]), "y": number(position[1])}
+
+
+def point_to_half_tile(position: Position) -> Fields:
+    """FLE rounds a tie away from zero."""
+    x, y = [floor(2 * value + 0.5) if value >= 0 else ceil(2 * value - 0.5) for value in position]
+    return point((x / 2, y / 2))
+
+
+def in_lua_order(values: dict[str, Any]) -> Fields:
+    """A copy in the order of the engine's `pairs`: items and fluids as the game lists them, then by the alphabet."""
+    if len(values) < 2:
+        return values.copy()
+    return {name: values[name] for name in sorted(values, key=_rank)}
+
+
+def _rank(name: str) -> tuple[int, str]:
+    return ITEM_ORDER.get(name, len(ITEM_ORDER)), name

@@ -1,0 +1,111 @@
+"""The second half of FLE's `get_entities`, for the embedded engine's replies: models, groups and the final filter.
+
+FLE's own half searches `Prototype` for each entity and compares each belt with every other.
+"""
+
+from collections.abc import Callable
+from functools import cache, wraps
+from inspect import unwrap
+from typing import Any
+
+import msgspec
+from fle.env.game_types import Prototype
+from fle.env.tools.agent.connect_entities.groupable_entities import agglomerate_groupable_entities
+
+from lab.seat.patches.belt_groups import group_belts
+from lab.seat.patches.replies import EntitiesListed
+
+Model = Any  # an `Entity` or an `EntityGroup` of FLE's
+
+_PROTOTYPES = {prototype.value[0]: prototype for prototype in reversed(Prototype)}  # the first of each name
+_NAMES = {prototype: name for name, prototype in _PROTOTYPES.items()}
+_TIERS = "", "fast-", "express-"
+# In the order in which FLE appends the groups.
+_MEMBERS = {
+    Prototype.PipeGroup: ["pipe", "pipe-to-ground"],
+    Prototype.ElectricityGroup: [f"{size}-electric-pole" for size in ("small", "medium", "big")],
+    Prototype.StoneWall: ["stone-wall"],
+    Prototype.BeltGroup: [f"{tier}{kind}-belt" for tier in _TIERS for kind in ("transport", "underground")],
+}
+_GROUP_REQUESTS = _MEMBERS.keys() - {Prototype.StoneWall}
+
+
+def model_of(description: str) -> Model | None:
+    """A new model, or None for an entity that FLE leaves out because it cannot make one."""
+    fields = {key: value for key, value in msgspec.json.decode(description).items() if value or isinstance(value, int)}
+    prototype = _PROTOTYPES.get(fields["name"])
+    if prototype is None:
+        return None
+    inventory = fields.get("inventory")
+    if type(inventory) is dict:
+        fields["inventory"] = {key: value for key, value in inventory.items() if value}
+    try:
+        return _model_class(fields["name"])(**fields, prototype=prototype)
+    except Exception:
+        return None
+
+
+def finishing(stock_call: Callable[..., list[Model]]) -> Callable[..., list[Model]]:
+    """Wraps `GetEntities.__call__`, which still checks the arguments, waits and sends the command."""
+
+    @wraps(stock_call)
+    def call(tool: object, *arguments: Any, **keywords: Any) -> list[Model]:
+        try:
+            return stock_call(tool, *arguments, **keywords)
+        except EntitiesListed as listed:
+            descriptions = listed.descriptions
+        return arrange([model_of(description) for description in descriptions], *arguments, **keywords)
+
+    return call
+
+
+class ReusingLister:
+    """`get_entities()` for a caller who changes no model. An unchanged entity gets the same model as last time."""
+
+    def __init__(self, tool: Any):
+        self._tool = tool
+        self._models: dict[str, Model | None] = {}
+
+    def __call__(self) -> list[Model]:
+        try:
+            return unwrap(type(self._tool).__call__)(self._tool)  # type: ignore[no-any-return]
+        except EntitiesListed as listed:
+            known = self._models
+            self._models = {text: known.get(text) or model_of(text) for text in listed.descriptions}
+        return arrange(list(self._models.values()))
+
+
+def arrange(
+    models: list[Model | None], entities: Any = frozenset(), position: Any = None, radius: Any = 0
+) -> list[Model]:
+    """The result of `get_entities` with these arguments, given the models of what it found. It changes no model."""
+    found = [model for model in models if model is not None]
+    wanted: Any = entities if isinstance(entities, set | frozenset) else {entities}
+    if wanted:
+        names = {name for each in wanted for name in _MEMBERS.get(each, ())}
+        names.update(_NAMES[each] for each in wanted if each in _NAMES)
+        found = [model for model in found if model.name in names]
+        if position is None and wanted.isdisjoint(_GROUP_REQUESTS):
+            return found
+    singles: list[Model] = []
+    members: list[list[Model]] = [[] for _ in _MEMBERS]
+    lists = {name: models for names, models in zip(_MEMBERS.values(), members, strict=True) for name in names}
+    for model in found:
+        lists.get(model.name, singles).append(model)
+    *others, belts = members
+    try:
+        groups = [group for models in others for group in agglomerate_groupable_entities(models)]
+        belt_groups = group_belts(belts)
+    except Exception as error:
+        raise Exception(f"Error in GetEntities: {error}") from error
+    if wanted and position is None and Prototype.BeltGroup not in wanted:
+        belt_groups = [belt for group in belt_groups for belt in group.belts if belt.prototype in wanted]
+    return singles + groups + belt_groups
+
+
+@cache
+def _model_class(name: str) -> type:
+    kind = _PROTOTYPES[name].value
+    while isinstance(kind, tuple):
+        kind = kind[1]
+    return kind  # type: ignore[no-any-return]

@@ -1,0 +1,47 @@
+"""Quick ways to write a command's arguments and to read its reply, with FLE's own ways for anything odd."""
+
+from typing import Any
+
+import msgspec
+from fle.env.utils.rcon import _lua2python as stock_read
+from slpp import SLPP
+
+# Marks on the JSON with which the embedded engine answers: one value, or a line for each entity.
+ONE, MANY = "json:", "json lines:"
+
+_SUCCESS, _END = '{ ["a"] = true,["b"] = ', ",}"
+_stock_encode = SLPP().encode
+
+
+class Cleaned(dict[str, Any]):
+    """A reply that is already as `Controller.clean_response` would leave it."""
+
+
+class EntitiesListed(BaseException):
+    """Carries the descriptions out of FLE's `get_entities`, past its `except Exception`, to `entity_lists`."""
+
+    def __init__(self, descriptions: list[str]):
+        self.descriptions = descriptions
+
+
+def encode(value: object) -> str:
+    """What `slpp.encode` returns."""
+    kind = type(value)
+    if kind is float or kind is int:
+        return str(value)
+    if kind is str and '"' not in value:  # type: ignore[operator]
+        return f'"{value}"'
+    return _stock_encode(value)  # type: ignore[no-any-return]
+
+
+def read(command: str, reply: str | None, start: float = 0) -> tuple[Any, float]:
+    """What FLE's `_lua2python` returns, but for the time taken, which nothing uses."""
+    if reply and reply.startswith(_SUCCESS):
+        value = reply[len(_SUCCESS) : -len(_END)]
+        if value.startswith(ONE):
+            return {"a": True, "b": Cleaned(msgspec.json.decode(value[len(ONE) :]))}, 0
+        if value.startswith(MANY):
+            raise EntitiesListed(value[len(MANY) :].splitlines())
+        if value.isascii() and value.isdigit() and value[0] != "0":
+            return {"a": True, "b": int(value)}, 0
+    return stock_read(command, reply, start=start)  # type: ignore[no-any-return]

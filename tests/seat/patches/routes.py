@@ -1,0 +1,53 @@
+"""FLE on an embedded engine, with everything that the lab does for speed or with none of it."""
+
+import json
+from contextlib import contextmanager
+
+import pytest
+
+from lab.seat.clock import SimulatedClock
+from lab.seat.fle_engine import engine_for_fle
+from lab.seat.host.view import Viewer
+from lab.seat.patches import boot_as_the_league_does
+from lab.seat.patches.shortcuts import install_shortcuts
+from lab.seat.patches.speedups import ORIGINALS
+
+
+@contextmanager
+def stock_fle():
+    with pytest.MonkeyPatch.context() as patch:
+        for owner, name, original in ORIGINALS:
+            if original is None:
+                patch.delattr(owner, name, raising=False)
+            else:
+                patch.setattr(owner, name, original)
+        yield
+
+
+class Route:
+    def __init__(self, quick):
+        self.engine = engine_for_fle(cache=quick)
+        self._instance = boot_as_the_league_does(self.engine, SimulatedClock(self.engine))
+        self._viewer = Viewer(self._instance)
+        self._quick = quick
+        if quick:
+            install_shortcuts(self.engine)
+
+    def run(self, code):
+        with self._active():
+            return self._instance.eval(code)[2]
+
+    def observe(self, output=""):
+        with self._active():
+            view = self._viewer.read()
+            observation = view.observation_json(score=0, speed=10, verification=None, program={"output": output})
+        return "\n".join([observation, json.dumps(view.snapshot()), str(view.world_tick), *view.problems])
+
+    @contextmanager
+    def _active(self):
+        self._instance._take_over_sleeping()  # Some of FLE's clients are shared with the other route.
+        if self._quick:
+            yield
+        else:
+            with stock_fle():
+                yield

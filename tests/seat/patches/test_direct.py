@@ -1,0 +1,143 @@
+"""On random factories, the direct descriptions and actions give the same bytes as FLE's own."""
+
+import json
+import os
+from random import Random
+
+import pytest
+from fle.env.game_types import prototype_by_name
+
+from lab.seat.patches.cleaner import stock_clean_response
+from lab.seat.patches.decoder import decode
+from lab.seat.patches.replies import MANY
+from tests.seat.patches.random_site import KINDS, LEFT, SIDE, STOCK, TOP, RandomSite
+from tests.seat.patches.routes import Route
+
+SEEDS = range(int(os.environ.get("LAB_TEST_SEEDS", 3)))  # Try a hundred after a change to `direct`.
+
+# Shows all of a model, since reprs leave fields out.
+HELPERS = """
+def show(value):
+    if isinstance(value, list):
+        return [show(each) for each in value]
+    if not hasattr(value, "model_dump"):
+        return value
+    fields = value.model_dump(warnings=False, exclude={"game"})
+    return type(value).__name__, fields, sorted(value.model_fields_set), value.__pydantic_private__
+
+def attempt(tool, *arguments):
+    try:
+        return show(tool(*arguments))
+    except Exception as error:
+        return re.sub("0x[0-9a-f]+", "", str(error))
+
+import re
+P = prototype_by_name
+"""
+FILTERS = "Prototype.BeltGroup", "Prototype.PipeGroup", "Prototype.ElectricityGroup", "Prototype.TransportBelt"
+
+
+@pytest.fixture(scope="module")
+def routes():
+    both = Route(quick=True), Route(quick=False)
+    for route in both:
+        route.run(HELPERS)
+    return both
+
+
+def random_calls(luck, site):
+    known = [entity for entity in site.buildings() if entity.prototype.name in prototype_by_name]
+    plain = [entity for entity in known if entity.prototype.type != "splitter"]
+
+    def somewhere():
+        return f"Position({LEFT + luck.randrange(2 * SIDE) / 2}, {TOP + luck.randrange(2 * SIDE) / 2})"
+
+    calls = [f"move_to, {somewhere()}", f"place_entity, P['inserter'], Direction.LEFT, {somewhere()}"]
+    for entity in luck.sample(plain, 8):
+        at = f"Position{entity.position}"
+        target = f"Entity.model_construct(name='{entity.prototype.name}', position={at})"
+        held = [item for inventory in entity.inventories.values() for item in inventory.counts]
+        item = luck.choice([each for each in held or STOCK if each in prototype_by_name] or ["coal"])
+        calls += [
+            f"get_entity, P['{entity.prototype.name}'], {at}",
+            f"inspect_inventory, {target}",
+            f"extract_item, P['{item}'], {luck.choice([target, at])}, {luck.choice([1, 3, 60, 0, 1.5])}",
+            f"lambda: insert_item(P['{item}'], get_entity(P['{entity.prototype.name}'], {at}), 2)",
+        ]
+    for entity in luck.sample(plain, 2):
+        wanted = f"{{{luck.choice(FILTERS)}, P['{entity.prototype.name}']}}"
+        calls += [f"get_entities, {wanted}, {luck.choice(['None', somewhere()])}, {luck.choice([6, 1000])}"]
+    return [*calls, "inspect_inventory"]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_both_routes_show_the_same(routes, seed):
+    sites = [RandomSite(route.engine.world, seed) for route in routes]
+    luck, listed = Random(seed), []
+    for ticks in (400, 2500):
+        for route in routes:
+            route.engine.advance(ticks)
+        for call in random_calls(luck, sites[0]):
+            quick, plain = (route.run(f"print(attempt({call}))") for route in routes)
+            assert quick == plain, call
+        for site in sites:
+            site.empty_splitters()
+        quick, plain = (route.observe() for route in routes)
+        assert json.loads(quick.splitlines()[0]) == json.loads(plain.splitlines()[0])
+        assert quick == plain
+        listed.append(len(json.loads(quick.splitlines()[0])["entities"]))
+        for site in sites:
+            site.change()
+    assert max(listed) > 20  # Not each time: FLE fails on some arrangements of underground belts.
+    assert routes[0].engine.take_faults() == routes[1].engine.take_faults()
+
+
+def test_descriptions_of_every_kind_decode_to_what_fles_do():
+    engine, described = Route(quick=True).engine, set()
+    listing = "/sc global.fast = {} rcon.print(global.actions.get_entities(1, 1000, '[]'))"
+    for seed in SEEDS:
+        site = RandomSite(engine.world, seed)
+        for ticks in (0, 1, 90, 400, 37, 2500, 5):
+            engine.advance(ticks)
+            direct = engine.command(listing.format("true"))
+            assert direct.startswith(MANY)
+            by_fle = [
+                stock_clean_response(None, each) for each in decode(engine.command(listing.format("false"))).values()
+            ]
+            for ours, theirs in zip(direct.removeprefix(MANY).splitlines(), by_fle, strict=True):
+                assert json.loads(ours) == theirs
+                assert json.dumps(json.loads(ours)) == json.dumps(theirs)  # in order, and 1 is not 1.0
+                described.add(theirs["name"])
+            site.change()
+            x, y = site.luck.choice(site.buildings()).position
+            engine.command(f"/sc global.agent_characters[1].teleport({{{x + 0.9}, {y}}})")
+    assert described == set(KINDS) - {"pump"}
+
+
+def test_a_pump_fails_both_routes_alike(routes):
+    for route in routes:
+        RandomSite(route.engine.world, 0).build("pump")
+    quick, plain = (route.run("print(attempt(get_entities, Prototype.WoodenChest))") for route in routes)
+    assert quick == plain
+    assert "Could not get entities" in quick
+
+
+def test_a_program_may_change_what_it_gets(routes):
+    for route in routes:
+        RandomSite(route.engine.world, 1)
+    spoil = "for each in get_entities(Prototype.WoodenChest):\n  each.position.x = each.inventory['coal'] = -77\n"
+    for route in routes:
+        assert "-77" not in route.run(spoil + "print(get_entities(Prototype.WoodenChest))")
+
+
+@pytest.mark.parametrize("direct", [True, False], ids=["embedded", "as on a server"])
+def test_a_splitter_with_items_is_listed_with_a_warning(direct):
+    route = Route(quick=True)
+    if not direct:
+        route.engine.command("/sc global.fast = false")
+    splitter = route.engine.world.create("splitter", (3, 3.5))
+    for _ in range(40):
+        splitter.insert("coal", 1)
+        route.engine.advance(10)
+    assert "inventory=[Inventory(coal=2), Inventory(coal=2)]" in route.observe()
+    assert route.observe().endswith("Do without splitters.")
