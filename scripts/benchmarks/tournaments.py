@@ -15,7 +15,7 @@ from scripts.benchmarks.timing import LAB, seconds_of
 from tournament.config.file import dump_config, load_config
 from tournament.play.schedule import schedule
 from tournament.records import MatchRecord, SeatOutcome
-from tournament.run_folder.reader import RECORD, RESULTS
+from tournament.run_folder.reader import EVENTS, RECORD, REPLAY, RESULTS
 from tournament.run_folder.writer import claim
 
 
@@ -49,7 +49,7 @@ def standings(folder: Path) -> None:
     config = load_config(write_config(folder, 16, "rounds = 84"), game)
     scheduled = schedule(config, game)
     seconds_of("match", "burner", "burner", "--steps", "1", "--out", folder / "sample")
-    results = (folder / "sample" / RESULTS).read_bytes()
+    [sample] = (folder / "sample" / "matches").iterdir()
     with claim(folder / "run") as run:
         run.start(scheduled.plan, dump_config(config))
         for fixture, match in zip(scheduled.plan.matches, scheduled.matches, strict=True):
@@ -64,7 +64,8 @@ def standings(folder: Path) -> None:
             )
             path = run.start_match(fixture.id)
             (path / RECORD).write_text(json.dumps(msgspec.to_builtins(record), indent=2))
-            (path / RESULTS).write_bytes(results)
+            for name in (RESULTS, REPLAY, EVENTS):
+                (path / name).hardlink_to(sample / name)
     seconds = min(seconds_of("standings", run.path) for _ in range(3))
     print(f"lab standings over {len(scheduled.matches):,} matches, intervals included: {seconds:.2f} s")
 
