@@ -39,7 +39,7 @@ class Exchange(Struct, frozen=True):
 
 
 class Decision(Struct, frozen=True, kw_only=True):
-    """How a policy that asks a model came by a step's program."""
+    """Where a step's program came from, for a policy that asks a model."""
 
     source: Literal["llm", "retry", "fallback"]
     # Of a fallback.
@@ -47,9 +47,9 @@ class Decision(Struct, frozen=True, kw_only=True):
     detail: str = ""  # the cause in words
     lasting: bool = False  # the cap was reached or the key rejected, so later steps fall back too
     say: str = ""  # for spectators
-    note: str = ""  # to itself
+    note: str = ""  # the model's note to itself, for the next step
     model: str = ""
-    system: str = ""  # the standing instructions, on the first step that sent them
+    system: str = ""  # the system prompt, on the first step that sent it
     exchanges: tuple[Exchange, ...] = ()
     usage: Usage = Usage()
 
@@ -75,14 +75,14 @@ class Plan(Struct, frozen=True):
     name: str
     world: str
     players: tuple[Entrant, ...]
-    references: dict[str, float]  # each task's fixed scale
+    references: dict[str, float]  # the fixed score that each task is measured against
     matches: tuple[Fixture, ...]
     engine: str = ""  # the version of whatever decides a result
     notices: tuple[str, ...] = ()  # what the user should know before it starts
-    each_match_a_sample: bool = False  # scores depend on the other seats, so a seed's matches are no repeats
+    each_match_a_sample: bool = False  # scores depend on the other seats, so matches on one seed are not repeats
 
     def __post_init__(self) -> None:
-        """A stored one may have been edited."""
+        """Checked, since a stored plan may have been edited."""
         if not (self.references and all(scale > 0 for scale in self.references.values())):
             raise ValueError("it needs a task, and a scale above 0 for each")
         names = {player.name for player in self.players}
@@ -96,12 +96,12 @@ class SeatOutcome(Struct, frozen=True, kw_only=True):
     score: Score  # what standings count
     steps: Count  # programs run
     error_steps: Count = 0
-    noop_steps: Count = 0  # strikes
+    noop_steps: Count = 0  # steps with no valid reply, which the league calls strikes
     fallback_steps: Count = 0  # a stand-in replied in the policy's place
     unreliable: str | None = None  # why the score should not be trusted, if it should not
     unearned: dict[str, Count] = {}  # items that it got from nothing, through a bug of the game's
     policy_failures: Count = 0  # counted by the runner, from the game's events
-    usage: Usage | None = None  # None for a policy that has no use for a model
+    usage: Usage | None = None  # None for a policy that uses no model
     cut_off: str | None = None  # the cause of a lasting fallback, which the runner also takes from the events
 
 
@@ -152,7 +152,7 @@ class Standing(Struct, frozen=True, kw_only=True):
     strike_rate: float
     fallback_rate: float
     policy_failures: int
-    unreliable: int  # episodes
+    unreliable: int  # episodes whose score should not be trusted
     faults: int  # matches that the host spoilt, which are not scored
     tasks: dict[str, float]  # the mean raw score of each task that the mean covers
     versus: dict[str, HeadToHead]

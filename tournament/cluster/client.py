@@ -124,9 +124,8 @@ class Cluster:
     def _answer(self, logged: tuple[float, tuple[str, str, str, bytes]]) -> None:
         key, address, request_id, entry = logged[1]
         if relay := self._relays.get(key):
-            self._answers.add(
-                task := asyncio.create_task(answer(self._client, relay.budget, address, request_id, entry))
-            )
+            task = asyncio.create_task(answer(self._client, relay.budget, address, request_id, entry))
+            self._answers.add(task)
             task.add_done_callback(self._answers.discard)
 
 

@@ -8,7 +8,7 @@ import tomli_w
 from lab.api import Lab, LabError
 from lab.games.registry import Games
 from tests.containers.standin import PYTHON
-from tournament.cluster.payloads import Order
+from tournament.cluster.payloads import MatchRequest
 from tournament.config.file import load_config
 from tournament.events import MatchFinished, MatchStarted
 from tournament.play.schedule import schedule
@@ -86,7 +86,7 @@ def test_a_game_edited_during_the_run_is_not_scored_as_its_old_version(lab, conf
 def test_a_game_travels_to_a_worker(configure, tmp_path):
     players = [{"name": "a", "baseline": "idle"}]
     [match] = schedule(load_config(configure(players, game={"command": AUCTION}), Games()), Games()).matches
-    order = Order.pack(match, Games())
+    order = MatchRequest.pack(match, Games())
     (tmp_path / "auction.py").unlink()
     assert (order.unpack(tmp_path / "worker", Games()).game.cwd / "auction.py").is_file()
 
