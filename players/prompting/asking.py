@@ -47,7 +47,7 @@ class Conversation:
         self._messages.append({"role": "user", "content": prompt})
         began, text, problem = running_time(), "", ""
         try:
-            completion = await self._model.complete(self._system, self._messages, max(self._deadline - began, 0))
+            completion = await self._model.chat(self._system, self._messages, max(self._deadline - began, 0))
             text = completion.text
         except ModelFailure as failure:
             problem = failure.detail

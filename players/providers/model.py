@@ -1,4 +1,4 @@
-"""One player's model: each question is metered, retried where that can help, and over by its deadline."""
+"""One player's model: each question is metered, retried where that can help, and ended at its deadline."""
 
 import asyncio
 import json
@@ -29,11 +29,7 @@ class Model:
         self._usage = no_usage()
         self._rejection: ModelFailure | None = None
 
-    async def chat(self, system: Sequence[str], messages: Sequence[Json], seconds: float) -> str:
-        """The text of `complete`, however it ended."""
-        return (await self.complete(system, messages, seconds)).text
-
-    async def complete(self, system: Sequence[str], messages: Sequence[Json], seconds: float) -> Completion:
+    async def chat(self, system: Sequence[str], messages: Sequence[Json], seconds: float) -> Completion:
         """`system` is in parts, the most widely shared first. Raises ModelFailure."""
         return await self._ask(lambda: self._api.chat(system, messages), [system, messages], seconds)
 

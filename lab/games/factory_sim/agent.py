@@ -78,15 +78,15 @@ class Agent:
             news = "\n".join(item["output"] for item in history[-len(calls) :])
         report(rollout.remark(f"The model used its {self._rules.max_turns} turns without calling finish."))
 
-    async def write_program(self) -> tuple[str, Decision]:
+    async def write_program(self) -> tuple["providers.Completion", Decision]:
         """The model's whole reply, which is empty if it gave none."""
         system, started = program_briefing(self._match.task, self._rules), time.perf_counter()
         messages = [{"role": "user", "content": self._opening}]
         try:
             reply = await self._model.chat([system], messages, self._rules.step_deadline_seconds)
         except providers.ModelFailure as failure:
-            return "", self._failed(failure, self._opening, started)
-        return reply, self._decision(self._opening, reply, started, system)
+            return providers.Completion("", "finished"), self._failed(failure, self._opening, started)
+        return reply, self._decision(self._opening, reply.text, started, system)
 
     def _decision(self, prompt: str, reply: str, started: float, system: str = "") -> Decision:
         usage = Usage(**self._model.take_usage())

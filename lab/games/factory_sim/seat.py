@@ -23,6 +23,12 @@ from tournament.events import GameEvent, PolicyFailed
 from tournament.game import Match
 from tournament.records import SeatOutcome
 
+_WHY_NO_PROGRAM = {
+    "finished": "The reply has no fenced block that defines build.",
+    "truncated": "The reply was cut off before its program ended. Raise PLAYER_MAX_OUTPUT_TOKENS in the player's env.",
+    "refused": "The model refused to answer.",
+}
+
 
 class Seat:
     def __init__(self, match: Match, slot: int, scenes: Sequence[Scene], emit: Callable[[GameEvent], None]) -> None:
@@ -77,8 +83,8 @@ class Seat:
 
     async def _write_and_run(self, agent: Agent, confined: bool) -> Played:
         reply, decision = await agent.write_program()
-        if (source := program_in(reply)) is None:
-            played = self._unplayed("", agent.failure or "The reply has no fenced block that defines build.", 0.0)
+        if (source := program_in(reply.text)) is None:
+            played = self._unplayed("", agent.failure or _WHY_NO_PROGRAM[reply.ending], 0.0)
         elif objection := objection_to(source):
             played = self._unplayed(source, f"The program was refused: {objection}", -FORMAT_REWARD)
         else:

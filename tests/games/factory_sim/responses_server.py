@@ -55,7 +55,12 @@ def serving(answer):
                 body = {"object": "response", "status": "completed", "output": given}
                 body["usage"] = {"input_tokens": 100, "output_tokens": 10}
             else:
-                body = {"choices": [{"index": 0, "message": {"role": "assistant", "content": given}}]}
+                text, reason = given if isinstance(given, tuple) else (given, "stop")
+                body = {
+                    "choices": [
+                        {"index": 0, "finish_reason": reason, "message": {"role": "assistant", "content": text}}
+                    ]
+                }
             data = json.dumps(body).encode()
             self.send_response(given if isinstance(given, int) else 200)
             self.send_header("Content-Type", "application/json")

@@ -105,3 +105,10 @@ def test_in_program_mode_it_writes_one_program_for_the_row(ask, reply, score):
     assert (len(requests), seat.score) == (1, score)
     assert "def build(world)" in json.dumps(requests[0]["messages"])
     assert seat.steps[0].decision.exchanges[0].reply == reply
+
+
+def test_a_program_that_was_cut_off_is_said_to_be(ask):
+    played, _ = ask(
+        lambda request, turn: ("```python\ndef build(wor", "length"), rules={"mode": "program", "scenes": 1}
+    )
+    assert "Raise PLAYER_MAX_OUTPUT_TOKENS" in played.matches[0].seats[0].steps[0].output

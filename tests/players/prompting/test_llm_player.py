@@ -148,7 +148,7 @@ async def test_the_spend_limit_of_one_episode_does_not_bar_the_next(model_server
     question = ["Rules."], [{"role": "user", "content": "Go."}], 60
     with pytest.raises(providers.ModelFailure):
         await first.chat(*question)
-    assert await second.chat(*question) == GOOD
+    assert await second.chat(*question) == (GOOD, "finished")
     await first.close()
     await second.close()
 
@@ -243,7 +243,7 @@ async def test_no_request_is_made_past_the_cap(model_server, route, tmp_path):
     ledger = Ledger(tmp_path / "spending.json", Limits(calls=1))
     asked = providers.Model(providers.read_settings(model_server.variables(route)), LedgerMeter(ledger.enter, "a"))
     question = ["Rules."], [{"role": "user", "content": "Go."}], 60
-    assert await asked.chat(*question) == GOOD
+    assert await asked.chat(*question) == (GOOD, "finished")
     with pytest.raises(providers.ModelFailure) as failure:
         await asked.chat(*question)
     await asked.close()
