@@ -1,6 +1,6 @@
 """Builds a burner factory: two rows of drills that feed furnaces, and a row of coal drills to fuel them.
 
-Once the rows stand it tours them, one a step, emptying and refuelling, and crafts gears while it waits.
+Once the rows are built it visits one at each step, emptying and refuelling, and crafts gears while it waits.
 `BurnerPolicy` reads the observation and picks the chores; each function above it writes one chore's code.
 """
 

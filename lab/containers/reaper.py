@@ -1,6 +1,6 @@
 """The process that removes a run's containers when the run ends, however it ends.
 
-It waits for its stdin to close. A run that ends in good order first writes a byte to it.
+It waits for its stdin to close. A run that ends normally first writes a byte to it.
 """
 
 import shutil
@@ -22,7 +22,7 @@ def reap(api: Docker, run: Path) -> None:
 
 
 def reap_forgotten(api: Docker, runs: Path) -> None:
-    """Those of runs that lost their reaper too, as in a power cut."""
+    """Remove the containers of runs whose reaper died too, as in a power cut."""
     for alive in runs.glob(f"*/{ALIVE}"):
         with suppress(OSError, *DOCKER_ERRORS):
             if alive.read_text() and not is_leased(alive):  # it is empty while its run is starting
@@ -30,7 +30,7 @@ def reap_forgotten(api: Docker, runs: Path) -> None:
 
 
 def main(run: Path) -> None:
-    # Should Docker be down at the end, the run's folder stays, and the next run's reaper finds it.
+    # If Docker is down at the end, the run's folder stays, and the next run's reaper finds it.
     with engine() as api:
         reap_forgotten(api, run.parent)
         if not sys.stdin.read():

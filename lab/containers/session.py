@@ -1,4 +1,4 @@
-"""One run's use of Docker. What it starts under its own name ends with it."""
+"""One run's use of Docker. The containers that it creates are removed when it ends."""
 
 import asyncio
 import secrets
@@ -16,7 +16,7 @@ from tournament.errors import HostFault
 
 T = TypeVar("T")
 
-ALIVE = "alive"  # the file in a run's folder that it leases for as long as it lives
+ALIVE = "alive"  # the file in a run's folder that is locked while the run lasts
 _THREADS = 8
 
 
@@ -24,7 +24,7 @@ class Session:
     def __init__(self, api: Docker, info: Details) -> None:
         self.api, self.info = api, info
         self.owner = f"run-{secrets.token_hex(4)}"
-        # By engine, so that a forgotten run is reaped on the one that has its containers.
+        # One folder for each engine, so that a crashed run's containers are looked for on the right one.
         self.folder = state_folder("runs", _engine_key(info), self.owner)
         self._alive = Lease(self.folder / ALIVE)
         self._alive.leave_note(self.owner)
@@ -33,7 +33,7 @@ class Session:
 
     @classmethod
     async def open(cls) -> "Session":
-        return cls(*await detached(_greet))
+        return cls(*await detached(_connect_and_describe))
 
     def name(self, part: object) -> str:
         return container_name(self.owner, part)
@@ -64,6 +64,6 @@ def _engine_key(info: Details) -> str:
     return "".join(filter(str.isalnum, info.get("ID") or "engine"))[:16]
 
 
-def _greet() -> tuple[Docker, Details]:
+def _connect_and_describe() -> tuple[Docker, Details]:
     with engine() as api:  # a closed client opens its connections again as it needs them
         return api, api.info()
