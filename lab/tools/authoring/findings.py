@@ -112,9 +112,9 @@ def _departures(first: Trial, in_league: Trial, is_throughput_task: bool) -> lis
         if ours.error != theirs.error:
             flag = str(theirs.error).lower()
             advice = "Catch errors in the program, and print a marker of your own."
-            return [*found, f"There step {ours.step} has `error: {flag}`, which is guessed from the output. {advice}"]
+            return [f"There step {ours.step} has `error: {flag}`, which is guessed from the output. {advice}", *found]
         if ours.error and ours.output != theirs.output:
-            return [*found, f"There step {ours.step} has only this output: {theirs.output}"]
+            return [f"There step {ours.step} has only this output: {theirs.output}", *found]
     return found
 
 
