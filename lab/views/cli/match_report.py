@@ -9,7 +9,7 @@ from rich.text import Text
 
 from lab.text import change, counted, number, plain
 from lab.views.cli.progress import Reporter
-from lab.views.text.steps import Step, headline, program_and_output, seat_logs
+from lab.views.text.steps import LogEntry, headline, program_and_output, seat_logs
 from lab.views.text.tables import new_table, print_tables
 from lab.views.text.terminal import Terminal
 from tournament.config.model import Config
@@ -78,7 +78,7 @@ class MatchReporter(Reporter):
             if isinstance(event, PolicyFailed):
                 self._policy_failed(event)
 
-    def _print_log(self, log: Sequence[Step]) -> None:
+    def _print_log(self, log: Sequence[LogEntry]) -> None:
         self._stdout.print(Text(f"{'step':>4} {'score':>9} {'change':>8}", "dim"))
         explained = set()
         for step in log:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from lab.api import PlayedMatch, PlayedSeat, Run
 from lab.replay.output import readable
 from lab.text import number, plain
-from lab.views.text.steps import Step, add_event, headline
+from lab.views.text.steps import LogEntry, add_event, headline
 from tournament.events import GameEvent
 
 _LOG_LINES = 40
@@ -29,7 +29,7 @@ def weakest_episode(run: Run, player: str) -> str:
 
 def seat_report(seat: PlayedSeat) -> str:
     """A line for each step, the first program that failed, and the end of the policy's log."""
-    steps: list[Step] = []
+    steps: list[LogEntry] = []
     events: list[GameEvent] = [*seat.failures, *seat.steps]
     for event in sorted(events, key=lambda event: event.step or 0):
         add_event(steps, event)

@@ -14,8 +14,8 @@ from tournament.events import GameEvent, PolicyFailed, StepPlayed
 
 
 @dataclass
-class Step:
-    """One step of a seat. A policy can fail in a step that was never played."""
+class LogEntry:
+    """The events of one step of a seat. A policy can fail in a step that was never played."""
 
     number: int
     played: StepPlayed | None = None
@@ -42,12 +42,12 @@ class Step:
         return any(wanted in part.casefold() for part in parts)
 
 
-def add_event(log: list[Step], event: GameEvent) -> None:
+def add_event(log: list[LogEntry], event: GameEvent) -> None:
     """Put an event in a seat's log, beside any other of the same step."""
     number = event.step or 0
     step = next((step for step in reversed(log) if step.number == number), None)
     if step is None:
-        log.append(step := Step(number))
+        log.append(step := LogEntry(number))
     if isinstance(event, PolicyFailed):
         step.failures.append(event)
     else:
@@ -55,14 +55,14 @@ def add_event(log: list[Step], event: GameEvent) -> None:
         step.played = event
 
 
-def seat_logs(seats: int, events: Iterable[GameEvent]) -> list[list[Step]]:
-    logs: list[list[Step]] = [[] for _ in range(seats)]
+def seat_logs(seats: int, events: Iterable[GameEvent]) -> list[list[LogEntry]]:
+    logs: list[list[LogEntry]] = [[] for _ in range(seats)]
     for event in events:
         add_event(logs[event.seat], event)
     return logs
 
 
-def headline(step: Step) -> Text:
+def headline(step: LogEntry) -> Text:
     """The one line most worth reading: what went wrong, or else what was printed or run."""
     played = step.played
     if step.failures or played is None:

@@ -10,7 +10,7 @@ from lab.replay.scene import Scene
 from lab.replay.stalls import stalls
 from lab.text import counted, number, plain
 from lab.views.text.decisions import fell_back
-from lab.views.text.steps import Step, headline
+from lab.views.text.steps import LogEntry, headline
 
 _FLAT_STEPS = 3  # fewer without a gain are no plateau
 _WORTHLESS = {"water", "steam"}  # they come in millions, and only make power
@@ -21,7 +21,7 @@ class SeatSummary(NamedTuple):
 
     name: str
     score: float
-    steps: Sequence[Step]
+    steps: Sequence[LogEntry]
     scene: Scene | None
 
 

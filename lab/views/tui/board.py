@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lab.replay.reader import read_replay
 from lab.replay.schema import Replay
-from lab.views.text.steps import Step, add_event, seat_logs
+from lab.views.text.steps import LogEntry, add_event, seat_logs
 from tournament.errors import LabError
 from tournament.events import (
     Event,
@@ -49,7 +49,7 @@ class MatchView:
     fixture: Fixture
     state: State = State.WAITING
     seats: list[SeatView] = field(default_factory=list)
-    logs: list[list[Step]] | None = None  # None while they are only in the run folder
+    logs: list[list[LogEntry]] | None = None  # None while they are only in the run folder
     replay: Replay | None = None  # once it has been needed
     trouble: str = ""
 
@@ -144,7 +144,7 @@ class Board:
                 )
         return ""
 
-    def log(self, view: MatchView, seat: int) -> list[Step]:
+    def log(self, view: MatchView, seat: int) -> list[LogEntry]:
         if view is not self._open:
             previous, self._open = self._open, view
             if previous:

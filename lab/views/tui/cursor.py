@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from lab.games.registry import all_baselines
-from lab.views.text.steps import Step
+from lab.views.text.steps import LogEntry
 from lab.views.tui.board import Board, MatchView, SeatView, State
 
 
@@ -42,19 +42,19 @@ class Cursor:
         return max(others, key=lambda n: self.match.seats[n].score or 0, default=None)
 
     @property
-    def steps(self) -> Sequence[Step]:
+    def steps(self) -> Sequence[LogEntry]:
         """The seat's steps that pass the filters."""
         steps = self.board.log(self.match, self.seat_index)
         if self.errors_only:
             steps = [step for step in steps if step.troubled]
         return [step for step in steps if step.mentions(self.text)] if self.text else steps
 
-    def place_in(self, steps: Sequence[Step]) -> int:
+    def place_in(self, steps: Sequence[LogEntry]) -> int:
         """Where the chosen step is, or else the nearest after it. -1 if there are none."""
         later = (n for n, step in enumerate(steps) if step.number >= (self.step_number or 0))
         return len(steps) - 1 if self.following else next(later, len(steps) - 1)
 
-    def step_of(self, seat: int) -> Step | None:
+    def step_of(self, seat: int) -> LogEntry | None:
         steps = self.steps if seat == self.seat_index else self.board.log(self.match, seat)
         return steps[self.place_in(steps)] if steps else None
 

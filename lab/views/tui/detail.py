@@ -7,7 +7,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from lab.text import change, plain
-from lab.views.text.steps import Step, failure_report, headline, program_and_output
+from lab.views.text.steps import LogEntry, failure_report, headline, program_and_output
 from lab.views.tui.board import MatchView, SeatView
 from lab.views.tui.reader import Reader
 from tournament.events import StepPlayed
@@ -18,7 +18,7 @@ _QUICK_LINES = 50
 
 
 class DetailPane(Reader):
-    def show(self, who: str, step: Step | None, otherwise: str, notices: Sequence[Text] = ()) -> None:
+    def show(self, who: str, step: LogEntry | None, otherwise: str, notices: Sequence[Text] = ()) -> None:
         """`otherwise` is what to say when there is no step."""
         dark = self.app.current_theme.dark
         self.border_title = Text(plain(f"Step {step.number} of {who}" if step else who))
@@ -40,7 +40,7 @@ def notices_of(match: MatchView, seat: SeatView) -> list[Text]:
     return trouble + doubt
 
 
-def _parts(step: Step, played: StepPlayed | None, who: str, dark: bool) -> Iterator[RenderableType]:
+def _parts(step: LogEntry, played: StepPlayed | None, who: str, dark: bool) -> Iterator[RenderableType]:
     for failure in step.failures:
         yield from failure_report(failure, who)
         yield Text()
@@ -60,7 +60,7 @@ def _start(text: str) -> str:
     return "".join(text[:_QUICK_CHARACTERS].splitlines(keepends=True)[:_QUICK_LINES])
 
 
-def _figures(step: Step | None) -> str:
+def _figures(step: LogEntry | None) -> str:
     if not (step and step.played):
         return ""
     played = step.played

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from lab.text import change, number, plain, setting
 from lab.views.text.standings import Column
-from lab.views.text.steps import Step, headline
+from lab.views.text.steps import LogEntry, headline
 from lab.views.tui.board import Board, MatchView, SeatView, State
 from lab.views.tui.cursor import Cursor
 from lab.views.tui.rows import Heading, Rows
@@ -95,7 +95,7 @@ class SeatsPane(Rows[SeatView]):
         return [plain(item.name), score, str(item.steps), Text(str(item.problems or ""), "red")]
 
 
-class StepsPane(Rows[Step]):
+class StepsPane(Rows[LogEntry]):
     def __init__(self) -> None:
         super().__init__("Steps", "steps")
 
@@ -107,7 +107,7 @@ class StepsPane(Rows[Step]):
             Heading("Summary", 4, stretch=400),
         ]
 
-    def cells(self, item: Step) -> Sequence[Text | str]:
+    def cells(self, item: LogEntry) -> Sequence[Text | str]:
         style = "bold red" if item.failed else "bold yellow" if item.troubled else ""
         gain = Text(change(item.gain), "green" if item.gain > 0 else "")
         return [

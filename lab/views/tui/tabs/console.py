@@ -17,7 +17,7 @@ from lab.text import counted, number, plain
 from lab.tools.console.console import Turn
 from lab.tools.console.opening import Opening
 from lab.tools.console.policy_file import save_policy
-from lab.views.text.steps import Step, add_event
+from lab.views.text.steps import LogEntry, add_event
 from lab.views.tui.detail import DetailPane
 from lab.views.tui.dialogs import ask_where_to_save, complain, confirm, tell
 from lab.views.tui.map.pane import MapPane
@@ -66,7 +66,7 @@ class ConsoleView(View):
     def compose(self) -> ComposeResult:
         self._seat = self.lab.by_hand
         self._seat.on_progress = self._show_progress
-        self._played: list[Step] = []
+        self._played: list[LogEntry] = []
         self._terrain: Terrain | None = None
         self._scenes: list[Scene | None] = []
         self._recorded: Callable[[int], SceneLookup] = lambda step: SceneLookup()
