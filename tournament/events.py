@@ -40,6 +40,7 @@ class StepPlayed(_Event, frozen=True, kw_only=True):
     printed: str = ""  # the end of what the policy's own process wrote during the step
     scene: str = ""  # the seat's world as the game draws it, in JSON. Live only: it is not stored with the event
     decision: Decision | None = None  # for a policy that asks a model
+    fallback: bool = False  # its harness or a scripted baseline answered in the policy's place
 
 
 class PolicyFailed(_Event, frozen=True, kw_only=True):

@@ -3,10 +3,12 @@
 import re
 import signal
 from dataclasses import dataclass
+from pathlib import Path
 
 from lab.policy.sources import python_policy
-from lab.policy.startup_timeout import PATIENCE_SECONDS
+from lab.policy.startup_timeout import TIMEOUT_SECONDS
 from tournament.config.model import Player
+from tournament.events import PolicyFailed
 
 LAST_LINES = 20
 
@@ -31,10 +33,8 @@ class Failure:
         """The same for one bug at every step, whatever values its message quotes."""
         return tuple(_FRAME.findall(self.traceback)) or (self.message,)
 
-    @property
-    def fell_back(self) -> bool:
-        """Whether the harness says that it answered in the policy's place."""
-        return self.message.endswith("playing `pass`")
+    def as_event(self, match: str, seat: int, step: int | None, log: Path, fatal: bool) -> PolicyFailed:
+        return PolicyFailed(match=match, seat=seat, step=step, log=str(log), fatal=fatal, **vars(self))
 
 
 def find_failures(output: str) -> list[Failure]:
@@ -50,7 +50,6 @@ def find_failures(output: str) -> list[Failure]:
 
 
 def explain_exit(player: Player, returncode: int, connected: bool, output: str) -> Failure:
-    """Why a policy's process ended, with its last traceback or else its last words."""
     if returncode < 0:
         how = f"was killed by signal {-returncode} ({signal.strsignal(-returncode)})"
     else:
@@ -59,17 +58,22 @@ def explain_exit(player: Player, returncode: int, connected: bool, output: str) 
     if returncode == 0 and not connected and (name := _policy_never_started(player)):
         fix = f'End the file with `if __name__ == "__main__": main_for({name})`'
         message = f"the policy never calls main_for, so it exited without playing. {fix}"
+    return Failure(message, end_of(output))
+
+
+def end_of(output: str) -> str:
+    """Its last traceback, or else its last lines."""
     tracebacks = [failure.traceback for failure in find_failures(output) if failure.traceback]
-    return Failure(message, tracebacks[-1] if tracebacks else _last_words(output))
+    return tracebacks[-1] if tracebacks else _last_lines(output)
 
 
 def explain_hang(output: str) -> Failure:
-    problem = f"the policy had not connected after {PATIENCE_SECONDS:g} s, and was killed."
+    problem = f"the policy had not connected after {TIMEOUT_SECONDS:g} s, and was killed."
     fix = "If it needs longer to start, set player_connect_timeout_seconds under [rules] to 300"
-    return Failure(f"{problem} {fix}", _last_words(output))
+    return Failure(f"{problem} {fix}", _last_lines(output))
 
 
-def _last_words(output: str) -> str:
+def _last_lines(output: str) -> str:
     return "\n".join(output.rstrip().splitlines()[-LAST_LINES:])
 
 

@@ -1,36 +1,48 @@
 """A policy's process. It runs under a subreaper, which kills it and all that it started."""
 
+from __future__ import annotations
+
 import asyncio
 import fcntl
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from lab.policy.log import PolicyLog
+from lab.policy.startup_timeout import CpuUse, cpu_use_of_tree
 from lab.process import subreaper
 from lab.process.child import Child
+
+if TYPE_CHECKING:
+    from lab.containers.policy import PolicyContainer
 
 PIPE_BYTES = 2**20  # so that a policy that prints is not blocked while the lab is busy or suspended
 
 
 class PolicyProcess:
     def __init__(
-        self, command: list[str], cwd: Path, environment: dict[str, str], on_output: Callable[[bytes], None]
+        self,
+        command: list[str],
+        cwd: Path,
+        env: Mapping[str, str],
+        log: PolicyLog,
+        container: PolicyContainer | None,
     ) -> None:
         self._output, their_output = os.pipe()
         try:
             if sys.platform == "linux":
                 with suppress(PermissionError):  # the user's allowance for pipes is used up
                     fcntl.fcntl(self._output, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
-            self._child = Child("-I", "-S", subreaper.__file__, *command, env=environment, cwd=cwd, output=their_output)
+            self._child = Child("-I", "-S", subreaper.__file__, *command, env=env, cwd=cwd, output=their_output)
         except OSError:
             os.close(self._output)
             raise
         finally:
             os.close(their_output)
-        self.pid = self._child.process.pid
-        self._on_output = on_output
+        self.log, self._container = log, container
         self.returncode = 0  # once it has exited; negative for a signal
         self.exited = asyncio.Event()
 
@@ -40,12 +52,18 @@ class PolicyProcess:
         self._loop.add_reader(self._child.socket, self._collect_exit_code)
 
     def read_output(self) -> None:
-        """Pass on all that it has written so far."""
+        """Log all that it has written so far."""
         if self.exited.is_set():
             return
         with suppress(BlockingIOError):
             if data := os.read(self._output, PIPE_BYTES):
-                self._on_output(data)
+                self.log.write(data)
+
+    async def cpu_use(self) -> CpuUse:
+        if not self._container:
+            return await asyncio.to_thread(cpu_use_of_tree, self._child.process.pid)
+        seconds = await self._container.cpu_seconds()
+        return CpuUse(seconds, queued=not seconds)
 
     async def kill(self) -> None:
         """End it and whatever it started. That happens even if this call is cancelled."""

@@ -1,24 +1,18 @@
-"""Starts a policy: on this machine, or in a container behind a process that stands for it."""
+"""Starts a policy: on this machine, or in a container with a local process that relays its output and exit code."""
 
-import asyncio
 import os
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, closing
+from pathlib import Path
 
 from lab.containers.names import LOOPBACK, Exposure
 from lab.containers.on_demand import DockerOnDemand
 from lab.policy.llm_credentials import model_variables, passed_variables
+from lab.policy.log import PolicyLog
 from lab.policy.process import PolicyProcess
+from lab.policy.redaction import Redactor
 from lab.policy.sources import command_for
-from lab.policy.startup_timeout import Usage, usage_of_tree
 from tournament.config.model import Player
-
-
-@dataclass(frozen=True)
-class Started:
-    process: PolicyProcess
-    usage: Callable[[], Awaitable[Usage]]
 
 
 async def addresses_for(player: Player, docker: DockerOnDemand) -> tuple[str, str]:
@@ -44,29 +38,22 @@ def player_variables(player: Player, seed: int, socket_url: str = "") -> dict[st
 async def started(
     player: Player,
     variables: dict[str, str],
+    log_path: Path,
+    redactor: Redactor,
     docker: DockerOnDemand,
-    on_output: Callable[[bytes], None],
     exposure: Exposure | None = None,
-) -> AsyncIterator[Started]:
-    """Leaving kills it. Raises HostFault then, if Docker lost its container."""
-    if not player.image:
-        process = PolicyProcess(command_for(player), player.cwd, os.environ | variables, on_output)
-        try:
-            yield Started(process, lambda: asyncio.to_thread(usage_of_tree, process.pid))
-        finally:
-            await process.kill()
-        return
+) -> AsyncIterator[PolicyProcess]:
+    """Leaving kills it, and all that it started. Raises HostFault then, if Docker lost its container."""
+    async with AsyncExitStack() as stack:
+        log = stack.enter_context(closing(PolicyLog(log_path, redactor)))
+        if player.image:
+            from lab.containers.policy import policy_container
 
-    from lab.containers.policy import policy_container
-
-    async def usage() -> Usage:
-        cpu_seconds = await container.cpu_seconds()
-        return Usage(cpu_seconds, queued=not cpu_seconds)
-
-    async with policy_container(await docker(), player, variables, exposure) as container:
-        process = PolicyProcess(container.command, player.cwd, dict(os.environ), on_output)
-        try:
-            yield Started(process, usage)
+            container = await stack.enter_async_context(policy_container(await docker(), player, variables, exposure))
+            process = PolicyProcess(container.command, player.cwd, os.environ, log, container)
+        else:
+            process = PolicyProcess(command_for(player), player.cwd, os.environ | variables, log, None)
+        stack.push_async_callback(process.kill)
+        yield process
+        if player.image:
             await container.check_intact()
-        finally:
-            await process.kill()

@@ -1,6 +1,6 @@
 """Tells a policy that hangs before it connects from one that a busy machine is holding up.
 
-Only its own time counts: the processor time that it uses, and the time in which it wants none.
+Time spent computing or idle counts towards the timeout. Time spent waiting for a processor does not.
 """
 
 import asyncio
@@ -9,21 +9,21 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-PATIENCE_SECONDS = 30.0
+TIMEOUT_SECONDS = 30.0
 SAMPLE_SECONDS = 1.0
 _IDLE_SHARE = 0.01  # of a processor
 
 
 @dataclass(frozen=True)
-class Usage:
+class CpuUse:
     cpu_seconds: float
     queued: bool  # it is running, or waiting for a processor or the disk
 
 
-async def runs_out(measure: Callable[[], Awaitable[Usage]], settled: Callable[[], bool]) -> bool:
-    """Wait until the policy has had its time, or `settled` says that it connected or ended, which is False."""
+async def runs_out(measure: Callable[[], Awaitable[CpuUse]], settled: Callable[[], bool]) -> bool:
+    """True once the timeout is reached. False as soon as `settled` says that the policy connected or ended."""
     own_seconds = cpu_before = 0.0
-    while own_seconds < PATIENCE_SECONDS:
+    while own_seconds < TIMEOUT_SECONDS:
         await asyncio.sleep(SAMPLE_SECONDS)
         if settled():
             return False
@@ -35,7 +35,7 @@ async def runs_out(measure: Callable[[], Awaitable[Usage]], settled: Callable[[]
     return not settled()
 
 
-def usage_of_tree(pid: int) -> Usage:
+def cpu_use_of_tree(pid: int) -> CpuUse:
     import psutil
 
     cpu_seconds, queued = 0.0, False
@@ -46,4 +46,4 @@ def usage_of_tree(pid: int) -> Usage:
                 cpu_seconds += sum(process.cpu_times()[:2])
                 if sys.platform == "linux":  # on macOS a sleeping process has the status "running" too
                     queued |= process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
-    return Usage(cpu_seconds, queued)
+    return CpuUse(cpu_seconds, queued)

@@ -14,7 +14,7 @@ from lab.policy.tokens import authorised_slot
 MAX_BYTES = 64 * 2**20  # packed and unpacked alike
 
 
-class Telemetry:
+class TelemetryUploads:
     def __init__(self, tokens: list[str], redactor: Redactor) -> None:
         self._tokens, self._redactor = tokens, redactor
         self._archives: dict[int, bytes] = {}

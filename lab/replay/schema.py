@@ -29,6 +29,7 @@ class StepExtras(Struct, kw_only=True):
     warnings: tuple[str, ...] = ()
     unreliable: bool = False
     decision: Decision | None = None
+    fallback: bool = False
 
 
 class Step(Struct, kw_only=True):

@@ -33,4 +33,5 @@ def as_event(step: Step, match: str, seat: int, scene: bytes = b"", printed: str
         printed=printed,
         scene=scene.decode(),
         decision=extras.decision,
+        fallback=extras.fallback,
     )

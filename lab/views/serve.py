@@ -71,8 +71,8 @@ async def _serve_episode(environment: Environment, confined: bool) -> None:
             await episode.play(forks, servers, confined)
         with suppress(TimeoutError):
             async with asyncio.timeout(FAREWELL_SECONDS):
-                for line in episode.lines:
-                    await line.vacant.wait()
+                for connection in episode.connections:
+                    await connection.vacant.wait()
         problems = await _store(episode, environment)
     if episode.fault or problems:
         raise HostFault("\n".join(filter(None, [episode.fault, *problems])))
@@ -81,8 +81,8 @@ async def _serve_episode(environment: Environment, confined: bool) -> None:
 async def _store(episode: Episode, environment: Environment) -> list[str]:
     """Write each file that was asked for, the results last, and return what went wrong."""
     documents = {}
-    for slot, line in enumerate(episode.lines):
-        if not line.ever_connected and not episode.fault:
+    for slot, connection in enumerate(episode.connections):
+        if not connection.ever_connected and not episode.fault:
             failure = {"message": f"The player in slot {slot} never connected.", "failed_policy_index": slot}
             documents["COGAME_PLAYER_FAILURE_URI"] = json.dumps(failure).encode()
             break

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from lab.policy import startup_timeout
-from lab.policy.startup_timeout import Usage
+from lab.policy.startup_timeout import CpuUse
 
 
 @pytest.mark.parametrize(
@@ -19,10 +19,10 @@ from lab.policy.startup_timeout import Usage
 async def test_only_its_own_time_counts(monkeypatch, share, queued, samples):
     sample, taken = 2**-20, count(1)
     monkeypatch.setattr(startup_timeout, "SAMPLE_SECONDS", sample)
-    monkeypatch.setattr(startup_timeout, "PATIENCE_SECONDS", 8 * sample)
+    monkeypatch.setattr(startup_timeout, "TIMEOUT_SECONDS", 8 * sample)
 
     async def measure():
-        return Usage(next(taken) * share * sample, queued)
+        return CpuUse(next(taken) * share * sample, queued)
 
     assert await startup_timeout.runs_out(measure, settled=lambda: False)
     assert next(taken) - 1 == samples
@@ -32,13 +32,13 @@ async def test_only_its_own_time_counts(monkeypatch, share, queued, samples):
 def test_the_status_is_not_used_on_macos_where_it_is_always_running(monkeypatch, system, queued):
     monkeypatch.setattr(psutil.Process, "status", lambda _: psutil.STATUS_RUNNING)
     monkeypatch.setattr(sys, "platform", system)
-    assert startup_timeout.usage_of_tree(os.getpid()).queued == queued
+    assert startup_timeout.cpu_use_of_tree(os.getpid()).queued == queued
 
 
 @pytest.mark.parametrize("hang", ["time.sleep(600)", "while True: pass"])
 async def test_it_costs_one_message(play, policy, monkeypatch, hang):
     monkeypatch.setattr(startup_timeout, "SAMPLE_SECONDS", 0.1)
-    monkeypatch.setattr(startup_timeout, "PATIENCE_SECONDS", 1.5)
+    monkeypatch.setattr(startup_timeout, "TIMEOUT_SECONDS", 1.5)
     played = await play(policy("pass", top=f"print('loading')\n{hang}"))
     (failure,) = played.failures
     assert "had not connected" in failure.message and "player_connect_timeout_seconds" in failure.message
@@ -48,6 +48,6 @@ async def test_it_costs_one_message(play, policy, monkeypatch, hang):
 
 async def test_a_connect_timeout_of_the_authors_is_waited_out(play, policy, monkeypatch):
     monkeypatch.setattr(startup_timeout, "SAMPLE_SECONDS", 0.01)
-    monkeypatch.setattr(startup_timeout, "PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(startup_timeout, "TIMEOUT_SECONDS", 0.01)
     played = await play(policy("return 'pass'", top="time.sleep(0.3)"), player_connect_timeout_seconds=300)
     assert (played.failures, played.results["steps_completed"]) == ([], [2])

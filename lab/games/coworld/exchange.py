@@ -26,7 +26,7 @@ _VARIABLES = {
 
 
 @dataclass(frozen=True)
-class Exchange:
+class ExchangeFolder:
     path: Path
 
     def size(self, name: str) -> int:
@@ -48,7 +48,7 @@ class Exchange:
 
 
 @contextmanager
-def exchange(config: Json) -> Iterator[Exchange]:
+def exchange(config: Json) -> Iterator[ExchangeFolder]:
     # The outer folder keeps other users out; the inner one admits whichever user a container runs as.
     with TemporaryDirectory(prefix="lab-game-", ignore_cleanup_errors=True) as private:
         path = Path(private, "coworld")
@@ -56,7 +56,7 @@ def exchange(config: Json) -> Iterator[Exchange]:
         path.chmod(0o777)
         (path / CONFIG).write_text(json.dumps(config))
         (path / CONFIG).chmod(0o644)
-        yield Exchange(path)
+        yield ExchangeFolder(path)
 
 
 def file_variables(folder: Path) -> dict[str, str]:

@@ -84,7 +84,7 @@ class Coworld(BaseGame):
         return notices
 
     async def prepare(self, config: Config, emit: EmitGameEvent) -> None:
-        from lab.games.coworld.processes import find_addresses
+        from lab.games.coworld.addresses import find_addresses
 
         self.engine()  # this and each fingerprint raise if an image is missing
         for player in config.players:

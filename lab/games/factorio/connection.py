@@ -19,7 +19,7 @@ class Answer:
 
 
 @dataclass
-class _Question:
+class _PendingStep:
     step: int
     observation_json: str
     deadline: float
@@ -46,8 +46,8 @@ class PlayerConnection:
         self._wait_is_over = asyncio.Event()
         self._outbox: Outbox | None = None
         self._welcome: str | None = None
-        self._question: _Question | None = None
-        self._farewell: list[str | None] = []
+        self._pending: _PendingStep | None = None
+        self._last_frames: list[str | None] = []
 
     # The socket's side.
 
@@ -58,9 +58,9 @@ class PlayerConnection:
         self._wait_is_over.set()
         if self._welcome:
             self._send(self._welcome)
-        if question := self._question:
-            self._show(question, max(question.deadline - running_time(), 0.0))
-        self._send(*self._farewell)
+        if pending := self._pending:
+            self._show(pending, max(pending.deadline - running_time(), 0.0))
+        self._send(*self._last_frames)
         return outbox
 
     def disconnect(self) -> None:
@@ -68,7 +68,7 @@ class PlayerConnection:
         self.vacant.set()
 
     def receive(self, text: str) -> None:
-        reply = wire.read_reply(text, self._question.step if self._question else None)
+        reply = wire.read_reply(text, self._pending.step if self._pending else None)
         if isinstance(reply, WrongStep):
             self.wrong_steps += 1
         else:
@@ -76,8 +76,8 @@ class PlayerConnection:
 
     def answer(self, reply: Program | Noop) -> None:
         """Settle the waiting step. Between steps a reply costs nothing."""
-        if self._question:
-            self._settle(Answer(reply, self._question.seconds_taken_over(reply)))
+        if self._pending:
+            self._settle(Answer(reply, self._pending.seconds_taken_over(reply)))
 
     def abandon(self, reason: str) -> None:
         """Stop waiting for this player, now and in every later step."""
@@ -103,15 +103,15 @@ class PlayerConnection:
         if self.abandoned:
             return None
         answer, now = asyncio.get_running_loop().create_future(), running_time()
-        self._question = question = _Question(step, observation_json, now + seconds, answer, now, time.monotonic())
-        self._show(question, seconds)
+        self._pending = pending = _PendingStep(step, observation_json, now + seconds, answer, now, time.monotonic())
+        self._show(pending, seconds)
         try:
             await asyncio.wait([answer], timeout=seconds)
         finally:
-            self._question = None
+            self._pending = None
         if answer.done():
-            return question.answer.result()
-        if question.reached_player:
+            return pending.answer.result()
+        if pending.reached_player:
             return Answer(Noop("timeout", f"no reply came within {seconds:g} s"), seconds)
         return Answer(Noop("disconnected", "the policy was not connected"), seconds)
 
@@ -119,20 +119,20 @@ class PlayerConnection:
         """Close the current connection. The player may connect again."""
         self._send(None)
 
-    def say_farewell(self, done: str) -> None:
+    def send_done(self, done: str) -> None:
         """Send `done` and close, on this connection and on any later one."""
-        self._farewell = [done, None]
-        self._send(*self._farewell)
+        self._last_frames = [done, None]
+        self._send(*self._last_frames)
 
-    def _show(self, question: _Question, seconds_left: float) -> None:
+    def _show(self, pending: _PendingStep, seconds_left: float) -> None:
         if self._outbox:
-            question.reached_player = True
-            self._send(wire.observation(question.step, seconds_left, question.observation_json))
+            pending.reached_player = True
+            self._send(wire.observation(pending.step, seconds_left, pending.observation_json))
 
     def _settle(self, answer: Answer | None) -> None:
-        question, self._question = self._question, None
-        if question:
-            question.answer.set_result(answer)
+        pending, self._pending = self._pending, None
+        if pending:
+            pending.answer.set_result(answer)
 
     def _send(self, *frames: str | None) -> None:
         if self._outbox:

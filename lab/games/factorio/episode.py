@@ -38,7 +38,7 @@ class Episode:
     ) -> None:
         self.config, self.setting, self._redactor = config, setting, redactor
         self._aliases = list(aliases) or config.names  # what the players are told that the seats are called
-        self.lines = [PlayerConnection() for _ in config.players]
+        self.connections = [PlayerConnection() for _ in config.players]
         self.seats: list[SeatRecord] = []
         self.result: Json | None = None
         self.fault: str | None = None  # why the episode ended in `sim_fault`
@@ -57,11 +57,11 @@ class Episode:
             except SeatLost as lost:
                 self.fault = str(lost)
 
-        for line, record in zip(self.lines, self.seats, strict=True):
-            record.wrong_steps = line.wrong_steps
+        for connection, record in zip(self.connections, self.seats, strict=True):
+            record.wrong_steps = connection.wrong_steps
         self.result = results.results(self.config.task, self.seats, time.monotonic() - began)
-        for line in self.lines:
-            line.say_farewell(wire.done(self.result | {"names": self._aliases}))
+        for connection in self.connections:
+            connection.send_done(wire.done(self.result | {"names": self._aliases}))
         self._broadcast(wire.done(self.result), None)
         return self.result
 
@@ -79,8 +79,8 @@ class Episode:
             "players": self.config.names,
             "task": wire.task(self.config, self.briefing if self.seats else None),
             "max_steps": self.config.max_steps,
-            "steps": [len(seat.steps) for seat in self.seats] or [0] * len(self.lines),
-            "scores": [seat.totals.production_score for seat in self.seats] or [0.0] * len(self.lines),
+            "steps": [len(seat.steps) for seat in self.seats] or [0] * len(self.connections),
+            "scores": [seat.totals.production_score for seat in self.seats] or [0.0] * len(self.connections),
             "done": self.result is not None,
         }
         outbox = Outbox()
@@ -125,13 +125,13 @@ class Episode:
         self.briefing = seats[0].briefing
         for slot, seat in enumerate(seats):
             self.seats.append(SeatRecord(slot, self.config.names[slot], totals_after(seat.opening)))
-            self.lines[slot].greet(wire.welcome(self.config, slot, self._aliases[slot], seat.briefing))
+            self.connections[slot].greet(wire.welcome(self.config, slot, self._aliases[slot], seat.briefing))
         return seats
 
     async def _play_seat(self, seat: Seat, record: SeatRecord) -> None:
-        line = self.lines[record.slot]
+        connection = self.connections[record.slot]
         try:
-            await SeatPlay(seat, line, record, self.config, self.setting.clock, self._step_played).play()
+            await SeatPlay(seat, connection, record, self.config, self.setting.clock, self._step_played).play()
         except SeatLost as error:
             record.lost, record.ended = True, "its world was lost"
             raise SeatLost(f"seat {record.slot} lost its world at step {len(record.steps)}: {error}") from None

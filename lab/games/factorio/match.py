@@ -16,7 +16,7 @@ from lab.games.factorio.worlds import Worlds
 from lab.policy.budget import budget_route
 from lab.policy.redaction import Redactor, secrets_of
 from lab.policy.start import addresses_for, player_variables
-from lab.policy.telemetry import Telemetry
+from lab.policy.telemetry import TelemetryUploads
 from lab.replay.schema import Setting, Step
 from lab.seat import ClockMode, ForkServer, Server
 from tournament.errors import HostFault
@@ -37,28 +37,28 @@ class FactorioMatch:
             Setting(match.world, match.seed, cast(ClockMode, match.clock)),
             self._redactor,
             on_step=self._step_played,
-            on_seat_over=lambda seat: self._contestants[seat.slot].seat_over(seat),
+            on_seat_over=lambda seat: self._supervisors[seat.slot].seat_over(seat),
             aliases=match.aliases,
         )
-        self._contestants: list[PolicySupervisor] = [
-            PolicySupervisor(match, slot, line, folder, self._redactor, emit)
-            for slot, line in enumerate(self.episode.lines)
+        self._supervisors: list[PolicySupervisor] = [
+            PolicySupervisor(match, slot, connection, folder, self._redactor, emit)
+            for slot, connection in enumerate(self.episode.connections)
         ]
 
     async def play(self, forks: ForkServer, worlds: Worlds) -> Outcome:
         try:
             # The servers come first: a policy should not sit waiting while other matches have them.
-            async with worlds.seats(self._match.world, len(self._contestants), self._waiting) as servers:
+            async with worlds.seats(self._match.world, len(self._supervisors), self._waiting) as servers:
                 return await self._play(forks, worlds, servers)
         except OSError as error:
             raise HostFault(f"this machine could not give the match a file, port or process: {error}") from None
         finally:
-            # Its callbacks lead back here, and the cycle would keep every step until a rare full collection.
+            # Its callbacks refer to this match. That cycle would keep every step in memory until a full collection.
             self.episode.forget_listeners()
 
     async def _play(self, forks: ForkServer, worlds: Worlds, servers: Sequence[Server | None]) -> Outcome:
         self._servers = servers
-        episode, telemetry = self.episode, Telemetry(self._tokens, self._redactor)
+        episode, telemetry = self.episode, TelemetryUploads(self._tokens, self._redactor)
         # No spectators' socket: a policy could read the real names there.
         routes = [
             server.player_route(episode),
@@ -67,18 +67,18 @@ class FactorioMatch:
         ]
         async with AsyncExitStack() as running:
             ports: dict[str, int] = {}
-            for slot, contestant in enumerate(self._contestants):
+            for slot, supervisor in enumerate(self._supervisors):
                 listen_on, connect_to = await addresses_for(self._match.players[slot], worlds.docker)
                 if listen_on not in ports:
                     ports[listen_on] = await running.enter_async_context(server.listening(routes, listen_on, 0))
                 variables = self._variables(slot, f"{connect_to}:{ports[listen_on]}")
-                await running.enter_async_context(contestant.running(variables, worlds.docker))
+                await running.enter_async_context(supervisor.running(variables, worlds.docker))
             results = await episode.play(forks, servers, self._confined)
             replay = await asyncio.to_thread(episode.replay)
             await uris.write_json(str(self._folder / "replay.json"), replay)
             if episode.fault:
                 raise HostFault(self._redactor.text(episode.fault))
-            await asyncio.gather(*(contestant.let_finish() for contestant in self._contestants))
+            await asyncio.gather(*(supervisor.let_finish() for supervisor in self._supervisors))
         await asyncio.to_thread(telemetry.store, self._folder)
         return Outcome(tuple(self._outcome(seat) for seat in episode.seats), results)
 
@@ -87,7 +87,7 @@ class FactorioMatch:
 
     def _step_played(self, seat: SeatRecord, step: Step) -> None:
         map_info: dict[str, object] = {"map": self.episode.briefing.map, "server": str(self._servers[seat.slot] or "")}
-        self._contestants[seat.slot].step_played(step, map_info)
+        self._supervisors[seat.slot].step_played(step, map_info)
 
     def _variables(self, slot: int, address: str) -> dict[str, str]:
         query = f"slot={slot}&token={self._tokens[slot]}"
@@ -102,7 +102,7 @@ class FactorioMatch:
             steps=seat.programs_run,
             error_steps=seat.error_steps,
             noop_steps=seat.noop_steps,
-            fallback_steps=self._contestants[seat.slot].fallback_steps,
+            fallback_steps=sum(step.lab.fallback for step in seat.steps),
             unreliable=seat.unreliable and self._redactor.text(seat.unreliable),
             unearned=seat.totals.unearned,
             usage=seat.usage,

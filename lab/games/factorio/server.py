@@ -41,14 +41,14 @@ async def listening(routes: Iterable[web.RouteDef], host: str, port: int) -> Asy
 
 def player_route(episode: Episode) -> web.RouteDef:
     async def player(request: web.Request) -> web.StreamResponse:
-        line = episode.lines[authorised_slot(request, episode.config.tokens)]
-        if not line.vacant.is_set():
+        connection = episode.connections[authorised_slot(request, episode.config.tokens)]
+        if not connection.vacant.is_set():
             raise web.HTTPConflict(text="This slot is already connected.")
         socket = socket_for(request)
         try:
-            return await converse(request, socket, line.connect(), lambda frame: _pass_on(frame, line))
+            return await converse(request, socket, connection.connect(), lambda frame: _pass_on(frame, connection))
         finally:
-            line.disconnect()
+            connection.disconnect()
 
     return web.get("/player", player)
 
@@ -101,8 +101,8 @@ async def _send_all(outbox: Outbox, socket: web.WebSocketResponse) -> None:
         await socket.close()
 
 
-def _pass_on(frame: WSMessage, line: PlayerConnection) -> None:
+def _pass_on(frame: WSMessage, connection: PlayerConnection) -> None:
     if frame.type is WSMsgType.TEXT:
-        line.receive(frame.data)
+        connection.receive(frame.data)
     elif isinstance(frame.data, WebSocketError) and frame.data.code == WSCloseCode.MESSAGE_TOO_BIG:
-        line.answer(wire.malformed(f"is larger than {MAX_FRAME_BYTES:,} bytes"))
+        connection.answer(wire.malformed(f"is larger than {MAX_FRAME_BYTES:,} bytes"))

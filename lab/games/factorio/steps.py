@@ -31,22 +31,22 @@ class SeatPlay:
     def __init__(
         self,
         seat: Seat,
-        line: PlayerConnection,
+        connection: PlayerConnection,
         record: SeatRecord,
         rules: Rules,
         clock: ClockMode,
         on_step: Callable[[SeatRecord, Step], None],
     ) -> None:
-        self._seat, self._line, self._record, self._rules = seat, line, record, rules
+        self._seat, self._connection, self._record, self._rules = seat, connection, record, rules
         self._thinking_takes_time = clock == "league"
         self._on_step = on_step
         self._latest = seat.opening
 
     async def play(self) -> None:
-        await self._line.wait_for_player(self._rules.player_connect_timeout_seconds)
+        await self._connection.wait_for_player(self._rules.player_connect_timeout_seconds)
         await self._play_steps()
         if self._record.dead:
-            self._line.hang_up()
+            self._connection.hang_up()
         self._record.totals = await self._seat.finish()
 
     async def _play_steps(self) -> None:
@@ -59,9 +59,9 @@ class SeatPlay:
             deadline = rules.step_deadline_seconds
             if self._thinking_takes_time:
                 deadline = min(deadline, budget)
-            answer = await self._line.ask(step, self._latest.observation_json, deadline)
+            answer = await self._connection.ask(step, self._latest.observation_json, deadline)
             if answer is None:
-                return self._die(self._line.abandoned)
+                return self._die(self._connection.abandoned)
             if self._thinking_takes_time and answer.seconds >= budget:
                 await self._seat.skip(int(budget))
                 return self._run_out_of_time()
@@ -99,6 +99,7 @@ class SeatPlay:
                 warnings=(*warnings, *outcome.warnings),
                 unreliable=outcome.unreliable,
                 decision=None if isinstance(reply, Noop) else reply.decision,
+                fallback=not isinstance(reply, Noop) and reply.fallback,
             ),
         )
         self._latest = outcome

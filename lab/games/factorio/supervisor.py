@@ -1,8 +1,8 @@
 """One policy in one match: its process from start to end, and the events that tell the user about it."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, closing, suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from lab.containers.on_demand import DockerOnDemand
@@ -11,13 +11,12 @@ from lab.games.factorio.connection import PlayerConnection
 from lab.games.factorio.records import SeatRecord
 from lab.policy import startup_timeout
 from lab.policy.failures import Failure, explain_exit, explain_hang, find_failures
-from lab.policy.log import PolicyLog
 from lab.policy.redaction import Redactor
-from lab.policy.start import Started, started
+from lab.policy.start import started
 from lab.replay.schema import Step
 from lab.replay.steps import as_event
 from tournament.errors import HostFault
-from tournament.events import GameEvent, PolicyFailed
+from tournament.events import EmitGameEvent
 from tournament.game import Match
 
 EXIT_SECONDS = 10.0  # after `done`, for on_done and telemetry
@@ -32,15 +31,14 @@ class PolicySupervisor:
         self,
         match: Match,
         slot: int,
-        line: PlayerConnection,
+        connection: PlayerConnection,
         folder: Path,
         redactor: Redactor,
-        emit: Callable[[GameEvent], None],
+        emit: EmitGameEvent,
     ) -> None:
-        self._match, self._slot, self._line, self._redactor, self._emit = match, slot, line, redactor, emit
+        self._match, self._slot, self._connection, self._redactor, self._emit = match, slot, connection, redactor, emit
         self._player = match.players[slot]
         self._log_path = folder / f"seat-{slot}.log"
-        self.fallback_steps = 0  # those on which its harness or a scripted baseline answered for it
         self._printed = ""
         self._step = 0  # the next to be played
         self._reported: set[tuple[str, ...]] = set()
@@ -49,21 +47,17 @@ class PolicySupervisor:
 
     @asynccontextmanager
     async def running(self, variables: dict[str, str], docker: DockerOnDemand) -> AsyncIterator[None]:
-        with closing(PolicyLog(self._log_path, self._redactor)) as self._log:
-            async with started(self._player, variables, docker, self._log.write) as policy:
-                self._process = policy.process
-                watchers = [self._abandon_seat_on_exit(), self._abandon_seat_if_hung(policy)]
-                tasks = [asyncio.create_task(watcher) for watcher in watchers]
-                try:
-                    yield
-                finally:
-                    for task in tasks:
-                        task.cancel()
+        async with started(self._player, variables, self._log_path, self._redactor, docker) as self._process:
+            tasks = [asyncio.create_task(each) for each in (self._abandon_seat_on_exit(), self._abandon_seat_if_hung())]
+            try:
+                yield
+            finally:
+                for task in tasks:
+                    task.cancel()
 
     def step_played(self, step: Step, map_info: dict[str, object]) -> None:
         # A harness logs before it replies, so whatever went wrong in this step is in the pipe by now.
-        passed = any(failure.fell_back for failure in self._report_failures(step.step))
-        self.fallback_steps += passed or (step.lab.decision is not None and step.lab.decision.source == "fallback")
+        self._report_failures(step.step)
         self._step = step.step + 1
         scene = step.scene_json(**(map_info if step.step == 0 else {}))
         self._emit(as_event(step, self._match.id, self._slot, scene, self._printed[-PRINTED_CHARACTERS:]))
@@ -72,15 +66,15 @@ class PolicySupervisor:
         if not (seat.dead and seat.ended):
             return
         self._death_reported = True
-        if self._line.abandoned:
-            step = self._step if self._line.ever_connected else None
-            self._report(self._explain_exit(self._log.take_recent()), step, fatal=True)
+        if self._connection.abandoned:
+            step = self._step if self._connection.ever_connected else None
+            self._report(self._explain_exit(self._process.log.take_recent()), step, fatal=True)
         else:
             self._report(Failure(f"the policy {seat.ended}"), self._step - 1, fatal=True)
 
     async def let_finish(self) -> None:
         """After `done`: give the process time to leave by itself, and report how that went."""
-        if self._death_reported and not self._line.ever_connected:
+        if self._death_reported and not self._connection.ever_connected:
             return
         last_step = self._step - 1 if self._step else None
         try:
@@ -91,51 +85,39 @@ class PolicySupervisor:
         if self._process.returncode == 0:
             self._report_failures(last_step)
         elif not self._death_reported:
-            self._report(self._explain_exit(self._log.take_recent()), last_step)
+            self._report(self._explain_exit(self._process.log.take_recent()), last_step)
 
     def _explain_exit(self, output: str) -> Failure:
         if self._hung:
             return explain_hang(output)
-        connected = self._line.ever_connected
+        connected = self._connection.ever_connected
         return explain_exit(self._player, self._process.returncode, connected, output)
 
     async def _abandon_seat_on_exit(self) -> None:
         await self._process.exited.wait()
         with suppress(TimeoutError):  # a reply that it sent just before dying still counts
-            await asyncio.wait_for(self._line.vacant.wait(), LAST_FRAMES_SECONDS)
-        self._line.abandon(self._explain_exit("").message)
+            await asyncio.wait_for(self._connection.vacant.wait(), LAST_FRAMES_SECONDS)
+        self._connection.abandon(self._explain_exit("").message)
 
-    async def _abandon_seat_if_hung(self, policy: Started) -> None:
+    async def _abandon_seat_if_hung(self) -> None:
         """An author who sets a connect timeout gets the league's whole wait instead."""
         if self._match.rules.get(CONNECT_RULE, LEAGUE_CONNECT_SECONDS) != LEAGUE_CONNECT_SECONDS:
             return
         with suppress(HostFault):  # Docker's trouble is reported when the match ends
             self._hung = await startup_timeout.runs_out(
-                policy.usage, lambda: self._line.ever_connected or self._process.exited.is_set()
+                self._process.cpu_use, lambda: self._connection.ever_connected or self._process.exited.is_set()
             )
         if self._hung:
             await self._process.kill()
 
-    def _report_failures(self, step: int | None) -> list[Failure]:
-        """Report those that are new, and return them all."""
+    def _report_failures(self, step: int | None) -> None:
+        """Report each traceback in the new output, unless the same bug has been reported before."""
         self._process.read_output()
-        self._printed = self._log.take_recent()
-        failures = find_failures(self._printed)
-        for failure in failures:
+        self._printed = self._process.log.take_recent()
+        for failure in find_failures(self._printed):
             if failure.identity not in self._reported:
                 self._reported.add(failure.identity)
                 self._report(failure, step)
-        return failures
 
     def _report(self, failure: Failure, step: int | None, fatal: bool = False) -> None:
-        self._emit(
-            PolicyFailed(
-                match=self._match.id,
-                seat=self._slot,
-                step=step,
-                message=failure.message,
-                traceback=failure.traceback,
-                fatal=fatal,
-                log=str(self._log_path),
-            )
-        )
+        self._emit(failure.as_event(self._match.id, self._slot, step, self._log_path, fatal))

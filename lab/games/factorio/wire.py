@@ -21,6 +21,7 @@ class Program:
     code: str
     decision: Decision | None = None
     think_seconds: float = 0  # as the policy reports it
+    fallback: bool = False  # its harness or a scripted baseline answered in the policy's place
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,9 @@ def read_reply(text: str, step: int | None) -> Program | Noop | WrongStep:
     if len(code) > MAX_CODE_LENGTH:
         return malformed(f"has {len(code):,} characters of code, and the limit is {MAX_CODE_LENGTH:,}")
     seconds = reply.get("think_seconds")
-    return Program(code, read_decision(reply.get("lab")), seconds if isinstance(seconds, int | float) else 0)
+    decision = read_decision(reply.get("lab"))
+    fallback = reply.get("fallback") is True or (decision is not None and decision.source == "fallback")
+    return Program(code, decision, seconds if isinstance(seconds, int | float) else 0, fallback)
 
 
 def malformed(problem: str) -> Noop:

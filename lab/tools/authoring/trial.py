@@ -52,7 +52,7 @@ async def play_trial(
     with tempfile.TemporaryDirectory(prefix="lab-check-") as folder:
         played = FactorioMatch(match, Path(folder), note, confined)
         played.episode.as_league_server = as_league_server
-        [connection] = played.episode.lines
+        [connection] = played.episode.connections
         playing = asyncio.create_task(played.play(game.forks, game.worlds))
         try:
             await asyncio.wait([playing])

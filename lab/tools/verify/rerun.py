@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from lab.games.factorio.config import Rules, parse_rules
 from lab.games.factorio.game import Factorio
-from lab.games.factorio.worlds import Worlds, say, unused_servers
+from lab.games.factorio.worlds import Worlds, choose_world, say, unused_servers
 from lab.games.registry import game_of_world
 from lab.replay.schema import Replay
 from lab.seat import TASK_KEYS, ForkServer, Seat, SeatLost, SeatSpec, confinement_problem
@@ -16,7 +16,7 @@ from tournament.errors import ConfigError, HostFault, LabError, choose
 
 
 @dataclass(frozen=True)
-class Verdict:
+class StepComparison:
     step: int | None  # None for the final score
     differences: list[Difference]
     refusals: list[str]  # what the world could not simulate
@@ -26,7 +26,14 @@ class Verdict:
         return not (self.differences or self.refusals)
 
 
-async def rerun(replay: Replay, world: str, confined: bool, on_step: Callable[[], None]) -> list[list[Verdict]]:
+def chosen_world(flag: str | None) -> str:
+    try:
+        return choose_world(flag)
+    except ConfigError as error:
+        raise LabError(f"--world: {error.problem}" if flag else str(error)) from None
+
+
+async def rerun(replay: Replay, world: str, confined: bool, on_step: Callable[[], None]) -> list[list[StepComparison]]:
     """The verdicts on each seat. Raises ConfigError if `world` cannot offer the replay's rules."""
     spec = replace(seat_spec(replay, world), confined=confined, as_league_server=replay.is_from_league)
     if confined and (problem := confinement_problem()):
@@ -39,7 +46,7 @@ async def rerun(replay: Replay, world: str, confined: bool, on_step: Callable[[]
             say(notice)
         await worlds.prepare(world, 1)
 
-        async def play(slot: int) -> list[Verdict]:
+        async def play(slot: int) -> list[StepComparison]:
             async with worlds.seats(world, 1) as (server,), await forks.open_seat(replace(spec, server=server)) as seat:
                 return await _rerun_seat(replay, slot, seat, on_step)
 
@@ -64,14 +71,14 @@ def seat_spec(replay: Replay, world: str) -> SeatSpec:
     )
 
 
-async def _rerun_seat(replay: Replay, slot: int, seat: Seat, on_step: Callable[[], None]) -> list[Verdict]:
+async def _rerun_seat(replay: Replay, slot: int, seat: Seat, on_step: Callable[[], None]) -> list[StepComparison]:
     recorded, verdicts = replay.seats[slot], []
     for step in recorded.steps:
         seconds = step.lab.think_seconds
         outcome = await (seat.skip(seconds) if step.noop else seat.run(step.code, seconds))
         refusals = outcome.warnings if outcome.unreliable else []
-        verdicts.append(Verdict(step.step, list(step_differences(step, outcome)), refusals))
+        verdicts.append(StepComparison(step.step, list(step_differences(step, outcome)), refusals))
         on_step()
     final = await seat.finish()
     differences = list(number_difference("score", recorded.final_score, final.score))
-    return [*verdicts, Verdict(None, differences, final.warnings if final.unreliable else [])]
+    return [*verdicts, StepComparison(None, differences, final.warnings if final.unreliable else [])]

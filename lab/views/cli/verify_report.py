@@ -8,8 +8,7 @@ from rich.text import Text
 
 from lab.replay.reader import read_replay
 from lab.text import counted, plain
-from lab.tools.verify.rerun import Verdict, rerun
-from lab.tools.verify.world import chosen_world
+from lab.tools.verify.rerun import StepComparison, chosen_world, rerun
 from lab.views.text.terminal import Terminal
 from tournament.errors import ConfigError, LabError
 from tournament.run_folder.reader import REPLAY
@@ -46,7 +45,7 @@ def _replay_file(path: Path) -> Path:
     return path / REPLAY
 
 
-def _print_differences(console: Console, verdict: Verdict, most: int | None) -> None:
+def _print_differences(console: Console, verdict: StepComparison, most: int | None) -> None:
     for refusal in verdict.refusals:
         console.print(Text(f"  {plain(refusal)}", "yellow"))
     for difference in verdict.differences[:most]:

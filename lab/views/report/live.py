@@ -42,7 +42,7 @@ def live_routes(episode: Episode) -> list[web.RouteDef]:
 
 async def _send_frames(episode: Episode, own_slot: int | None, outbox: Outbox) -> None:
     """Whenever spectators get news, send the steps that this page has yet to see."""
-    differs = [FrameDiffer(with_programs=slot == own_slot) for slot in range(len(episode.lines))]
+    differs = [FrameDiffer(with_programs=slot == own_slot) for slot in range(len(episode.connections))]
     sent = [0] * len(differs)
     news = episode.watch()
 

@@ -37,6 +37,7 @@ async def test_policies_see_only_aliases(play, write):
     assert lines[0].startswith("Cog-") and lines[-1] == "Cog-A Cog-B"
     assert played.results["names"] == ["p0", "p1"]
     assert [seat.fallback_steps for seat in played.outcome.seats] == [2, 0]
+    assert [[step.fallback for step in played.steps(seat)] for seat in (0, 1)] == [[True] * 2, [False] * 2]
 
 
 async def test_without_confinement_play_stops_unless_it_is_waived(game, play, policy, write, monkeypatch):

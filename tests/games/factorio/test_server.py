@@ -45,7 +45,7 @@ async def start(game):
             episode = Episode(config, Setting("embedded", clock=clock), Redactor(config.tokens))
             port = await stack.enter_async_context(server.listening(server.game_routes(episode), "127.0.0.1", 0))
             http = await stack.enter_async_context(aiohttp.ClientSession(f"http://127.0.0.1:{port}"))
-            playing = asyncio.create_task(episode.play(game.forks, [None] * len(episode.lines), confined=True))
+            playing = asyncio.create_task(episode.play(game.forks, [None] * len(episode.connections), confined=True))
             stack.callback(playing.cancel)
             return Table(episode, http, playing)
 
@@ -112,7 +112,7 @@ async def test_refusals(start):
     for query in ("", "slot=0", "slot=0&token=wrong", "slot=1&token=token0", "slot=x&token=é"):
         assert (await table.http.get(f"/player?{query}")).status == 403
     assert (await table.http.get("/player?slot=0&token=token0")).status == 400
-    assert not table.episode.lines[0].ever_connected
+    assert not table.episode.connections[0].ever_connected
     assert (await table.http.get("/healthz")).status == 200
     socket = await table.join()
     with pytest.raises(aiohttp.WSServerHandshakeError, match="409"):
@@ -130,7 +130,7 @@ async def test_a_program_resets_the_strikes_and_a_dead_seat_may_wait_for_the_end
     await socket.send_str("{")
     assert (await socket.receive()).type is aiohttp.WSMsgType.CLOSE
 
-    await table.episode.lines[0].vacant.wait()
+    await table.episode.connections[0].vacant.wait()
     socket = await table.connect(0)
     assert (await socket.receive_json())["type"] == "welcome"
     for step in range(6):
@@ -172,7 +172,7 @@ async def test_a_reconnect_gets_the_welcome_and_what_is_left_of_the_deadline(sta
     socket = await table.join()
     shown = await reply(socket, 0, "print('hello')")
     await socket.close()
-    await table.episode.lines[0].vacant.wait()
+    await table.episode.connections[0].vacant.wait()
     await asyncio.sleep(0.01)
     socket = await table.connect()
     assert (await socket.receive_json())["type"] == "welcome"
@@ -187,7 +187,7 @@ async def test_pings_free_the_slot_of_a_client_that_has_gone_deaf(start, monkeyp
     table = await start()
     socket = await table.connect(autoping=False)
     assert aiohttp.WSMsgType.PING in [frame.type async for frame in socket]
-    await table.episode.lines[0].vacant.wait()
+    await table.episode.connections[0].vacant.wait()
 
 
 async def test_spectators(start):

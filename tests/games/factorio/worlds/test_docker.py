@@ -80,7 +80,7 @@ async def test_an_image_that_fails_costs_one_message(standin, play, fields, mess
 
 
 async def test_an_image_that_hangs_before_connecting(standin, play, monkeypatch):
-    monkeypatch.setattr(startup_timeout, "PATIENCE_SECONDS", 1)
+    monkeypatch.setattr(startup_timeout, "TIMEOUT_SECONDS", 1)
     (failure,) = (await play(image(standin, "import time; time.sleep(600)"))).failures
     assert "had not connected" in failure.message
 
