@@ -7,7 +7,7 @@ from contextlib import chdir
 from pathlib import Path
 
 from lab.tools.inputs import Request
-from lab.views.cli.flags import Hosting
+from lab.views.cli.flags import ExecutorFlags
 from lab.views.tui.app import LabApp
 from lab.views.tui.launcher import Launcher
 from lab.views.tui.status import Activity
@@ -32,7 +32,7 @@ PICTURES = {"live": ["g"], "factory": ["G", "n", "4", "plus", "plus", "j"]}
 async def photograph() -> None:
     Path("my_player.py").write_bytes((ROOT / "configs/my_player.py").read_bytes())
     (config := Path("first-try.toml")).write_text(CONFIG)
-    launcher = Launcher(Hosting().executor(), None)
+    launcher = Launcher(ExecutorFlags().executor(), None)
     app = LabApp(launcher.open(Request.parse([config], Path("runs/first-try"), {})), launcher)
     async with app.run_test(size=SIZE) as pilot:
         await pilot.press("s")

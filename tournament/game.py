@@ -67,7 +67,7 @@ class Games(Protocol):
 class Game(Protocol):
     """Only `prepare` and `play` need their `Games` entered: the other methods work outside it, and are quick."""
 
-    def engine(self) -> str:
+    def code_version(self) -> str:
         """The version of whatever decides a result. Matches played on another version are not resumed."""
 
     def resolve(self, config: Config) -> Config:

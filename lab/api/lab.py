@@ -10,7 +10,7 @@ from typing import Self
 
 from lab.api.loop import LoopThread
 from lab.api.results import PlayedMatch, Run, open_run
-from lab.games.registry import Games
+from lab.games.registry import AllGames
 from lab.tools.inputs import DEFAULT_CONFIG, Request, comparison_config, match_config
 from tournament.config.model import Config
 from tournament.errors import HostFault, LabError
@@ -49,7 +49,7 @@ class Lab:
     ) -> None:
         self._flags = {"world": world, "max_model_calls": max_model_calls, "max_model_tokens": max_model_tokens}
         self._closed = False
-        self.executor = executor_for(Games(unconfined=unconfined), cluster)
+        self.executor = executor_for(AllGames(unconfined=unconfined), cluster)
         with ExitStack() as stack:
             self.loop = LoopThread()
             stack.callback(self.loop.close)

@@ -9,7 +9,7 @@ from lab.containers.container_spec import MEMORY_BYTES, RCON_PORT, ContainerSpec
 from lab.containers.daemon import Details, Docker, inspect, reason, remove
 from lab.containers.names import LOOPBACK
 from lab.containers.rcon import Unhealthy, WrongPassword, check_health
-from lab.containers.session import Session
+from lab.containers.session import DockerSession
 from lab.containers.state import Lease
 from lab.seat import Server
 from tournament.concurrency import run_all
@@ -29,7 +29,7 @@ class FactorioContainer:
     the lease. If the next holder finds the same start time, the world is used, even if the last holder was killed.
     """
 
-    def __init__(self, session: Session, spec: ContainerSpec, lease: Lease) -> None:
+    def __init__(self, session: DockerSession, spec: ContainerSpec, lease: Lease) -> None:
         self._session, self._spec, self._lease = session, spec, lease
         self._api, self._name = session.api, lease.name
         self._started_at = ""

@@ -4,19 +4,19 @@ import asyncio
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from lab.containers.session import Session
+    from lab.containers.session import DockerSession
 
 
 class DockerOnDemand:
     def __init__(self) -> None:
-        self._session: Session | None = None
+        self._session: DockerSession | None = None
         self._opening = asyncio.Lock()
 
-    async def __call__(self) -> "Session":
-        from lab.containers.session import Session
+    async def __call__(self) -> "DockerSession":
+        from lab.containers.session import DockerSession
 
         async with self._opening:
-            self._session = self._session or await Session.open()
+            self._session = self._session or await DockerSession.open()
         return self._session
 
     async def close(self) -> None:

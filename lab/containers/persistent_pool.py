@@ -12,7 +12,7 @@ from lab.containers.daemon import Docker, engine, inspect, owned_by, remove_all
 from lab.containers.factorio import OVER_CAPACITY, FactorioContainer, capacity, make_all_ready, published_port, read_log
 from lab.containers.images import pull_if_absent
 from lab.containers.names import LOOPBACK, container_name
-from lab.containers.session import Session
+from lab.containers.session import DockerSession
 from lab.containers.state import is_leased, lease_some, state_folder
 from lab.containers.threads import detached
 from lab.containers.waiting import Notify
@@ -53,7 +53,7 @@ def members(api: Docker) -> list[Member]:
 
 async def up(count: int | None, image: str, notify: Notify) -> None:
     """Grow the pool to `count` servers, or to what the machine can run, and wait until those not in use answer."""
-    session = await Session.open()
+    session = await DockerSession.open()
     containers = []
     try:
         present = await session.call(lambda: members(session.api))

@@ -13,7 +13,7 @@ from docker.types import LogConfig, Mount
 
 from lab.containers.daemon import DockerProblem, inspect, remove
 from lab.containers.names import LOOPBACK, OWNER_LABEL, Exposure
-from lab.containers.session import Session
+from lab.containers.session import DockerSession
 from tournament.config.model import Player
 from tournament.errors import HostFault
 
@@ -27,7 +27,7 @@ class Route(NamedTuple):
     connect_to: str  # the container's side
 
 
-async def find_route(session: Session) -> Route:
+async def find_route(session: DockerSession) -> Route:
     """How a container reaches this machine without the game listening on the network."""
     gateway = await session.call(lambda: _bridge_gateway(session))
     if sys.platform != "linux" or "Docker Desktop" in session.info["OperatingSystem"]:
@@ -42,7 +42,7 @@ async def find_route(session: Session) -> Route:
 
 @dataclass(frozen=True)
 class PolicyContainer:
-    _session: Session
+    _session: DockerSession
     name: str
 
     @property
@@ -64,7 +64,7 @@ class PolicyContainer:
 
 @asynccontextmanager
 async def policy_container(
-    session: Session, player: Player, variables: dict[str, str], exposure: Exposure | None = None
+    session: DockerSession, player: Player, variables: dict[str, str], exposure: Exposure | None = None
 ) -> AsyncIterator[PolicyContainer]:
     """Create it, and remove it afterwards. It sees no variable of this machine's, and no file unless exposed."""
     api, name = session.api, session.name(f"policy-{secrets.token_hex(4)}")
@@ -99,7 +99,7 @@ async def policy_container(
         session.begin(lambda: remove(api, name))
 
 
-def _bridge_gateway(session: Session) -> str | None:
+def _bridge_gateway(session: DockerSession) -> str | None:
     for network in session.api.networks(names=["bridge"]):
         if network["Name"] == "bridge":
             for block in network["IPAM"]["Config"] or []:

@@ -10,7 +10,7 @@ from lab.containers.container_spec import ContainerSpec, platform_of
 from lab.containers.factorio import OVER_CAPACITY, FactorioContainer, capacity, make_all_ready
 from lab.containers.images import pull_if_absent
 from lab.containers.names import FLE_IMAGE
-from lab.containers.session import Session
+from lab.containers.session import DockerSession
 from lab.containers.state import lease_some
 from lab.containers.threads import detached
 from lab.containers.waiting import Notify, ServerQueue
@@ -19,7 +19,7 @@ from tournament.errors import HostFault, LabError
 
 
 class ContainerPool:
-    def __init__(self, session: Session, image: str) -> None:
+    def __init__(self, session: DockerSession, image: str) -> None:
         self._session = session
         self._spec = ContainerSpec(image, platform_of(session.info), session.owner, secrets.token_hex(16))
         self._queue = ServerQueue()

@@ -20,7 +20,7 @@ ALIVE = "alive"  # the file in a run's folder that is locked while the run lasts
 _THREADS = 8
 
 
-class Session:
+class DockerSession:
     def __init__(self, api: Docker, info: Details) -> None:
         self.api, self.info = api, info
         self.owner = f"run-{secrets.token_hex(4)}"
@@ -32,7 +32,7 @@ class Session:
         self._reaper = Child("-m", "lab.containers.reaper", str(self.folder))
 
     @classmethod
-    async def open(cls) -> "Session":
+    async def open(cls) -> "DockerSession":
         return cls(*await detached(_connect_and_describe))
 
     def name(self, part: object) -> str:

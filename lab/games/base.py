@@ -61,7 +61,7 @@ class BaseGame(ABC):
     def reference_score(self, task: str) -> float:
         return 1.0
 
-    def engine(self) -> str:
+    def code_version(self) -> str:
         from lab.games.code_version import code_version
 
         return code_version(self.deciding_code, self.deciding_packages)

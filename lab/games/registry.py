@@ -46,7 +46,7 @@ def game_of_world(world: str) -> type[BaseGame]:
     return next((game for game in GAMES if game.name == world), GAMES[0])
 
 
-class Games:
+class AllGames:
     """Implements `tournament.game.Games`. It keeps its own list, which goes with it to another process."""
 
     def __init__(self, unconfined: bool = False) -> None:

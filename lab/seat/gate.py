@@ -64,7 +64,7 @@ _TOKEN = re.compile(
 _NEEDS_ESCAPE = re.compile(r"[^ !#-\[\]-~]")
 
 
-class Refusal(Exception):
+class CommandRefused(Exception):
     """No agent tool sends this command. The message is for the program's author."""
 
 
@@ -76,22 +76,26 @@ class Command:
 
 
 def admit(text: str) -> Command:
-    """The command as the world may have it. Raises `Refusal` unless one of FLE's agent tools could have sent it."""
+    """The command as the world may have it. Raises `CommandRefused` unless one of FLE's agent tools could have sent it."""
     if text == ELAPSED_TICKS_QUERY:
         return Command(None, text)
     if len(text) > _LONGEST_COMMAND:
-        raise Refusal(f"the lab refused a command of more than {_LONGEST_COMMAND:,} characters")
+        raise CommandRefused(f"the lab refused a command of more than {_LONGEST_COMMAND:,} characters")
     for form in _FORMS:
         if text.startswith(form.start) and text.endswith(form.end):
             action, opening, arguments = text[len(form.start) : -len(form.end)].partition(form.opening)
             if action not in form.actions:
-                raise Refusal(f"the lab refused the action {_shown(action)}, which none of FLE's agent tools uses")
+                raise CommandRefused(
+                    f"the lab refused the action {_shown(action)}, which none of FLE's agent tools uses"
+                )
             try:
                 values = tuple(_values(_tokens(arguments), depth=0))
             except ValueError:
-                raise Refusal(f"the lab refused {action}: {_shown(arguments)} are not plain values") from None
+                raise CommandRefused(f"the lab refused {action}: {_shown(arguments)} are not plain values") from None
             return Command(action, form.start + action + opening + form.separator.join(values) + form.end, values)
-    raise Refusal(f"the lab refused the command {_shown(text)}: programs reach the game only through FLE's agent tools")
+    raise CommandRefused(
+        f"the lab refused the command {_shown(text)}: programs reach the game only through FLE's agent tools"
+    )
 
 
 def _tokens(arguments: str) -> Iterator[tuple[str, str]]:

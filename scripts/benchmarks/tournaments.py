@@ -55,7 +55,7 @@ def standings(folder: Path) -> None:
         for fixture, match in zip(scheduled.plan.matches, scheduled.matches, strict=True):
             record = MatchRecord(
                 fixture=fixture,
-                engine=game.engine(),
+                engine=game.code_version(),
                 aliases=match.aliases,
                 clock=match.clock,
                 rules=match.rules,

@@ -12,7 +12,7 @@ import pytest
 from lab.engine.server import UNKNOWN_GROUND
 from lab.seat.clock import SimulatedClock
 from lab.seat.fle_engine import engine_for_fle
-from lab.seat.gate import Refusal, admit
+from lab.seat.gate import CommandRefused, admit
 from lab.seat.world import TimedLink
 
 EXPECTED_FAILURES = Path(__file__).with_name("expected_failures.toml")
@@ -29,7 +29,7 @@ def send_command(text: str) -> str | None:
     if any(code.co_name == "__call__" and "/tools/agent/" in code.co_filename for code in callers):
         try:
             text = admit(text).text
-        except Refusal as refusal:
+        except CommandRefused as refusal:
             refusals.add(str(refusal))  # FLE's tools would swallow it
     return TimedLink(engine, clock).send_command(text)
 

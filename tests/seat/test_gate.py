@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from lupa.lua52 import LuaRuntime, lua_type
 from slpp import slpp
 
-from lab.seat.gate import Refusal, admit
+from lab.seat.gate import CommandRefused, admit
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 
@@ -87,7 +87,7 @@ def test_an_ordinary_command_keeps_its_spelling(command):
     ],
 )
 def test_anything_else_is_refused(command):
-    with pytest.raises(Refusal, match="the lab refused"):
+    with pytest.raises(CommandRefused, match="the lab refused"):
         admit(command)
 
 
@@ -120,7 +120,7 @@ def test_a_backslash_does_not_break_out_of_a_string():
 def test_whatever_is_admitted_makes_at_most_the_one_call(pieces):
     try:
         command = admit(call("print", "".join(pieces)))
-    except Refusal:
+    except CommandRefused:
         return
     assert len(received(command.text)) <= 1
     assert command.text.isascii()

@@ -36,7 +36,7 @@ class Counting:
     def notices(self, config):
         return []
 
-    def engine(self):
+    def code_version(self):
         return self.version
 
     def variants(self):

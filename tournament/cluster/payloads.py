@@ -39,8 +39,8 @@ class MatchRequest:
             copy.write_bytes(content)
             copy.chmod(mode)
         game = games.pick(match)
-        if game.engine() != match.engine:
-            versions = f"A worker has version {game.engine()} of the game, and this machine has {match.engine}."
+        if game.code_version() != match.engine:
+            versions = f"A worker has version {game.code_version()} of the game, and this machine has {match.engine}."
             raise LabError(f"{versions} Install the same lab on both, and restart the worker.")
         for player, fingerprint in zip(players, self.fingerprints, strict=True):
             if game.fingerprint(player) != fingerprint:

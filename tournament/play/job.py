@@ -103,7 +103,7 @@ class Job:
         game = self.executor.game.pick(self.match)
         for player, entrant in zip(self.match.players, self.fixture.players, strict=True):
             _check_version(player.name, partial(version_of, player, game), entrant.version)
-        _check_version("The game", game.engine, self.match.engine)
+        _check_version("The game", game.code_version, self.match.engine)
 
 
 def _check_version(name: str, current: Callable[[], str], scheduled: str) -> None:

@@ -24,7 +24,7 @@ def schedule(config: Config, games: Games) -> Schedule:
     """Round by round, so that a run stopped early has treated its players alike."""
     game = games.pick(config)
     entrants = {player.name: Entrant(player.name, version_of(player, game)) for player in config.players}
-    engine = game.engine()
+    engine = game.code_version()
     fixtures, matches = [], []
     for round_, task, group in product(range(config.rounds), config.tasks, _groups(config)):
         shift = round_ % len(group)

@@ -45,13 +45,13 @@ class Coworld(BaseGame):
         game._table = subject.game
         return game
 
-    def engine(self) -> str:
+    def code_version(self) -> str:
         from lab.policy.llm_credentials import passed_variables
         from tournament.digest import digest
 
         settings = self._table.model_dump(mode="json", include={"config", "env", "seed_key", "send_players"})
         variables = sorted(passed_variables(self._table.process))
-        return digest([super().engine(), self._as_a_player(self.fingerprint), settings, variables])
+        return digest([super().code_version(), self._as_a_player(self.fingerprint), settings, variables])
 
     def resolve(self, config: Config) -> Config:
         from lab.policy.llm_credentials import asks_a_model
@@ -86,7 +86,7 @@ class Coworld(BaseGame):
     async def prepare(self, config: Config, emit: EmitGameEvent) -> None:
         from lab.games.coworld.addresses import find_addresses
 
-        self.engine()  # this and each fingerprint raise if an image is missing
+        self.code_version()  # this and each fingerprint raise if an image is missing
         for player in config.players:
             self.fingerprint(player)
         await find_addresses(config.players, self._docker)

@@ -13,7 +13,7 @@ Outbox = asyncio.Queue[str | None]
 
 
 @dataclass(frozen=True)
-class Answer:
+class TimedReply:
     reply: Program | Noop
     seconds: float  # from observation to reply
 
@@ -23,7 +23,7 @@ class _PendingStep:
     step: int
     observation_json: str
     deadline: float
-    answer: asyncio.Future[Answer | None]
+    answer: asyncio.Future[TimedReply | None]
     asked_at: float  # like the deadline, by `running_time`
     asked_at_wall: float
     reached_player: bool = False
@@ -77,7 +77,7 @@ class PlayerConnection:
     def answer(self, reply: Program | Noop) -> None:
         """Settle the waiting step. Between steps a reply costs nothing."""
         if self._pending:
-            self._settle(Answer(reply, self._pending.seconds_taken_over(reply)))
+            self._settle(TimedReply(reply, self._pending.seconds_taken_over(reply)))
 
     def abandon(self, reason: str) -> None:
         """Stop waiting for this player, now and in every later step."""
@@ -98,7 +98,7 @@ class PlayerConnection:
         finally:
             timer.cancel()
 
-    async def ask(self, step: int, observation_json: str, seconds: float) -> Answer | None:
+    async def ask(self, step: int, observation_json: str, seconds: float) -> TimedReply | None:
         """Show an observation and wait up to `seconds` for its reply. None: the player is gone for good."""
         if self.abandoned:
             return None
@@ -112,8 +112,8 @@ class PlayerConnection:
         if answer.done():
             return pending.answer.result()
         if pending.reached_player:
-            return Answer(Noop("timeout", f"no reply came within {seconds:g} s"), seconds)
-        return Answer(Noop("disconnected", "the policy was not connected"), seconds)
+            return TimedReply(Noop("timeout", f"no reply came within {seconds:g} s"), seconds)
+        return TimedReply(Noop("disconnected", "the policy was not connected"), seconds)
 
     def hang_up(self) -> None:
         """Close the current connection. The player may connect again."""
@@ -129,7 +129,7 @@ class PlayerConnection:
             pending.reached_player = True
             self._send(wire.observation(pending.step, seconds_left, pending.observation_json))
 
-    def _settle(self, answer: Answer | None) -> None:
+    def _settle(self, answer: TimedReply | None) -> None:
         pending, self._pending = self._pending, None
         if pending:
             pending.answer.set_result(answer)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from lab.games.factorio.config import Rules
-from lab.games.factorio.connection import Answer, PlayerConnection
+from lab.games.factorio.connection import PlayerConnection, TimedReply
 from lab.games.factorio.records import SeatRecord
 from lab.games.factorio.wire import Noop
 from lab.replay.schema import Step, StepExtras, scene_fields
@@ -72,7 +72,7 @@ class SeatPlay:
                 return self._die(f"struck out at step {step}: {answer.reply.detail}")
         return None
 
-    async def _play_step(self, step: int, answer: Answer) -> None:
+    async def _play_step(self, step: int, answer: TimedReply) -> None:
         # Whole seconds only, so that a policy that answers within one plays the same episode every time.
         charged = int(answer.seconds) if self._thinking_takes_time else 0
         began, reply = time.monotonic(), answer.reply

@@ -13,7 +13,7 @@ from lab.games.factory_sim import PROVIDER
 from lab.games.factory_sim.arguments import Json
 from lab.games.factory_sim.briefing import program_briefing, tool_briefing
 from lab.games.factory_sim.rollout import Rollout
-from lab.games.factory_sim.rules import Rules
+from lab.games.factory_sim.rules import SimRules
 from lab.policy.llm_credentials import LedgerMeter, providers, settings_of
 from lab.replay.schema import Step, StepExtras
 from tournament.config.model import Player
@@ -24,9 +24,9 @@ _OPENINGS = {"tools": "Build the factory, then call finish.", "program": "Write 
 
 
 class Agent:
-    """One seat's model. A model that fails ends its rollout: no script stands in, since that would flatter it."""
+    """One seat's model. A model that fails ends its rollout: no script stands in, since that would raise its score."""
 
-    def __init__(self, match: Match, player: Player, rules: Rules) -> None:
+    def __init__(self, match: Match, player: Player, rules: SimRules) -> None:
         self._match, self._player, self._rules = match, player, rules
         self._opening = "\n\n".join(filter(None, [player.prompt, _OPENINGS[rules.mode]]))
         self.usage = Usage()

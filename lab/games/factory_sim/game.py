@@ -34,9 +34,9 @@ class FactorySim(BaseGame):
     )
     deciding_packages = ("factory-sim",)
 
-    def engine(self) -> str:
+    def code_version(self) -> str:
         require("fsim")
-        return super().engine()
+        return super().code_version()
 
     def resolve(self, config: Config) -> Config:
         require("fsim")
@@ -64,10 +64,10 @@ class FactorySim(BaseGame):
         self._check_machine(config.players, config.rules["mode"])
 
     async def play(self, match: Match, folder: Path, emit: EmitGameEvent) -> Outcome:
-        from lab.games.factory_sim.match import ToolMatch
+        from lab.games.factory_sim.match import FactorySimMatch
 
         self._check_machine(match.players, match.rules["mode"])
-        return await ToolMatch(match, folder, emit).play(self.confined)
+        return await FactorySimMatch(match, folder, emit).play(self.confined)
 
     def _check_machine(self, players: Iterable[Player], mode: str) -> None:
         from lab.policy.llm_credentials import asks_a_model, missing_model

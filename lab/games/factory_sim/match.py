@@ -1,26 +1,26 @@
 """One match: every seat plays its own copy of the same scenes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from lab.games.factory_sim.record import Played
 from lab.games.factory_sim.replay import replay_of, results
-from lab.games.factory_sim.rules import Rules
-from lab.games.factory_sim.seat import Seat
+from lab.games.factory_sim.rules import SimRules
+from lab.games.factory_sim.seat import SimSeat
 from lab.games.factory_sim.simulator import draw_scene
 from tournament.concurrency import run_all
-from tournament.events import GameEvent
+from tournament.events import EmitGameEvent
 from tournament.game import Match, Outcome
 from tournament.run_folder.files import writing
 from tournament.run_folder.reader import REPLAY
 
 
-class ToolMatch:
-    def __init__(self, match: Match, folder: Path, emit: Callable[[GameEvent], None]) -> None:
+class FactorySimMatch:
+    def __init__(self, match: Match, folder: Path, emit: EmitGameEvent) -> None:
         self._match, self._folder = match, folder
-        rules = Rules(**match.rules)
+        rules = SimRules(**match.rules)
         self._scenes = [draw_scene(match.task, rules.split, number) for number in rules.scene_numbers(match.seed)]
-        self.seats = [Seat(match, slot, self._scenes, emit) for slot in range(len(match.players))]
+        self.seats = [SimSeat(match, slot, self._scenes, emit) for slot in range(len(match.players))]
 
     async def play(self, confined: bool) -> Outcome:
         return self.conclude(await run_all(seat.play(confined) for seat in self.seats))

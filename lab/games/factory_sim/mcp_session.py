@@ -9,9 +9,9 @@ from pathlib import Path
 
 from lab.games.factory_sim.briefing import tool_briefing
 from lab.games.factory_sim.game import FactorySim
-from lab.games.factory_sim.match import ToolMatch
+from lab.games.factory_sim.match import FactorySimMatch
 from lab.games.factory_sim.rollout import Rollout
-from lab.games.factory_sim.rules import Rules
+from lab.games.factory_sim.rules import SimRules
 from lab.games.factory_sim.server import serve
 from lab.games.factory_sim.simulator import draw_scene
 from tournament.config.model import Config, Player
@@ -32,15 +32,15 @@ class _AlreadyPlayed(FactorySim):
         self._rollout = rollout
 
     async def play(self, match: Match, folder: Path, emit: Callable[[GameEvent], None]) -> Outcome:
-        stored = ToolMatch(match, folder, emit)
-        return stored.conclude([stored.seats[0].tell(self._rollout.played())])
+        stored = FactorySimMatch(match, folder, emit)
+        return stored.conclude([stored.seats[0].report_all(self._rollout.played())])
 
 
 class McpSession:
     def __init__(self, config: Config) -> None:
         """`config` is resolved, and has one task. The client takes the place of its players."""
         self._config = config.model_copy(update={"players": (_CLIENT,)})
-        self._rules = Rules(**config.rules)
+        self._rules = SimRules(**config.rules)
         self._rollout = Rollout(draw_scene(config.tasks[0], self._rules.split, config.seed), self._rules)
         self._storing: asyncio.Task[None] | None = None
 
@@ -58,7 +58,7 @@ class McpSession:
                 await self._store_once(folder)
             elif out is None:  # clients often start a server only to list its tools
                 folder.path.rmdir()
-        if not serving.done():  # its thread cannot be called back from reading stdin
+        if not serving.done():  # its thread is blocked on stdin and cannot be cancelled
             os._exit(128 + signalled.result())
         await serving
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from lab.games.factory_sim.simulator import Simulation, Verdict
+from lab.games.factory_sim.simulator import Measurement, SceneSimulation
 from lab.replay.schema import Step, scene_fields
 
 _LONGEST_CALL = 2000  # characters
@@ -26,8 +26,8 @@ class Metrics:
     tool_calls: int
 
     @classmethod
-    def of(cls, simulation: Simulation, verdict: Verdict | None, tool_calls: int) -> "Metrics":
-        scene, world, found = simulation.scene, simulation.world, verdict or Verdict()
+    def of(cls, simulation: SceneSimulation, verdict: Measurement | None, tool_calls: int) -> "Metrics":
+        scene, world, found = simulation.scene, simulation.world, verdict or Measurement()
         measured = found.score, verdict is not None, found.success, found.plates
         spent = world.decisions, world.refusals, simulation.rejections, tool_calls
         return cls(scene.number, scene.family, *measured, *spent)
@@ -44,9 +44,9 @@ class Played:
     failure: str | None = None  # what was wrong with the player's program
 
 
-def step_on(simulation: Simulation, code: str, output: str, error: bool, score: float = 0.0, east: int = 0) -> Step:
+def step_on(sim: SceneSimulation, code: str, output: str, error: bool, score: float = 0.0, east: int = 0) -> Step:
     """With the simulation's present world, moved `east`. The seat numbers its steps as it reports them."""
-    world = scene_fields(msgspec.json.encode(simulation.snapshot(east)))
+    world = scene_fields(msgspec.json.encode(sim.snapshot(east)))
     return Step(step=0, code=code, output=output, error=error, score=score, **world)
 
 

@@ -8,7 +8,7 @@ from typing import Any, cast
 from lab.games.factory_sim.arguments import Json
 from lab.games.factory_sim.briefing import goal
 from lab.games.factory_sim.record import Played
-from lab.games.factory_sim.simulator import Scene, water
+from lab.games.factory_sim.simulator import StartingScene, water
 from lab.games.factory_sim.tiles import runs_east
 from lab.replay.schema import Seat, SeatExtras, Setting, Task
 from lab.replay.writer import encode_replay
@@ -29,7 +29,7 @@ def results(match: Match, seats: Sequence[Played]) -> Json:
     }
 
 
-def replay_of(match: Match, scenes: Sequence[Scene], played: Sequence[Played]) -> bytes:
+def replay_of(match: Match, scenes: Sequence[StartingScene], played: Sequence[Played]) -> bytes:
     seats = [
         Seat(
             slot=slot, name=player.name, final_score=it.score, steps=it.steps, lab=SeatExtras(unreliable=bool(it.doubt))
@@ -41,7 +41,7 @@ def replay_of(match: Match, scenes: Sequence[Scene], played: Sequence[Played]) -
     return encode_replay(config, setting, task, map_of(scenes), seats, results(match, played))
 
 
-def map_of(scenes: Sequence[Scene]) -> Json:
+def map_of(scenes: Sequence[StartingScene]) -> Json:
     resources: list[list[Any]] = []
     lakes, corners = [], []
     for n, scene in enumerate(scenes):

@@ -2,7 +2,7 @@
 
 from lab.games.factory_sim import BASELINES, PROVIDER, TASKS, WORLD
 from lab.games.factory_sim.program.source import read_program
-from lab.games.factory_sim.rules import Rules, check_seeds, parse_rules
+from lab.games.factory_sim.rules import SimRules, check_seeds, parse_rules
 from lab.policy.llm_credentials import asks_a_model, check_model_player, settings_of
 from tournament.config.model import Config, Player
 from tournament.errors import ConfigError, choose
@@ -32,7 +32,7 @@ def resolve(config: Config) -> Config:
     return config.model_copy(update=settled)
 
 
-def _check_player(player: Player, rules: Rules) -> Player:
+def _check_player(player: Player, rules: SimRules) -> Player:
     key = f"players.{player.name}"
     for setting in _NOT_FOR_THESE_TASKS:
         if getattr(player, setting):

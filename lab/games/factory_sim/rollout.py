@@ -5,8 +5,8 @@ import time
 
 from lab.games.factory_sim.arguments import BadCall, Json, find_tool, tools_of
 from lab.games.factory_sim.record import Metrics, Played, spell_call, step_on
-from lab.games.factory_sim.rules import Rules
-from lab.games.factory_sim.simulator import OutOfDecisions, Refused, Scene, Simulation
+from lab.games.factory_sim.rules import SimRules
+from lab.games.factory_sim.simulator import OutOfDecisions, Refused, SceneSimulation, StartingScene
 from lab.games.factory_sim.tools import TOOLS
 from lab.replay.schema import Step
 
@@ -15,8 +15,8 @@ _compact = json.JSONEncoder(separators=(",", ":")).encode
 
 
 class Rollout:
-    def __init__(self, scene: Scene, rules: Rules) -> None:
-        self.simulation = Simulation(scene, rules.decision_budget[scene.task])
+    def __init__(self, scene: StartingScene, rules: SimRules) -> None:
+        self.simulation = SceneSimulation(scene, rules.decision_budget[scene.task])
         self.tools = _DESCRIBED[scene.task]
         self.steps: list[Step] = []
         self._hands = TOOLS[scene.task](self.simulation)

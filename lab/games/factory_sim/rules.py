@@ -15,7 +15,7 @@ BUDGETS = {LINE: 600, BELT: 2500}
 TRAIN_SCENES = 100_000  # the scenes after these are `val`
 
 
-class Rules(StrictTable):
+class SimRules(StrictTable):
     split: Split = "train"
     mode: Mode = "tools"
     game_notes: bool = True
@@ -32,12 +32,12 @@ class Rules(StrictTable):
         return range(seed * size, (seed + 1) * size)
 
 
-def parse_rules(table: dict[str, Any]) -> Rules:
+def parse_rules(table: dict[str, Any]) -> SimRules:
     settled = {**table, "decision_budget": _budgets(table.get("decision_budget", {}))}
     for key, choices in (("split", Split), ("mode", Mode)):
         if isinstance(table.get(key), str):
             settled[key] = choose(f"rules.{key}", key, table[key], get_args(choices))
-    return parse_table(Rules, settled)
+    return parse_table(SimRules, settled)
 
 
 def _budgets(given: object) -> dict[str, Any]:
@@ -47,7 +47,7 @@ def _budgets(given: object) -> dict[str, Any]:
     return BUDGETS | {choose("rules.decision_budget", "task", task, TASKS): budget for task, budget in given.items()}
 
 
-def check_seeds(rules: Rules, first: int, rounds: int) -> None:
+def check_seeds(rules: SimRules, first: int, rounds: int) -> None:
     """Keep training off the scenes of `val`."""
     if rules.split == "train" and (last := rules.scene_numbers(first + rounds - 1)[-1]) >= TRAIN_SCENES:
         problem = f"that reaches scene {last:,}, and train ends at {TRAIN_SCENES - 1:,}."

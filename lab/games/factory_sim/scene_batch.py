@@ -1,19 +1,19 @@
-"""Program mode: one player on a row of scenes, with one score for them all."""
+"""Program mode: one player on a batch of scenes, with one score for them all."""
 
 from collections.abc import Callable, Sequence
 
 from lab.games.factory_sim.program.run import OUT_OF_TIME
 from lab.games.factory_sim.record import Metrics, Played, step_on
 from lab.games.factory_sim.replay import SCENE_SPACING
-from lab.games.factory_sim.simulator import Scene, Simulation
+from lab.games.factory_sim.simulator import SceneSimulation, StartingScene
 
 FORMAT_REWARD = 0.1  # for a program that was accepted, and against one that was refused
 _MOST_TIMEOUTS = 2  # after these, the program's other scenes count as failed
 
-PlayScene = Callable[[Scene], tuple[Played, Simulation]]
+PlayScene = Callable[[StartingScene], tuple[Played, SceneSimulation]]
 
 
-def play_row(scenes: Sequence[Scene], play_scene: PlayScene, source: str) -> Played:
+def play_row(scenes: Sequence[StartingScene], play_scene: PlayScene, source: str) -> Played:
     """A step for each scene. The score is the share of them solved, plus the format reward."""
     row, solved, timeouts = Played(FORMAT_REWARD, []), 0, 0
     for n, scene in enumerate(scenes):

@@ -1,25 +1,25 @@
-"""One player's part in a match: which way it plays, and the events that tell of it."""
+"""One player's part in a match: which way it plays, and the events that report it."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from lab.games.factory_sim.agent import Agent
 from lab.games.factory_sim.builder import play_builder
-from lab.games.factory_sim.program.process import ProgramProcess
+from lab.games.factory_sim.program.process import BuildProcess
 from lab.games.factory_sim.program.run import ProgramRun
 from lab.games.factory_sim.program.source import objection_to, program_in, read_program
 from lab.games.factory_sim.record import Played
 from lab.games.factory_sim.replay import map_of
 from lab.games.factory_sim.rollout import Rollout
-from lab.games.factory_sim.rules import Rules
+from lab.games.factory_sim.rules import SimRules
 from lab.games.factory_sim.scene_batch import FORMAT_REWARD, PlayScene, play_row
-from lab.games.factory_sim.simulator import Scene, Simulation
+from lab.games.factory_sim.simulator import SceneSimulation, StartingScene
 from lab.policy.llm_credentials import asks_a_model
 from lab.policy.redaction import Redactor, secrets_of
 from lab.replay.schema import Step
 from lab.replay.steps import as_event, redacted
-from tournament.events import GameEvent, PolicyFailed
+from tournament.events import EmitGameEvent, PolicyFailed
 from tournament.game import Match
 from tournament.records import SeatOutcome
 
@@ -30,10 +30,10 @@ _WHY_NO_PROGRAM = {
 }
 
 
-class Seat:
-    def __init__(self, match: Match, slot: int, scenes: Sequence[Scene], emit: Callable[[GameEvent], None]) -> None:
+class SimSeat:
+    def __init__(self, match: Match, slot: int, scenes: Sequence[StartingScene], emit: EmitGameEvent) -> None:
         self._match, self._slot, self._scenes, self._emit = match, slot, scenes, emit
-        self._player, self._rules = match.players[slot], Rules(**match.rules)
+        self._player, self._rules = match.players[slot], SimRules(**match.rules)
         self._redactor = Redactor(secrets_of([self._player]))
         self._agent = Agent(match, self._player, self._rules) if asks_a_model(self._player) else None
         self._steps: list[Step] = []
@@ -46,16 +46,16 @@ class Seat:
                     return await self._call_tools(agent)
                 return await self._write_and_run(agent, confined)
         if self._player.file:
-            return self.tell(await self._run_program(read_program(self._player), confined))
+            return self.report_all(await self._run_program(read_program(self._player), confined))
         if self._player.baseline == "idle" and self._rules.mode == "program":
-            return self.tell(self._unplayed("", "There is no program.", 0.0))
+            return self.report_all(self._unplayed("", "There is no program.", 0.0))
         try:
-            return self.tell(await asyncio.to_thread(self._play_scenes, self._play_baseline))
+            return self.report_all(await asyncio.to_thread(self._play_scenes, self._play_baseline))
         finally:
             self._stopped = True
 
-    def tell(self, played: Played) -> Played:
-        """Emit the steps of play that is over. The result is as it may be stored."""
+    def report_all(self, played: Played) -> Played:
+        """Emit the steps of a finished play, and return it with secrets hidden."""
         for step in played.steps:
             self._report(step)
         if played.failure:
@@ -90,12 +90,12 @@ class Seat:
         else:
             played = await self._run_program(source, confined)
         played.steps[0].lab.decision = decision
-        return self.tell(played)
+        return self.report_all(played)
 
     async def _run_program(self, source: str, confined: bool) -> Played:
-        process = ProgramProcess(source, self._rules.program_timeout_seconds, confined)
+        process = BuildProcess(source, self._rules.program_timeout_seconds, confined)
 
-        def play_scene(scene: Scene) -> tuple[Played, Simulation]:
+        def play_scene(scene: StartingScene) -> tuple[Played, SceneSimulation]:
             run = ProgramRun(scene, self._rules)
             return run.play(process), run.simulation
 
@@ -108,7 +108,7 @@ class Seat:
         finally:
             process.close()
 
-    def _play_baseline(self, scene: Scene) -> tuple[Played, Simulation]:
+    def _play_baseline(self, scene: StartingScene) -> tuple[Played, SceneSimulation]:
         if self._stopped:
             raise asyncio.CancelledError
         rollout = Rollout(scene, self._rules)

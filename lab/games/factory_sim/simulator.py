@@ -49,7 +49,7 @@ class OutOfDecisions(Refused):
 
 
 @dataclass(frozen=True)
-class Scene:
+class StartingScene:
     task: str
     number: int
     family: str
@@ -57,19 +57,19 @@ class Scene:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Measurement:
     score: float = 0.0
     success: bool = False
     plates: int = 0
     doubt: str | None = None  # why the simulator does not vouch for it
 
 
-def draw_scene(task: str, split: Split, number: int) -> Scene:
+def draw_scene(task: str, split: Split, number: int) -> StartingScene:
     if split == "holdout":
         drawn = scenes.sample(task, "test", evaluate.holdout_seed(evaluate.HOLDOUT_START_INDEX + number))
     else:
         drawn = scenes.sample(task, "train", number + (evaluate.VAL_OFFSET if split == "val" else 0))
-    return Scene(task, number, *drawn)
+    return StartingScene(task, number, *drawn)
 
 
 @cache
@@ -77,8 +77,8 @@ def water() -> list[Tile]:
     return list(fsim.water_tiles())
 
 
-class Simulation:
-    def __init__(self, scene: Scene, budget: int) -> None:
+class SceneSimulation:
+    def __init__(self, scene: StartingScene, budget: int) -> None:
         self.scene = scene
         self.rejections = 0  # actions that cost their decision, but that the game did not carry out
         self.last_refusal: str | None = None
@@ -135,14 +135,14 @@ class Simulation:
         name = fsim.ERROR_NAME[outcome.error]
         return f"{name}: {_REJECTIONS.get(name, 'the game rejected it')}"
 
-    def verify(self, asked_for: bool = True) -> Verdict:
+    def verify(self, asked_for: bool = True) -> Measurement:
         """Run the task's measurement. Unspent decisions pass first, unless the belt task's player asked for it."""
         belt = self.scene.task == BELT
         if belt and asked_for and not self._backend.done and self.world.decisions_left():
             self.world.finish()
         success, plates = self._backend.finish(lambda: None)
         doubt = "a belt lies beyond the area that factory-sim has measured." if self._state.belt_delay_missing else None
-        return Verdict(min(1.0, plates / BELT_TARGET) if belt else float(success), success, plates, doubt)
+        return Measurement(min(1.0, plates / BELT_TARGET) if belt else float(success), success, plates, doubt)
 
     def position(self) -> tuple[float, float]:
         """What `World.me` gives, without decoding a whole observation."""

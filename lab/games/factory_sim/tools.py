@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from lab.games.factory_sim import BELT, LINE
 from lab.games.factory_sim.arguments import Amount, Coordinate, Direction, Json, OneOf, Row, Strides, Waits
-from lab.games.factory_sim.simulator import Refused, Simulation, Verdict
+from lab.games.factory_sim.simulator import Measurement, Refused, SceneSimulation
 from lab.games.factory_sim.tiles import runs_east
 
 _ORES = ("iron-ore", "copper-ore", "coal", "stone")
@@ -21,16 +21,16 @@ Item = Annotated[str, OneOf(*_ORES, "iron-plate", "copper-plate", "wood", *_MACH
 
 _BLOCKED_BELOW = 0.02  # tiles in a stride
 _WAITS_PER_ITEM = 4
-_MINING_PATIENCE = 8  # decisions with nothing new
+_MINING_TIMEOUT = 8  # decisions without a new item
 
 
 class Tools:
     """Those of both tasks."""
 
-    def __init__(self, simulation: Simulation) -> None:
+    def __init__(self, simulation: SceneSimulation) -> None:
         self._simulation = simulation
         self.reply: Json = {}
-        self.verdict: Verdict | None = None
+        self.verdict: Measurement | None = None
 
     def me(self) -> None:
         """Your position in tiles. x grows east and y grows south. Free."""
@@ -185,7 +185,7 @@ class BeltTools(Tools):
         for lot in _lots(amount):
             try:
                 self._act("mine_resource", x, y, lot)
-                self._wait_until_holding(start + (asked := asked + lot), _WAITS_PER_ITEM * lot + _MINING_PATIENCE)
+                self._wait_until_holding(start + (asked := asked + lot), _WAITS_PER_ITEM * lot + _MINING_TIMEOUT)
             finally:
                 self.reply["mined"] = self._simulation.items_held() - start
             if self.reply["mined"] < asked:
@@ -194,7 +194,7 @@ class BeltTools(Tools):
     def _wait_until_holding(self, target: int, most_waits: int) -> None:
         held, idle = self._simulation.items_held(), 0
         for _ in range(most_waits):
-            if held >= target or idle == _MINING_PATIENCE:
+            if held >= target or idle == _MINING_TIMEOUT:
                 break
             self._act("wait")
             before, held = held, self._simulation.items_held()

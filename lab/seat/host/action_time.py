@@ -4,7 +4,7 @@ A program could skip that wait, so the host reads the count itself and holds the
 """
 
 from lab.seat.clock import TICKS_PER_SECOND
-from lab.seat.gate import ELAPSED_TICKS_QUERY, Command, Refusal
+from lab.seat.gate import ELAPSED_TICKS_QUERY, Command, CommandRefused
 from lab.seat.world import World
 
 SCORING_ACTIONS = frozenset({"craft_item", "harvest_resource"})
@@ -39,7 +39,9 @@ class ActionTimeDebt:
     def before(self, command: Command) -> None:
         # A huge count, which Lua prints with an exponent, would absorb later increments and make actions free.
         if command.action in _WAITED_FOR and not self.count_is_whole:
-            raise Refusal(f"the lab refused {command.action}: FLE cannot time actions once its count is {self._count}")
+            raise CommandRefused(
+                f"the lab refused {command.action}: FLE cannot time actions once its count is {self._count}"
+            )
         if command.action == "craft_item":
             self._crafts = self._world.command(_CRAFTS_QUERY)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from lab.engine import Engine
-from lab.seat.gate import Command, Refusal, admit
+from lab.seat.gate import Command, CommandRefused, admit
 from lab.seat.host.action_time import SCORING_ACTIONS, ActionTimeDebt
 from lab.seat.host.fle_bugs import FleBugs
 from lab.seat.host.time_overrun import TimeOverrun
@@ -62,7 +62,7 @@ class ProgramWorld:
         try:
             command = admit(text)
             self.action_time.before(command)
-        except Refusal as refusal:
+        except CommandRefused as refusal:
             self.refusal = str(refusal)
             return None
         if command.action:  # FLE's client asks for the count of ticks before it waits.

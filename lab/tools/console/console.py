@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 
 from lab.games.factorio.wire import MAX_CODE_LENGTH
 from lab.seat import ForkServer, Seat, SeatLost, StepOutcome
-from lab.tools.console.opening import Move, Opening
+from lab.tools.console.opening import Opening, RecordedStep
 from tournament.errors import HostFault, LabError
 
 
 @dataclass(frozen=True)
 class Turn:
-    move: Move
+    move: RecordedStep
     outcome: StepOutcome
     run_seconds: float
     has_entities: bool  # in its outcome. Those of a step on the way to another are not worth the wait.
@@ -33,7 +33,7 @@ class Console:
         self.seat: Seat | None = None  # the latest, which may be closed
         self.rebuilt = 0  # how many of the turns the seat has played
         self.on_progress: Callable[[], None] = lambda: None
-        self._inherited: deque[Move] = deque()  # the opening's moves that are still to be played
+        self._inherited: deque[RecordedStep] = deque()  # the opening's moves that are still to be played
         self._confined = confined
         self._in_step = False
         self._forks: ForkServer | None = None
@@ -41,7 +41,7 @@ class Console:
         self._busy, self._launching = asyncio.Lock(), asyncio.Lock()
 
     @property
-    def moves(self) -> list[Move]:
+    def moves(self) -> list[RecordedStep]:
         return [*(turn.move for turn in self.turns), *self._inherited]
 
     @property
@@ -58,7 +58,7 @@ class Console:
         self.opening, self.turns, self._inherited = opening, [], deque(opening.moves)
         self._in_step = False
 
-    def undo(self) -> Move:
+    def undo(self) -> RecordedStep:
         if self._inherited:
             return self._inherited.pop()
         if not self.turns:
@@ -83,7 +83,7 @@ class Console:
         if len(code) > MAX_CODE_LENGTH:
             raise LabError(f"A program may have at most {MAX_CODE_LENGTH:,} characters. Split it into steps.")
         async with self._busy:
-            self.turns.append(await self._play(await self._catch_up(), Move(code)))
+            self.turns.append(await self._play(await self._catch_up(), RecordedStep(code)))
             return self.turns[-1]
 
     async def close(self) -> None:
@@ -115,7 +115,7 @@ class Console:
         self._in_step = True
         return self.seat
 
-    async def _play(self, seat: Seat, move: Move, with_entities: bool = True) -> Turn:
+    async def _play(self, seat: Seat, move: RecordedStep, with_entities: bool = True) -> Turn:
         began, self._in_step = time.monotonic(), False  # until the seat answers
         try:
             if move.code is None:

@@ -12,7 +12,7 @@ from tournament.errors import LabError
 
 
 @dataclass(frozen=True)
-class Move:
+class RecordedStep:
     code: str | None  # None is a step in which nothing ran
     think_seconds: int = 0
 
@@ -21,7 +21,7 @@ class Move:
 class Opening:
     title: str = "a new world"
     spec: SeatSpec = field(default_factory=SeatSpec)
-    moves: tuple[Move, ...] = ()
+    moves: tuple[RecordedStep, ...] = ()
     score: float | None = None  # what the moves scored when they were recorded
 
 
@@ -31,7 +31,7 @@ def before_step(replay: Replay, seat: int, step: int) -> Opening:
         raise LabError(f"The console runs FLE programs, and {replay.task.key} is played on {game.name}.")
     spec, recorded = seat_spec(replay, EMBEDDED), replay.seats[seat]
     steps = [each for each in recorded.steps if each.step < step]
-    moves = tuple(Move(None if each.noop else each.code, each.lab.think_seconds) for each in steps)
+    moves = tuple(RecordedStep(None if each.noop else each.code, each.lab.think_seconds) for each in steps)
     # In a throughput task the console shows the rate, which the league's steps do not hold.
     comparable = steps and not (replay.is_from_league and spec.task != SeatSpec.task)
     return Opening(f"{recorded.name}, before step {step}", spec, moves, steps[-1].task_score if comparable else None)

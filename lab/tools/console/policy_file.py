@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from lab.tools.console.opening import Move
+from lab.tools.console.opening import RecordedStep
 from tournament.errors import LabError
 
 _TEMPLATE = '''"""Plays programs that were tried in the lab's console, one a step."""
@@ -29,7 +29,7 @@ if __name__ == "__main__":
 '''
 
 
-def save_policy(moves: Sequence[Move], path: Path) -> None:
+def save_policy(moves: Sequence[RecordedStep], path: Path) -> None:
     programs = [
         f"    # Step {step}\n    {_literal('pass' if move.code is None else move.code)},"
         for step, move in enumerate(moves)

@@ -35,11 +35,11 @@ def check(
     unconfined: Unconfined = False,
 ) -> int:
     """Play a policy briefly, and report crashes, slow replies, errors, warnings, exit, determinism and reconnects."""
-    from lab.games.registry import Games
+    from lab.games.registry import AllGames
     from lab.views.cli.play import until_stopped
 
     async def checked() -> int:
-        async with Games(unconfined) as games:
+        async with AllGames(unconfined) as games:
             from lab.tools.authoring.check import check_policy
             from lab.tools.doctor import Finding, Verdict
             from lab.tools.inputs import match_config
@@ -78,13 +78,13 @@ def pack(
 ) -> None:
     """Build a policy's linux/amd64 image, and print the commands that upload and submit it."""
     from lab.containers.building import PLATFORM, build_image
-    from lab.games.registry import Games
+    from lab.games.registry import AllGames
     from lab.tools.authoring.bundle import MAX_IMAGE_BYTES, bundle
     from lab.tools.authoring.model_access import model_access
     from lab.tools.authoring.pack import checked_image, submission_commands, usual_tag, write_context
     from lab.tools.inputs import match_config
 
-    [player] = match_config([policy], {"world": "embedded"}, Games()).players
+    [player] = match_config([policy], {"world": "embedded"}, AllGames()).players
     tag, base = checked_image("--tag", tag or usual_tag(player)), checked_image("--base", base)
     packed = bundle(player, base, include, require)
     access = model_access(packed.own_files, packed.needs.pinned)

@@ -20,7 +20,7 @@ Unconfined = Annotated[bool, Parameter(help="Run programs with all your rights. 
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
-class Hosting:
+class ExecutorFlags:
     jobs: Annotated[
         int | None,
         Parameter(help="Matches to play at once. Default: sized to the machine or cluster.", validator=Number(gte=1)),
@@ -29,10 +29,10 @@ class Hosting:
     unconfined: Unconfined = False
 
     def executor(self) -> "Executor":
-        from lab.games.registry import Games
+        from lab.games.registry import AllGames
         from tournament.play.executor import executor_for
 
-        return executor_for(Games(unconfined=self.unconfined), self.cluster)
+        return executor_for(AllGames(unconfined=self.unconfined), self.cluster)
 
 
 @Parameter(name="*")
@@ -53,7 +53,7 @@ class Overrides:
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
-class Setting:
+class MatchFlags:
     task: Annotated[
         str | None, Parameter(help="An FLE task key, construct_smelting_line or belt_smelting. Default: open_play.")
     ] = None

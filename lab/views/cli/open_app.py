@@ -5,12 +5,12 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from lab.views.cli.flags import Hosting, Overrides
+from lab.views.cli.flags import ExecutorFlags, Overrides
 from lab.views.cli.messages import say
 from tournament.errors import LabError
 
 
-def open_app(inputs: Sequence[str], out: Path | None, overrides: Overrides, hosting: Hosting) -> int:
+def open_app(inputs: Sequence[str], out: Path | None, overrides: Overrides, hosting: ExecutorFlags) -> int:
     from lab.replay.reader import replay_at
     from lab.tools.inputs import Request
     from lab.views.tui.app import LabApp

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from lab.views.cli.flags import Hosting
+from lab.views.cli.flags import ExecutorFlags
 
 if TYPE_CHECKING:
     from tournament.play.comparison import Comparison, Requirement
@@ -38,7 +38,9 @@ def until_stopped(work: Coroutine[Any, Any, T]) -> T:
         raise SystemExit(128 + received[0]) from None
 
 
-async def play_tournament(inputs: Sequence[str], out: Path | None, flags: Mapping[str, Any], hosting: Hosting) -> int:
+async def play_tournament(
+    inputs: Sequence[str], out: Path | None, flags: Mapping[str, Any], hosting: ExecutorFlags
+) -> int:
     async with hosting.executor() as executor:
         from lab.tools.inputs import Request
         from lab.views.cli.progress import Reporter
@@ -56,7 +58,7 @@ async def play_tournament(inputs: Sequence[str], out: Path | None, flags: Mappin
 
 
 async def play_match(
-    policies: Sequence[str], out: Path | None, flags: Mapping[str, Any], hosting: Hosting, show: str
+    policies: Sequence[str], out: Path | None, flags: Mapping[str, Any], hosting: ExecutorFlags, show: str
 ) -> int:
     async with hosting.executor() as executor:
         from lab.tools.inputs import match_config
@@ -76,7 +78,7 @@ async def play_comparison(
     old: str,
     out: Path | None,
     flags: Mapping[str, Any],
-    hosting: Hosting,
+    hosting: ExecutorFlags,
     alpha: float,
     require: "Requirement | None",
 ) -> "Comparison":

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from lab.views.cli.flags import Hosting, Out, Overrides, Setting, Unconfined
+from lab.views.cli.flags import ExecutorFlags, MatchFlags, Out, Overrides, Unconfined
 
 _POLICY = "a baseline's name, a .py file, a dotted module, image:TAG or prompt:TEXT"
 _GUESTS = "players to add: .py files, baselines, image:TAG or prompt:TEXT"
@@ -17,7 +17,7 @@ def tui(
     *inputs: Annotated[str, Parameter(help=f"A config, a run folder or a replay, and {_GUESTS}.")],
     out: Out = None,
     overrides: Overrides = Overrides(),
-    hosting: Hosting = Hosting(),
+    hosting: ExecutorFlags = ExecutorFlags(),
 ) -> int:
     """Open the app, ready to play the baselines or a config, or on a stored run or replay."""
     from lab.views.cli.open_app import open_app
@@ -29,7 +29,7 @@ def run(
     *inputs: Annotated[str, Parameter(help=f"A config or a run folder, and {_GUESTS}.")],
     out: Out = None,
     overrides: Overrides = Overrides(),
-    hosting: Hosting = Hosting(),
+    hosting: ExecutorFlags = ExecutorFlags(),
 ) -> int:
     """Play a tournament and print its standings. With no config, the baselines play."""
     from lab.views.cli.play import play_tournament, until_stopped
@@ -39,7 +39,7 @@ def run(
 
 def match(
     *policies: Annotated[str, Parameter(help=f"One to four of: {_POLICY}.")],
-    setting: Setting = Setting(),
+    setting: MatchFlags = MatchFlags(),
     seed: Annotated[int, Parameter(help="Draws the timing luck; 0 is a quiet machine.")] = 0,
     out: Annotated[
         Path | None, Parameter(help="Takes results.json and replay.json. Default: a new folder under ./runs.")
@@ -53,7 +53,7 @@ def match(
     from lab.views.cli.play import play_match, until_stopped
 
     flags = {**vars(setting), "seed": seed}
-    return until_stopped(play_match(policies, out, flags, Hosting(unconfined=unconfined), show))
+    return until_stopped(play_match(policies, out, flags, ExecutorFlags(unconfined=unconfined), show))
 
 
 def compare(
@@ -67,11 +67,11 @@ def compare(
     ] = None,
     max_pairs: Annotated[int, Parameter(help="Say undecided after this many seeds.")] = 100,
     alpha: Annotated[float, Parameter(help="The chance of a false verdict that you accept.")] = 0.05,
-    setting: Setting = Setting(),
+    setting: MatchFlags = MatchFlags(),
     seed: Annotated[int, Parameter(help="The first pair's seed.")] = 1,
     format: Annotated[Literal["text", "json"], Parameter(help="How to print the verdict.")] = "text",
     out: Out = None,
-    hosting: Hosting = Hosting(),
+    hosting: ExecutorFlags = ExecutorFlags(),
 ) -> int:
     """Play two policies on fresh seeds until the new one proves better, worse or the same."""
     from lab.views.cli.play import play_comparison, until_stopped

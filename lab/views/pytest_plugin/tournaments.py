@@ -16,7 +16,7 @@ from typing import Any
 import pytest
 
 from lab.api import Run, open_run
-from lab.games.registry import Games
+from lab.games.registry import AllGames
 from lab.text import plain
 from lab.tools.inputs import Request
 from lab.views.pytest_plugin.matches import Tournament, TournamentFile
@@ -92,7 +92,7 @@ class Tournaments:
                 terminalreporter.line(plain(f"Read every step with: lab tui {shlex.quote(str(run.folder))}"))
 
     def _open(self, path: Path) -> Tournament:
-        option, game = self._config.option, Games()
+        option, game = self._config.option, AllGames()
         config = Request.parse([path], None, {"world": option.lab_world}).load(game)
         scheduled = schedule(config, game)
         if option.lab_out and not option.collectonly:

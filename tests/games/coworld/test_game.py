@@ -6,7 +6,7 @@ import pytest
 import tomli_w
 
 from lab.api import Lab, LabError
-from lab.games.registry import Games
+from lab.games.registry import AllGames
 from tests.containers.standin import PYTHON
 from tournament.cluster.payloads import MatchRequest
 from tournament.config.file import load_config
@@ -85,17 +85,17 @@ def test_a_game_edited_during_the_run_is_not_scored_as_its_old_version(lab, conf
 
 def test_a_game_travels_to_a_worker(configure, tmp_path):
     players = [{"name": "a", "baseline": "idle"}]
-    [match] = schedule(load_config(configure(players, game={"command": AUCTION}), Games()), Games()).matches
-    order = MatchRequest.pack(match, Games())
+    [match] = schedule(load_config(configure(players, game={"command": AUCTION}), AllGames()), AllGames()).matches
+    order = MatchRequest.pack(match, AllGames())
     (tmp_path / "auction.py").unlink()
-    assert (order.unpack(tmp_path / "worker", Games()).game.cwd / "auction.py").is_file()
+    assert (order.unpack(tmp_path / "worker", AllGames()).game.cwd / "auction.py").is_file()
 
 
 @pytest.mark.parametrize(("name", "seats"), [("hidden_agenda", 5), ("cooperative_hunting", 6)])
 def test_the_example_configs_are_valid(name, seats):
-    config = load_config(Path(__file__).parents[3] / "configs" / f"{name}.toml", Games())
+    config = load_config(Path(__file__).parents[3] / "configs" / f"{name}.toml", AllGames())
     assert config.seats == seats
-    assert Games().pick(config).notices(config) == [
+    assert AllGames().pick(config).notices(config) == [
         f"ANTHROPIC_API_KEY is not set, so {config.game.name} goes without it."
     ]
 

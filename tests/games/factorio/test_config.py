@@ -7,7 +7,7 @@ import pytest
 
 from lab.games.factorio.config import parse_game_config
 from lab.games.factorio.game import Factorio
-from lab.games.registry import Games
+from lab.games.registry import AllGames
 from tournament.config.model import Config, Player
 from tournament.config.validation import build_config
 from tournament.errors import ConfigError
@@ -92,5 +92,5 @@ print([name for name in ("fle", "aiohttp", "lupa", "players", "docker") if name 
 @pytest.mark.parametrize(("rules", "budget"), [({"max_steps": 2}, 3000), ({"wall_clock_budget_seconds": 9}, 9)])
 def test_a_variant_has_the_leagues_budget_unless_the_config_sets_one(tmp_path, variant, rules, budget):
     players = [{"name": name, "baseline": name} for name in ("idle", "burner")]
-    config = build_config({"variant": variant, "players": players, "rules": rules}, tmp_path, Games())
+    config = build_config({"variant": variant, "players": players, "rules": rules}, tmp_path, AllGames())
     assert config.rules.items() >= (rules | {"wall_clock_budget_seconds": budget}).items()

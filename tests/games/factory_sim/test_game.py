@@ -10,7 +10,7 @@ from evolve.seeds.builder import SOURCE as THE_PACKAGES_OWN
 
 from lab.api import open_run
 from lab.games.factory_sim import BELT, LINE
-from lab.games.registry import Games
+from lab.games.registry import AllGames
 from lab.replay.reader import read_replay
 from tournament.config.file import load_config
 from tournament.config.validation import build_config
@@ -22,7 +22,7 @@ BUILDER, IDLE = {"baseline": "builder"}, {"baseline": "idle"}
 
 
 def resolved(tmp_path, player=BUILDER, **settings):
-    return build_config({"tasks": [LINE], "players": [{"name": "p", **player}], **settings}, tmp_path, Games())
+    return build_config({"tasks": [LINE], "players": [{"name": "p", **player}], **settings}, tmp_path, AllGames())
 
 
 def test_all_players_get_the_same_scenes_and_each_scene_counts_once(run):
@@ -59,9 +59,9 @@ def test_defaults_and_spellings(tmp_path):
     config = resolved(tmp_path, tasks=["Belt_Smelting"], rules={"decision_budget": {"BELT_SMELTING": 900}})
     assert (config.tasks, config.rounds, config.world) == ((BELT,), 64, "factory-sim")
     assert (config.rules["split"], config.rules["decision_budget"]) == ("train", {LINE: 600, BELT: 900})
-    assert Games().pick(config).resolve(config) == config
+    assert AllGames().pick(config).resolve(config) == config
     holdout = resolved(tmp_path, rules={"split": "Holdout"})
-    assert "holdout" in Games().pick(holdout).notices(holdout)[0]
+    assert "holdout" in AllGames().pick(holdout).notices(holdout)[0]
 
 
 @pytest.mark.parametrize(
@@ -104,11 +104,11 @@ async def test_a_dask_worker_plays_a_program_that_travelled_to_it(tmp_path):
     distributed = pytest.importorskip("distributed")
     from tournament.cluster.client import Cluster
 
-    config = load_config(write_config(tmp_path), Games())
+    config = load_config(write_config(tmp_path), AllGames())
     async with (
         distributed.Scheduler(host="127.0.0.1", port=0, dashboard_address="127.0.0.1:0", dashboard=False) as scheduler,
         distributed.Worker(scheduler.address, local_directory=tmp_path / "worker", dashboard=False),
-        Cluster(Games(), scheduler.address) as cluster,
+        Cluster(AllGames(), scheduler.address) as cluster,
     ):
         with claim(tmp_path / "run") as folder:
             await run_tournament(config, cluster, folder, lambda event: None)

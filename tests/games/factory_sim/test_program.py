@@ -14,9 +14,9 @@ from fsim.program_api import run_episode
 from lab.games.factory_sim import BELT, LINE
 from lab.games.factory_sim.builder import play_builder
 from lab.games.factory_sim.game import FactorySim
-from lab.games.factory_sim.program.process import ProgramProcess
+from lab.games.factory_sim.program.process import BuildProcess
 from lab.games.factory_sim.program.run import ProgramRun
-from lab.games.factory_sim.rules import BUDGETS, Rules
+from lab.games.factory_sim.rules import BUDGETS, SimRules
 from lab.games.factory_sim.simulator import draw_scene
 from tournament.config.model import Player
 from tournament.errors import HostFault, LabError
@@ -56,10 +56,10 @@ def program(tmp_path):
     ids=["line", "line until the budget ends", "belt"],
 )
 def test_a_confined_program_does_what_it_does_in_factory_sim_itself(task, source):
-    with ProgramProcess(source, seconds=60, confined=True) as process:
+    with BuildProcess(source, seconds=60, confined=True) as process:
         for number in range(4):
             scene = draw_scene(task, "val", number)
-            played = ProgramRun(scene, Rules()).play(process)
+            played = ProgramRun(scene, SimRules()).play(process)
             theirs = run_episode(sandbox.load(source), scene.blueprint, task=task, decision_budget=BUDGETS[task])
             assert played.failure is theirs.error is None
             for metric in ("success", "verified_output", "decisions", "refusals"):
@@ -117,7 +117,7 @@ def test_a_file_outside_the_subset_is_refused_before_play(run, program, tmp_path
 async def test_the_process_is_confined_holds_no_key_and_ends_with_its_match(tmp_path, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-planted-for-this-test")
     (file := tmp_path / "hangs.py").write_text("def build(world):\n    while True:\n        pass")
-    rules = Rules(program_timeout_seconds=600.0).model_dump()
+    rules = SimRules(program_timeout_seconds=600.0).model_dump()
     match = Match("m", LINE, 0, "factory-sim", "paused", rules, (Player(name="p", file=file),))
     earlier = set(psutil.Process().children())
     playing = asyncio.create_task(FactorySim().play(match, tmp_path, lambda event: None))
@@ -135,7 +135,7 @@ async def test_the_process_is_confined_holds_no_key_and_ends_with_its_match(tmp_
 
 
 def test_a_stopped_match_does_not_play_out_a_baselines_row(tmp_path, monkeypatch):
-    rules = Rules(mode="program", scenes=8).model_dump()
+    rules = SimRules(mode="program", scenes=8).model_dump()
     match = Match("m", LINE, 0, "factory-sim", "paused", rules, (Player(name="p", baseline="builder"),))
     scenes_begun, stopped = [], threading.Event()
 
@@ -161,7 +161,7 @@ def test_a_process_that_exits_at_once_is_a_fault_with_a_cause(monkeypatch, tmp_p
     (quitter := tmp_path / "python").write_text(f"#!{sys.executable}\nimport os\nos.read(0, 4096)")
     quitter.chmod(0o755)
     monkeypatch.setattr(sys, "executable", str(quitter))
-    with ProgramProcess("", seconds=1, confined=True) as process, pytest.raises(HostFault, match="start: it exited"):
+    with BuildProcess("", seconds=1, confined=True) as process, pytest.raises(HostFault, match="start: it exited"):
         process.channel()
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from lab.games.factory_sim import BELT, LINE, TASKS
 from lab.games.factory_sim.briefing import program_briefing, tool_briefing
 from lab.games.factory_sim.builder import play_builder
-from lab.games.factory_sim.builder.character import Character
+from lab.games.factory_sim.builder.character import BuilderCharacter
 from lab.games.factory_sim.rules import parse_rules
 
 BOTH = "me tile inventory ore_tiles blocked_tiles entities decisions_left last_refused move place give take mine wait"
@@ -20,7 +20,7 @@ def beside(played, dx=2, dy=2):
 
 
 def walk_to(played, marker):
-    character = Character(lambda tool, arguments: played.call(tool, arguments).output)
+    character = BuilderCharacter(lambda tool, arguments: played.call(tool, arguments).output)
     character.obstacles.add(tuple(int(part // 1) for part in played.use("marker", name="output")["position"]))
     character.look()
     character.approach(character.find("marker", name=marker), 2)

@@ -4,7 +4,7 @@ from textwrap import dedent
 import pytest
 import pytest_asyncio
 
-from lab.games.registry import Games
+from lab.games.registry import AllGames
 from lab.tools.authoring.check import check_policy
 from lab.tools.inputs import match_config
 
@@ -34,7 +34,7 @@ def policy(program="return 'pass'", welcome="pass", done="pass"):
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def games():
-    async with Games() as games:
+    async with AllGames() as games:
         yield games
 
 

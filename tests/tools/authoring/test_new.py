@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from lab.games.registry import Games
+from lab.games.registry import AllGames
 from tournament.config.file import load_config
 
 
@@ -12,7 +12,7 @@ def test_the_new_files_work_as_they_are(lab):
     code, out, err = lab("new", "my bots/Über-bot.py")
     assert (code, out.splitlines()) == (0, ["my bots/Über-bot.py", "my bots/Über-bot.toml", "my bots/test_Über-bot.py"])
     assert "lab check 'my bots/Über-bot.py'" in err
-    config = load_config(Path("my bots/Über-bot.toml"), Games())
+    config = load_config(Path("my bots/Über-bot.toml"), AllGames())
     assert config.players[0].file == Path("my bots/Über-bot.py").absolute()
     tested = subprocess.run([sys.executable, "-m", "pytest", "-q"], capture_output=True, text=True)
     assert "1 passed" in tested.stdout, tested.stdout

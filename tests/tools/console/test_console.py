@@ -8,7 +8,7 @@ import pytest_asyncio
 
 from lab.replay.reader import decode_replay
 from lab.tools.console.console import Console
-from lab.tools.console.opening import Move, Opening, before_step
+from lab.tools.console.opening import Opening, RecordedStep, before_step
 from lab.tools.console.policy_file import save_policy
 from scripts.benchmarks.sprawl_player import SprawlPolicy
 from tournament.errors import LabError
@@ -56,14 +56,14 @@ async def test_it_starts_before_any_step_of_a_replay_and_notices_a_different_sco
     replay = replay_of([{"code": MINE}, {"noop": True, "score": 1234}, {"code": "never_run()"}])
     console.start(before_step(replay, 0, 2))
     await console.catch_up()
-    assert console.moves == [Move(MINE), Move(None)]
+    assert console.moves == [RecordedStep(MINE), RecordedStep(None)]
     assert console.drift == (1234, console.turns[-1].outcome.score)
     assert "5" in (await console.run("print(inspect_inventory()[Prototype.IronOre])")).outcome.output
     assert console.drift is None
 
 
 async def test_hurrying_through_a_replay_s_steps_leaves_the_same_world(console):
-    moves = [Move(SprawlPolicy().program(step, {})) for step in range(3)]
+    moves = [RecordedStep(SprawlPolicy().program(step, {})) for step in range(3)]
     console.start(Opening())
     by_hand = [await console.run(move.code) for move in moves]
     console.start(Opening(moves=tuple(moves)))
@@ -86,7 +86,7 @@ async def test_what_cannot_be_played_is_refused(console):
 async def test_a_saved_policy_sends_each_program_exactly(tmp_path):
     chance, pieces = random.Random(0), ['"', '"""', "'", "\\", "\n", "\n", "\r", "\t", "{x}", "工", "\ud800", "\0", "a"]
     codes = [MINE, *("".join(chance.choices(pieces, k=chance.randrange(6))) for _ in range(500))]
-    save_policy([*map(Move, codes), Move(None)], path := tmp_path / "saved.py")
+    save_policy([*map(RecordedStep, codes), RecordedStep(None)], path := tmp_path / "saved.py")
     policy = runpy.run_path(str(path))["ConsolePolicy"]()
     assert [policy.program(step, {}) for step in range(len(codes) + 2)] == [*codes, "pass", "sleep(30)"]
     assert MINE in path.read_text()

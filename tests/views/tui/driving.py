@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from lab.tools.inputs import Request
-from lab.views.cli.flags import Hosting
+from lab.views.cli.flags import ExecutorFlags
 from lab.views.tui.app import LabApp
 from lab.views.tui.launcher import Launcher
 from lab.views.tui.replay import replay_board
@@ -61,7 +61,7 @@ async def using(app, size=(80, 24)):
 
 
 def opened(*files, out=None, executor=None):
-    launcher = Launcher(executor or Hosting().executor(), 1)
+    launcher = Launcher(executor or ExecutorFlags().executor(), 1)
     return LabApp(launcher.open(Request.parse(files, out, {})), launcher)
 
 
@@ -105,4 +105,4 @@ def written(folder, replay):
 
 
 def replaying(folder, replay):
-    return LabApp(replay_board(written(folder, replay)), Launcher(Hosting().executor(), 1))
+    return LabApp(replay_board(written(folder, replay)), Launcher(ExecutorFlags().executor(), 1))

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from lab.games.factory_sim.builder.character import BELT, DRILL, FURNACE, INSERTER, Character, Part, Stuck
+from lab.games.factory_sim.builder.character import BELT, DRILL, FURNACE, INSERTER, BuilderCharacter, Placement, Stuck
 from lab.games.factory_sim.builder.paths import FACING, HEADINGS, OPPOSITE, Tile, ahead, square, tile_at
 
 _REACH = 6  # a seventh tile on both axes can be beyond the arm's 10
@@ -23,7 +23,7 @@ _ON_THE_PATCH = 1.5  # tiles from its centre
 class Cell:
     """The machines, and the two tiles of belt that their inserters drop on."""
 
-    parts: tuple[Part, ...]
+    parts: tuple[Placement, ...]
     tail: Tile
     head: Tile
 
@@ -32,7 +32,7 @@ class Cell:
         return {self.tail}.union(*(part.tiles for part in self.parts))
 
 
-def build_belt_line(character: Character) -> None:
+def build_belt_line(character: BuilderCharacter) -> None:
     held = character.use("inventory")["inventory"]
     chest = tile_at(character.find("marker", name="output"))
     character.obstacles.add(chest)
@@ -47,14 +47,14 @@ def build_belt_line(character: Character) -> None:
         character.build(line[start : start + _BELTS_AT_A_STOP], _REACH, planned)
 
 
-def _mine_coal(character: Character, amount: int) -> None:
+def _mine_coal(character: BuilderCharacter, amount: int) -> None:
     character.approach(character.find("marker", name="coal"), _ON_THE_PATCH)
     coal = character.ore("coal")
     x, y = min(sorted(coal), key=lambda tile: math.dist((tile[0] + 0.5, tile[1] + 0.5), character.position))
     character.use("mine_resource", x=x, y=y, amount=amount)
 
 
-def _plan(ore: set[Tile], chest: Tile, obstacles: set[Tile], belts: int) -> tuple[Cell, list[Part]]:
+def _plan(ore: set[Tile], chest: Tile, obstacles: set[Tile], belts: int) -> tuple[Cell, list[Placement]]:
     """The cell whose line to the chest takes the fewest belts, and that line."""
     cells = [cell for cell in _cells(ore) if not (cell.tiles | {cell.head}) & obstacles]
     cells.sort(key=lambda cell: abs(cell.head[0] - chest[0]) + abs(cell.head[1] - chest[1]))
@@ -76,15 +76,15 @@ def _cells(ore: set[Tile]) -> Iterator[Cell]:
             past_furnaces = 4 if facing in "ES" else 3
             arms = [ahead(ahead(first, beside, n), facing, past_furnaces) for n in (1, 2)]
             parts = (
-                *(Part(INSERTER, arm, OPPOSITE[facing], _COAL[INSERTER]) for arm in arms),
-                *(Part(FURNACE, ahead(corner, facing, 2), coal=_COAL[FURNACE]) for corner in corners),
-                *(Part(DRILL, corner, facing, _COAL[DRILL]) for corner in corners),
+                *(Placement(INSERTER, arm, OPPOSITE[facing], _COAL[INSERTER]) for arm in arms),
+                *(Placement(FURNACE, ahead(corner, facing, 2), coal=_COAL[FURNACE]) for corner in corners),
+                *(Placement(DRILL, corner, facing, _COAL[DRILL]) for corner in corners),
             )
             one, other = (ahead(arm, facing) for arm in arms)
             yield from (Cell(parts, one, other), Cell(parts, other, one))
 
 
-def _line(cell: Cell, chest: Tile, obstacles: set[Tile], belts: int) -> list[Part] | None:
+def _line(cell: Cell, chest: Tile, obstacles: set[Tile], belts: int) -> list[Placement] | None:
     """Belts from the cell, and last the inserter that fills the chest."""
     arms = {side: ahead(chest, side) for side in HEADINGS}
     ends = {ahead(arm, side): side for side, arm in arms.items() if arm not in obstacles}
@@ -100,5 +100,5 @@ def _line(cell: Cell, chest: Tile, obstacles: set[Tile], belts: int) -> list[Par
     if (side := ends.get(route[-1])) is None:
         return None
     stretches = pairwise([*route, arms[side]])
-    line = [Part(BELT, here, FACING[there[0] - here[0], there[1] - here[1]]) for here, there in stretches]
-    return [*line, Part(INSERTER, arms[side], side, _COAL[INSERTER])]
+    line = [Placement(BELT, here, FACING[there[0] - here[0], there[1] - here[1]]) for here, there in stretches]
+    return [*line, Placement(INSERTER, arms[side], side, _COAL[INSERTER])]

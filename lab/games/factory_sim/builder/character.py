@@ -1,4 +1,4 @@
-"""The builder's hands and eyes: the tools, and a memory of the obstacles that they have shown."""
+"""Walks and builds through the tools, and remembers the obstacles that they have shown."""
 
 import json
 import math
@@ -22,7 +22,7 @@ class Stuck(Exception):
 
 
 @dataclass(frozen=True)
-class Part:
+class Placement:
     """Something to build, and the coal to give it."""
 
     item: str
@@ -35,7 +35,7 @@ class Part:
         return square(self.at) if self.item in (DRILL, FURNACE) else {self.at}
 
 
-class Character:
+class BuilderCharacter:
     def __init__(self, call: Call) -> None:
         self._call = call
         self.obstacles: set[Tile] = set()
@@ -61,7 +61,7 @@ class Character:
     def approach(self, target: Point, within: float) -> None:
         self._walk(lambda point: max(0, abs(point[0] - target[0]) + abs(point[1] - target[1]) - within))
 
-    def build(self, parts: Collection[Part], reach: int, keep_off: set[Tile]) -> None:
+    def build(self, parts: Collection[Placement], reach: int, keep_off: set[Tile]) -> None:
         """Walk to where all the parts are within `reach` tiles, stand on none of `keep_off`, and build them."""
         xs, ys = [part.at[0] for part in parts], [part.at[1] for part in parts]
         west, east, north, south = max(xs) - reach, min(xs) + reach, max(ys) - reach, min(ys) + reach

@@ -2,7 +2,7 @@
 
 import math
 
-from lab.games.factory_sim.builder.character import DRILL, FURNACE, Character, Part, Stuck
+from lab.games.factory_sim.builder.character import DRILL, FURNACE, BuilderCharacter, Placement, Stuck
 from lab.games.factory_sim.builder.paths import HEADINGS, ahead, square
 
 _REACH = 5
@@ -10,12 +10,12 @@ _IN_SIGHT = 7  # tiles from the patch's centre
 _COAL = 25  # lasts through the unspent decisions and the measurement
 
 
-def build_smelting_line(character: Character) -> None:
+def build_smelting_line(character: BuilderCharacter) -> None:
     character.look()
     character.approach(character.find("patch"), _IN_SIGHT)
     ore = character.ore("iron-ore")
     layouts = [
-        (Part(DRILL, corner, facing, _COAL), Part(FURNACE, ahead(corner, facing, 2), coal=_COAL))
+        (Placement(DRILL, corner, facing, _COAL), Placement(FURNACE, ahead(corner, facing, 2), coal=_COAL))
         for corner in sorted(ore)
         if square(corner) <= ore
         for facing in HEADINGS

@@ -26,7 +26,7 @@ class _Socket(socket.socket):
                     raise
 
 
-class ProgramProcess:
+class BuildProcess:
     """Starts when first needed, and again after it has died. `close` may be called from another thread."""
 
     def __init__(self, source: str, seconds: float, confined: bool) -> None:

@@ -1,4 +1,4 @@
-"""One scene played by a program. The lab answers its calls, and believes it only about what it raised."""
+"""One scene played by a program. The program is untrusted: the lab makes its calls, and takes only its error text."""
 
 import json
 import time
@@ -7,10 +7,10 @@ from typing import Any
 from evolve import evaluate
 from fsim.program_api import Entity
 
-from lab.games.factory_sim.program.process import ProgramProcess
+from lab.games.factory_sim.program.process import BuildProcess
 from lab.games.factory_sim.record import Metrics, Played, spell_call, step_on
-from lab.games.factory_sim.rules import Rules
-from lab.games.factory_sim.simulator import OutOfDecisions, Scene, Simulation
+from lab.games.factory_sim.rules import SimRules
+from lab.games.factory_sim.simulator import OutOfDecisions, SceneSimulation, StartingScene
 from lab.process.channel import Channel, Message
 from lab.replay.schema import Step
 
@@ -42,18 +42,18 @@ class _Row(Entity):  # type: ignore[misc]
 
 
 class ProgramRun:
-    def __init__(self, scene: Scene, rules: Rules) -> None:
-        self.simulation = Simulation(scene, rules.decision_budget[scene.task])
+    def __init__(self, scene: StartingScene, rules: SimRules) -> None:
+        self.simulation = SceneSimulation(scene, rules.decision_budget[scene.task])
         self._api = {*evaluate.api_methods(scene.task), *evaluate.COUNTERS}
         self._steps: list[Step] = []
         self._calls = 0
         self._exhausted = False
 
-    def play(self, process: ProgramProcess) -> Played:
+    def play(self, process: BuildProcess) -> Played:
         """However the program ends, what it has built is measured."""
         channel, timed_out = process.channel(), f"{OUT_OF_TIME} of {process.seconds:g} s"
         try:
-            ending = self._converse(channel, process.seconds)
+            ending = self._answer_calls(channel, process.seconds)
         except TimeoutError:
             process.end()
             ending = timed_out
@@ -67,9 +67,9 @@ class ProgramRun:
         metrics = Metrics.of(self.simulation, verdict, self._calls)
         return Played(verdict.score, self._steps, [metrics], verdict.doubt, failure)
 
-    def _converse(self, channel: Channel, seconds: float) -> str | None:
+    def _answer_calls(self, channel: Channel, seconds: float) -> str | None:
         """Why the program did not return, if it did not."""
-        deadline = time.thread_time() + seconds  # answering costs the lab more than asking costs the program
+        deadline = time.thread_time() + seconds  # the lab's time counts too: a call costs it more than the program
         channel.send({})
         while "ended" not in (message := channel.receive()[0]):
             if time.thread_time() > deadline:

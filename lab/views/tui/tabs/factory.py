@@ -20,16 +20,16 @@ from lab.views.tui.scenes import SceneLookup, scene_after
 from lab.views.tui.tabs.episode import STEP_KEYS, StepKeys
 
 
-class Amount(NamedTuple):
+class ItemAmount(NamedTuple):
     label: Text
     total: float
     gain: float  # in this step
 
 
-class AmountsPane(Rows[Amount]):
+class AmountsPane(Rows[ItemAmount]):
     def show_amounts(self, now: Mapping[str, float], before: Mapping[str, float]) -> None:
         """What changed most comes first."""
-        amounts = [Amount(self.label(name), count, count - before.get(name, 0)) for name, count in now.items()]
+        amounts = [ItemAmount(self.label(name), count, count - before.get(name, 0)) for name, count in now.items()]
         self.show(sorted(amounts, key=lambda amount: (-abs(amount.gain), -amount.total)))
 
     def label(self, name: str) -> Text:
@@ -40,7 +40,7 @@ class AmountsPane(Rows[Amount]):
         gain = max([4, *(len(change(round(item.gain))) for item in self.items)])
         return [Heading("", 14, stretch=30), Heading("Total", total), Heading("Step", gain)]
 
-    def cells(self, item: Amount) -> Sequence[Text | str]:
+    def cells(self, item: ItemAmount) -> Sequence[Text | str]:
         return [item.label, number(round(item.total)), Text(change(round(item.gain)), "green" * (item.gain > 0))]
 
 

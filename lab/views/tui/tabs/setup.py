@@ -28,7 +28,7 @@ from tournament.digest import slug
 from tournament.errors import LabError
 
 
-class Setting(NamedTuple):
+class SettingRow(NamedTuple):
     key: str
     meaning: str
     choices: Sequence[str] = ()
@@ -36,14 +36,14 @@ class Setting(NamedTuple):
 
 
 _SETTINGS = [
-    Setting("rounds", "Seeds to play each match on", numeric=True),
-    Setting("world", "embedded, docker, docker:IMAGE or HOST:PORT,...", ["embedded", "docker"]),
-    Setting("format", "Who meets whom", get_args(Format)),
-    Setting("rules.max_steps", "Steps for each seat", numeric=True),
-    Setting("seats", "Players in a match", numeric=True),
-    Setting("seed", "The first round's seed", numeric=True),
-    Setting("clock", "Whether the world runs while a policy thinks", get_args(seat.ClockMode)),
-    Setting("name", "The tournament's name"),
+    SettingRow("rounds", "Seeds to play each match on", numeric=True),
+    SettingRow("world", "embedded, docker, docker:IMAGE or HOST:PORT,...", ["embedded", "docker"]),
+    SettingRow("format", "Who meets whom", get_args(Format)),
+    SettingRow("rules.max_steps", "Steps for each seat", numeric=True),
+    SettingRow("seats", "Players in a match", numeric=True),
+    SettingRow("seed", "The first round's seed", numeric=True),
+    SettingRow("clock", "Whether the world runs while a policy thinks", get_args(seat.ClockMode)),
+    SettingRow("name", "The tournament's name"),
 ]
 _OUR_MODULES = {"client", *(module.rpartition(".")[2] for module in sources.BASELINES.values())}
 
@@ -66,11 +66,11 @@ class Checklist(Rows[Option]):
         return [tick, Text(plain(item.name), "bold" * item.ticked), Text(" ".join(plain(item.detail).split()), "dim")]
 
 
-class SettingsPane(Rows[tuple[Setting, str]]):
+class SettingsPane(Rows[tuple[SettingRow, str]]):
     def headings(self) -> Sequence[Heading]:
         return [Heading("", 9, left=True), Heading("", 14, stretch=10), Heading("", 47, left=True)]
 
-    def cells(self, item: tuple[Setting, str]) -> Sequence[Text | str]:
+    def cells(self, item: tuple[SettingRow, str]) -> Sequence[Text | str]:
         setting, value = item
         return [setting.key.rpartition(".")[2], Text(plain(value), "bold"), Text(setting.meaning, "dim")]
 
@@ -166,13 +166,13 @@ class SetupView(View):
 
         ask_where_to_save(self.app, "Save the config as", f"{slug(self._config.name)}.toml", save)
 
-    def _value(self, setting: Setting) -> str:
+    def _value(self, setting: SettingRow) -> str:
         section, _, name = setting.key.rpartition(".")
         filled_in = self._config.rules.get(name, "") if section else getattr(self._config, name)
         chosen = self._draft.get(setting.key)
         return str(filled_in if chosen is None else chosen)
 
-    def _set(self, setting: Setting, text: str | None) -> None:
+    def _set(self, setting: SettingRow, text: str | None) -> None:
         if text is None:
             return
         try:
