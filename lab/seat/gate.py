@@ -76,7 +76,7 @@ class Command:
 
 
 def admit(text: str) -> Command:
-    """The command as the world may have it. Raises `CommandRefused` unless one of FLE's agent tools could have sent it."""
+    """The command to pass on. Raises `CommandRefused` unless one of FLE's agent tools could have sent it."""
     if text == ELAPSED_TICKS_QUERY:
         return Command(None, text)
     if len(text) > _LONGEST_COMMAND:

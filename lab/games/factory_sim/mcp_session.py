@@ -4,7 +4,6 @@ import asyncio
 import os
 import signal
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
 from lab.games.factory_sim.briefing import tool_briefing
@@ -15,7 +14,7 @@ from lab.games.factory_sim.rules import SimRules
 from lab.games.factory_sim.server import serve
 from lab.games.factory_sim.simulator import draw_scene
 from tournament.config.model import Config, Player
-from tournament.events import GameEvent
+from tournament.events import EmitGameEvent
 from tournament.game import Match, Outcome
 from tournament.play.executor import Local
 from tournament.play.runner import run_match
@@ -31,7 +30,7 @@ class _AlreadyPlayed(FactorySim):
         super().__init__()
         self._rollout = rollout
 
-    async def play(self, match: Match, folder: Path, emit: Callable[[GameEvent], None]) -> Outcome:
+    async def play(self, match: Match, folder: Path, emit: EmitGameEvent) -> Outcome:
         stored = FactorySimMatch(match, folder, emit)
         return stored.conclude([stored.seats[0].report_all(self._rollout.played())])
 
