@@ -5,6 +5,7 @@ local concat, format, type, tostring, next, error, xpcall = table.concat, string
 local getinfo, load = debug.getinfo, load
 
 local INSTRUCTIONS_PER_CHECK, MOST_CHECKS = 1e5, 3000
+local LARGE_HEAP_KB = 65536
 local checks, all_checks, output = 0, 0, {}  -- in this command, and ever
 local stopped = false  -- by whoever sent the command
 
@@ -50,6 +51,8 @@ end
 debug.sethook(function()
   checks, all_checks = checks + 1, all_checks + 1
   stopped = stopped or must_stop()
+  -- Collecting seldom is quicker, but lets the heap grow fourfold, which is too much once it is large.
+  collectgarbage("setpause", collectgarbage("count") > LARGE_HEAP_KB and 120 or 400)
   if (stopped or checks > MOST_CHECKS) and getinfo(2, "S").source ~= "=engine" then
     error("the command ran too long", 0)
   end
