@@ -87,7 +87,7 @@ class StepOutcome:
     league_seconds: float  # how long the league would have taken over this seat so far
     warnings: list[str]  # for the author, never for the wire
     unreliable: bool  # the step used something that the engine refuses or lacks
-    score_before_overdraft: float | None = None  # see `FinalOutcome`
+    paid_score: float | None = None  # see `FinalOutcome`
     unearned: dict[str, int] = field(default_factory=dict)  # over all steps so far
     timeout_cause: TimeoutCause | None = None
     # Real time, or the end of the program's process, decided this outcome. The same step may give another.
@@ -108,7 +108,7 @@ class FinalOutcome:
     warnings: list[str]
     unreliable: bool
     # Set if actions paid out for more time than the steps had. Standings then count this, and not `score`.
-    score_before_overdraft: float | None = None
+    paid_score: float | None = None
     unearned: dict[str, int] = field(default_factory=dict)  # items that FLE's tools made from nothing
 
 

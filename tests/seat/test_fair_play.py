@@ -85,4 +85,4 @@ async def test_what_fle_never_waits_for_stays_free(seat):
         before = await seat.skip()
         outcome = await seat.run(code)
         assert outcome.league_seconds - before.league_seconds < 1
-        assert outcome.score_before_overdraft is None
+        assert outcome.paid_score is None

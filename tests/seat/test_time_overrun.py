@@ -9,7 +9,7 @@ TO_COAL = "coal = nearest(Resource.Coal)\nmove_to(coal)\n"
 
 
 def counted(outcome):
-    return outcome.score if outcome.score_before_overdraft is None else outcome.score_before_overdraft
+    return outcome.score if outcome.paid_score is None else outcome.paid_score
 
 
 async def played(seat, *programs):
@@ -24,7 +24,7 @@ async def test_harvesting_more_than_fits_does_not_beat_harvesting_what_fits(open
         start = "" if step else TO_COAL
         honest = await fits.run(start + "harvest_resource(coal, 440)")
         greedy = await overruns.run(start + "harvest_resource(coal, 880)")
-        assert (honest.error, honest.score_before_overdraft) == (False, None)
+        assert (honest.error, honest.paid_score) == (False, None)
         assert counted(greedy) <= honest.score < greedy.score
     assert "standings count" in greedy.warnings[0]
     assert counted(await overruns.finish()) == counted(greedy)
@@ -39,7 +39,7 @@ async def test_one_huge_harvest_counts_the_score_before_it(seat):
 
 async def test_a_later_step_pays_with_the_time_that_it_leaves_unused(seat):
     final = await played(seat, TO_COAL + "harvest_resource(coal, 460)", "harvest_resource(coal, 100)")
-    assert final.score_before_overdraft is None
+    assert final.paid_score is None
 
 
 async def test_a_loop_that_meets_the_deadline_loses_only_its_last_harvest(seat):
@@ -51,7 +51,7 @@ async def test_a_walk_or_a_sleep_past_the_deadline_costs_no_points(open_seat):
     for last in ("sleep(100_000)", "sleep(438)\nmove_to(Position(x=-40, y=-40))"):
         seat = await open_seat()
         outcome = await seat.run(TO_COAL + "harvest_resource(coal, 5)\n" + last)
-        assert (outcome.timeout_cause, outcome.score_before_overdraft) == ("simulated_time", None)
+        assert (outcome.timeout_cause, outcome.paid_score) == ("simulated_time", None)
 
 
 async def test_what_a_failed_craft_made_needs_its_time_too(seat, smelter):

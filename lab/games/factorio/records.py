@@ -52,8 +52,8 @@ class SeatRecord:
     @property
     def counted_score(self) -> float:
         """What standings count. Results and replay keep the league's number."""
-        earlier = self.totals.score_before_overdraft
-        return self.totals.score if earlier is None else earlier
+        paid = self.totals.paid_score
+        return self.totals.score if paid is None else paid
 
     @property
     def unreliable(self) -> str | None:
@@ -78,7 +78,7 @@ class SeatRecord:
             ended=self.ended,
             warnings=tuple(self.totals.warnings),
             unreliable=self.unreliable is not None,
-            score_before_overdraft=self.totals.score_before_overdraft,
+            score_before_overdraft=self.totals.paid_score,
             unearned=self.totals.unearned,
         )
         steps = [*self.steps[:-1], *(replace(last, throughput=self.totals.throughput) for last in self.steps[-1:])]

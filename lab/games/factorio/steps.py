@@ -20,7 +20,7 @@ def totals_after(outcome: StepOutcome) -> FinalOutcome:
         league_seconds=outcome.league_seconds,
         warnings=[],
         unreliable=False,
-        score_before_overdraft=outcome.score_before_overdraft,
+        paid_score=outcome.paid_score,
         unearned=outcome.unearned,
     )
 

@@ -130,7 +130,7 @@ class Host:
             league_seconds=self._clock.now,
             warnings=doubts,
             unreliable=bool(doubts),
-            score_before_overdraft=self._program_world.overrun.paid_score(score),
+            paid_score=self._program_world.overrun.paid_score(score),
             unearned=self._unearned.counts,
         )
 
@@ -144,7 +144,7 @@ class Host:
                 f"but the standings count {paid_score:,.0f} until later steps leave that much time unused."
             )
         warnings += outcome.warnings
-        return replace(outcome, warnings=warnings, score_before_overdraft=paid_score, unearned=self._unearned.counts)
+        return replace(outcome, warnings=warnings, paid_score=paid_score, unearned=self._unearned.counts)
 
     def _score_now(self) -> float:
         """In the middle of a step. A rate is measured only between steps."""
