@@ -20,8 +20,20 @@ if [ "$(cat "$venv/stamp" 2>/dev/null)" != "$stamp" ]; then
     echo "Installing the lab into $venv. This happens once, and takes about a minute." >&2
     {
         "$python" -m venv --clear "$venv" &&
-            "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \
+            LAB_COMPILE=0 "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \
                 --constraint "$root/constraints.txt" --editable "$root[dev]"
     } >&2 || exit 2
     echo "$stamp" >"$venv/stamp"
+fi
+
+# Compiles the simulation, again when its source or the compiler changes. This stamp only saves starting Python on
+# every run: the lab checks for itself that a build matches the source.
+builds=$root/lab/engine/__compiled__
+if [ "${LAB_COMPILE:-}" != 0 ]; then
+    stamp="$(command -v "${CC:-cc}" || true) $(find "$root/lab/engine" "$venv/pyvenv.cfg" \
+        \( -name '*.py' -o -name pyvenv.cfg \) -exec cat {} + | cksum)"
+    if [ "$(cat "$builds/stamp" 2>/dev/null)" != "$stamp" ]; then
+        (cd "$root" && "$venv/bin/python" -m scripts.compilation) || true # it has said why
+        mkdir -p "$builds" && echo "$stamp" >"$builds/stamp"
+    fi
 fi

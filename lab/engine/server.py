@@ -58,7 +58,11 @@ class Engine:
         name, *source = text.split(maxsplit=1)
         if name not in _LUA_COMMANDS:
             return f'Unknown command "{name[1:]}".'
-        return self.api.bridge.run("".join(source)).rstrip() or None
+        reply = self.api.bridge.run("".join(source))
+        if self.world.on_unknown_ground:  # judged now, since a script may put something there only for a moment
+            self.api.bridge.faults[UNKNOWN_GROUND] = None
+            self.world.on_unknown_ground.clear()
+        return reply.rstrip() or None
 
     def patch(self, source: bytes, *arguments: object) -> None:
         """Runs trusted Lua outside the sandbox. It is given the scripts' globals, and then these arguments."""
@@ -75,9 +79,6 @@ class Engine:
     def take_faults(self) -> list[str]:
         """What the engine refused or lacked since the last call, whether or not a script swallowed the error."""
         faults = self.api.bridge.faults
-        if self.world.used_unknown_ground:
-            faults[UNKNOWN_GROUND] = None
-            self.world.used_unknown_ground = False
         taken = list(faults)
         faults.clear()
         return taken

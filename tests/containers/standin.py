@@ -66,7 +66,7 @@ def archive_of(modules):
     binaries = [PYTHON, *(module for module in modules if module.endswith(".so"))]
     linked = subprocess.run(["ldd", *binaries], capture_output=True, text=True).stdout
     libraries = [normpath(word) for word in linked.split() if word.startswith("/") and not word.endswith(":")]
-    data = [str(path) for path in (ROOT / "lab/engine").rglob("*") if path.suffix in (".lua", ".json")]
+    data = [str(path) for path in (ROOT / "lab/engine").rglob("*") if path.suffix in (".py", ".lua", ".json")]
     made = {
         FACTORIO: f"#!{PYTHON}\n" + Path(__file__).with_name("standin_factorio.py").read_text(),
         "/etc/passwd": "root:x:0:0::/:\nfactorio:x:845:845::/factorio:\n",

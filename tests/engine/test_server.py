@@ -74,6 +74,7 @@ def test_tick_handlers_run_on_their_ticks_until_they_are_removed(engine, lua):
         ("surface.can_place_entity{name = 'wooden-chest', position = {2000, 0}}", False),
         ("surface.find_entities_filtered{position = {0, 0}, radius = 1000}", False),
         ("surface.create_entity{name = 'simple-entity-with-owner', position = {128.5, 0}}", False),
+        ("c = surface.create_entity{name = 'character', position = {0, -70}} c.teleport({0, 0})", False),
         ("surface.create_entity{name = 'stone-furnace', position = {128, 0}}", True),
         ("surface.create_entity{name = 'character', position = {0, 0}}.teleport({0, -70})", True),
     ],

@@ -33,7 +33,7 @@ class SlowClock(Schedule):
         self._network = network
         self._world = world
         self._pace = 0.0
-        self._timer = Timer(self._run_due_timers)  # stands on the world's schedule for the first timer on this one
+        self._timer = Timer(self._run_due_timers)  # on the world's schedule, due when our first timer is
         self._running = False
 
     def catch_up(self) -> None:
@@ -109,7 +109,7 @@ class Network:
         self._schedule.set_by(self.timer, self._schedule.now)
 
     def settle(self) -> None:
-        """Ends the period, and has the generators pay for it."""
+        """Ends the period, and takes the energy that was used from the generators."""
         now, ticks = self.now(), self._schedule.now - self._period_start
         if ticks and self.supply:
             for name, drain in self.drains.items():

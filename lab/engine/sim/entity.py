@@ -145,8 +145,8 @@ class Building(Entity, Sink, Source):
         self.timer = Timer(self.update)
         self.fluid_boxes: list[FluidBox] = []
         self.pickup = Inventory(0)  # what inserters take from
-        self._givers: dict[Timer, None] = {}
-        self._takers: dict[Timer, None] = {}
+        self._givers: list[Timer] = []
+        self._takers: list[Timer] = []
 
     def facing(self, direction: int) -> int:
         if not self.turns:
@@ -201,13 +201,13 @@ class Building(Entity, Sink, Source):
         return bool(self.pickup.counts)
 
     def wake_on_room(self, giver: Timer) -> None:
-        self._givers[giver] = None
+        giver.wait_in(self._givers)
 
     def wake_on_demand(self, giver: Timer) -> None:
-        self._givers[giver] = None
+        giver.wait_in(self._givers)
 
     def wake_on_supply(self, taker: Timer, wants: Wants) -> None:
-        self._takers[taker] = None
+        taker.wait_in(self._takers)
 
     def wake_givers(self) -> None:
         if self._givers:
@@ -224,7 +224,7 @@ def footprint(prototype: EntityPrototype, direction: int) -> tuple[int, int]:
 
 
 def snapped(prototype: EntityPrototype, position: Position, direction: int) -> Position:
-    """Where an entity asked for at `position` really stands."""
+    """The position, moved to where an entity of this size fits the tile grid."""
     if prototype.off_grid:
         return position
     (x, y), (width, height) = position, footprint(prototype, direction)

@@ -41,7 +41,7 @@ class FluidNetworks:
 
     def add(self, box: FluidBox) -> None:
         self._boxes.update(dict.fromkeys(self.ports_of(box), box))
-        # A pipe-to-ground may come between a pair, and part it.
+        # A new pipe-to-ground between two connected ones disconnects them.
         parted = [other for port in self.ports_of(box) if port.underground_reach for other in self._facing(port)]
         self._regroup([box, *self._break_up(parted)])
 

@@ -8,8 +8,8 @@ from lab.engine.prototypes import FluidBoxPrototype, PipeConnection
 from lab.engine.sim.entity import Building
 from lab.engine.sim.schedule import Schedule, Timer
 
-EPSILON: Final = 1e-9  # less than this is nothing
-_FLOW_MEMORY: Final = 61  # ticks for which fluid that moved counts as flowing: machines move it in batches
+EPSILON: Final = 1e-9  # a smaller amount is only rounding error
+_FLOW_WINDOW: Final = 61  # ticks for which fluid that moved counts as flowing: machines move it in batches
 
 
 class FluidBox:
@@ -52,7 +52,7 @@ class FluidSystem:
         self.amount = 0.0
         self.fluid: str | None = None
         self.filter: str | None = None  # that of a boiler or an engine in the pool
-        self.waiters: dict[Timer, None] = {}  # waiting for the pool to gain
+        self.waiters: list[Timer] = []  # waiting for the pool to gain
         self._inlets: list[FluidBox] = []
         self._outlets: list[FluidBox] = []
         self._schedule = schedule
@@ -69,13 +69,13 @@ class FluidSystem:
             (self._inlets if box.flow == "input" else self._outlets).append(box)
 
     def held_fluid(self) -> str | None:
-        """The fluid that it has, or is bound to have."""
+        """The fluid that it holds, or else the only one that it can come to hold."""
         return self.fluid or self.filter or next((box.fluid for box in self._outlets if box.fluid), None)
 
     def flow_rate(self) -> float:
-        recently = self._schedule.now - _FLOW_MEMORY
+        recently = self._schedule.now - _FLOW_WINDOW
         filling = self._filled_at > recently and self.amount < self.volume - EPSILON
-        return self._last_moved / _FLOW_MEMORY if filling or self._drawn_at > recently else 0.0
+        return self._last_moved / _FLOW_WINDOW if filling or self._drawn_at > recently else 0.0
 
     def draw(self, fluid: str, amount: float) -> float:
         """Takes straight from the pool, as a boiler or an engine does."""

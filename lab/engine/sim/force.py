@@ -39,7 +39,7 @@ class Force:
         self.start_research(None)
 
     def set_researched(self, names: set[str]) -> None:
-        """An endless technology counts once, at its first level."""
+        """An infinite technology counts once, at its first level."""
         self.researched = names
         self.recipes = {name for name, recipe in RECIPES.items() if recipe.enabled}
         self.bonuses.clear()

@@ -1,4 +1,4 @@
-"""Which poles form a network, and which network each connection is on. Poles within reach are always wired."""
+"""Which poles form a network, and which network each machine is on. Poles within reach are always wired."""
 
 from itertools import count
 from math import dist

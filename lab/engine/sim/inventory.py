@@ -29,6 +29,12 @@ class Inventory:
         self.on_loss = on_loss
         self.counts: dict[str, int] = {}
 
+    def total(self) -> int:
+        total = 0
+        for count in self.counts.values():
+            total += count
+        return total
+
     def room_for(self, item: str) -> int:
         if item not in self.accepts:
             return 0
@@ -110,7 +116,7 @@ class ModuleInventory(Inventory):
     __slots__ = ()
 
     def room_for(self, item: str) -> int:
-        return self.size - sum(self.counts.values()) if item in self.accepts else 0
+        return self.size - self.total() if item in self.accepts else 0
 
     def stack_size(self, item: str) -> int:
         return 1

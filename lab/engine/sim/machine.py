@@ -26,12 +26,12 @@ class Machine(Building):
         self.power: Power
         self.fuel: Inventory | None = None
         if prototype.energy_source == "burner":
-            self.power = burner = Burner(self, self.work_done)
+            self.power = burner = Burner(self)
             # Inserters take the fuel of a machine that has no products, as from boiler to boiler.
             self.pickup = self.fuel = self.inventories["fuel"] = burner.fuel
             self.inventories["burnt_result"] = Inventory(0, accepts=())
         else:
-            self.power = ElectricPower(self, self.work_done)
+            self.power = ElectricPower(self)
 
     @property
     def status(self) -> Status:
@@ -88,7 +88,7 @@ class Producer(Machine):
 
     def attach(self) -> None:
         super().attach()
-        self.world.research_watchers[self.wake] = None  # research gives a lab work, and a furnace recipes
+        self.world.research_watchers[self.wake] = None  # research can start a lab, or unlock a smelting recipe
 
     def detach(self) -> None:
         super().detach()

@@ -1,14 +1,15 @@
 """What drives a machine. The machine asks for so many ticks of work, and is told when they are done."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from lab.engine.prototypes import ITEMS
-from lab.engine.sim.entity import Building
 from lab.engine.sim.inventory import Inventory
 from lab.engine.sim.schedule import Timer
 from lab.engine.sim.status import Status
+
+if TYPE_CHECKING:
+    from lab.engine.sim.machine import Machine
 
 FUELS: Final = {name: item.fuel_value for name, item in ITEMS.items() if item.fuel_category == "chemical"}
 BUFFER: Final = 16 / 15  # a machine shows this much of one tick's use as its energy
@@ -36,15 +37,14 @@ class Power(ABC):
 
 
 class Burner(Power):
-    def __init__(self, owner: Building, on_done: Callable[[], None]) -> None:
+    def __init__(self, owner: "Machine") -> None:
         self.fuel = Inventory(1, FUELS, on_gain=self._refuelled, on_loss=owner.wake_givers)
         self.busy = False
         self.burning: str | None = None  # None until it has taken its first fuel
         self.joules = 0.0  # left in what is burning, once the work under way is paid for
         self._owner = owner
-        self._on_done = on_done
         self._timer = Timer(self._burn)
-        self._ticks_left = 0.0  # ticks
+        self._ticks_left = 0.0  # of the work, and not yet paid for in fuel
         self._usage = 0.0
         self._stalled = False
 
@@ -74,7 +74,7 @@ class Burner(Power):
     def _burn(self) -> None:
         if self._ticks_left <= _EPSILON:
             self.busy = False
-            self._on_done()
+            self._owner.work_done()
             return
         self._stalled = not self.is_available()
         if self._stalled:

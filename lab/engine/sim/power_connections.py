@@ -1,27 +1,25 @@
 """How machines and generators are joined to an electric network."""
 
-from collections.abc import Callable
 from math import inf
 from typing import TYPE_CHECKING
 
 from lab.engine.sim.electricity import Network
-from lab.engine.sim.entity import Building
 from lab.engine.sim.power import BUFFER, Power
 from lab.engine.sim.schedule import Schedule, Timer
 from lab.engine.sim.status import Status
 
 if TYPE_CHECKING:
     from lab.engine.sim.entities.generators import PowerPlant
+    from lab.engine.sim.machine import Machine
 
 
 class ElectricPower(Power):
     """The power of an electric machine."""
 
-    def __init__(self, owner: Building, on_done: Callable[[], None]) -> None:
+    def __init__(self, owner: "Machine") -> None:
         self.owner = owner
         self.network: Network | None = None
         self.busy = False
-        self._on_done = on_done
         self._timer = Timer(self._finish)
         self._name = owner.prototype.name
         self._ticks = 0.0  # still to work, as of the last start or change of network
@@ -103,7 +101,7 @@ class ElectricPower(Power):
         network.consumed[self._name] += self._ticks * usage
         network.demand_offset -= usage * network.clock.now
         network.demand -= usage
-        self._on_done()
+        self.owner.work_done()
 
 
 class GeneratorConnection:

@@ -1,12 +1,15 @@
 """The event queue. Nothing is updated every tick: whatever has work ahead of it sets a timer, and waits."""
 
+from bisect import insort
 from collections.abc import Callable
 from heapq import heappop, heappush
 from itertools import count
 from math import inf
+from operator import attrgetter
 from typing import Final
 
 _TIMERS_MADE: Final = count()
+_ORDER: Final = attrgetter("order")
 
 
 class Timer:
@@ -29,22 +32,38 @@ class Timer:
     def cancel(self) -> None:
         self.due = inf
 
+    def wait_in(self, waiting: list["Timer"]) -> None:
+        for other in waiting:
+            if other is self:
+                return
+        waiting.append(self)
+
 
 class Schedule:
     """Time is in ticks, and work may end between two of them, so that no rate suffers from rounding."""
 
-    __slots__ = ("_heap", "_woken", "now")
+    __slots__ = ("_timers", "_times", "_woken", "now")
 
     def __init__(self) -> None:
         self.now = 0.0
+        # Timers are grouped by time, as a large factory has many at once and a heap of bare numbers is the quickest.
         # Moving or cancelling a timer leaves its old entry here, to be skipped when it comes up.
-        self._heap: list[tuple[float, int, Timer]] = []
+        self._timers: dict[float, list[Timer]] = {}  # each list in the order of firing
+        self._times: list[float] = []  # the keys, as a heap
         self._woken: list[Timer] = []
 
     def set(self, timer: Timer, due: float) -> None:
-        if due != timer.due:
-            timer.due = due
-            heappush(self._heap, (due, timer.order, timer))
+        if due == timer.due:
+            return
+        timer.due = due
+        timers = self._timers.get(due)
+        if timers is None:
+            self._timers[due] = [timer]
+            heappush(self._times, due)
+        elif not timers or timers[-1].order < timer.order:
+            timers.append(timer)
+        else:
+            insort(timers, timer, key=_ORDER)
 
     def set_by(self, timer: Timer, due: float) -> None:
         """Has the timer fire at `due`, unless it is to fire sooner."""
@@ -55,30 +74,40 @@ class Schedule:
         """Calls the timer's callback as soon as the present event is over. When it is due does not change."""
         self._woken.append(timer)
 
-    def wake_all(self, waiting: dict[Timer, None]) -> None:
+    def wake_all(self, waiting: list[Timer]) -> None:
         """Wakes a waiting list, and empties it."""
         for timer in waiting:
             self._woken.append(timer)
         waiting.clear()
 
     def next_due(self) -> float:
-        heap = self._heap
-        while heap and heap[0][0] != heap[0][2].due:
-            heappop(heap)
-        return heap[0][0] if heap else inf
+        while self._times:
+            due = self._times[0]
+            timers = self._timers[due]
+            while timers:
+                if timers[0].due == due:
+                    return due
+                timers.pop(0)
+            del self._timers[heappop(self._times)]
+        return inf
 
     def run_until(self, end: float) -> None:
-        heap, woken = self._heap, self._woken
-        while True:
-            if woken:
-                for timer in woken:  # which grows meanwhile
+        self._run_woken()
+        while self._times and self._times[0] <= end:
+            due = heappop(self._times)
+            timers = self._timers[due]
+            while timers:
+                timer = timers.pop(0)
+                if timer.due == due:
+                    self.now = due
+                    timer.due = inf
                     timer.callback()
-                woken.clear()
-            if not heap or heap[0][0] > end:
-                break
-            due, _, timer = heappop(heap)
-            if timer.due == due:
-                self.now = due
-                timer.due = inf
-                timer.callback()
+                    self._run_woken()
+            del self._timers[due]
         self.now = float(end)
+
+    def _run_woken(self) -> None:
+        if self._woken:
+            for timer in self._woken:  # which grows meanwhile
+                timer.callback()
+            self._woken.clear()

@@ -21,7 +21,7 @@ _IN_SEARCH_ORDER: Final = attrgetter("search_order")
 
 
 def kinds_where(matches: Callable[[EntityPrototype, str], bool]) -> Kinds:
-    """The kinds whose prototype and force's name match. Searches take them ready-made, so keep them."""
+    """The kinds whose prototype and force's name match. It is slow, so callers keep the result."""
     return frozenset(
         f"{force} {name}" for name, prototype in ENTITIES.items() for force in FORCES if matches(prototype, force)
     )

@@ -30,7 +30,7 @@ class ItemMover(Protocol):
 class World:
     def __init__(self, known_ground: Box | None = None) -> None:
         self.known_ground = known_ground  # beyond it the ground is taken to be flat and empty
-        self.used_unknown_ground = False
+        self.on_unknown_ground: set[Entity] = set()  # put there since this was last emptied, and still there
         self.schedule = Schedule()
         self.surface = Surface()
         self.belts = BeltNetwork(self.schedule)
@@ -63,7 +63,7 @@ class World:
         entity.box = entity.prototype.box.placed(entity.position, entity.direction)
         self.surface.add(entity)
         if self.known_ground and not self.known_ground.contains(entity.box) and not isinstance(entity, Marker):
-            self.used_unknown_ground = True
+            self.on_unknown_ground.add(entity)
         if isinstance(entity, Building):
             for tile in entity.tiles():
                 self.buildings.setdefault(tile, entity)
@@ -92,6 +92,7 @@ class World:
 
     def _unplace(self, entity: Entity) -> None:
         self.surface.remove(entity)
+        self.on_unknown_ground.discard(entity)
         if isinstance(entity, Building):
             for tile in entity.tiles():
                 if self.buildings.get(tile) is entity:

@@ -14,6 +14,7 @@ from lab.containers.container_spec import platform_of
 from lab.containers.daemon import DockerProblem, engine
 from lab.containers.factorio import capacity
 from lab.containers.images import local_platform
+from lab.engine.compiled import is_compiled
 from lab.games.factorio.worlds import SERVERS_VARIABLE, Worlds, world_in
 from lab.policy.llm_credentials import providers
 from lab.seat import confinement_problem
@@ -39,6 +40,7 @@ class Finding:
 
 def examine(image: str) -> Iterator[Finding]:
     yield _python()
+    yield _simulation()
     yield _confinement()
     yield from _docker(image)
     yield from _running_servers()
@@ -56,6 +58,16 @@ def _python() -> Finding:
         fix = f"The league runs FLE {FLE_VERSION}: `pip install factorio-learning-environment=={FLE_VERSION}`."
         return Finding(Verdict.FAIL, "Python", detail, fix)
     return Finding(Verdict.OK, "Python", detail)
+
+
+def _simulation() -> Finding:
+    if is_compiled():
+        return Finding(Verdict.OK, "Simulation", "Compiled.")
+    fix = (
+        "With a C compiler and Python's headers at hand, run `python -m scripts.compilation` in a checkout, "
+        "or install the lab again with `pip install --force-reinstall --no-cache-dir --no-deps`."
+    )
+    return Finding(Verdict.NOTE, "Simulation", "Interpreted: the same results, but large factories are slower.", fix)
 
 
 def _confinement() -> Finding:

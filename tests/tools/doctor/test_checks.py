@@ -42,6 +42,13 @@ def test_what_stops_all_play_is_exit_1_with_its_fix(monkeypatch, capsys):
     assert doctor() == 1 and "Use --unconfined." in capsys.readouterr().out
 
 
+@pytest.mark.parametrize(("compiled", "verdict", "word"), [(True, "ok", "Compiled"), (False, "note", "Interpreted")])
+def test_it_says_which_form_of_the_simulation_runs(monkeypatch, compiled, verdict, word):
+    monkeypatch.setattr(checks, "is_compiled", lambda: compiled)
+    found = findings()["Simulation"]
+    assert (found.verdict, found.detail.startswith(word), bool(found.fix)) == (verdict, True, not compiled)
+
+
 def test_docker_with_and_without_the_image(standin):
     assert [findings(standin.image)[subject].verdict for subject in ("Docker", "Image")] == [Verdict.OK] * 2
     assert "docker pull absent:1" in findings()["Image"].fix

@@ -18,7 +18,7 @@ LEFT: Final = 0
 RIGHT: Final = 1
 INSIDE_OF_TURN: Final = 106
 OUTSIDE_OF_TURN: Final = 295
-_SIDE_ENTRIES: Final = 68, 188  # how far along a belt the rear and the front lane of one from the side meet it
+_SIDE_ENTRIES: Final = 68, 188  # where the two lanes of a belt from the side meet this one, from its rear
 
 
 class Conveyor(Building):

@@ -14,13 +14,13 @@ class Lane:
     def __init__(self, schedule: Schedule, speed: int) -> None:
         self.speed = speed
         self.length = TILE
-        self.hidden = 0  # of its length, at the front, is under the ground
+        self.hidden = 0  # how much of its length, at the front, is underground
         self.lay(Line(schedule, speed, self.length), 0)
         self.onward: Lane | None = None  # the lane that it runs straight into
         self.outlet: Outlet | None = None  # or where else its items go
 
     def lay(self, line: Line, start: int) -> None:
-        """Makes it the stretch of `line` from `start` back. Of that, `near` to `far` is in the open."""
+        """Makes this lane the part of `line` that begins `start` from its end. `near` to `far` is above ground."""
         self.line, self.start = line, start
         self.near, self.far = start + self.hidden, start + self.length
 
@@ -30,7 +30,7 @@ class Lane:
         return place if place > self.near else self.near
 
     def contents(self) -> list[tuple[str, int]]:
-        """Its items, with their distances from its own end. The last lane of a line has those squeezed off it too."""
+        """Its items, with their distances from its own end. A line's rear lane also has any pushed off the back."""
         line = self.line
         held = line.contents(self.start, self.far) if self.far < line.length else line.contents(self.start)
         return [(item, distance - self.start) for item, distance in held]
@@ -58,7 +58,7 @@ class Inlet(Outlet):
 
 
 class LoopJoint(Outlet):
-    """Where a loop of belts closes. On a full loop each item waits for the one ahead, so one must go without room."""
+    """Where a loop of belts closes. On a full loop each item waits for the one ahead, so this joint ignores room."""
 
     def __init__(self, lane: Lane) -> None:
         self._lane = lane
@@ -128,10 +128,10 @@ class DropSpot(Sink):
         self._lane.line.wake_on_room(giver, self._place)
 
     def wake_on_demand(self, giver: Timer) -> None:
-        """It always wants more."""
+        """Not needed, since a belt wants any item at any time."""
 
     def _follow(self, line: Line) -> None:
-        """Its lane is part of another line whenever belts nearby have changed."""
+        """Finds the spot again, since a lane joins a new line whenever belts nearby change."""
         lane, self._line = self._lane, line
         self._place = lane.place(self._travelled * (lane.far - lane.near) // TILE)
 

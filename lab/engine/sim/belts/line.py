@@ -1,8 +1,8 @@
-"""A run of lanes on which items move without being touched.
+"""A run of lanes, whose items move with no work for each tick.
 
-Distances are in 256ths of a tile, back from the line's end. An odometer counts how far the belt has moved, and each
-item has a mark: the reading at which it would reach the end. Items queue at the end, so item `i` is at
-`max(mark - odometer, GAP * i)`, and moving them all costs nothing.
+Distances are in 256ths of a tile, back from the line's end. `odometer()` is how far the belt has moved in all, and
+each item has a mark: the odometer reading at which it would reach the end. Items queue at the end, so item `i` is
+at `max(mark - odometer, GAP * i)`, and moving them all costs nothing.
 """
 
 from abc import ABC, abstractmethod
@@ -56,7 +56,7 @@ class Line:
     def retire(self) -> None:
         self.timer.cancel()
         self.outlet = None
-        self._schedule.wake_all(dict.fromkeys([*self._givers, *self._takers]))
+        self._schedule.wake_all([*self._givers, *self._takers])
 
     def has_room(self, place: int) -> bool:
         odometer = self.odometer()
@@ -213,7 +213,7 @@ class Line:
             else:
                 self._wake_at_next_gap(giver, place, odometer)
         for taker, (_, far, wants) in self._takers.items():
-            reach = (far + GAP - 1) // GAP  # so many can queue before the stretch ends
+            reach = (far + GAP - 1) // GAP  # how many items fit between the end of the line and `far`
             if reach - len(indices) >= len(items):
                 continue
             for index in range(max(first, reach - len(indices)), min(len(items), reach)):

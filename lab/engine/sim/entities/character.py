@@ -1,4 +1,4 @@
-"""The agent's body. Scripts move it and fill its pockets; it does nothing by itself."""
+"""The player's character. Scripts move it and fill its inventory; it does nothing by itself."""
 
 from typing import TYPE_CHECKING, Final
 
@@ -10,14 +10,14 @@ from lab.engine.sim.inventory import Inventory
 if TYPE_CHECKING:
     from lab.engine.sim.world import World
 
-_PAVED: Final = 1.5  # the lab is nearly all refined concrete, and the engine takes it to be wholly so
+_CONCRETE_BONUS: Final = 1.5  # the walking bonus of refined concrete, which covers nearly all of the lab map
 
 
 class Character(Entity):
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
         super().__init__(world, prototype, force)
         self.unit_number = next(world.unit_numbers)
-        self.running_speed = prototype.running_speed * _PAVED
+        self.running_speed = prototype.running_speed * _CONCRETE_BONUS
         self.inventories["main"] = Inventory(0)
         self._resize_inventory()
         world.research_watchers[self._resize_inventory] = None

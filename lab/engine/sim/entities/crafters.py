@@ -36,7 +36,7 @@ class Crafter(Producer):
         }
         self.recipe: Recipe | None = None
         self.crafting = False  # the ingredients are used up, and the products not yet made
-        self._blocked_by: Status | None = None  # when it last tried to start
+        self._blocked_by: Status | None = None  # what stopped its last try to start a craft
         self.fluids_in: list[tuple[FluidBox, Amount]] = []
         self.fluids_out: list[tuple[FluidBox, Amount]] = []
 
@@ -151,8 +151,8 @@ class Furnace(Crafter):
         return Status.NO_INGREDIENTS if status in (Status.NO_RECIPE, Status.ITEM_INGREDIENT_SHORTAGE) else status
 
     def wants_nothing(self) -> bool:
-        for item, count in self.input.counts.items():  # of which there is one, or none
-            return count >= self._limits[item] and (self.fuel is None or sum(self.fuel.counts.values()) >= FUEL_LIMIT)
+        for item, count in self.input.counts.items():  # the one slot, unless it is empty
+            return count >= self._limits[item] and (self.fuel is None or self.fuel.total() >= FUEL_LIMIT)
         return False
 
     def put(self, item: str, count: int) -> int:
@@ -203,7 +203,7 @@ class Assembler(Crafter):
 
     def _output_taken(self) -> None:
         self._wake_if_backed_up()
-        self.wake_givers()  # who bring nothing while products pile up
+        self.wake_givers()  # inserters bring no ingredients while products pile up
 
     def _use_recipe(self, recipe: Recipe | None) -> None:
         self.recipe = recipe

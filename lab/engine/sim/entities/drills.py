@@ -49,7 +49,7 @@ class Miner(Producer):
         raise NotImplementedError
 
     def mine(self) -> None:
-        """Works on, if it can."""
+        """Starts the next piece of work, unless it is busy, blocked or out of ore or power."""
         if self.power.busy:
             return
         if self.target is None or not self.target.valid:

@@ -55,7 +55,7 @@ class Pole(Building):
 
 
 class Lamp(Machine):
-    """It is always day."""
+    """Always off, since there is no night."""
 
     def activity(self) -> Status:
         return Status.TURNED_OFF_DURING_DAYTIME

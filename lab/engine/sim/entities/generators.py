@@ -13,7 +13,7 @@ from lab.engine.sim.status import Status
 if TYPE_CHECKING:
     from lab.engine.sim.world import World
 
-_LEAST_STEAM: Final = 1e-6  # of steam, too little to keep a network alive
+_LEAST_STEAM: Final = 1e-6  # less than this powers nothing
 
 
 class PowerPlant(Building):
@@ -57,7 +57,7 @@ class PowerPlant(Building):
 
 
 class SolarPanel(PowerPlant):
-    """It is always day."""
+    """Always at full output, since there is no night."""
 
     @property
     def energy(self) -> float:
@@ -68,7 +68,7 @@ class SolarPanel(PowerPlant):
 
 
 class SteamEngine(PowerPlant):
-    """It draws a period's steam ahead, so it never promises what it cannot give."""
+    """It takes the steam for a period in advance, so that it can always supply what it offered."""
 
     tier: ClassVar[int] = STEAM
     turns: ClassVar[bool] = True
@@ -96,7 +96,7 @@ class SteamEngine(PowerPlant):
         wanted = self.prototype.fluid_usage_per_tick * PERIOD
         box.reserve += box.system.draw(self._steam.name, wanted - box.reserve)
         if box.reserve < wanted - EPSILON:
-            box.system.waiters[network.timer] = None
+            network.timer.wait_in(box.system.waiters)
         return box.reserve / PERIOD * self._joules_per_unit if box.reserve > _LEAST_STEAM else 0.0
 
     def exchange(self, joules: float, ticks: float) -> None:

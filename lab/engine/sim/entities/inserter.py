@@ -123,7 +123,7 @@ class Inserter(Machine):
     def _await_demand(self) -> None:
         self.sink.wake_on_demand(self.timer)
         if self.fuel is not None:
-            self.wake_on_demand(self.timer)  # should its own fuel be taken
+            self.wake_on_demand(self.timer)  # in case its own fuel is taken out
 
     def _fetches_or_burns(self, item: str) -> bool:
         return item in FUELS or self._fetches(item)

@@ -40,7 +40,7 @@ class GroundItem(Entity):
 
 
 class Ground(Sink, Source):
-    """A spot with no building to take or give items. The world wakes whoever reaches here when anything changes."""
+    """Bare ground, as a source or a sink of items. The world wakes inserters and drills when this spot changes."""
 
     def __init__(self, world: "World", position: Position) -> None:
         self._world = world

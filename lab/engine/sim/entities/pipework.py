@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from lab.engine.sim.world import World
 
 _BOILER_BATCH: Final = 60.0
-_FIRST_BATCH: Final = 15.0  # into empty pipes, so that power comes soon
+_FIRST_BATCH: Final = 15.0  # smaller, for empty pipes, so that power starts sooner
 
 
 class FluidContainer(Building):
@@ -123,7 +123,7 @@ class Boiler(Machine):
             self.force.fluids.consumed[self._cold.name] += self.boiling
             self.power.work(self.boiling * self._joules_per_unit / self.usage, self.usage)
         else:
-            self._water.system.waiters[self.timer] = None
+            self.timer.wait_in(self._water.system.waiters)
 
     def work_done(self) -> None:
         self.force.fluids.produced[self._steam.fluid or ""] += self.boiling

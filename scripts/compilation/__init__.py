@@ -1,0 +1,1 @@
+"""Compiles the simulation with mypyc: `__main__` for a checkout, `hatch_hook` for `pip install`."""
