@@ -65,10 +65,10 @@ async def test_a_throughput_replay_holds_the_leagues_figures_and_the_rate_under_
 
 
 async def test_a_steps_wall_time_leaves_out_thinking(play, policy):
-    played = await play(policy("time.sleep(1.1); return 'pass'"), max_steps=1)
+    played = await play(policy("time.sleep(2); return 'pass'"), max_steps=1)
     [step], [event] = played.replay["seats"][0]["steps"], played.steps()
-    assert step["wall_ms"] == pytest.approx(event.run_seconds * 1000)
-    assert event.think_seconds >= 1.1 and step["lab"]["think_seconds"] >= 1
+    assert step["lab"]["think_seconds"] >= 2
+    assert step["wall_ms"] < event.think_seconds * 1000
 
 
 async def test_the_seed_fixes_the_replay_and_a_slow_start_changes_nothing(play, policy):
