@@ -80,15 +80,7 @@ class Lab:
         on_event: Emit = print_waits,
     ) -> PlayedMatch:
         """Play one match, with a seat for each policy. Raises HostFault if it could not be scored."""
-        flags = {
-            "task": task,
-            "steps": steps,
-            "seed": seed,
-            "clock": clock,
-            "split": split,
-            "mode": mode,
-            **self._flags,
-        }
+        flags = dict(self._flags, task=task, steps=steps, seed=seed, clock=clock, split=split, mode=mode)
         config = match_config([fspath(policy) for policy in policies], flags, self.executor.game)
         run = open_run(self._run(run_match, config, out, on_event)[1])
         if run.faults:
@@ -109,7 +101,7 @@ class Lab:
     ) -> Run:
         """Play or resume a tournament: a config or a run folder, and any policies to add to it."""
         _check_jobs(jobs)
-        flags = {"task": task, "steps": steps, "rounds": rounds, "variant": variant, **self._flags}
+        flags = dict(self._flags, task=task, steps=steps, rounds=rounds, variant=variant)
         request = Request.parse([config, *policies], Path(out) if out else None, flags)
         resolved = request.load(self.executor.game)
         ended, folder = self._run(partial(run_tournament, jobs=jobs), resolved, request.out, on_event)
@@ -135,16 +127,8 @@ class Lab:
     ) -> Comparison:
         """Play two policies on fresh seeds until `new` proves better, worse or the same."""
         _check_jobs(jobs)
-        setting = {
-            "task": task,
-            "steps": steps,
-            "seed": seed,
-            "clock": clock,
-            "split": split,
-            "mode": mode,
-            **self._flags,
-        }
-        flags = {**setting, "max_pairs": max_pairs}
+        flags = dict(self._flags, task=task, steps=steps, seed=seed, clock=clock, split=split, mode=mode)
+        flags["max_pairs"] = max_pairs
         config = comparison_config(fspath(new), fspath(old), alpha, flags, self.executor.game)
         least_pairs(require, alpha, config.rounds)  # refuses before a folder is made
         return self._run(partial(run_comparison, alpha=alpha, require=require, jobs=jobs), config, out, on_event)[0]

@@ -6,6 +6,7 @@ import pytest
 from lab.api import Lab
 from lab.games import registry
 from lab.games.factory_sim import LINE
+from lab.policy.sources import BASELINES
 from lab.views.cli.commands import dispatch
 from lab.views.report.run import RunReport
 from tests.games.dice import Dice
@@ -56,6 +57,10 @@ async def test_a_fourth_game_is_played_in_the_app(dice):
         await user.sees("threw a")
         await user.press("1")
         await user.sees("three_throws", "open_play", "loaded", "burner")
+
+
+def test_factorio_offers_the_baselines_that_can_be_started():
+    assert list(registry.GAMES[0].baselines) == list(BASELINES)
 
 
 def fork_servers():

@@ -1,15 +1,14 @@
 """Plays the programs of a replay's seats again."""
 
 from collections.abc import Callable
-from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 
 from lab.games.factorio.config import Rules, parse_rules
 from lab.games.factorio.game import Factorio
-from lab.games.factorio.worlds import Worlds, choose_world, say, unused_servers
+from lab.games.factorio.worlds import choose_world, say, unused_servers
 from lab.games.registry import game_of_world
 from lab.replay.schema import Replay
-from lab.seat import TASK_KEYS, ForkServer, Seat, SeatLost, SeatSpec, confinement_problem
+from lab.seat import TASK_KEYS, Seat, SeatLost, SeatSpec, confinement_problem
 from lab.tools.verify.differences import Difference, number_difference, step_differences
 from tournament.concurrency import run_all
 from tournament.errors import ConfigError, HostFault, LabError, choose
@@ -34,14 +33,12 @@ def chosen_world(flag: str | None) -> str:
 
 
 async def rerun(replay: Replay, world: str, confined: bool, on_step: Callable[[], None]) -> list[list[StepComparison]]:
-    """The verdicts on each seat. Raises ConfigError if `world` cannot offer the replay's rules."""
+    """The comparisons for each seat. Raises ConfigError if `world` cannot offer the replay's rules."""
     spec = replace(seat_spec(replay, world), confined=confined, as_league_server=replay.is_from_league)
     if confined and (problem := confinement_problem()):
         raise LabError(problem)
-    async with AsyncExitStack() as running:
-        worlds = Worlds()
-        running.push_async_callback(worlds.close)
-        forks = await running.enter_async_context(ForkServer())
+    async with Factorio() as game:
+        worlds, forks = game.worlds, game.forks
         for notice in unused_servers(world):
             say(notice)
         await worlds.prepare(world, 1)

@@ -168,8 +168,8 @@ def test_a_process_that_exits_at_once_is_a_fault_with_a_cause(monkeypatch, tmp_p
 def test_a_hanging_program_does_not_outlive_a_killed_lab():
     script = """
 import sys
-from lab.games.factory_sim.program.process import ProgramProcess
-process = ProgramProcess("def build(world):\\n    while True: pass", seconds=600, confined=True)
+from lab.games.factory_sim.program.process import BuildProcess
+process = BuildProcess("def build(world):\\n    while True: pass", seconds=600, confined=True)
 process.channel().send({})
 print(flush=True)
 sys.stdin.read()
