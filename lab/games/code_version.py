@@ -14,10 +14,15 @@ def source_files(patterns: tuple[str, ...]) -> list[Path]:
     chosen: set[Path] = set()
     for pattern in patterns:
         paths = (path for found in ROOT.glob(pattern.removeprefix("!")) for path in (found, *found.rglob("*")))
-        if not (files := {path for path in paths if path.suffix in SOURCE_SUFFIXES}):
+        if not (files := {path for path in paths if _is_source(path)}):
             raise FileNotFoundError(f"{pattern} is listed as code that decides results, but is not in {ROOT}")
         chosen = chosen - files if pattern.startswith("!") else chosen | files
     return sorted(chosen)
+
+
+def _is_source(path: Path) -> bool:
+    """Not an editor's hidden file, nor part of a compiled build: those differ between machines with the same code."""
+    return path.suffix in SOURCE_SUFFIXES and not path.name.startswith(".") and "__compiled__" not in path.parts
 
 
 @cache

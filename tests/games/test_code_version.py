@@ -70,7 +70,7 @@ def test_the_version_follows_the_listed_files_alone_and_a_missing_one_is_an_erro
 
     (tmp_path / "rules/log.py").touch()
     first = version_after("rules/score.py")
-    for unlisted in ("view.py", "rules/log.py", "rules/score.pyc", "rules/.score.swp"):
+    for unlisted in ("view.py", "rules/log.py", "rules/score.pyc", "rules/.#score.py"):
         assert version_after(unlisted) == first
     assert version_after("rules/lua/tick.lua") != first
     (tmp_path / "rules").rename(tmp_path / "moved")

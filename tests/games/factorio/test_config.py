@@ -78,7 +78,7 @@ def test_checking_a_config_loads_nothing_heavy():
     script = """
 import sys
 from lab.games.factorio.game import Factorio
-from lab.games.registry import Games
+from lab.games.registry import AllGames
 from tournament.config.model import Config, Player
 from tournament.config.validation import build_config
 game = Factorio()
