@@ -43,12 +43,20 @@ class Channel:
     def send(self, message: Message, body: str = "") -> None:
         self.socket.sendall(encode(message, body))
 
+    def send_encoded(self, head: bytes, body: str) -> None:
+        self.socket.sendall(frame(head, body.encode(errors="surrogatepass")))
+
     def receive(self) -> tuple[Message, str]:
         """The next message. Raises ValueError if the bytes are not a valid one."""
+        head, body = self.receive_encoded()
+        return json.loads(head.decode()), body
+
+    def receive_encoded(self) -> tuple[bytes, str]:
+        """The next message with its head as it came, for a caller who has a quicker encoding than JSON."""
         head, tail = _SIZES.unpack(self._read(_SIZES.size))
         if head + tail > _SIZE_LIMIT:
             raise ValueError(f"a message of {head + tail} bytes is too long")
-        return _decode(self._read(head), self._read(tail))
+        return self._read(head), self._read(tail).decode(errors="surrogatepass")
 
     def close(self) -> None:
         self._incoming.close()

@@ -5,6 +5,8 @@ when the alerts are asked for. The `on_nth_tick` handlers serve walking and mini
 the engine refuses, so they are dropped.
 """
 
+from collections.abc import Callable
+
 from lab.engine import Engine
 
 _WITHHOLD_TICK_HANDLERS = b"""
@@ -27,8 +29,13 @@ scripts.script = setmetatable({on_event = on_event, on_nth_tick = function() end
 """
 
 
-def engine_for_fle(cache: bool = True) -> Engine:
+class FleEngine(Engine):
     """A fresh engine, on which FLE has yet to load its scripts."""
-    engine = Engine(cache)
-    engine.patch(_WITHHOLD_TICK_HANDLERS)
-    return engine
+
+    def __init__(self, cache: bool = True) -> None:
+        super().__init__(cache)
+        self.patch(_WITHHOLD_TICK_HANDLERS)
+        self.answer_directly: Callable[[str], str | None] = lambda command: None  # set by `patches.shortcuts`
+
+    def command(self, text: str) -> str | None:
+        return self.answer_directly(text) or super().command(text)

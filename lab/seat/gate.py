@@ -6,6 +6,7 @@ Nothing passes as it came. A command is read into an action and plain values, an
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 ELAPSED_TICKS_QUERY = "/sc rcon.print(global.elapsed_ticks or 0)"
 
@@ -19,6 +20,7 @@ _HELPER_ACTIONS = "request_path get_path extend_collision_boxes clear_collision_
 _POLLS = "get_harvest_queue_length get_resource_name_at_position get_walking_queue_length"  # when `fast` is off
 
 _LONGEST_COMMAND = 100_000
+_LONGEST_CACHED = 300
 _DEEPEST_TABLE = 16
 _SHOWN_CHARACTERS = 80
 
@@ -61,6 +63,9 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE,
 )
+# Most arguments are only numbers and names, which `_values` would write again exactly as they are.
+_SIMPLE_VALUE = r'(?:-?[0-9]+(?:\.[0-9]+)?|"[a-z0-9-]*"|true|false|nil)'
+_SIMPLE_VALUES = re.compile(f"{_SIMPLE_VALUE}(?:,{_SIMPLE_VALUE})*")
 _NEEDS_ESCAPE = re.compile(r"[^ !#-\[\]-~]")
 
 
@@ -81,6 +86,10 @@ def admit(text: str) -> Command:
         return Command(None, text)
     if len(text) > _LONGEST_COMMAND:
         raise CommandRefused(f"the lab refused a command of more than {_LONGEST_COMMAND:,} characters")
+    return _read_cached(text) if len(text) <= _LONGEST_CACHED else _read(text)
+
+
+def _read(text: str) -> Command:
     for form in _FORMS:
         if text.startswith(form.start) and text.endswith(form.end):
             action, opening, arguments = text[len(form.start) : -len(form.end)].partition(form.opening)
@@ -89,13 +98,17 @@ def admit(text: str) -> Command:
                     f"the lab refused the action {_shown(action)}, which none of FLE's agent tools uses"
                 )
             try:
-                values = tuple(_values(_tokens(arguments), depth=0))
+                simple = _SIMPLE_VALUES.fullmatch(arguments)
+                values = tuple(arguments.split(",") if simple else _values(_tokens(arguments), depth=0))
             except ValueError:
                 raise CommandRefused(f"the lab refused {action}: {_shown(arguments)} are not plain values") from None
             return Command(action, form.start + action + opening + form.separator.join(values) + form.end, values)
     raise CommandRefused(
         f"the lab refused the command {_shown(text)}: programs reach the game only through FLE's agent tools"
     )
+
+
+_read_cached = lru_cache(maxsize=2048)(_read)  # A program that tours its machines sends the same commands each time.
 
 
 def _tokens(arguments: str) -> Iterator[tuple[str, str]]:

@@ -7,7 +7,7 @@ from lab.process.channel import Channel
 from lab.seat import host, program
 from lab.seat.child import Role
 from lab.seat.clock import SimulatedClock
-from lab.seat.fle_engine import engine_for_fle
+from lab.seat.fle_engine import FleEngine
 from lab.seat.host.terrain import read_map
 from lab.seat.patches import boot_as_the_league_does
 from lab.seat.patches.shortcuts import install_shortcuts
@@ -15,7 +15,7 @@ from lab.seat.patches.shortcuts import install_shortcuts
 
 class Template:
     def __init__(self) -> None:
-        self._engine = engine_for_fle()
+        self._engine = FleEngine()
         self._instance = boot_as_the_league_does(self._engine, SimulatedClock(self._engine))
         install_shortcuts(self._engine)
         self._engine.take_faults()  # Those of FLE's set-up are no step's.

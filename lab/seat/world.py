@@ -36,7 +36,8 @@ class Clock(Protocol):
 class Link(Protocol):
     """All that FLE needs of the outside. Swapping its link moves a booted FLE to another world or clock."""
 
-    def send_command(self, text: str) -> str | None: ...
+    def send_command(self, text: str, delay: float = 0) -> str | None:
+        """Sleep for `delay` seconds, send the command, and return the reply."""
 
     def sleep(self, seconds: float) -> None: ...
 
@@ -48,7 +49,9 @@ class TimedLink:
     world: World
     clock: Clock
 
-    def send_command(self, text: str) -> str | None:
+    def send_command(self, text: str, delay: float = 0) -> str | None:
+        if delay:
+            self.clock.sleep(delay)
         reply = self.world.command(text)
         self.clock.charge_command()
         return reply
@@ -63,7 +66,7 @@ class InstantLink:
 
     world: World
 
-    def send_command(self, text: str) -> str | None:
+    def send_command(self, text: str, delay: float = 0) -> str | None:
         return self.world.command(text)
 
     def sleep(self, seconds: float) -> None:

@@ -11,14 +11,14 @@ import pytest
 
 from lab.engine.server import UNKNOWN_GROUND
 from lab.seat.clock import SimulatedClock
-from lab.seat.fle_engine import engine_for_fle
+from lab.seat.fle_engine import FleEngine
 from lab.seat.gate import CommandRefused, admit
 from lab.seat.world import TimedLink
 
 EXPECTED_FAILURES = Path(__file__).with_name("expected_failures.toml")
 
 refusals: set[str] = set()
-engine = engine_for_fle()
+engine = FleEngine()
 clock = SimulatedClock(engine)
 time.sleep = clock.sleep  # type: ignore[assignment]  # before FLE's clients import it
 

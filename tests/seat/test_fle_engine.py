@@ -1,6 +1,6 @@
 from lab.engine import Engine
 from lab.seat.clock import SimulatedClock
-from lab.seat.fle_engine import engine_for_fle
+from lab.seat.fle_engine import FleEngine
 from lab.seat.patches import boot_as_the_league_does
 
 
@@ -11,6 +11,6 @@ def warnings_about_an_unfuelled_furnace(engine):
 
 
 def test_alerts_that_are_found_when_asked_for_equal_those_of_a_scan_every_second():
-    found = warnings_about_an_unfuelled_furnace(engine_for_fle())
+    found = warnings_about_an_unfuelled_furnace(FleEngine())
     assert found == warnings_about_an_unfuelled_furnace(Engine())
     assert "out of fuel" in found[0]

@@ -62,11 +62,11 @@ class Bridge:
         self._table = lua.table_from
         pairs, self._fix_order, self._prefer_order, self._keys = self.load("order", self._table(ITEM_ORDER))
         objects = self.load("objects", _lacks, cache)
-        self._define, self.moved, self.expire, self.view_of, self._changing, self._asked_once = objects
+        self._define, self.moved, self.expire, self.view_of, self.changing, self._asked_once = objects
         self.globals, run, attempt, self.instructions = self.load(
             "sandbox", pairs, self._explain, _endless, lambda: bool(self.must_stop and self.must_stop())
         )
-        self._run, self._attempt = self._changing(run), self._changing(attempt)
+        self._run, self._attempt = self.changing(run), self.changing(attempt)
         self._constructors: dict[type, Callable[[LuaObject], Table]] = {}
 
     def run(self, source: str) -> str:
@@ -128,12 +128,12 @@ class Bridge:
             elif name == "length":
                 members[name] = self._reading(member)
             elif name == "set_element":
-                members[name] = self._changing(member)
+                members[name] = self.changing(member)
             elif name.startswith("_"):
                 continue
             elif isinstance(member, property):
                 members["live"][name] = self._reading(member.fget)
-                members["setters"][name] = member.fset and self._changing(member.fset)
+                members["setters"][name] = member.fset and self.changing(member.fset)
             elif isinstance(member, cached_property):
                 members["constant"][name] = self._converting(member.func)
             elif hasattr(member, "remembered"):
@@ -141,7 +141,7 @@ class Bridge:
             elif inspect.isfunction(member) and name.startswith(_CHANGE_NOTHING):
                 members["methods"][name] = self._reading(member)
             elif inspect.isfunction(member):
-                members["methods"][name] = self._changing(self._converting(member))
+                members["methods"][name] = self.changing(self._converting(member))
         return members
 
     def _reading(self, function: Any) -> Any:

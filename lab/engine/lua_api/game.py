@@ -52,6 +52,10 @@ class Api:
         known = self._proxies.get
         return self.bridge.flat([known(entity) or self.entity(entity) for entity in entities])
 
+    def count_search(self, things: int) -> None:
+        self.surface.searches += 1
+        self.surface.things_searched += things
+
     def watch_changes(self, watcher: Callable[[float, float, float, float], None]) -> None:
         """From now on `watcher` too is given the box of each entity that comes or goes."""
         earlier = self.world.surface.on_change

@@ -146,7 +146,7 @@ class LuaSurface(LuaObject):
             found = [entity for entity in near if dist(entity.position, (left, top)) <= radius]
         else:
             found = surface.touching(Box.between((left, top), (right, bottom)), kinds)
-        self._count_search(len(found))
+        self._api.count_search(len(found))
         return found if limit is None else found[: int(limit)]
 
     def _search_tiles(self, filters: dict[str, Any]) -> list[Tile]:
@@ -159,7 +159,7 @@ class LuaSurface(LuaObject):
         water, size = self._world.surface.water, area.tile_width * area.tile_height
         if _GROUND in wanted and size > _MOST_GROUND_TILES:
             raise Unsimulated(f"a search of over {_MOST_GROUND_TILES} tiles")
-        self._count_search(size if _GROUND in wanted else min(size, len(water)))
+        self._api.count_search(size if _GROUND in wanted else min(size, len(water)))
         if _GROUND in wanted or size < len(water):
             tiles = [tile for tile in area.tiles() if (_WATER if tile in water else _GROUND) in wanted]
         else:
@@ -167,10 +167,6 @@ class LuaSurface(LuaObject):
             tiles = [(x, y) for x, y in water if left - 1 < x < right and top - 1 < y < bottom and wanted]
         near = (tile for tile in tiles if not centre or dist(centre_of(tile), centre) <= filters["radius"])
         return list(islice(sorted(near, key=lambda tile: tile[::-1]), filters.get("limit")))
-
-    def _count_search(self, things: int) -> None:
-        self.searches += 1
-        self.things_searched += things
 
     def _make_tile(self, tile: Tile) -> Table:
         name = _WATER if tile in self._world.surface.water else _GROUND

@@ -1,10 +1,12 @@
 """The host's end of a program process, which may die, fall silent or send anything at any moment."""
 
+import json
 import signal
 import socket
 
 from lab.process.channel import Channel, Message
 from lab.seat.child import Role, end_child, start_child
+from lab.seat.messages import COMMAND, REQUEST, SLEEP
 from lab.seat.types import SeatLost
 
 _START_SECONDS = 120  # A spawned process boots FLE first, perhaps on a busy machine.
@@ -33,16 +35,20 @@ class ProgramProcess:
         if problem:
             raise SeatLost(problem)
 
-    def exchange(self, message: Message | None, body: str = "") -> tuple[Message, str]:
-        """Send the message, if any, and wait for the next one."""
+    def exchange(self, message: Message | bytes | None, body: str = "") -> tuple[object, str]:
+        """Send the message, if any, and wait for the next one. A packed request comes as a tuple."""
         try:
             try:
                 self._waiting = True
-                if message is not None:
+                if isinstance(message, bytes):
+                    self._channel.send_encoded(message, body)
+                elif message is not None:
                     self._channel.send(message, body)
-                return self._channel.receive()
+                head, body = self._channel.receive_encoded()
             finally:
                 self._waiting = False
+            is_packed = len(head) == REQUEST.size and head.startswith((COMMAND, SLEEP))
+            return REQUEST.unpack(head) if is_packed else json.loads(head.decode()), body
         except (EOFError, OSError, ValueError, RecursionError) as error:
             raise ProcessFailed from error
 

@@ -106,5 +106,4 @@ class ProgramWorld:
             return self._link.send_command(command.text)
         if command.action == "request_path":
             self._world.command(_FORGET_PATHS)
-        with self._work.running_command():
-            return self._link.send_command(command.text)
+        return self._work.run(self._link.send_command, command.text)

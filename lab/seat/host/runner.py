@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from lab.process.channel import Message
 from lab.seat.host.process import ProcessFailed, ProgramProcess
 from lab.seat.host.program_world import ProgramWorld
+from lab.seat.messages import ANSWER, COMMAND, NOTHING, REFUSAL, REPLY
 from lab.seat.types import (
     MOST_WARNINGS,
     OUT_OF_MEMORY_EXIT_CODE,
@@ -99,10 +100,11 @@ class Runner:
         while True:
             answer = None
             match request:
-                case {"do": "command"} if not told_to_stop:
-                    answer = world.command(text)
-                case {"do": "sleep", "seconds": float(seconds)} if seconds >= 0 and not told_to_stop:
-                    world.sleep(seconds)
+                case (bytes(action), float(seconds)) if seconds >= 0 and not told_to_stop:
+                    if seconds:
+                        world.sleep(seconds)
+                    if action == COMMAND and not (seconds and world.timeout_cause):
+                        answer = world.command(text)
                 case {"do": "print"}:
                     if room > 0:
                         printed.append(text)
@@ -129,10 +131,11 @@ class Runner:
                     raise ProcessFailed
             cause = world.timeout_cause
             told_to_stop = bool(cause or world.refusal)
-            reply = {"now": self._clock.now, "timed_out": bool(cause), "refusal": world.refusal}
-            request, text = self._exchange(reply | {"answered": answer is not None}, answer or "")
+            kind = REFUSAL if world.refusal else NOTHING if answer is None else ANSWER
+            reply = REPLY.pack(self._clock.now, bool(cause), kind)
+            request, text = self._exchange(reply, world.refusal or answer or "")
 
-    def _exchange(self, message: Message | None, body: str = "") -> tuple[Message, str]:
+    def _exchange(self, message: Message | bytes | None, body: str = "") -> tuple[object, str]:
         if self._on_wall_clock:  # However late the server's last answer was, the process has time to stop.
             left = self._world.seconds_left + _SERVER_GRACE_SECONDS
             self._process.seconds_left = min(self._process.seconds_left, left)

@@ -1,8 +1,7 @@
 """The limit on the work that a program's commands give the embedded engine, which costs no simulated time."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 from lab.engine import Engine
 from lab.seat.types import TimeoutCause
@@ -23,7 +22,7 @@ class WorkLimit:
 
     def begin_step(self) -> None:
         self._work_before = self._engine.work_seconds
-        self._cpu_spent = 0.0
+        self._cpu_spent = self._began = 0.0
 
     @property
     def exceeded(self) -> TimeoutCause | None:
@@ -31,20 +30,19 @@ class WorkLimit:
             return "real_time"
         return "work" if self._work >= self._seconds else None
 
-    @contextmanager
-    def running_command(self) -> Iterator[None]:
-        began = time.process_time()
-        self._engine.stop_command_when(
-            lambda: (
-                self._work >= self._seconds * _FINISH_COMMAND_WITHIN
-                or self._cpu_spent + time.process_time() - began >= self._cpu_limit
-            )
-        )
+    def run(self, send: Callable[[str], str | None], command: str) -> str | None:
+        """Send the command, and stop it if it goes far past the limit."""
+        self._began = time.process_time()
+        self._engine.stop_command_when(self._is_far_past)
         try:
-            yield
+            return send(command)
         finally:
             self._engine.stop_command_when(None)
-            self._cpu_spent += time.process_time() - began
+            self._cpu_spent += time.process_time() - self._began
+
+    def _is_far_past(self) -> bool:
+        cpu_spent = self._cpu_spent + time.process_time() - self._began
+        return self._work >= self._seconds * _FINISH_COMMAND_WITHIN or cpu_spent >= self._cpu_limit
 
     @property
     def _work(self) -> float:

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from inspect import unwrap
+from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
@@ -24,9 +25,15 @@ class Connection:
 
     def __init__(self, link: Link):
         self.link = link
+        self._delay = 0.0
 
     def send_command(self, text: str) -> str | None:
-        return self.link.send_command(text)
+        delay, self._delay = self._delay, 0.0
+        return self.link.send_command(text, delay)
+
+    def delay_next_command(self, seconds: float) -> None:
+        """A sleep that saves a round trip to the host, for a client that sends a command right after it."""
+        self._delay += seconds
 
     def sleep(self, seconds: float) -> None:
         self.link.sleep(seconds)
@@ -66,7 +73,8 @@ class LabInstance(FactorioInstance):  # type: ignore[misc]
         imported = [vars(module) for name, module in sys.modules.items() if name.startswith("fle.env.tools.")]
         for client in by_path + imported:
             if callable(client.get("sleep")):
-                client["sleep"] = self._connection.sleep
+                sends_next = Path(client["__file__"]).parent.name in ("get_entity", "get_entities")
+                client["sleep"] = self._connection.delay_next_command if sends_next else self._connection.sleep
 
 
 def boot(world: World, clock: Clock, **options: Any) -> LabInstance:

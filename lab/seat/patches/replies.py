@@ -6,10 +6,8 @@ import msgspec
 from fle.env.utils.rcon import _lua2python as stock_read
 from slpp import SLPP
 
-# Marks on the JSON with which the embedded engine answers: one value, or a line for each entity.
-ONE, MANY = "json:", "json lines:"
+from lab.seat.patches.direct.commands import END, MANY, ONE, SUCCESS
 
-_SUCCESS, _END = '{ ["a"] = true,["b"] = ', ",}"
 _stock_encode = SLPP().encode
 
 
@@ -36,8 +34,8 @@ def encode(value: object) -> str:
 
 def read(command: str, reply: str | None, start: float = 0) -> tuple[Any, float]:
     """What FLE's `_lua2python` returns, but for the time taken, which nothing uses."""
-    if reply and reply.startswith(_SUCCESS):
-        value = reply[len(_SUCCESS) : -len(_END)]
+    if reply and reply.startswith(SUCCESS):
+        value = reply[len(SUCCESS) : -len(END)]
         if value.startswith(ONE):
             return {"a": True, "b": Cleaned(msgspec.json.decode(value[len(ONE) :]))}, 0
         if value.startswith(MANY):

@@ -20,7 +20,7 @@ REPLACEMENTS: list[tuple[Any, str, Any]] = [
     (Controller, "clean_response", cleaner.clean_response),
     (GetEntities, "__call__", entity_lists.finishing(GetEntities.__call__)),
     (namespace, "compile", compiling.compile_once),
-    (SerializableFunction, "reconstruct", staticmethod(functions.reconstruct)),
+    (SerializableFunction, "__call__", functions.call),
     (entities.Position, "__init__", models.position_init),
     (entities.ElectricityPole, "__eq__", models.pole_eq),
     *((kind, "model_post_init", models.post_init_for(kind)) for kind in _WITH_PRIVATE_ATTRIBUTES),

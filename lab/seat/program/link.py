@@ -2,7 +2,8 @@
 
 import threading
 
-from lab.process.channel import Channel, Message
+from lab.process.channel import Channel
+from lab.seat.messages import ANSWER, COMMAND, REFUSAL, REPLY, REQUEST, SLEEP
 from lab.seat.patches import ProgramRefused, ProgramTimeout
 
 
@@ -29,14 +30,13 @@ class HostLink:
         self.timed_out = True
         return ProgramTimeout(self._timeout_message)
 
-    def send_command(self, text: str) -> str | None:
-        reply, answer = self._ask({"do": "command"}, text)
-        return answer if reply["answered"] else None
+    def send_command(self, text: str, delay: float = 0) -> str | None:
+        return self._ask(COMMAND, delay, text)
 
     def sleep(self, seconds: float) -> None:
         if not seconds >= 0:
             raise ValueError("sleep length must be non-negative")
-        self._ask({"do": "sleep", "seconds": float(seconds)})
+        self._ask(SLEEP, float(seconds))
 
     def report_line(self, line: str) -> None:
         """Send a line of output now, so that it is kept if this process dies before the program ends."""
@@ -44,14 +44,16 @@ class HostLink:
             if self._running:
                 self._channel.send({"do": "print"}, line)
 
-    def _ask(self, request: Message, body: str = "") -> tuple[Message, str]:
+    def _ask(self, action: bytes, seconds: float, command: str = "") -> str | None:
         with self._lock:
             if not self._running:  # A thread that outlived its program.
                 raise ProgramTimeout
             if not (self.timed_out or self._refusal):
-                self._channel.send(request, body)
-                reply, text = self._channel.receive()
-                self.now, self._refusal = reply["now"], reply["refusal"]
-                if not (reply["timed_out"] or self._refusal):
-                    return reply, text
+                self._channel.send_encoded(REQUEST.pack(action, seconds), command)
+                head, body = self._channel.receive_encoded()
+                self.now, timed_out, kind = REPLY.unpack(head)
+                if kind == REFUSAL:
+                    self._refusal = body
+                elif not timed_out:
+                    return body if kind == ANSWER else None
         raise ProgramRefused(self._refusal) if self._refusal else self.time_out()

@@ -25,14 +25,14 @@ def engine(
 ) -> int:
     """Serve the embedded engine over RCON, in real time, for stock FLE."""
     from lab.engine.rcon import serve
-    from lab.seat.fle_engine import engine_for_fle
+    from lab.seat.fle_engine import FleEngine
     from lab.views.cli.play import until_stopped
 
     def on_ready(bound: int) -> None:
         say(f"The embedded engine is listening on {bind}:{bound}. Ctrl-C stops it.")
 
     try:
-        until_stopped(serve(engine_for_fle(), bind, port, password, on_ready))
+        until_stopped(serve(FleEngine(), bind, port, password, on_ready))
     except OSError as error:
         raise LabError(f"Cannot listen on {bind}:{port}: {error.strerror}. Try another --port or --bind.") from None
     return 0

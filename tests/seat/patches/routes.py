@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pytest
 
 from lab.seat.clock import SimulatedClock
-from lab.seat.fle_engine import engine_for_fle
+from lab.seat.fle_engine import FleEngine
 from lab.seat.host.view import Viewer
 from lab.seat.patches import boot_as_the_league_does
 from lab.seat.patches.shortcuts import install_shortcuts
@@ -26,7 +26,7 @@ def stock_fle():
 
 class Route:
     def __init__(self, quick):
-        self.engine = engine_for_fle(cache=quick)
+        self.engine = FleEngine(cache=quick)
         self._instance = boot_as_the_league_does(self.engine, SimulatedClock(self.engine))
         self._viewer = Viewer(self._instance)
         self._quick = quick

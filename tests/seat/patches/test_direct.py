@@ -9,7 +9,7 @@ from fle.env.game_types import prototype_by_name
 
 from lab.seat.patches.cleaner import stock_clean_response
 from lab.seat.patches.decoder import decode
-from lab.seat.patches.replies import MANY
+from lab.seat.patches.direct.commands import END, MANY, SUCCESS
 from tests.seat.patches.random_site import KINDS, LEFT, SIDE, STOCK, TOP, RandomSite
 from tests.seat.patches.routes import Route
 
@@ -34,6 +34,7 @@ def attempt(tool, *arguments):
 import re
 P = prototype_by_name
 """
+GIVEN = "coal", "iron-ore", "iron-plate", "copper-cable", "iron-gear-wheel"
 FILTERS = "Prototype.BeltGroup", "Prototype.PipeGroup", "Prototype.ElectricityGroup", "Prototype.TransportBelt"
 
 
@@ -56,18 +57,21 @@ def random_calls(luck, site):
     for entity in luck.sample(plain, 8):
         at = f"Position{entity.position}"
         target = f"Entity.model_construct(name='{entity.prototype.name}', position={at})"
+        model = f"get_entity(P['{entity.prototype.name}'], {at})"
         held = [item for inventory in entity.inventories.values() for item in inventory.counts]
         item = luck.choice([each for each in held or STOCK if each in prototype_by_name] or ["coal"])
         calls += [
             f"get_entity, P['{entity.prototype.name}'], {at}",
             f"inspect_inventory, {target}",
             f"extract_item, P['{item}'], {luck.choice([target, at])}, {luck.choice([1, 3, 60, 0, 1.5])}",
-            f"lambda: insert_item(P['{item}'], get_entity(P['{entity.prototype.name}'], {at}), 2)",
+            f"lambda: insert_item(P['{luck.choice([item, *GIVEN])}'], {model}, {luck.choice([1, 7, 300])})",
         ]
     for entity in luck.sample(plain, 2):
         wanted = f"{{{luck.choice(FILTERS)}, P['{entity.prototype.name}']}}"
         calls += [f"get_entities, {wanted}, {luck.choice(['None', somewhere()])}, {luck.choice([6, 1000])}"]
-    return [*calls, "inspect_inventory"]
+    ore = f"Resource.{luck.choice(['Coal', 'IronOre', 'CrudeOil', 'Water'])}"
+    survey = f"get_resource_patch, {ore}, {somewhere()}, {luck.choice([0, 0.5, 3, 10])}"
+    return [*calls, survey, f"nearest, {ore}", "inspect_inventory"]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -77,6 +81,8 @@ def test_both_routes_show_the_same(routes, seed):
     for ticks in (400, 2500):
         for route in routes:
             route.engine.advance(ticks)
+            for item in GIVEN:
+                route.engine.command(f"/sc global.agent_characters[1].insert{{name = '{item}', count = 20}}")
         for call in random_calls(luck, sites[0]):
             quick, plain = (route.run(f"print(attempt({call}))") for route in routes)
             assert quick == plain, call
@@ -94,16 +100,15 @@ def test_both_routes_show_the_same(routes, seed):
 
 def test_descriptions_of_every_kind_decode_to_what_fles_do():
     engine, described = Route(quick=True).engine, set()
-    listing = "/sc global.fast = {} rcon.print(global.actions.get_entities(1, 1000, '[]'))"
+    in_lua = "/sc rcon.print(global.actions.get_entities(1, 1000, '[]'))"
+    as_sent = '/silent-command a, b = pcall(global.actions.get_entities, 1,1000,"[]"); rcon.print(dump({a=a, b=b}))'
     for seed in SEEDS:
         site = RandomSite(engine.world, seed)
         for ticks in (0, 1, 90, 400, 37, 2500, 5):
             engine.advance(ticks)
-            direct = engine.command(listing.format("true"))
+            direct = engine.command(as_sent).removeprefix(SUCCESS).removesuffix(END)
             assert direct.startswith(MANY)
-            by_fle = [
-                stock_clean_response(None, each) for each in decode(engine.command(listing.format("false"))).values()
-            ]
+            by_fle = [stock_clean_response(None, each) for each in decode(engine.command(in_lua)).values()]
             for ours, theirs in zip(direct.removeprefix(MANY).splitlines(), by_fle, strict=True):
                 assert json.loads(ours) == theirs
                 assert json.dumps(json.loads(ours)) == json.dumps(theirs)  # in order, and 1 is not 1.0
@@ -134,7 +139,7 @@ def test_a_program_may_change_what_it_gets(routes):
 def test_a_splitter_with_items_is_listed_with_a_warning(direct):
     route = Route(quick=True)
     if not direct:
-        route.engine.command("/sc global.fast = false")
+        route.engine.answer_directly = lambda command: None
     splitter = route.engine.world.create("splitter", (3, 3.5))
     for _ in range(40):
         splitter.insert("coal", 1)

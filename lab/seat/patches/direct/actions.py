@@ -2,40 +2,44 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from math import dist
 
 import msgspec
 
-from lab.engine.geometry import Box
+from lab.engine.geometry import Box, Position
 from lab.engine.lua_api.inventory import inventory_at
-from lab.engine.sim.entity import Building, Entity
-from lab.engine.sim.surface import kinds_where
+from lab.engine.sim.entities.crafters import Crafter
+from lab.engine.sim.entities.nature import Resource
+from lab.engine.sim.entity import Entity
+from lab.engine.sim.inventory import Inventory
+from lab.engine.sim.surface import Kinds, kinds_where
 from lab.seat.patches.direct.describer import Describer
-from lab.seat.patches.direct.values import Fields, in_lua_order
+from lab.seat.patches.direct.values import Fields, in_lua_order, point
 
 _BUILT = kinds_where(lambda prototype, force: force == "player" and prototype.type != "character")
-_FURTHEST = 1e6  # tiles; also shuts out infinity and NaN
+_NEAREST_REACH = 500.0  # tiles
 
 
 class Actions:
-    """Arguments come from programs, so they may be of any type."""
-
-    def __init__(self, character: Entity, described_by_fle: Callable[[Entity], Fields | None]) -> None:
+    def __init__(
+        self,
+        character: Entity,
+        described_by_fle: Callable[[Entity], Fields | None],
+        count_search: Callable[[int], None],
+    ) -> None:
         self.describer = Describer(character, described_by_fle)
         self._described_by_fle = described_by_fle
+        self._count_search = count_search  # towards the limit on a step's work
         self._character = character
         self._surface = character.world.surface
 
-    def get_entities(self, radius: object, names: object, x: object, y: object) -> str | None:
+    def get_entities(self, radius: float, names: str, x: float | None = None, y: float | None = None) -> str | None:
         """A line of JSON for each entity. FLE sends those of all names, and its client then drops the others."""
-        if x is None and y is None:
-            x, y = self._character.position
-        wanted = _names(names) if isinstance(names, str) else None
-        across, down, reach = _tiles(x), _tiles(y), _tiles(radius)
-        if wanted is None or across is None or down is None or reach is None:
+        wanted = _names(names)
+        if wanted is None:
             return None
-        area = Box.between((across - reach, down - reach), (across + reach, down + reach))
         lines = []
-        for entity in self._surface.touching(area, _BUILT):
+        for entity in self._search(self._character.position if x is None or y is None else (x, y), radius, _BUILT):
             is_wanted = not wanted or entity.prototype.name in wanted
             if not is_wanted and self.describer.can_describe(entity):
                 continue
@@ -44,14 +48,18 @@ class Actions:
                 fields = self._described_by_fle(entity)
                 if fields is None:  # FLE fails the whole call for one such entity, wanted or not.
                     return None
-                line = msgspec.json.encode(fields).decode()
+                line = _json(fields)
             if is_wanted:
                 lines.append(line)
         return "\n".join(lines)
 
-    def inspect_inventory(self, own: object, x: object, y: object, name: object) -> str | None:
-        entity = self._character if own is True else self._building_at(x, y, name)
-        if entity is None or entity.force is not self._character.force:
+    def get_entity(self, name: str, x: float, y: float) -> str | None:
+        entity = self._building_at(x, y, name)
+        return None if entity is None else self.describer.describe(entity)
+
+    def inspect_inventory(self, own: bool, x: float, y: float, name: str) -> str | None:
+        entity = self._character if own else self._building_at(x, y, name)
+        if entity is None:
             return None
         kind = entity.prototype.type
         counts: dict[str, int] = {}
@@ -61,42 +69,106 @@ class Actions:
                 return None
             for item, count in inventory.counts.items():
                 counts[item] = counts.get(item, 0) + count
-        return msgspec.json.encode(in_lua_order(counts)).decode()
+        return _json(in_lua_order(counts))
 
-    def extract_item(self, item: object, count: object, x: object, y: object, name: object) -> int | None:
+    def extract_item(self, item: str, count: int, x: float, y: float, name: str | None) -> str | None:
         """When the entity has that many, and the character has room for them."""
         source = self._building_at(x, y, name)
-        if source is None or not isinstance(item, str) or not isinstance(count, int) or isinstance(count, bool):
+        if source is None:
             return None
         inventories = [inventory_at(source, index) for index in (1, 2, 3)]
         held = sum([inventory.counts.get(item, 0) for inventory in inventories if inventory is not None])
         if not 0 < count <= held or self._character.inventories["main"].room_for(item) < count:
             return None
         source.remove_item(item, count)
-        return self._character.insert(item, count)
+        return str(self._character.insert(item, count))
 
-    def _building_at(self, x: object, y: object, name: object) -> Entity | None:
-        """The first with exactly this centre, which FLE's search for the nearest would find. No name means any."""
-        across, down = _tiles(x), _tiles(y)
-        if across is None or down is None:
+    def insert_item(self, item: str, count: int, x: float, y: float, name: str) -> str | None:
+        """When the character has some, and the entity has room for at least one."""
+        count = min(count, self._character.inventories["main"].counts.get(item, 0))
+        target = self._building_at(x, y, name)
+        if count < 1 or target is None or not self.describer.can_describe(target):
             return None
-        for entity in self._surface.touching(Box(across, down, across, down)):
-            centre = entity.position
-            is_named = name is None or name == entity.prototype.name
-            if centre[0] == across and centre[1] == down and is_named and isinstance(entity, Building):
+        # FLE fails if any furnace that its search finds holds something else.
+        if target.prototype.type == "furnace" and len(self._search((x, y), 1.0, _built(name))) > 1:
+            return None
+        inventory = _inventory_for(target, item)
+        if inventory is None:
+            return None
+        self._character.remove_item(item, inventory.insert(item, count))
+        return self.describer.describe(target)
+
+    def nearest(self, name: str) -> str | None:
+        """For ores and oil."""
+        x, y = self._character.position
+        nearest, least = None, float("inf")
+        for ore in self._search((x, y), _NEAREST_REACH, _ore(name)):
+            distance = ((x - ore.position[0]) ** 2 + (y - ore.position[1]) ** 2) ** 0.5
+            if distance < least:
+                nearest, least = ore, distance
+        return None if nearest is None else _json(point(nearest.position))
+
+    def get_resource_patch(self, name: str, x: float, y: float, radius: float) -> str | None:
+        """For ores and oil: all that touches the first one found."""
+        near = self._surface.touching(Box.around((x, y), radius), _ore(name))
+        self._count_search(len(near))
+        patch = [ore for ore in near if dist(ore.position, (x, y)) <= radius][:1]
+        if not patch or radius <= 0:
+            return None
+        seen = {patch[0].position}
+        for ore in patch:
+            for other in self._search(ore.position, 1.0, _ore(name)):
+                if other.position not in seen:
+                    seen.add(other.position)
+                    patch.append(other)
+        xs, ys = [x, *(at[0] for at in seen)], [y, *(at[1] for at in seen)]
+        box = {"left_top": point((min(xs), min(ys))), "right_bottom": point((max(xs), max(ys)))}
+        return _json({"bounding_box": box, "size": sum([ore.amount for ore in patch if isinstance(ore, Resource)])})
+
+    def _search(self, centre: Position, reach: float, kinds: Kinds) -> list[Entity]:
+        x, y = centre
+        found = self._surface.touching(Box.between((x - reach, y - reach), (x + reach, y + reach)), kinds)
+        self._count_search(len(found))
+        return found
+
+    def _building_at(self, x: float, y: float, name: str | None) -> Entity | None:
+        """The first with exactly this centre, which FLE's search for the nearest would find. No name means any."""
+        for entity in self._surface.touching(Box(x, y, x, y), _BUILT if name is None else _built(name)):
+            if entity.position[0] == x and entity.position[1] == y:
                 return entity
         return None
 
 
-def _tiles(value: object) -> float | None:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < _FURTHEST:
+def _inventory_for(target: Entity, item: str) -> Inventory | None:
+    """Where FLE would put a fuel, an ingredient, or anything for a chest, if there is room."""
+    inventories = target.inventories
+    inventory = inventories.get("main") if target.prototype.type == "container" else inventories.get("fuel")
+    if inventory is not None and inventory.room_for(item):
+        return inventory
+    if not (isinstance(target, Crafter) and target.input.room_for(item)):
         return None
-    return float(value)
+    recipe = target.current_recipe()
+    is_product = recipe is not None and item in recipe.items_out
+    return None if is_product else target.input
+
+
+def _json(fields: Fields) -> str:
+    return msgspec.json.encode(fields).decode()
+
+
+@lru_cache(maxsize=256)
+def _built(name: str) -> Kinds:
+    return _BUILT & {f"player {name}"}
+
+
+@lru_cache(maxsize=256)
+def _ore(name: str) -> Kinds:
+    return kinds_where(lambda prototype, force: prototype.name == name and prototype.type == "resource")
 
 
 @lru_cache(maxsize=256)
 def _names(listed: str) -> frozenset[str] | None:
     try:
         return msgspec.json.decode(listed, type=frozenset[str])
-    except (msgspec.DecodeError, UnicodeError):
+    except msgspec.DecodeError:
         return None

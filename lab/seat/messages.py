@@ -1,0 +1,10 @@
+"""The heads of the two messages that a tool call takes. They are packed, as JSON would cost as much as the call."""
+
+from struct import Struct
+
+# From the program process: what to do, and the seconds to sleep first. The body is a command.
+REQUEST = Struct("!cd")
+COMMAND, SLEEP = b"c", b"s"
+# From the host: the clock, whether time is up, and what the body is.
+REPLY = Struct("!d?c")
+ANSWER, NOTHING, REFUSAL = b"a", b"n", b"r"

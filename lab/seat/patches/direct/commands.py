@@ -1,0 +1,59 @@
+"""Recognises the commands that `Actions` may answer, and writes its replies, which `patches.replies` reads."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Annotated, Any
+
+import msgspec
+
+from lab.seat.patches.direct.actions import Actions
+
+# A successful reply is as FLE's `dump` prints one, but for these marks on JSON: one value, or a line for each entity.
+SUCCESS, ONE, MANY, END = '{ ["a"] = true,["b"] = ', "json:", "json lines:", ",}"
+
+_COMMAND = re.compile(
+    r"/silent-command a, b = pcall\(global\.actions\.(\w+), 1,([ -~]*)\); rcon\.print\(dump\(\{a=a, b=b\}\)\)"
+)
+_Tiles = Annotated[float, msgspec.Meta(gt=-1e6, lt=1e6)]
+_Count = Annotated[int, msgspec.Meta(gt=0, lt=1 << 30)]
+# For each action, the mark on its reply, and the arguments that it may have after the player's number.
+_FORMS: dict[str, tuple[str, list[Any]]] = {
+    "get_entities": (MANY, [tuple[_Tiles, str], tuple[_Tiles, str, _Tiles, _Tiles]]),
+    "get_entity": (ONE, [tuple[str, _Tiles, _Tiles]]),
+    "inspect_inventory": (ONE, [tuple[bool, _Tiles, _Tiles, str]]),
+    "insert_item": (ONE, [tuple[str, _Count, _Tiles, _Tiles, str]]),
+    "extract_item": ("", [tuple[str, _Count, _Tiles, _Tiles, str | None]]),
+    "nearest": (ONE, [tuple[str]]),
+    "get_resource_patch": (ONE, [tuple[str, _Tiles, _Tiles, _Tiles]]),
+}
+_DECODERS = {action: [msgspec.json.Decoder(form) for form in forms] for action, (_, forms) in _FORMS.items()}
+
+
+def answerer(actions: Actions) -> Callable[[str], str | None]:
+    """A function from a command to its reply, or to None if FLE's Lua must run it."""
+
+    def answer(command: str) -> str | None:
+        call = _parse(command) if len(command) < 1000 else None
+        if call is None:
+            return None
+        action, arguments = call
+        value = getattr(actions, action)(*arguments)
+        return None if value is None else f"{SUCCESS}{_FORMS[action][0]}{value}{END}"
+
+    return answer
+
+
+@lru_cache(maxsize=2048)
+def _parse(command: str) -> tuple[str, tuple[Any, ...]] | None:
+    found = _COMMAND.fullmatch(command)
+    if found is None or "\\" in found[2].replace('\\"', ""):
+        return None
+    # With no other escapes, plain Lua values are JSON, but for `nil`.
+    arguments = "[" + re.sub(",nil$", ",null", found[2]) + "]"
+    for decoder in _DECODERS.get(found[1], ()):
+        try:
+            return found[1], decoder.decode(arguments)
+        except msgspec.DecodeError:
+            continue
+    return None
