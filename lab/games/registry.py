@@ -11,7 +11,7 @@ from lab.games.base import BaseGame
 from lab.games.coworld.game import Coworld
 from lab.games.factorio.game import Factorio
 from lab.games.factory_sim.game import FactorySim
-from players.clock import use_for_event_loop
+from lab.process.clock import use_for_event_loop
 from tournament.errors import ConfigError
 
 if TYPE_CHECKING:

@@ -1,13 +1,10 @@
 """Players that ask a model, as the lab sees them before and while they play."""
 
-import importlib.util
 import os
-import sys
 from dataclasses import dataclass
-from pathlib import Path
-from types import ModuleType
 from typing import TYPE_CHECKING
 
+from lab.process.our_players import load
 from tournament.budget import Budget, Entry
 from tournament.config.model import Player
 from tournament.errors import ConfigError, choose
@@ -26,20 +23,10 @@ __all__ = [
 ]
 
 
-def _load_providers() -> ModuleType:
-    """By its path: where an author runs the lab, `players` may be a package of their own."""
-    name, folder = "lab._providers", Path(__file__).parents[1].with_name("players") / "providers"
-    spec = importlib.util.spec_from_file_location(name, folder / "__init__.py")
-    assert spec and spec.loader
-    sys.modules[name] = package = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(package)
-    return package
-
-
 if TYPE_CHECKING:
     from players import providers
 else:
-    providers = _load_providers()
+    providers = load("providers")
 
 
 def asks_a_model(player: Player) -> bool:

@@ -16,12 +16,12 @@ from lab.games.factorio.episode import Episode
 from lab.games.factorio.wire import Json
 from lab.games.factorio.worlds import EMBEDDED, Worlds, say, world_in
 from lab.policy.redaction import Redactor
+from lab.process.clock import use_for_event_loop
 from lab.replay.reader import decode_replay
 from lab.replay.schema import Setting
 from lab.seat import ForkServer, confinement_problem
 from lab.views.report.live import live_routes
 from lab.views.report.replay import replay_page
-from players.clock import use_for_event_loop
 from tournament.errors import ConfigError, HostFault, LabError
 
 Environment = Mapping[str, str]

@@ -6,8 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from itertools import count
 from typing import TypeVar
 
-from players.clock import running_time, use_for_event_loop
-
+from ..clock import running_time, use_for_event_loop
 from .clients import Json, Messages, OpenAI
 from .errors import diagnose, pause_after
 from .meter import Meter, Unmetered

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 from msgspec.structs import replace
 
@@ -51,3 +54,11 @@ def test_a_closed_lab_says_so():
     (lab := Lab()).close()
     with pytest.raises(LabError, match="closed"):
         lab.play("idle")
+
+
+def test_a_script_beside_an_authors_own_players_package_can_play(tmp_path):
+    (tmp_path / "players").mkdir()
+    (tmp_path / "players/__init__.py").write_text("raise ImportError('the lab imported the wrong players')")
+    script = "from lab.api import Lab\nwith Lab() as lab: print(lab.play('idle', steps=1).scores)"
+    (tmp_path / "play.py").write_text(script)
+    assert subprocess.check_output([sys.executable, "play.py"], cwd=tmp_path, text=True) == "[0.0]\n"

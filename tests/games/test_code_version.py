@@ -26,7 +26,7 @@ DECIDES_NOTHING = {
 }
 ALSO_DECIDES_NOTHING = {
     "Factorio": ["players.providers"],  # runs in the policy, and is part of the policy's version
-    "factory-sim": ["lab.seat", "lab.engine", "players.clock"],  # it borrows types only
+    "factory-sim": ["lab.seat", "lab.engine"],  # it borrows types only
     "hosted": ["players", "lab.process", "lab.policy.startup_timeout"],
 }
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from lab.games.factorio import wire
 from lab.games.factorio.wire import Noop, Program, WrongStep
-from players.clock import running_time
+from lab.process.clock import running_time
 
 # Frames to send, then None to close. The game never waits for a slow reader.
 Outbox = asyncio.Queue[str | None]

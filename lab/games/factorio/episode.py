@@ -12,11 +12,11 @@ from lab.games.factorio.records import SeatRecord
 from lab.games.factorio.steps import SeatPlay, totals_after
 from lab.games.factorio.wire import Json
 from lab.policy.redaction import Redactor
+from lab.process.clock import suspended_seconds
 from lab.replay.schema import GAME_VERSION, Setting, Step, Task
 from lab.replay.steps import redacted
 from lab.replay.writer import encode_replay
 from lab.seat import Briefing, ForkServer, Seat, SeatLost, SeatSpec, Server
-from players.clock import suspended_seconds
 from tournament.concurrency import run_all
 from tournament.errors import HostFault
 

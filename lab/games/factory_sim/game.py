@@ -30,6 +30,7 @@ class FactorySim(BaseGame):
         "lab/process",
         "!lab/process/subreaper.py",
         "lab/policy/llm_credentials.py",
+        "players/clock.py",
         "players/providers",
     )
     deciding_packages = ("factory-sim",)

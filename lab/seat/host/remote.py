@@ -4,8 +4,8 @@ import time
 
 from factorio_rcon import InvalidPassword, RCONBaseError, RCONClient
 
+from lab.process.clock import running_time
 from lab.seat.types import Server
-from players.clock import running_time
 
 _PING = "/sc rcon.print(1)"
 _PING_SECONDS = 0.5

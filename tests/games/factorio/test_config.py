@@ -80,7 +80,6 @@ import sys
 from lab.games.factorio.game import Factorio
 from lab.games.registry import AllGames
 from tournament.config.model import Config, Player
-from tournament.config.validation import build_config
 game = Factorio()
 game.fingerprint(game.resolve(Config(players=[Player(name="p", baseline="burner")])).players[0])
 print([name for name in ("fle", "aiohttp", "lupa", "players", "docker") if name in sys.modules])

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from lab.process.channel import Channel
 from lab.process.child import Child, clean_environment
-from players.clock import running_time
+from lab.process.clock import running_time
 from tournament.errors import HostFault, LabError
 
 _SILENCE_SECONDS = 60  # the wait for a process that neither answers nor computes; long, since the machine may be busy
