@@ -4,13 +4,13 @@ import sys
 
 from docker.errors import APIError
 
-from lab.containers.daemon import DockerProblem, engine, reason
+from lab.containers.daemon import DockerProblem, docker_client, reason
 
 DOCKER_FAILED, CANNOT_START = 125, 127  # the exit codes of `docker run`
 
 
 def follow(name: str) -> int:
-    with engine() as api:
+    with docker_client() as api:
         output = api.attach(name, stream=True)  # before the start, so that nothing is missed
         try:
             api.start(name)

@@ -14,7 +14,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import IO
 
-from lab.containers.daemon import DockerProblem, engine
+from lab.containers.daemon import DockerProblem, docker_client
 from lab.containers.images import platform_of_image
 from lab.containers.waiting import Notify
 
@@ -29,7 +29,7 @@ _OR_ELSEWHERE = "or write the files with --context and build them elsewhere."
 
 def build_image(context: Context, tag: str, notify: Notify) -> int:
     """Returns the image's size in bytes. `notify` hears each step of the build, and its output."""
-    with engine() as api:  # first, since it explains an engine that is missing or stopped
+    with docker_client() as api:  # first, since it explains an engine that is missing or stopped
         with tempfile.TemporaryFile() as archive:
             _write_archive(context, archive)
             _run_build(archive, tag, notify)

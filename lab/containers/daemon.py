@@ -48,7 +48,7 @@ def connect() -> Docker:
 
 
 @contextmanager
-def engine() -> Iterator[Docker]:
+def docker_client() -> Iterator[Docker]:
     """A connection for one short job, in which whatever Docker refuses becomes a message."""
     with connect() as api:
         try:

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 
 from docker.errors import NotFound
 
-from lab.containers.daemon import DOCKER_ERRORS, Details, Docker, DockerProblem, engine, reason
+from lab.containers.daemon import DOCKER_ERRORS, Details, Docker, DockerProblem, docker_client, reason
 from lab.containers.waiting import Notify
 
 REPORT_BYTES = 25_000_000
 
 
 def local_image_id(image: str) -> str | None:
-    with engine() as api:
+    with docker_client() as api:
         return str(details["Id"]) if (details := _inspect(api, image)) else None
 
 

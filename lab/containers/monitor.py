@@ -7,7 +7,7 @@ from docker.errors import NotFound
 
 from lab.containers import persistent_pool
 from lab.containers.container_spec import RCON_PORT
-from lab.containers.daemon import Details, Docker, engine, inspect, owned_by, remove
+from lab.containers.daemon import Details, Docker, docker_client, inspect, owned_by, remove
 from lab.containers.factorio import published_port, read_log
 from lab.containers.names import LOOPBACK
 from lab.containers.state import Lease, state_folder
@@ -36,7 +36,7 @@ class Monitor:
 
     def read(self) -> list[Reading]:
         """Factorio servers only: a policy's container belongs to its match, and its log may hold secrets."""
-        with engine() as api:
+        with docker_client() as api:
             pool = {member.name: member for member in persistent_pool.members(api)}
             runs = [folder.name for folder in state_folder("runs").glob("*/*")]
             others = [found["Names"][0].removeprefix("/") for owner in runs for found in owned_by(api, owner)]
@@ -48,13 +48,13 @@ class Monitor:
             ]
 
     def log(self, server: Reading) -> str:
-        with engine() as api:
+        with docker_client() as api:
             return read_log(api, server.name, _LOG_LINES) if inspect(api, server.name) else ""
 
     def restart(self, server: Reading) -> None:
         lease = _lease(server)
         try:
-            with engine() as api:
+            with docker_client() as api:
                 api.restart(server.name, timeout=0)
         finally:
             lease.release()
@@ -62,7 +62,7 @@ class Monitor:
     def remove(self, server: Reading) -> None:
         lease = _lease(server)
         try:
-            with engine() as api:
+            with docker_client() as api:
                 remove(api, server.name)
         finally:
             lease.release()

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lab.containers.container_spec import ContainerSpec, platform_of
-from lab.containers.daemon import Docker, engine, inspect, owned_by, remove_all
+from lab.containers.daemon import Docker, docker_client, inspect, owned_by, remove_all
 from lab.containers.factorio import OVER_CAPACITY, FactorioContainer, capacity, make_all_ready, published_port, read_log
 from lab.containers.images import pull_if_absent
 from lab.containers.names import LOOPBACK, container_name
@@ -76,12 +76,12 @@ async def up(count: int | None, image: str, notify: Notify) -> None:
 
 
 def listing() -> list[Member]:
-    with engine() as api:
+    with docker_client() as api:
         return members(api)
 
 
 def log(number: int, lines: int) -> str:
-    with engine() as api:
+    with docker_client() as api:
         names = {member.number: member.name for member in members(api)}
         if number not in names:
             raise LabError(f"There is no server {number}. `lab servers ls` lists them; `lab servers up` starts some.")
@@ -90,7 +90,7 @@ def log(number: int, lines: int) -> str:
 
 def down(force: bool) -> int:
     """Remove the pool, and return how many servers it had."""
-    with engine() as api:
+    with docker_client() as api:
         present = members(api)
         if not force and any(member.in_use for member in present):
             raise LabError("A run is playing on these servers. Wait for it, or use --force, which spoils its matches.")

@@ -9,7 +9,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from lab.containers.daemon import DOCKER_ERRORS, Docker, engine, remove_all
+from lab.containers.daemon import DOCKER_ERRORS, Docker, docker_client, remove_all
 from lab.containers.session import ALIVE
 from lab.containers.state import is_leased
 
@@ -31,7 +31,7 @@ def reap_forgotten(api: Docker, runs: Path) -> None:
 
 def main(run: Path) -> None:
     # If Docker is down at the end, the run's folder stays, and the next run's reaper finds it.
-    with engine() as api:
+    with docker_client() as api:
         reap_forgotten(api, run.parent)
         if not sys.stdin.read():
             remove_all(api, run.name)

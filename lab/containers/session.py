@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import TypeVar
 
-from lab.containers.daemon import DOCKER_ERRORS, Details, Docker, engine, reason
+from lab.containers.daemon import DOCKER_ERRORS, Details, Docker, docker_client, reason
 from lab.containers.names import container_name
 from lab.containers.state import Lease, state_folder
 from lab.containers.threads import detached
@@ -65,5 +65,5 @@ def _engine_key(info: Details) -> str:
 
 
 def _connect_and_describe() -> tuple[Docker, Details]:
-    with engine() as api:  # a closed client opens its connections again as it needs them
+    with docker_client() as api:  # a closed client opens its connections again as it needs them
         return api, api.info()

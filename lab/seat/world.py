@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 
-class World(Protocol):
+class SeatWorld(Protocol):
     def command(self, text: str, /) -> str | None:
         """Answer as RCON would."""
 
@@ -46,7 +46,7 @@ class Link(Protocol):
 class TimedLink:
     """For a program: commands and sleeps take time."""
 
-    world: World
+    world: SeatWorld
     clock: Clock
 
     def send_command(self, text: str, delay: float = 0) -> str | None:
@@ -64,7 +64,7 @@ class TimedLink:
 class InstantLink:
     """For the host's own reads: no time passes, so that any number of reads show the same moment."""
 
-    world: World
+    world: SeatWorld
 
     def send_command(self, text: str, delay: float = 0) -> str | None:
         return self.world.command(text)

@@ -5,7 +5,7 @@ A program could skip that wait, so the host reads the count itself and holds the
 
 from lab.seat.clock import TICKS_PER_SECOND
 from lab.seat.gate import ELAPSED_TICKS_QUERY, Command, CommandRefused
-from lab.seat.world import World
+from lab.seat.world import SeatWorld
 
 SCORING_ACTIONS = frozenset({"craft_item", "harvest_resource"})
 _WAITED_FOR = SCORING_ACTIONS | {"move_to", "sleep"}
@@ -19,7 +19,7 @@ _COUNT_BROKEN = (
 
 
 class ActionTimeDebt:
-    def __init__(self, world: World, game_speed: float):
+    def __init__(self, world: SeatWorld, game_speed: float):
         self._world, self._speed = world, game_speed
         self._count = self._read_count()
         self._crafts: str | None = None

@@ -1,7 +1,7 @@
 """Bugs of FLE's tools that cost a policy items or leave it misinformed. The league has them too, so we only warn."""
 
 from lab.seat.gate import Command
-from lab.seat.world import World
+from lab.seat.world import SeatWorld
 
 # FLE returns the first inventory, which is a chest's or a burner's fuel. Inventories 2 to 4 go with the machine.
 _LOST_ITEMS = """/sc local machine = game.surfaces[1].find_entities_filtered{
@@ -21,7 +21,7 @@ _ROTATION = (
 class FleBugs:
     """Hears of each command before and after the world does. Its own questions take no game time."""
 
-    def __init__(self, world: World):
+    def __init__(self, world: SeatWorld):
         self._world = world
         self._warnings: dict[str, str] = {}  # the first of each kind in a step
         self._at_stake = ""

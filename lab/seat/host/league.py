@@ -2,20 +2,20 @@
 
 import re
 
-from lab.seat.host.runner import Run
+from lab.seat.host.runner import ProgramResult
 
 # It takes a program to have failed if the output looks so. That misses a bare call, `assert` or `raise`,
 # whose error FLE writes inside a repr.
 _LOOKS_FAILED = re.compile(r"Error occurred:|\AError|^\s*(?:[A-Za-z_]\w*)?(?:Error|Exception)\b", re.MULTILINE)
 
 
-def league_report(run: Run) -> tuple[str, bool]:
+def league_report(run: ProgramResult) -> tuple[str, bool]:
     """The output and the error flag that the league's server would send."""
     output = "Error: Evaluation timed out" if run.timed_out else run.output
     return output, _LOOKS_FAILED.search(output) is not None
 
 
-def league_warnings(run: Run) -> list[str]:
+def league_warnings(run: ProgramResult) -> list[str]:
     warnings = []
     if run.refused:
         warnings.append("The program sent a command that no agent tool sends. The league's server would run it.")

@@ -13,15 +13,15 @@ from lab.seat.clock import SimulatedClock
 from lab.seat.host.league import league_report, league_warnings
 from lab.seat.host.program_world import ProgramWorld
 from lab.seat.host.remote import WallClock, WorldLost
-from lab.seat.host.runner import Run, Runner
+from lab.seat.host.runner import ProgramResult, Runner
 from lab.seat.host.server_reset import set_up
 from lab.seat.host.throughput import ThroughputMeter
 from lab.seat.host.unearned_items import UnearnedItems
-from lab.seat.host.view import View, Viewer
+from lab.seat.host.view import Viewer, WorldReader
 from lab.seat.patches import LabInstance
 from lab.seat.tasks import THROUGHPUT_TASK_KEYS
 from lab.seat.types import FinalOutcome, SeatLost, SeatSpec, Server, StepOutcome
-from lab.seat.world import Clock, InstantLink, TimedLink, World
+from lab.seat.world import Clock, InstantLink, SeatWorld, TimedLink
 
 _ADVICE = "Try --world docker."
 _HOLDOUT_FAILED = (
@@ -35,7 +35,7 @@ _HOLDOUT_DIFFERS = (
 
 
 class Host:
-    def __init__(self, spec: SeatSpec, requests: socket.socket, instance: LabInstance, world: World, clock: Clock):
+    def __init__(self, spec: SeatSpec, requests: socket.socket, instance: LabInstance, world: SeatWorld, clock: Clock):
         self._spec, self._instance = spec, instance
         self._world, self._clock = world, clock
         self._task = TaskFactory.create_task(spec.task)
@@ -74,7 +74,7 @@ class Host:
         self._view = self._look(with_entities)
         return self._end_step(self.outcome(), [])
 
-    def outcome(self, code: str = "", run: Run | None = None) -> StepOutcome:
+    def outcome(self, code: str = "", run: ProgramResult | None = None) -> StepOutcome:
         view = self._view
         score, throughput, verification = view.production_score, None, None
         if self._meter:
@@ -154,7 +154,7 @@ class Host:
         self._clock.resume()
         self._clock.charge_round_trip(seconds if self._spec.clock == "league" else 0)
 
-    def _look(self, with_entities: bool) -> View:
+    def _look(self, with_entities: bool) -> WorldReader:
         """Read the world for the policy, whose turn it now is."""
         if self._spec.clock == "paused":
             self._clock.pause()

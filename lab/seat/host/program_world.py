@@ -9,7 +9,7 @@ from lab.seat.host.fle_bugs import FleBugs
 from lab.seat.host.time_overrun import TimeOverrun
 from lab.seat.host.work_limit import WorkLimit
 from lab.seat.types import SeatSpec, TimeoutCause
-from lab.seat.world import Clock, TimedLink, World
+from lab.seat.world import Clock, SeatWorld, TimedLink
 
 # FLE keeps every path for good, though its tools use only the latest.
 _FORGET_PATHS = "/sc global.paths = {}"
@@ -20,7 +20,7 @@ _TOO_MUCH_WORK = (
 
 
 class ProgramWorld:
-    def __init__(self, spec: SeatSpec, world: World, clock: Clock, read_score: Callable[[], float]):
+    def __init__(self, spec: SeatSpec, world: SeatWorld, clock: Clock, read_score: Callable[[], float]):
         self._world, self._clock, self._link = world, clock, TimedLink(world, clock)
         self._read_score = read_score
         self._timeout = spec.program_timeout_seconds

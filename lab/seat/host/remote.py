@@ -15,7 +15,7 @@ class WorldLost(BaseException):
     """The server is gone. It is no `Exception`, because FLE's tools turn those into empty answers."""
 
 
-class WrongPassword(WorldLost):
+class PasswordRefused(WorldLost):
     pass
 
 
@@ -26,11 +26,11 @@ class RconWorld:
         try:
             self._client = RCONClient(server.host, server.port, server.password, timeout=server.timeout_seconds)
         except InvalidPassword:
-            raise WrongPassword(f"the server at {server} refused the RCON password") from None
+            raise PasswordRefused(f"the server at {server} refused the RCON password") from None
         except RCONBaseError as error:
             raise WorldLost(f"could not connect to the server at {server} ({self._cause(error)})") from None
         except Exception:  # The library's own message would quote the password.
-            raise WrongPassword(f"the RCON password for {server} is not valid text") from None
+            raise PasswordRefused(f"the RCON password for {server} is not valid text") from None
 
     def command(self, text: str) -> str | None:
         if self._loss is None:

@@ -26,7 +26,7 @@ _SERVER_GRACE_SECONDS = 5
 
 
 @dataclass(frozen=True)
-class Run:
+class ProgramResult:
     output: str
     raised: str = ""  # the name of the exception's class
     timeout_cause: TimeoutCause | None = None
@@ -67,7 +67,7 @@ class Runner:
         # FLE keeps its own note of where the character is. An error can come between a walk and that note.
         self._knows_position = False
 
-    def run(self, code: str, character: dict[str, float]) -> Run:
+    def run(self, code: str, character: dict[str, float]) -> ProgramResult:
         world = self._world
         world.begin_step()
         printed: list[str] = []
@@ -91,7 +91,7 @@ class Runner:
         """Call it after a run with `process_lost`."""
         self._process = ProgramProcess(self._requests, self._setup)
 
-    def _converse(self, code: str, position: dict[str, float] | None, printed: list[str]) -> Run:
+    def _converse(self, code: str, position: dict[str, float] | None, printed: list[str]) -> ProgramResult:
         world = self._world
         self._process.seconds_left = self._timeout * _WAIT_FACTOR + _WAIT_EXTRA_SECONDS
         room, told_to_stop = OUTPUT_LIMIT, False
@@ -119,7 +119,7 @@ class Runner:
                     "replaced_sleep": bool(replaced_sleep),
                     "warnings": list(warnings),
                 }:
-                    return Run(
+                    return ProgramResult(
                         output=text[:OUTPUT_LIMIT],
                         raised=raised[:100],
                         timeout_cause=(cause or "real_time") if timed_out else None,
@@ -141,7 +141,7 @@ class Runner:
             self._process.seconds_left = min(self._process.seconds_left, left)
         return self._process.exchange(message, body)
 
-    def _give_up(self, printed: list[str], unresponsive: bool) -> Run:
+    def _give_up(self, printed: list[str], unresponsive: bool) -> ProgramResult:
         exit_code = self._process.end()
         timed_out = unresponsive or self._world.timeout_cause or exit_code == -signal.SIGPROF
         if timed_out:
@@ -150,7 +150,7 @@ class Runner:
             cause = f"Error: the program's process ended ({_describe(exit_code)})"
         notice = f"{cause}. All variables and functions are lost; the world is as the program left it."
         output = _ending_in("\n".join(printed), notice)
-        return Run(output, timeout_cause="real_time" if timed_out else None, process_lost=True)
+        return ProgramResult(output, timeout_cause="real_time" if timed_out else None, process_lost=True)
 
     def _timeout_notice(self, fate: str) -> str:
         return f"TimeoutError: the program ran past its limit of {self._timeout:g} seconds and was {fate}"

@@ -3,7 +3,7 @@
 import time
 from contextlib import ExitStack
 
-from lab.seat.host.remote import RconWorld, WallClock, WorldLost, WrongPassword
+from lab.seat.host.remote import PasswordRefused, RconWorld, WallClock, WorldLost
 from lab.seat.patches import LabInstance, boot_as_the_league_does
 from lab.seat.types import SeatLost, Server
 
@@ -50,7 +50,7 @@ def set_up(server: Server, fast: bool) -> tuple[LabInstance, RconWorld]:
         time.sleep(attempt * _SECONDS_BETWEEN_ATTEMPTS)
         try:
             return _set_up_once(server, fast)
-        except (WrongPassword, SeatLost):
+        except (PasswordRefused, SeatLost):
             raise
         except WorldLost as error:
             cause = str(error)

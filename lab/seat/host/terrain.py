@@ -4,7 +4,7 @@ import json
 from itertools import groupby
 from typing import Any
 
-from lab.seat.world import World
+from lab.seat.world import SeatWorld
 
 _BOUNDS = {"x0": -128, "y0": -64, "x1": 128, "y1": 128}
 
@@ -27,7 +27,7 @@ rcon.print("[" .. table.concat({
 }, ",") .. "]")"""
 
 
-def read_map(world: World) -> dict[str, Any]:
+def read_map(world: SeatWorld) -> dict[str, Any]:
     """The map of a world that FLE has set up and nobody has played yet."""
     reply = world.command(_QUERY % _BOUNDS) or ""
     if not reply.startswith("[["):

@@ -7,13 +7,13 @@ from collections import Counter
 from importlib.resources import files
 
 from lab.seat.types import SeatLost, describe_items
-from lab.seat.world import World
+from lab.seat.world import SeatWorld
 
 _BALANCE_QUERY = "/sc " + files("lab.seat.host").joinpath("item_balance.lua").read_text()
 
 
 class UnearnedItems:
-    def __init__(self, world: World):
+    def __init__(self, world: SeatWorld):
         self._world = world
         self._at_start = self._balance()
         self._highest: Counter[str] = Counter()  # Losing an unearned item later does not make it earned.

@@ -45,7 +45,7 @@ class ShownEntity:
 
 
 @dataclass(frozen=True)
-class View:
+class WorldReader:
     character: dict[str, float]
     action_tick: int  # FLE's count of the ticks that actions took, which the protocol calls `tick`
     world_tick: int
@@ -126,7 +126,7 @@ class Viewer:
         self._list_entities = ReusingLister(instance.controllers["get_entities"])
         self._shown: dict[int, ShownEntity] = {}  # by the `id` of the model
 
-    def read(self, with_entities: bool = True) -> View:
+    def read(self, with_entities: bool = True) -> WorldReader:
         tools = self._instance.namespace
         try:
             entities, problems = self._read_entities() if with_entities else [], []
@@ -135,7 +135,7 @@ class Viewer:
         if any(isinstance(entity.model, Splitter) and any(entity.model.inventory) for entity in entities):
             problems.append(_LOADED_SPLITTER)
         x, y, action_tick, world_tick = map(float, self._instance.rcon_client.send_command(_STATE_QUERY).split())
-        return View(
+        return WorldReader(
             character={"x": x, "y": y},
             action_tick=int(action_tick) if math.isfinite(action_tick) else 0,
             world_tick=int(world_tick),

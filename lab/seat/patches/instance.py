@@ -15,7 +15,7 @@ from fle.eval.tasks.throughput_task import LAB_PLAY_POPULATED_STARTING_INVENTORY
 from lab.seat.patches.entity_lists import finishing
 from lab.seat.patches.namespace import LabNamespace
 from lab.seat.patches.speedups import install_speedups
-from lab.seat.world import Clock, Link, TimedLink, World
+from lab.seat.world import Clock, Link, SeatWorld, TimedLink
 
 
 class Connection:
@@ -77,7 +77,7 @@ class LabInstance(FactorioInstance):  # type: ignore[misc]
                 client["sleep"] = self._connection.delay_next_command if sends_next else self._connection.sleep
 
 
-def boot(world: World, clock: Clock, **options: Any) -> LabInstance:
+def boot(world: SeatWorld, clock: Clock, **options: Any) -> LabInstance:
     """FLE, set up on `world` and taking its time from `clock`. The options are `FactorioInstance`'s.
 
     Some of FLE's clients are shared by the whole process, and sleep on the clock of the latest boot.
@@ -85,7 +85,7 @@ def boot(world: World, clock: Clock, **options: Any) -> LabInstance:
     return LabInstance(TimedLink(world, clock), **options)
 
 
-def boot_as_the_league_does(world: World, clock: Clock, fast: bool = True) -> LabInstance:
+def boot_as_the_league_does(world: SeatWorld, clock: Clock, fast: bool = True) -> LabInstance:
     """Every task starts with the lab-play inventory and all research done."""
     inventory = LAB_PLAY_POPULATED_STARTING_INVENTORY
     return boot(world, clock, inventory=inventory, all_technologies_researched=True, fast=fast)

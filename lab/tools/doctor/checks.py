@@ -11,7 +11,7 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from lab.containers.container_spec import platform_of
-from lab.containers.daemon import DockerProblem, engine
+from lab.containers.daemon import DockerProblem, docker_client
 from lab.containers.factorio import capacity
 from lab.containers.images import local_platform
 from lab.engine.compiled import is_compiled
@@ -78,7 +78,7 @@ def _confinement() -> Finding:
 
 def _docker(image: str) -> list[Finding]:
     try:
-        with engine() as api:
+        with docker_client() as api:
             info = api.info()
             present = local_platform(api, image) == platform_of(info)
     except DockerProblem as trouble:
