@@ -93,6 +93,7 @@ class Setting(Struct, frozen=True):
     world: str = "league"
     seed: int = 0
     clock: ClockMode = "league"
+    code_version: str = ""  # of the lab that played it, where that is known
 
 
 class Replay(Struct, kw_only=True):

@@ -13,6 +13,7 @@ from lab.games.factorio import server, uris
 from lab.games.factorio.config import parse_game_config
 from lab.games.factorio.connection import Outbox
 from lab.games.factorio.episode import Episode
+from lab.games.factorio.game import Factorio
 from lab.games.factorio.wire import Json
 from lab.games.factorio.worlds import EMBEDDED, Worlds, say, world_in
 from lab.policy.redaction import Redactor
@@ -58,7 +59,7 @@ async def _serve_episode(environment: Environment, confined: bool) -> None:
     except ConfigError as error:
         raise LabError(f"the game config at COGAME_CONFIG_URI: {error}") from None
     seed = _whole_number(environment, "LAB_SEED", 0, limit=2**32 - 1)
-    episode = Episode(config, Setting(world, seed), Redactor(config.tokens))
+    episode = Episode(config, Setting(world, seed, code_version=Factorio().code_version()), Redactor(config.tokens))
     if confined and (problem := confinement_problem()):
         raise LabError(problem)
     worlds = Worlds()

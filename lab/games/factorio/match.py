@@ -34,7 +34,7 @@ class FactorioMatch:
         config = {**match.rules, "task": match.task, "players": names, "tokens": self._tokens}
         self.episode = Episode(
             parse_game_config(config, match.world),
-            Setting(match.world, match.seed, cast(ClockMode, match.clock)),
+            Setting(match.world, match.seed, cast(ClockMode, match.clock), match.engine),
             self._redactor,
             on_step=self._step_played,
             on_seat_over=lambda seat: self._supervisors[seat.slot].seat_over(seat),

@@ -32,6 +32,11 @@ def chosen_world(flag: str | None) -> str:
         raise LabError(f"--world: {error.problem}" if flag else str(error)) from None
 
 
+def is_from_another_engine(replay: Replay, world: str) -> bool:
+    """Whether two versions of the embedded engine are being compared, which may be why they differ."""
+    return replay.lab.world == world == "embedded" and replay.lab.code_version != Factorio().code_version()
+
+
 async def rerun(replay: Replay, world: str, confined: bool, on_step: Callable[[], None]) -> list[list[StepComparison]]:
     """The comparisons for each seat. Raises ConfigError if `world` cannot offer the replay's rules."""
     spec = replace(seat_spec(replay, world), confined=confined, as_league_server=replay.is_from_league)

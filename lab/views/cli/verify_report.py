@@ -8,7 +8,7 @@ from rich.text import Text
 
 from lab.replay.reader import read_replay
 from lab.text import counted, plain
-from lab.tools.verify.rerun import StepComparison, chosen_world, rerun
+from lab.tools.verify.rerun import StepComparison, chosen_world, is_from_another_engine, rerun
 from lab.views.text.terminal import Terminal
 from tournament.errors import ConfigError, LabError
 from tournament.run_folder.reader import REPLAY
@@ -34,6 +34,8 @@ async def report_differences(path: Path, world: str | None, everything: bool, un
     outcome = f"differences in {counted(len(differing), 'place')}" if differing else "no differences"
     summary = f"{counted(steps, 'step')} recorded on {replay.lab.world}, played again on {world}: {outcome}."
     stdout.print(Text(plain(summary), "bold"))
+    if differing and is_from_another_engine(replay, world):
+        stdout.print("Another version of the lab recorded it. The changelog says how the engine has changed.")
     return 1 if differing else 0
 
 

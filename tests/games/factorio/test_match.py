@@ -47,7 +47,7 @@ async def test_what_a_match_leaves(play, write):
         1,
         played.results,
     )
-    assert replay["lab"] == {"world": "embedded", "seed": 3, "clock": "league"}
+    assert replay["lab"] == {"world": "embedded", "seed": 3, "clock": "league", "code_version": ""}
     assert "tokens" not in replay["config"] and replay["config"]["num_agents"] == 2
     seat = replay["seats"][0]
     assert set(seat["steps"][1]) == STEP_KEYS
