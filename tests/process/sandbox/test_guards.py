@@ -133,7 +133,8 @@ async def test_it_reads_no_env_file_beside_the_labs_source_or_in_the_working_fol
     monkeypatch.setenv("PYTHONUSERBASE", str(tmp_path / "user"))
     ask = [sys.executable, "-c", "import site; print(site.getusersitepackages())"]
     packages = Path(subprocess.check_output(ask, text=True).strip())
-    shutil.copytree(lab.__path__[0], packages / "lab")
+    for name in ("lab", "players"):
+        shutil.copytree(Path(lab.__file__).parents[1] / name, packages / name)
     (packages / "neighbour.txt").write_text("public")
     secrets = [packages / ".env", packages / "lab" / ".env", tmp_path / ".env"]
     for secret in secrets:
