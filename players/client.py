@@ -33,6 +33,7 @@ from players._harness.protocol import (
 from players._harness.session import DEADLINE_MARGIN_SECONDS, Session
 from players._harness.telemetry import Telemetry
 from players.clock import use_for_event_loop
+from players.parameters import param
 
 __all__ = [
     "ARTIFACT_URL_ENV_VAR",
@@ -55,6 +56,7 @@ __all__ = [
     "Policy",
     "Telemetry",
     "main_for",
+    "param",
     "play_episode",
     "run_policy_main",
     "ws_url_from_env",

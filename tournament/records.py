@@ -54,9 +54,10 @@ class Decision(Struct, frozen=True, kw_only=True):
     usage: Usage = Usage()
 
 
-class Entrant(Struct, frozen=True):
+class Entrant(Struct, frozen=True, omit_defaults=True):
     name: str
-    version: str  # a digest of the policy's content and variables
+    version: str  # a digest of the policy's content, variables and parameters
+    params: dict[str, bool | int | float | str] = {}  # those that were set
 
 
 class Fixture(Struct, frozen=True):

@@ -15,6 +15,12 @@ def local_image_id(image: str) -> str | None:
         return str(details["Id"]) if (details := _inspect(api, image)) else None
 
 
+def local_image_label(image: str, label: str) -> str | None:
+    with docker_client() as api:
+        labels = (_inspect(api, image) or {}).get("Config", {}).get("Labels") or {}
+    return str(labels[label]) if label in labels else None
+
+
 def local_platform(api: Docker, image: str) -> str | None:
     """None if Docker does not have the image."""
     return platform_of_image(details) if (details := _inspect(api, image)) else None

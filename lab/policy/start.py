@@ -1,5 +1,6 @@
 """Starts a policy: on this machine, or in a container with a local process that relays its output and exit code."""
 
+import json
 import os
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, closing
@@ -12,6 +13,7 @@ from lab.policy.log import PolicyLog
 from lab.policy.process import PolicyProcess
 from lab.policy.redaction import Redactor
 from lab.policy.sources import command_for
+from players.parameters import VALUES_ENV_VAR
 from tournament.config.model import Player
 
 
@@ -29,9 +31,8 @@ def player_variables(player: Player, seed: int, socket_url: str = "") -> dict[st
     if player.baseline == "llm":
         defaults["PLAYER_PROMPT"] = ""  # the baseline is the same whatever the lab's own environment holds
     sockets = dict.fromkeys(("COWORLD_PLAYER_WS_URL", "COGAMES_ENGINE_WS_URL") if socket_url else (), socket_url)
-    return (
-        defaults | passed_variables(player) | player.env | model_variables(player) | sockets | {"LAB_SEED": str(seed)}
-    )
+    fixed = {"LAB_SEED": str(seed), VALUES_ENV_VAR: json.dumps(player.params)}
+    return defaults | passed_variables(player) | player.env | model_variables(player) | sockets | fixed
 
 
 @asynccontextmanager

@@ -1,6 +1,6 @@
 """Turns the arguments of a command, or of the Python API, into a config."""
 
-# ruff: noqa: PTH110, PTH112, PTH113 (pathlib's tests raise on a name that is too long)
+# ruff: noqa: PTH110 (pathlib's tests raise on a name that is too long)
 
 import os
 from collections.abc import Mapping, Sequence
@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lab.games.registry import GAMES, all_baselines, game_of_tasks
-from lab.text import plain
+from lab.games.registry import GAMES, game_of_tasks
+from lab.tools.policy_names import names_a_policy, player_table
 from tournament.config.file import load_config, overridden, with_guests
-from tournament.config.model import MAX_NAME_LENGTH, MAX_SEATS, Config
+from tournament.config.model import MAX_SEATS, Config
 from tournament.config.paths import suggest_file
 from tournament.config.validation import Table, build_config
 from tournament.errors import ConfigError, LabError
@@ -27,8 +27,6 @@ _KEYS = {
     "max_pairs": "rounds",
     **{rule: f"rules.{rule}" for game in GAMES for rule in game.own_rules},
 }
-_PREFIXED = {"image": "image:my-policy:latest", "prompt": "'prompt:Mine coal first.'"}
-_NOT_POLICIES = {".toml": "a config: `lab run` plays it", ".json": "a replay: `lab tui` opens it"}
 
 
 @dataclass(frozen=True)
@@ -46,8 +44,10 @@ class Request:
         cls, arguments: Sequence[str | os.PathLike[str]], out: Path | None, flags: Mapping[str, Any]
     ) -> "Request":
         words = [os.fspath(argument) for argument in arguments]
-        guests = [_player(word) for word in words if _is_guest(word)]
-        config, *others = [_existing_config(Path(word)) for word in words if not _is_guest(word)] or [DEFAULT_CONFIG]
+        guests = [player_table(word) for word in words if names_a_policy(word)]
+        config, *others = [_existing_config(Path(word)) for word in words if not names_a_policy(word)] or [
+            DEFAULT_CONFIG
+        ]
         if others:
             raise LabError(f"Both {config} and {others[0]} were given. Give one config; policy files end in .py.")
         if config == DEFAULT_CONFIG and (game := game_of_tasks([flags.get("task") or ""])) is not GAMES[0]:
@@ -69,14 +69,14 @@ def match_config(policies: Sequence[str], flags: Mapping[str, Any], game: Games)
     """A tournament of one match. `flags` are those of `lab match`, with None for one not given."""
     if not 1 <= len(policies) <= MAX_SEATS:
         raise LabError(f"A match takes 1 to {MAX_SEATS} policies, as in `lab match my_player.py burner`.")
-    return _config("match", [_player(policy) for policy in policies], {**flags, "rounds": 1}, game)
+    return _config("match", [player_table(policy) for policy in policies], {**flags, "rounds": 1}, game)
 
 
 def comparison_config(new: str, old: str, alpha: float, flags: Mapping[str, Any], game: Games) -> Config:
     """A round for each pair that may be played. `flags` are the others of `lab compare`."""
     if not 0 < alpha <= 0.5:
         raise LabError("--alpha: must be above 0 and at most 0.5, such as 0.05 for 5%.")
-    players = [_player(new), _player(old)]
+    players = [player_table(new), player_table(old)]
     if players[0]["name"].casefold() == players[1]["name"].casefold():
         players = [{**each, "name": f"{age} {each['name']}"} for age, each in zip(("new", "old"), players, strict=True)]
     return _config("compare", players, flags, game)
@@ -116,54 +116,9 @@ def _blame_flag(error: ConfigError, flags: Mapping[str, Any]) -> LabError:
     return LabError(f"--{flag.replace('_', '-')}: {error.problem}")
 
 
-def _is_guest(word: str) -> bool:
-    """A dotted module is none, since it cannot be told from the name of a config."""
-    is_baseline = word.casefold() in all_baselines() and not os.path.exists(word)
-    return is_baseline or _is_python(word) or bool(_prefix(word))
-
-
 def _existing_config(path: Path) -> Path:
     if not os.path.exists(path):
         raise LabError(f"There is no config, run folder or baseline {path}.{suggest_file(path, '.toml', '.py')}")
     if path.suffix.lower() == ".json":
         raise LabError(f"{path} is no config, which is TOML. To open a replay, use `lab tui`.")
     return path
-
-
-def _player(policy: str) -> Table:
-    if kind := _prefix(policy):
-        if not (value := policy.partition(":")[2]).strip():
-            raise LabError(f"Nothing follows {kind}:. Write it as in {_PREFIXED[kind]}.")
-        return {"name": _name(value.rpartition("/")[2]) if kind == "image" else kind, kind: value}
-    path = Path(policy)
-    if not policy.strip():
-        raise LabError("A policy's name is empty. Give a baseline, such as burner, or a .py file.")
-    if path.suffix.lower() in _NOT_POLICIES and os.path.isfile(path):
-        raise LabError(f"{path} is no policy. It may be {_NOT_POLICIES[path.suffix.lower()]}.")
-    lacks_suffix = policy.casefold() not in all_baselines() and os.path.isfile(f"{policy}.py")
-    if _is_python(policy) or os.sep in policy or lacks_suffix:
-        return _file_player(path)
-    if "." in policy:
-        return {"name": _name(policy.rpartition(".")[2]), "module": policy}
-    return {"name": _name(policy.lower()), "baseline": policy}
-
-
-def _file_player(file: Path) -> Table:
-    if os.path.isdir(file):
-        raise LabError(f"{file} is a folder. Give a policy's .py file.{suggest_file(file, '.py')}")
-    if not os.path.isfile(file):
-        raise LabError(f"There is no policy file {file}.{suggest_file(file, '.py')}")
-    return {"name": _name(file.stem), "file": os.path.normpath(file.absolute()), "cwd": str(Path.cwd())}
-
-
-def _name(text: str) -> str:
-    """Leaves room for the number or word that tells two of a name apart."""
-    return " ".join(plain(text).split())[: MAX_NAME_LENGTH - 4] or "policy"
-
-
-def _prefix(policy: str) -> str:
-    return next((kind for kind in _PREFIXED if policy.casefold().startswith(f"{kind}:")), "")
-
-
-def _is_python(word: str) -> bool:
-    return Path(word).suffix.lower() == ".py"

@@ -70,15 +70,17 @@ def dump_config(config: Config) -> str:
     table = config.model_dump(mode="json", exclude_none=True)
     for process in filter(None, [*table["players"], table.get("game")]):
         process["env"] = dict.fromkeys(process["env"], SECRET)
-        for key in ("env", "data", "pass_env"):
-            if not process[key]:
-                del process[key]
+        for key in ("env", "data", "pass_env", "params"):
+            if not process.get(key):
+                process.pop(key, None)
         if "baseline" in process or "prompt" in process:
             del process["cwd"]
     return tomli_w.dumps({key: value for key, value in table.items() if value not in ([], {}, "")})
 
 
 def _source(player: Table, folder: Path) -> Path | str | None:
+    if player.get("params"):  # it is another player than the same policy with its defaults
+        return None
     if "file" in player:
         return locate(str(player["file"]), folder)
     return str(player["baseline"]).casefold() if "baseline" in player else None

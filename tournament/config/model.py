@@ -51,6 +51,7 @@ class Player(_Process):
     provider: Text | None = None  # these three are for a policy that asks a model
     model: Text | None = None
     fallback: Text | None = None
+    params: dict[str, Any] = {}  # values in place of the defaults of the policy's parameters
 
 
 class HostedGame(_Process):

@@ -23,7 +23,7 @@ class Schedule:
 def schedule(config: Config, games: Games) -> Schedule:
     """Round by round, so that a run stopped early has treated its players alike."""
     game = games.pick(config)
-    entrants = {player.name: Entrant(player.name, version_of(player, game)) for player in config.players}
+    entrants = {player.name: Entrant(player.name, version_of(player, game), player.params) for player in config.players}
     engine = game.code_version()
     fixtures, matches = [], []
     for round_, task, group in product(range(config.rounds), config.tasks, _groups(config)):
@@ -54,7 +54,7 @@ def version_of(player: Player, game: Game) -> str:
         data = [_file_digest(path, _stamp(path)) for path in player.data]
     except OSError as error:
         raise ConfigError(f"players.{player.name}.data", f"cannot read {error.filename}: {error.strerror}.") from None
-    return digest([game.fingerprint(player), player.env, data])
+    return digest([game.fingerprint(player), player.env, data, *[player.params] * bool(player.params)])
 
 
 def _stamp(path: Path) -> tuple[int, int]:

@@ -55,6 +55,7 @@ class Coworld(BaseGame):
 
     def resolve(self, config: Config) -> Config:
         from lab.policy.llm_credentials import asks_a_model
+        from lab.policy.parameters import check_params
         from lab.policy.sources import check_player
 
         settled = {"tasks": (self._table.name,), "world": self.name, "clock": "", "rules": {}}
@@ -64,7 +65,7 @@ class Coworld(BaseGame):
         if "tokens" in self._table.config:
             raise ConfigError("game.config.tokens", "the lab makes fresh tokens for each match. Remove this key.")
         self._as_a_player(check_player)
-        players = tuple(check_player(player) for player in config.players)
+        players = tuple(check_params(check_player(player)) for player in config.players)
         for player in filter(asks_a_model, players):
             fix = 'Give the game\'s own player as a command or an image, with env = { PLAYER_PROMPT = "..." }.'
             raise ConfigError(f"players.{player.name}", f"the lab's prompt policy is not for hosted games. {fix}")

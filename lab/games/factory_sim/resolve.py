@@ -10,7 +10,7 @@ from tournament.errors import ConfigError, choose
 CLOCK = "paused"
 ROUNDS = 64  # of a config that sets none
 
-_NOT_FOR_THESE_TASKS = ("module", "command", "image", "cpus", "memory_mb", "fallback")
+_NOT_FOR_THESE_TASKS = ("module", "command", "image", "cpus", "memory_mb", "fallback", "params")
 
 
 def resolve(config: Config) -> Config:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from lab.policy.llm_credentials import model_variables
+from lab.policy.parameters import label_instruction
 from lab.policy.sources import LAUNCHER, OUR_PLAYERS, PythonPolicy, python_policy
 from lab.policy.version import policy_files
 from lab.tools.authoring.requirements import Requirements, requirements
@@ -27,7 +28,7 @@ COPY root/ /
 WORKDIR /policy
 ENTRYPOINT ["python3", "/harness/start.py"]
 CMD []
-"""
+{label}"""
 
 
 @dataclass(frozen=True)
@@ -59,11 +60,12 @@ def bundle(player: Player, base: str, include: Sequence[Path], extra_requirement
         "roots": [layout.place(root) for root in policy.roots],
         "players": [layout.place(folder) for folder in policy.players_folders],
         "variables": model_variables(player),
+        "params": player.params,
     }
     wanted = [*map(":".join, needs.pinned.items()), *(f":{requirement}" for requirement in extra_requirements)]
     install = json.dumps(["python3", "/harness/install.py", *wanted])
     context: dict[str, bytes | Path] = {
-        "Dockerfile": _DOCKERFILE.format(base=base, install=install).encode(),
+        "Dockerfile": _DOCKERFILE.format(base=base, install=install, label=label_instruction(player)).encode(),
         "install.py": _SCRIPTS / "install.py",
         f"root{_HARNESS}/plan.json": json.dumps(plan, default=str).encode(),
         **{f"root{place}": file for place, file in sorted(places.items())},
