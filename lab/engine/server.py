@@ -41,7 +41,7 @@ class Engine:
         """What all commands so far would cost a typical core. It is counted, so it is the same on every machine."""
         surface = self.api.surface
         return (
-            float(self.api.bridge.instructions()) * _INSTRUCTION_SECONDS
+            self.api.bridge.instructions * _INSTRUCTION_SECONDS
             + surface.searches * _SEARCH_SECONDS
             + surface.things_searched * _THING_SEARCHED_SECONDS
             + self.world.surface.path_tiles_searched * _PATH_TILE_SECONDS

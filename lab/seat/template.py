@@ -3,6 +3,8 @@
 import socket
 from typing import Any
 
+import fle.eval.tasks.task_definitions.task_registry  # noqa: F401  (or each host would import it)
+
 from lab.process.channel import Channel
 from lab.seat import host, program
 from lab.seat.child import Role

@@ -29,8 +29,10 @@ def number(value: Any) -> float:
 
 
 def position(value: Table) -> Position:
-    given = fields(value)
-    x, y = number(given.get("x", given.get(1))), number(given.get("y", given.get(2)))
+    if lua_type(value) != "table":
+        raise GameError("Expected a table.")
+    x, y = value["x"], value["y"]
+    x, y = number(value[1] if x is None else x), number(value[2] if y is None else y)
     if abs(x) >= _FURTHEST or abs(y) >= _FURTHEST:
         raise GameError("The position is outside the map.")
     return x, y

@@ -49,6 +49,7 @@ class Bridge:
     def __init__(self, cache: bool) -> None:
         self.faults: dict[str, None] = {}
         self.must_stop: Callable[[], bool] | None = None  # asked now and then while a script runs
+        self.instructions = 0  # that Lua has run, counted in large steps
         # Latin-1 passes any bytes through, such as half a character where Lua cuts a chunk's name.
         self._lua = lua = LuaRuntime(
             encoding="latin-1",
@@ -63,9 +64,7 @@ class Bridge:
         pairs, self._fix_order, self._prefer_order, self._keys = self.load("order", self._table(ITEM_ORDER))
         objects = self.load("objects", _lacks, cache)
         self._define, self.moved, self.expire, self.view_of, self.changing, self._asked_once = objects
-        self.globals, run, attempt, self.instructions = self.load(
-            "sandbox", pairs, self._explain, _endless, lambda: bool(self.must_stop and self.must_stop())
-        )
+        self.globals, run, attempt = self.load("sandbox", pairs, self._explain, _endless, self._note_instructions)
         self._run, self._attempt = self.changing(run), self.changing(attempt)
         self._constructors: dict[type, Callable[[LuaObject], Table]] = {}
 
@@ -91,6 +90,10 @@ class Bridge:
     def flat(self, values: Mapping[Any, Any] | list[Any]) -> Table:
         """A table of values that need no conversion, which is quicker to make."""
         return self._table(values)
+
+    def nested(self, values: list[Any]) -> Table:
+        """A table of lists, dicts and plain values, which is quicker to make than by `to_lua`."""
+        return self._table(values, recursive=True)
 
     def ordered(self, values: Mapping[Any, Any]) -> Table:
         """A table that no script changes, whose `pairs` are in this order."""
@@ -155,6 +158,11 @@ class Bridge:
             return function  # type: ignore[no-any-return]
         to_lua = self.to_lua
         return lambda *arguments: to_lua(function(*arguments))
+
+    def _note_instructions(self, count: int) -> bool:
+        """Returns whether the script must stop."""
+        self.instructions += count
+        return bool(self.must_stop and self.must_stop())
 
     def _explain(self, error: BaseException) -> str:
         if isinstance(error, GameError):

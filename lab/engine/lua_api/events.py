@@ -52,7 +52,7 @@ class Script:
                 path = find_path(self._api.world.surface, request)
             except Unsimulated as refusal:
                 self._api.bridge.faults[str(refusal)] = path = None
-            waypoints = [{"position": arguments.xy(position)} for position in path] if path else None
+            waypoints = self._api.bridge.nested([{"position": {"x": x, "y": y}} for x, y in path]) if path else None
             self._raise("on_script_path_request_finished", id=number, path=waypoints)
 
     def _raise(self, event: str, **fields: Any) -> None:

@@ -1,6 +1,5 @@
 """What holds items: inventories and their slots, burners, and the lanes of belts."""
 
-from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -43,6 +42,13 @@ def output_inventory(entity: Entity) -> Inventory | None:
 def is_full(inventory: Inventory) -> bool:
     has_free_slot = inventory.size and not inventory.slot(inventory.size - 1)
     return not (has_free_slot or any(map(inventory.room_for, inventory.counts)))
+
+
+def lane_contents(lane: Lane) -> dict[str, int]:
+    counts: dict[str, int] = {}
+    for item, _ in lane.contents():
+        counts[item] = counts.get(item, 0) + 1
+    return counts
 
 
 def _first(entity: Entity, roles: tuple[Role, ...]) -> Inventory | None:
@@ -149,7 +155,7 @@ class LuaTransportLine(LuaObject):
         return len(self._lane.contents())
 
     def get_contents(self) -> Flat:
-        return self._flat(Counter(item for item, _ in self._lane.contents()))
+        return self._flat(lane_contents(self._lane))
 
     def can_insert_at_back(self) -> bool:
         return self._lane.line.has_room(self._lane.place(0))

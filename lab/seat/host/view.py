@@ -2,17 +2,15 @@
 
 import json
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from fle.commons.models.achievements import ProductionFlows
-from fle.env.entities import Pipe, Splitter, TransportBelt
+from fle.env.entities import Splitter
 
 from lab.seat.clock import TICKS_PER_SECOND
+from lab.seat.host.shown_entities import EntityReader, ShownEntity
 from lab.seat.patches import LabInstance
-from lab.seat.patches.entity_lists import ReusingLister
 from lab.seat.types import Snapshot
 
 _RAW_TEXT_LIMIT = 131_072
@@ -25,23 +23,6 @@ _LOADED_SPLITTER = (
     "A splitter has items on its left input. Unpatched FLE, which the league runs, then loops in get_entities until "
     "it is out of memory, so the league could not make this observation. Do without splitters."
 )
-_GROUP_MEMBERS = {"belt-group": "belts", "pipe-group": "pipes", "electricity-group": "poles", "wall-group": "entities"}
-
-
-class ShownEntity:
-    """An entity or a group, and the ways in which it is shown."""
-
-    def __init__(self, model: Any):
-        self.model = model
-
-    @cached_property
-    def json(self) -> str:
-        # pydantic writes JSON itself several times faster than by way of dicts.
-        return str(self.model.model_dump_json(exclude={"prototype"}, fallback=_as_text, warnings=False))
-
-    @cached_property
-    def text(self) -> str:
-        return str(self.model)
 
 
 @dataclass(frozen=True)
@@ -87,22 +68,17 @@ class WorldReader:
         return f'{{"entities": [{entities}], {json.dumps(rest)[1:]}'
 
     def snapshot(self) -> Snapshot:
-        machines, belts, pipes = [], [], []
-        for entity in _ungrouped(self.entities):
-            x, y, direction = entity.position.x, entity.position.y, entity.direction.value
-            if isinstance(entity, TransportBelt):
-                belts.append([x, y, direction])
-            elif isinstance(entity, Pipe):
-                pipes.append([x, y])
-            else:
-                size = entity.tile_dimensions
-                machines.append([entity.name, x, y, direction, entity.status.value, size.tile_width, size.tile_height])
+        rows: dict[str, list[Any]] = {"entities": [], "belts": [], "pipes": []}
+        for entity in self.entities:
+            for member in entity.members or [entity]:
+                kind, row = member.row
+                rows[kind].append(row)
         return {
             "tick": self.action_tick,
             "character": self.character,
-            "entities": sorted(machines, key=lambda row: row[1:3]),
-            "belts": sorted(belts),
-            "pipes": sorted(pipes),
+            "entities": sorted(rows["entities"], key=lambda row: row[1:3]),
+            "belts": sorted(rows["belts"]),
+            "pipes": sorted(rows["pipes"]),
             "inventory": self.inventory,
             "flows_output": self.flows.output,
         }
@@ -119,20 +95,19 @@ class WorldReader:
 
 
 class Viewer:
-    """Reads the world through the instance's present link. What it made of an unchanged entity is used again."""
+    """Reads the world through the instance's present link."""
 
     def __init__(self, instance: LabInstance):
         self._instance = instance
-        self._list_entities = ReusingLister(instance.controllers["get_entities"])
-        self._shown: dict[int, ShownEntity] = {}  # by the `id` of the model
+        self._entities = EntityReader(instance)
 
     def read(self, with_entities: bool = True) -> WorldReader:
         tools = self._instance.namespace
         try:
-            entities, problems = self._read_entities() if with_entities else [], []
+            entities, problems = self._entities.read() if with_entities else [], []
         except Exception as error:  # That FLE cannot describe something that was built must not cost the seat.
             entities, problems = [], [f"The observation lacks its entities: {error}"]
-        if any(isinstance(entity.model, Splitter) and any(entity.model.inventory) for entity in entities):
+        if any(type(entity.model) is Splitter and any(entity.model.inventory) for entity in entities):
             problems.append(_LOADED_SPLITTER)
         x, y, action_tick, world_tick = map(float, self._instance.rcon_client.send_command(_STATE_QUERY).split())
         return WorldReader(
@@ -145,19 +120,3 @@ class Viewer:
             entities=entities,
             problems=problems,
         )
-
-    def _read_entities(self) -> list[ShownEntity]:
-        known = self._shown
-        self._shown = {id(model): known.get(id(model)) or ShownEntity(model) for model in self._list_entities()}
-        return list(self._shown.values())
-
-
-def _as_text(value: object) -> str:
-    """For what pydantic cannot encode, such as the class in the `prototype` of a group's member."""
-    return value.__name__ if isinstance(value, type) else str(value)
-
-
-def _ungrouped(entities: list[ShownEntity]) -> Iterator[Any]:
-    for entity in entities:
-        members = _GROUP_MEMBERS.get(entity.model.name)
-        yield from getattr(entity.model, members) if members else [entity.model]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from fle.env.entities import ElectricityPole, Position
+from fle.env.entities import ElectricityPole, Inventory, Position
 from pydantic import BaseModel
 
 _stock_position_init = Position.__init__
@@ -46,3 +46,10 @@ def pole_eq(self: ElectricityPole, other: Any) -> bool:
     if type(other) is ElectricityPole and self.id != other.id:
         return False
     return BaseModel.__eq__(self, other)
+
+
+def inventory_deepcopy(self: Inventory, memo: dict[int, Any] | None = None) -> Inventory:
+    """pydantic copies an empty default for each inventory that an entity's description leaves out."""
+    if type(self) is not Inventory or self.__pydantic_extra__ or self.__dict__ or self.__pydantic_fields_set__:
+        return BaseModel.__deepcopy__(self, memo)
+    return Inventory()

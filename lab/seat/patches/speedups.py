@@ -22,6 +22,7 @@ REPLACEMENTS: list[tuple[Any, str, Any]] = [
     (namespace, "compile", compiling.compile_once),
     (SerializableFunction, "__call__", functions.call),
     (entities.Position, "__init__", models.position_init),
+    (entities.Inventory, "__deepcopy__", models.inventory_deepcopy),
     (entities.ElectricityPole, "__eq__", models.pole_eq),
     *((kind, "model_post_init", models.post_init_for(kind)) for kind in _WITH_PRIVATE_ATTRIBUTES),
 ]

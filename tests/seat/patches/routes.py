@@ -7,6 +7,7 @@ import pytest
 
 from lab.seat.clock import SimulatedClock
 from lab.seat.fle_engine import FleEngine
+from lab.seat.host.shown_entities import to_json
 from lab.seat.host.view import Viewer
 from lab.seat.patches import boot_as_the_league_does
 from lab.seat.patches.shortcuts import install_shortcuts
@@ -28,7 +29,7 @@ class Route:
     def __init__(self, quick):
         self.engine = FleEngine(cache=quick)
         self._instance = boot_as_the_league_does(self.engine, SimulatedClock(self.engine))
-        self._viewer = Viewer(self._instance)
+        self._reader = Viewer(self._instance)
         self._quick = quick
         if quick:
             install_shortcuts(self.engine)
@@ -39,8 +40,9 @@ class Route:
 
     def observe(self, output=""):
         with self._active():
-            view = self._viewer.read()
+            view = self._reader.read()
             observation = view.observation_json(score=0, speed=10, verification=None, program={"output": output})
+        assert [entity.json for entity in view.entities] == [to_json(entity.model) for entity in view.entities]
         return "\n".join([observation, json.dumps(view.snapshot()), str(view.world_tick), *view.problems])
 
     @contextmanager

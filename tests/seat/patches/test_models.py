@@ -1,5 +1,6 @@
 """The quick ways to make models, and to write and read commands, against FLE's own."""
 
+import copy
 import pickle
 
 import numpy
@@ -29,6 +30,8 @@ def test_positions_and_arguments(value):
         lambda: entities.Position(x=1.5, y=value, z=2),
         lambda: entities.Position(value, 2),
         lambda: entities.IndexedPosition(x=value, y=2, type="water"),
+        lambda: entities.BurnerType().fuel,
+        lambda: copy.deepcopy(entities.Inventory(coal=value)),
         lambda: entities.Chest.model_construct(name=value),
     ]
     quick = [outcome(make) for make in makers]

@@ -1,12 +1,12 @@
 -- What a command may see and do: Lua's pure libraries, the few helpers that Factorio adds, and a limit on its work.
 
-local ordered_pairs, explain, report_endless, must_stop = ...
+local ordered_pairs, explain, report_endless, on_check = ...
 local concat, format, type, tostring, next, error, xpcall = table.concat, string.format, type, tostring, next, error, xpcall
 local getinfo, load = debug.getinfo, load
 
 local INSTRUCTIONS_PER_CHECK, MOST_CHECKS = 1e5, 3000
 local LARGE_HEAP_KB = 65536
-local checks, all_checks, output = 0, 0, {}  -- in this command, and ever
+local checks, output = 0, {}  -- in this command
 local stopped = false  -- by whoever sent the command
 
 local env = {pairs = ordered_pairs, global = {}, _VERSION = _VERSION}
@@ -49,8 +49,8 @@ function env.pcall(f, ...)
 end
 
 debug.sethook(function()
-  checks, all_checks = checks + 1, all_checks + 1
-  stopped = stopped or must_stop()
+  checks = checks + 1
+  stopped = on_check(INSTRUCTIONS_PER_CHECK) or stopped
   -- Collecting seldom is quicker, but lets the heap grow fourfold, which is too much once it is large.
   collectgarbage("setpause", collectgarbage("count") > LARGE_HEAP_KB and 120 or 400)
   if (stopped or checks > MOST_CHECKS) and getinfo(2, "S").source ~= "=engine" then
@@ -105,6 +105,4 @@ local function run(source)
   return concat(output, "\n")
 end
 
-local function instructions() return all_checks * INSTRUCTIONS_PER_CHECK end
-
-return env, run, attempt, instructions
+return env, run, attempt

@@ -6,9 +6,9 @@ import msgspec
 
 from lab.engine.lua_api.entity_parts import electric_network
 from lab.engine.lua_api.fluidbox import TEMPERATURES
+from lab.engine.lua_api.inventory import lane_contents
 from lab.engine.prototypes import RECIPES
 from lab.engine.sim.belts.entities import Conveyor, UndergroundBelt
-from lab.engine.sim.belts.lane import Lane
 from lab.engine.sim.entities.crafters import Crafter
 from lab.engine.sim.entities.generators import PowerPlant
 from lab.engine.sim.entity import Building
@@ -82,7 +82,7 @@ def _belt_state(belt: Conveyor, dead_end: bool) -> Fields:
     fields: Fields = {
         "belt_status": {"status": "full_output" if left_is_full and right_is_full else "normal"},
         "energy": 0,
-        "inventory": {"left": _lane_contents(left), "right": _lane_contents(right)},
+        "inventory": {"left": in_lua_order(lane_contents(left)), "right": in_lua_order(lane_contents(right))},
         "status": _STATUS_NAMES[belt.status],
         "warnings": warnings,
     }
@@ -93,13 +93,6 @@ def _belt_state(belt: Conveyor, dead_end: bool) -> Fields:
         if partner is not None:
             fields["connected_to"] = partner.unit_number
     return fields
-
-
-def _lane_contents(lane: Lane) -> Fields:
-    counts: dict[str, int] = {}
-    for item, _ in lane.contents():
-        counts[item] = counts.get(item, 0) + 1
-    return in_lua_order(counts)
 
 
 def _add_fluids(entity: Building, fields: Fields) -> None:
