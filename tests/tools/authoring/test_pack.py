@@ -54,6 +54,22 @@ def test_a_packed_policy_plays_as_its_file_does(lab, standin, base):
     assert steps == played(lab, "bots/mine.py")
 
 
+def test_an_image_keeps_the_values_that_it_was_packed_with_and_takes_others(lab, standin, base):
+    Path("tuned.py").write_text(
+        "from players.client import FunctionPolicy, main_for, param\n"
+        "code = f\"print({param('drills', 1, low=1, high=9)}, {param('fuel', 5)})\"\n"
+        "main_for(lambda: FunctionPolicy(lambda step, observation: code))"
+    )
+    tag = f"{standin.image}-tuned"
+    assert lab("pack", "tuned.py:drills=7", "--base", base, "--tag", tag)[0] == 0
+    assert played(lab, f"image:{tag}:fuel=2")[0][0] == "print(7, 2)"
+    assert lab("match", f"image:{tag}:drills=10") == (
+        2,
+        "",
+        "lab: drills must be a whole number from 1 to 9, not 10.\n",
+    )
+
+
 def test_a_package_that_cannot_be_installed_gets_one_message_and_no_image(lab, standin, base):
     code, out, err = lab("pack", "idle", "--base", base, "--tag", f"{standin.image}-idle", "--require", "numpy")
     assert (code, out) == (2, "")
