@@ -138,8 +138,8 @@ def entity(raw: Raw) -> Raw:
         "resource_category": raw.get("category", "basic-solid") if raw["type"] == "resource" else None,
         "belt_speed": raw.get("speed"),
         "energy_source": source.get("type"),
-        "energy_usage": joules(raw.get("active_energy_usage") if raw["type"] == "rocket-silo" else None)
-        or joules(raw.get("energy_usage") or raw.get("energy_consumption") or raw.get("production")),
+        "energy_usage": joules(raw.get("energy_usage") or raw.get("energy_consumption") or raw.get("production")),
+        "active_energy_usage": joules(raw.get("active_energy_usage") if raw["type"] == "rocket-silo" else None),
         "drain": joules(source.get("drain")) or default_drain(raw),
         "buffer_capacity": joules(source.get("buffer_capacity")),
         "flow_limit": joules(source.get("output_flow_limit")),

@@ -94,6 +94,7 @@ class EntityPrototype(Prototype):
     # Energy
     energy_source: str | None = None
     energy_usage: float = 0.0
+    active_energy_usage: float = 0.0  # what a rocket silo adds while its doors or its rocket move
     drain: float = 0.0
     buffer_capacity: float = 0.0
     flow_limit: float = 0.0

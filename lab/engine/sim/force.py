@@ -29,6 +29,8 @@ class Force:
         # The bonuses that machines read at every cycle
         self.inserter_bonus = self.stack_inserter_bonus = 0
         self.mining_productivity = 0.0
+        # What a crafting machine's input slot holds beyond its stack, so that inserters can empty their hands
+        self.overload_bonus = 0
         self._on_research_change = on_research_change
         self.set_researched(set())
 
@@ -50,6 +52,7 @@ class Force:
                     self.bonuses[bonus] += modifier
         self.inserter_bonus = int(self.bonuses["inserter-stack-size-bonus"])
         self.stack_inserter_bonus = int(self.bonuses["stack-inserter-capacity-bonus"])
+        self.overload_bonus = 4 * max(1, self.stack_inserter_bonus)
         self.mining_productivity = self.bonuses["mining-drill-productivity-bonus"]
         if self.current_research and self.current_research.name in names:
             self.current_research = None

@@ -35,14 +35,18 @@ class Inventory:
             total += count
         return total
 
+    def capacity(self, item: str) -> int:
+        """How many fit when it is empty."""
+        return self.size * self.stack_size(item)
+
     def room_for(self, item: str) -> int:
         if item not in self.accepts:
             return 0
         free_slots = self.size
         for other, count in self.counts.items():
             if other != item:
-                free_slots += -count // self.stack_size(other)
-        room = free_slots * self.stack_size(item) - self.counts.get(item, 0)
+                free_slots += -count // STACK_SIZE[other]
+        room = free_slots * STACK_SIZE[item] - self.counts.get(item, 0)
         return room if room > 0 else 0
 
     def insert(self, item: str, count: int) -> int:
@@ -81,7 +85,7 @@ class Inventory:
         for item in sorted(counts, key=ITEM_ORDER.__getitem__) if len(counts) > 1 else counts:
             count, stack = counts[item], self.stack_size(item)
             if (rest := count - index * stack) > 0:
-                return item, rest if rest < stack else stack
+                return item, rest if rest < stack or self.size == 1 else stack  # a machine can overfill its slot
             index += -count // stack
         return None
 
@@ -100,6 +104,9 @@ class ReservedInventory(Inventory):
         self.accepts = self.capacities = {item: max(STACK_SIZE[item], 2 * count) for item, count in needs.items()}
         self.size = len(needs)
         self.clear()
+
+    def capacity(self, item: str) -> int:
+        return self.capacities.get(item, 0)
 
     def room_for(self, item: str) -> int:
         room = self.capacities.get(item, 0) - self.counts.get(item, 0)

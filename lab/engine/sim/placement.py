@@ -1,7 +1,5 @@
 """Whether an entity may be built somewhere."""
 
-from math import hypot
-
 from lab.engine.geometry import Box, Position, centre_of, fixed_point, placed, tile_at
 from lab.engine.prototypes import EntityPrototype
 from lab.engine.sim.entities.drills import minable_resources
@@ -31,11 +29,13 @@ def free_position_near(
     step: float,
     on_tile_centre: bool,
 ) -> Position | None:
-    """The first free position on square rings round the centre. A radius of 0 sets no limit."""
+    """The first free position on square rings round the centre, each row by row. A radius of 0 sets no limit."""
+    if on_tile_centre:
+        step = max(step, 1.0)
     ring = 0
     while not radius or ring * step <= radius:
         sides = [(x, y) for x in range(-ring, ring + 1) for y in (-ring, ring)]
-        for dx, dy in sorted({*sides, *((y, x) for x, y in sides)}, key=lambda at: (hypot(*at), at[::-1])):
+        for dx, dy in sorted({*sides, *((y, x) for x, y in sides)}, key=lambda at: (at[1], at[0])):
             position = fixed_point((centre[0] + dx * step, centre[1] + dy * step))
             if on_tile_centre:
                 position = centre_of(tile_at(position))

@@ -76,6 +76,11 @@ def test_placement(lua, plan, by_script, by_hand):
     )
 
 
+def test_the_free_tile_near_a_blocked_one_is_the_first_in_its_ring_row_by_row(lua):
+    found = lua("return surface.find_non_colliding_position('iron-chest', {-10.5, 0.5}, 10, 0.5, true)")
+    assert found == "{x = -9.5, y = -0.5}"
+
+
 def test_a_path_arrives_on_the_next_tick(engine, lua):
     lua("script.on_event(defines.events.on_script_path_request_finished, function(event) global.found = event end)")
     plan = "bounding_box = {{-0.4, -0.4}, {0.4, 0.4}}, collision_mask = {'player-layer'}, start = {0, 0}, goal = {3, 1}"

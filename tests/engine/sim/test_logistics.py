@@ -152,6 +152,12 @@ def test_a_furnace_holds_more_than_a_stack_of_ore(researched, capacity):
     assert by_hand.input.slot(0) == ("iron-ore", capacity)
 
 
+def test_an_assembler_has_room_for_what_several_inserters_bring_at_once():
+    rig = Rig(researched=True)
+    assembler = rig.build("assembling-machine-2", 0, 0, recipe="iron-gear-wheel")
+    assert (assembler.input.insert("iron-plate", 500), assembler.insert("iron-plate", 500)) == (100, 44)
+
+
 def test_a_new_burner_inserter_shows_its_starting_charge_until_that_is_used():
     rig = Rig()
     source, arm = rig.build("wooden-chest", 0, 0), rig.inserter(1, 0, ">", "burner-inserter", coal=1)

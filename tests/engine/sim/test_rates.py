@@ -219,6 +219,7 @@ def test_a_silo_builds_a_rocket_and_brings_back_science():
     silo = rig.build("rocket-silo", 0, 0)
     parts = keep_stocked(silo, "rocket-fuel", "rocket-control-unit", "low-density-structure")
     assert rig.per_second(rig.made("rocket-part"), minutes=3, tend=parts) == close_to(1 / 3)
+    assert silo.usage * 60 == pytest.approx(250_000)  # the other 3,990 kW are for raising and launching
     assert not silo.launch()
     rig.per_second(rig.made("rocket-part"), minutes=1, tend=parts)
     assert silo.status == Status.WAITING_TO_LAUNCH_ROCKET

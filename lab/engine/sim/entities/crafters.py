@@ -8,7 +8,7 @@ from lab.engine.geometry import NORTH
 from lab.engine.prototypes import RECIPES, Amount, EntityPrototype, FluidBoxPrototype, Recipe
 from lab.engine.sim.fluids import EPSILON, FluidBox
 from lab.engine.sim.force import Force
-from lab.engine.sim.inventory import STACK_SIZE, Inventory, ReservedInventory
+from lab.engine.sim.inventory import Inventory, ReservedInventory
 from lab.engine.sim.machine import FUEL_LIMIT, Producer
 from lab.engine.sim.status import Status
 
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from lab.engine.sim.world import World
 
 _SWING_SECONDS: Final = 1.166  # inserters keep a machine stocked for as long as their own swing takes
-_OVERLOAD_HANDFULS: Final = 4
 
 
 class Crafter(Producer):
@@ -44,6 +43,20 @@ class Crafter(Producer):
         """For how many crafts inserters bring ingredients."""
         crafts = ceil(_SWING_SECONDS * self.prototype.crafting_speed / recipe.energy) + 1
         return min(max(crafts, 2), 100)
+
+    def insert(self, item: str, count: int) -> int:
+        """An ingredient may overfill its slot by the overload bonus: a furnace takes 54 ore, or 94 with all research.
+
+        That does not hold for a script that inserts into the inventory itself.
+        """
+        if item not in self.input.accepts:
+            return super().insert(item, count)
+        held = self.input.counts.get(item, 0)
+        count = min(count, self.input.capacity(item) + self.force.overload_bonus - held)
+        if count <= 0 or not (held or self.input.room_for(item)):
+            return 0
+        self.input.add(item, count)
+        return count
 
     def current_recipe(self) -> Recipe | None:
         return self.recipe
@@ -112,22 +125,11 @@ class Crafter(Producer):
             box.system.settle()
 
 
-class FurnaceInput(Inventory):
-    """One slot that holds a stack and the game's "inserter overload bonus": 54 ore with no research, 94 with all."""
-
-    def __init__(self, force: Force) -> None:
-        super().__init__(1)
-        self._force = force
-
-    def stack_size(self, item: str) -> int:
-        return STACK_SIZE[item] + _OVERLOAD_HANDFULS * max(1, self._force.stack_inserter_bonus)
-
-
 class Furnace(Crafter):
     """It takes its recipe from whatever it is given."""
 
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
-        super().__init__(world, prototype, force, FurnaceInput(force), Inventory(1))
+        super().__init__(world, prototype, force, Inventory(1), Inventory(1))
         self._recipes = {
             recipe.ingredients[0].name: recipe
             for recipe in RECIPES.values()
@@ -154,9 +156,6 @@ class Furnace(Crafter):
         for item, count in self.input.counts.items():  # the one slot, unless it is empty
             return count >= self._limits[item] and (self.fuel is None or self.fuel.total() >= FUEL_LIMIT)
         return False
-
-    def put(self, item: str, count: int) -> int:
-        return self.input.insert(item, count) if item in self._limits else self.insert(item, count)
 
     def wants(self, item: str) -> bool:
         if item not in self._limits:
@@ -198,9 +197,6 @@ class Assembler(Crafter):
                 return False
         return self.input.counts.get(item, 0) < self._input_limits.get(item, 0)
 
-    def put(self, item: str, count: int) -> int:
-        return self.input.insert(item, count) if item in self._input_limits else self.insert(item, count)
-
     def _output_taken(self) -> None:
         self._wake_if_backed_up()
         self.wake_givers()  # inserters bring no ingredients while products pile up
@@ -210,7 +206,7 @@ class Assembler(Crafter):
         needs, yields, crafts = (recipe.items_in, recipe.items_out, self.stock_limit(recipe)) if recipe else ({}, {}, 0)
         self._input_slots.reserve(needs)
         self._output_slots.reserve(yields)
-        self._input_limits = {item: min(count * crafts, self.input.room_for(item)) for item, count in needs.items()}
+        self._input_limits = {item: min(count * crafts, self.input.capacity(item)) for item, count in needs.items()}
         self._output_limits = {item: count * crafts for item, count in yields.items()}
         self.fluids_in = self._fit_boxes("input", recipe.ingredients if recipe else [])
         self.fluids_out = self._fit_boxes("output", recipe.products if recipe else [])

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 
 _TICKS_TO_RAISE: Final = 890.0
 _TICKS_TO_LAUNCH: Final = 1530.0
+# The shares of those times in which the silo also draws its active power. The engine spreads that power evenly.
+_ACTIVE_WHILE_RAISING: Final = (255 + 420) / _TICKS_TO_RAISE  # the doors open, and the rocket rises
+_ACTIVE_WHILE_LAUNCHING: Final = (330 + 255) / _TICKS_TO_LAUNCH  # the engine starts, and the doors close
 _PAYLOADS: Final = {name: item.rocket_launch_product for name, item in ITEMS.items() if item.rocket_launch_product}
 
 
@@ -25,8 +28,12 @@ class RocketSilo(Assembler):
         self.pickup = Inventory(1, accepts=(), on_gain=self.wake_takers)
         self.inventories["result"] = self.pickup
 
-    def activity(self) -> Status:
-        return self.rocket or super().activity()
+    @property
+    def status(self) -> Status:
+        problem = self.power.problem()
+        if self.rocket and problem is not Status.NO_POWER:  # the game reports a rocket before low power
+            return self.rocket
+        return problem or self.activity()
 
     def wants(self, item: str) -> bool:
         return super().wants(item) or (not self.cargo.counts and self.cargo.room_for(item) > 0)
@@ -38,7 +45,7 @@ class RocketSilo(Assembler):
         if self.rocket is not Status.WAITING_TO_LAUNCH_ROCKET:
             return False
         self.rocket, self.cargo.size = Status.LAUNCHING_ROCKET, 0
-        self.power.work(_TICKS_TO_LAUNCH, self.usage)
+        self.power.work(_TICKS_TO_LAUNCH, self.usage + _ACTIVE_WHILE_LAUNCHING * self.prototype.active_energy_usage)
         return True
 
     def update(self) -> None:
@@ -49,7 +56,7 @@ class RocketSilo(Assembler):
         else:
             self.parts -= self.prototype.rocket_parts_required
             self.rocket = Status.PREPARING_ROCKET_FOR_LAUNCH
-            self.power.work(_TICKS_TO_RAISE, self.usage)
+            self.power.work(_TICKS_TO_RAISE, self.usage + _ACTIVE_WHILE_RAISING * self.prototype.active_energy_usage)
 
     def work_done(self) -> None:
         if self.rocket is Status.PREPARING_ROCKET_FOR_LAUNCH:
