@@ -31,13 +31,13 @@ class LuaObject:
     other such objects become Lua's, unless the member is declared to return a `Table`, a `Flat` or a plain value.
     """
 
-    keeps_elements: ClassVar[bool] = False  # `element(i)` always gives the same
+    caches_elements: ClassVar[bool] = False  # `element(i)` always gives the same
     proxy: Table = None  # set where `==` must hold in Lua
 
 
-def remembered(method: Method) -> Method:
+def cached_method(method: Method) -> Method:
     """Marks a method of at most one argument whose answers never change."""
-    method.remembered = True  # type: ignore[attr-defined]
+    method.cached_method = True  # type: ignore[attr-defined]
     return method
 
 
@@ -62,10 +62,12 @@ class Bridge:
         lua.execute('collectgarbage("setpause", 400) collectgarbage("setstepmul", 100000)')  # seldom, and all at once
         self._table = lua.table_from
         pairs, self._fix_order, self._prefer_order, self._keys = self.load("order", self._table(ITEM_ORDER))
-        objects = self.load("objects", _lacks, cache)
-        self._define, self.moved, self.expire, self.view_of, self.changing, self._asked_once = objects
-        self.globals, run, attempt = self.load("sandbox", pairs, self._explain, _endless, self._note_instructions)
-        self._run, self._attempt = self.changing(run), self.changing(attempt)
+        objects = self.load("objects", _report_missing, cache)
+        self._define, self.moved, self.expire, self.view_of, self.invalidating, self._cached_getter = objects
+        self.globals, run, attempt = self.load(
+            "sandbox", pairs, self._explain, _report_endless, self._note_instructions
+        )
+        self._run, self._attempt = self.invalidating(run), self.invalidating(attempt)
         self._constructors: dict[type, Callable[[LuaObject], Table]] = {}
 
     def run(self, source: str) -> str:
@@ -123,34 +125,34 @@ class Bridge:
         return self._constructors[kind](view)
 
     def _members(self, kind: type[LuaObject]) -> dict[str, Any]:
-        members: dict[str, Any] = {group: {} for group in ("live", "constant", "methods", "remembered", "setters")}
-        members["keeps_elements"] = kind.keeps_elements
+        members: dict[str, Any] = {group: {} for group in ("live", "constant", "methods", "cached_method", "setters")}
+        members["caches_elements"] = kind.caches_elements
         for name, member in inspect.getmembers(kind):
             if name in ("locate", "element"):
                 members[name] = self._converting(member)
             elif name == "length":
                 members[name] = self._reading(member)
             elif name == "set_element":
-                members[name] = self.changing(member)
+                members[name] = self.invalidating(member)
             elif name.startswith("_"):
                 continue
             elif isinstance(member, property):
                 members["live"][name] = self._reading(member.fget)
-                members["setters"][name] = member.fset and self.changing(member.fset)
+                members["setters"][name] = member.fset and self.invalidating(member.fset)
             elif isinstance(member, cached_property):
                 members["constant"][name] = self._converting(member.func)
-            elif hasattr(member, "remembered"):
-                members["remembered"][name] = self._converting(member)
+            elif hasattr(member, "cached_method"):
+                members["cached_method"][name] = self._converting(member)
             elif inspect.isfunction(member) and name.startswith(_CHANGE_NOTHING):
                 members["methods"][name] = self._reading(member)
             elif inspect.isfunction(member):
-                members["methods"][name] = self.changing(self._converting(member))
+                members["methods"][name] = self.invalidating(self._converting(member))
         return members
 
     def _reading(self, function: Any) -> Any:
         returned = function.__annotations__.get("return", object)
         if function.__code__.co_argcount == 1 and returned in _NEEDS_NO_CONVERSION:
-            return self._asked_once(function, returned == Flat)
+            return self._cached_getter(function, returned == Flat)
         return self._converting(function)
 
     def _converting(self, function: Any) -> Callable[..., Any]:
@@ -181,9 +183,9 @@ class Bridge:
         return self._lua.execute(source, *arguments, name="=engine")
 
 
-def _lacks(view: LuaObject, member: object) -> None:
+def _report_missing(view: LuaObject, member: object) -> None:
     raise Unsimulated(f"{type(view).__name__}.{member}")
 
 
-def _endless() -> None:
+def _report_endless() -> None:
     raise Unsimulated("a command that runs without end")

@@ -5,7 +5,7 @@ from typing import Any
 
 from lab.engine.geometry import Position, turned
 from lab.engine.lua_api import arguments
-from lab.engine.lua_api.bridge import Table, remembered
+from lab.engine.lua_api.bridge import Table, cached_method
 from lab.engine.lua_api.entity_parts import CharacterPart, ElectricPart, LogisticsPart, MachinePart, NaturePart
 from lab.engine.lua_api.fluidbox import LuaFluidBox
 from lab.engine.lua_api.inventory import LuaInventory, inventory_at, output_inventory
@@ -111,19 +111,19 @@ class LuaEntity(CharacterPart, ElectricPart, LogisticsPart, MachinePart, NatureP
             self._api.world.destroy(self.entity)
         return was_valid
 
-    @remembered
+    @cached_method
     def get_inventory(self, index: int) -> LuaInventory | None:
         return self._view(inventory_at(self.entity, index))
 
-    @remembered
+    @cached_method
     def get_main_inventory(self) -> LuaInventory | None:
         return self._view(self.entity.inventories.get("main"))
 
-    @remembered
+    @cached_method
     def get_fuel_inventory(self) -> LuaInventory | None:
         return self._view(self.entity.inventories.get("fuel"))
 
-    @remembered
+    @cached_method
     def get_output_inventory(self) -> LuaInventory | None:
         return self._view(output_inventory(self.entity))
 

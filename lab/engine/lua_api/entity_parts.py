@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from lab.engine.errors import GameError, Unsimulated
 from lab.engine.geometry import tile_at
 from lab.engine.lua_api import arguments
-from lab.engine.lua_api.bridge import Flat, LuaObject, Table, remembered
+from lab.engine.lua_api.bridge import Flat, LuaObject, Table, cached_method
 from lab.engine.lua_api.defines import ROCKET_STAGES
 from lab.engine.lua_api.inventory import LuaBurner, LuaItemStack, LuaTransportLine
 from lab.engine.prototypes import ITEMS, RECIPES
@@ -170,7 +170,7 @@ class LogisticsPart(Part):
     def neighbours(self) -> Table:
         return self._api.entity(self._as(UndergroundBelt).partner())
 
-    @remembered
+    @cached_method
     def get_transport_line(self, index: int) -> LuaTransportLine:
         lanes = self._as(Conveyor).lanes
         if not 1 <= index <= len(lanes):

@@ -26,7 +26,7 @@ class Api:
     def __init__(self, world: World, cache: bool) -> None:
         self.world = world
         self.bridge = bridge = Bridge(cache)
-        self.remembering, self.while_search_stands, note_change = bridge.load("memory", cache)
+        self.cached_search, self.cached_with_search, note_change = bridge.load("search_cache", cache)
         world.surface.on_change = note_change
         self.catalogue = Catalogue(bridge)
         self.forces = {name: LuaForce(self, force) for name, force in world.forces.items()}

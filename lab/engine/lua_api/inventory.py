@@ -59,7 +59,7 @@ def _first(entity: Entity, roles: tuple[Role, ...]) -> Inventory | None:
 
 
 class LuaInventory(LuaObject):
-    keeps_elements = True
+    caches_elements = True
 
     def __init__(self, api: "Api", inventory: Inventory) -> None:
         self._api = api

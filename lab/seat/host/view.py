@@ -67,6 +67,10 @@ class WorldReader:
         entities = ",".join(entity.json for entity in self.entities)
         return f'{{"entities": [{entities}], {json.dumps(rest)[1:]}'
 
+    def ungrouped_entities(self) -> list[Any]:
+        """FLE's models, with each group replaced by its members. They are shared, so do not change them."""
+        return [member.model for entity in self.entities for member in entity.members or [entity]]
+
     def snapshot(self) -> Snapshot:
         rows: dict[str, list[Any]] = {"entities": [], "belts": [], "pipes": []}
         for entity in self.entities:

@@ -5,6 +5,7 @@ How FLE is connected, on every world:
 | Change | Module |
 |---|---|
 | Commands go to a `Link`, not to an `RCONClient`, and the tool clients sleep on that link | `instance` |
+| The wait before `get_entity` and `get_entities` is sent with their command | `instance` |
 | Scripts and documentation load in one order on every file system | `instance` |
 | FLE's imports of `openai` and `anthropic`, which only its own agents use, find nothing | `lab.seat.forkserver` |
 
@@ -28,8 +29,8 @@ Quicker ways to the same results, on every world. `speedups` installs them, and 
 | Writing a command's arguments, and reading simple replies | `replies` |
 | Decoding a Lua table, and tidying the result | `decoder`, `cleaner` |
 | A statement in a loop is compiled once | `compiling` |
-| The globals of a program's function are copied whole, not name by name | `functions` |
-| Making positions and entities, and comparing poles | `models` |
+| A call of a program's function gets only the globals that it can see | `functions` |
+| Making positions, inventories and entities, and comparing poles | `models` |
 
 On the embedded engine only:
 
@@ -38,8 +39,9 @@ On the embedded engine only:
 | The scan for alerts runs when they are asked for, not every tick; `on_nth_tick` is ignored | `lab.seat.fle_engine` |
 | Paths are forgotten before each new request | `lab.seat.host.program_world` |
 | `dump` takes linear time; neighbours, recipes, status names and prices are cached | `shortcuts` |
-| Entities are described from the simulation, as JSON, and only if they have changed | `direct`, `direct_replies.lua` |
-| The usual cases of `get_entities`, `inspect_inventory` and `extract_item` skip FLE's Lua | `direct.actions` |
+| Entities are described from the simulation, as JSON, and encoded only when they change | `direct.describer` |
+| The usual cases of seven actions skip FLE's Lua: they are listed in `direct.commands` | `direct.actions` |
+| `place_entity` answers with a direct description | `direct_replies.lua` |
 | `get_entities` makes its models and groups from that JSON, in linear time | `entity_lists`, `belt_groups` |
 """
 

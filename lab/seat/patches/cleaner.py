@@ -1,6 +1,6 @@
 """A fast path for `Controller.clean_response`, which FLE runs over every entity that it reads.
 
-Like the decoder, it handles only plain data (records and lists), and leaves all else to FLE.
+It turns Lua's arrays into lists. Like the decoder, it handles only records and arrays, and leaves all else to FLE.
 """
 
 from typing import Any, Self

@@ -27,7 +27,7 @@ _FIELD = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-# Such as a full belt's unquoted warning. With no quotes or brackets in it, slpp cannot read past its table.
+# Unquoted text, as in a full belt's warning. It has no quotes or brackets, so slpp can read its table alone.
 _BARE_WORDS = re.compile(r"\[1\] = [A-Za-z][A-Za-z ]*,")
 _CONSTANTS = {"true": True, "false": False, "nil": None}
 _slpp = SLPP()

@@ -1,6 +1,6 @@
 """Noticing where FLE's evaluator does not do what Python would, and says nothing. Nothing here changes what it does.
 
-Habits are caught as they happen, so code that would meet one but never runs gets no warning.
+Each case is noticed as it happens, so code that never runs gets no warning.
 """
 
 import ast
@@ -20,9 +20,9 @@ class EvaluatorWarnings:
 
     def __init__(self, namespace: Any):
         self._namespace = namespace
-        # `print` is FLE's own affair, and `score` has a warning of its own.
+        # FLE itself replaces `print`, and `score` has a warning of its own.
         self._tool_names = sorted(vars(namespace).keys() & namespace.instance.controllers.keys() - {"print", "score"})
-        self._forgotten: set[str] = set()  # names with an underscore that earlier programs set
+        self._dropped_earlier: set[str] = set()  # names with an underscore that earlier programs set
 
     def begin(self) -> None:
         self._warnings: dict[object, str] = {}
@@ -62,7 +62,7 @@ class EvaluatorWarnings:
                         "from a plain `name = value`, and only if the name does not start with `_`.",
                     )
 
-    def printed_in_vain(self, line: int) -> None:
+    def note_uncaptured_print(self, line: int) -> None:
         self._warn(line, f"Line {line}: FLE does not capture what is printed here. Call `log(...)` instead.")
 
     def overwritten(self, line: int, text: str) -> None:
@@ -96,17 +96,17 @@ class EvaluatorWarnings:
         kept = self._namespace.persistent_vars
         dropped = {name for name in self._variables if str(name).startswith("_") and name not in kept}
         dropped -= {"_", "__builtins__"}
-        if not (dropped or self._forgotten):
+        if not (dropped or self._dropped_earlier):
             return
         read = _names(program, ast.Load)
         arguments = {node.arg for node in ast.walk(program) if isinstance(node, ast.arg)}
-        missed = (self._forgotten & read) - _names(program, ast.Store) - arguments - self._variables.keys()
+        missed = (self._dropped_earlier & read) - _names(program, ast.Store) - arguments - self._variables.keys()
         # A name that is set and then not read can only be meant for a later step.
         assigned = (target for node in program.body if isinstance(node, ast.Assign) for target in node.targets)
         unread = {target.id for target in assigned if isinstance(target, ast.Name)} & dropped - read
         for name in sorted(missed | unread):
             self._warn(name, f"FLE does not keep `{name}` from one step to the next. Use a name without the `_`.")
-        self._forgotten |= dropped
+        self._dropped_earlier |= dropped
 
     def _warn(self, subject: object, warning: str) -> None:
         if len(self._warnings) < MOST_WARNINGS:
@@ -122,7 +122,7 @@ class WatchedOutput:
     def write(self, text: str) -> int:
         caller = sys._getframe(1)
         if caller.f_code.co_filename == _PROGRAM_FILE:
-            self._watch.printed_in_vain(caller.f_lineno)
+            self._watch.note_uncaptured_print(caller.f_lineno)
         return self._stream.write(text)
 
     def __getattr__(self, name: str) -> Any:

@@ -1,6 +1,6 @@
--- Keeps those answers of FLE's functions that cannot have changed, and prints replies in linear time.
+-- Caches those answers of FLE's functions that cannot have changed, and prints replies in linear time.
 
-local scripts, while_search_stands = ...
+local scripts, cached_with_search = ...
 local pairs, type, tostring, concat = scripts.pairs, type, tostring, table.concat
 local utils, actions = scripts.global.utils, scripts.global.actions
 
@@ -52,7 +52,7 @@ local function dump(value)
 end
 scripts.dump = dump
 
--- A local of one of FLE's files, as `user` sees it.
+-- The value and index of a local of one of FLE's files that the function `user` refers to.
 local function find_local(user, wanted)
   for index = 1, 255 do
     local name, value = debug.getupvalue(user, index)
@@ -61,7 +61,7 @@ local function find_local(user, wanted)
   error("FLE has no " .. wanted)
 end
 
-local function kept_by(key_of, compute)
+local function cached_by(key_of, compute)
   local answers = {}
   return function(argument)
     local key = key_of(argument)
@@ -72,16 +72,16 @@ end
 
 -- Neighbours and recipes are half of an entity's description. No script reads them, and `dump` prints text as it is.
 local neighbours, index = find_local(utils.serialize_entity, "serialize_neighbours")
-debug.setupvalue(utils.serialize_entity, index, while_search_stands(function(entity) return dump(neighbours(entity)) end))
+debug.setupvalue(utils.serialize_entity, index, cached_with_search(function(entity) return dump(neighbours(entity)) end))
 
 local serialize_recipe = utils.serialize_recipe
-local recipe_text = kept_by(
+local recipe_text = cached_by(
   function(recipe) return recipe.enabled and recipe or recipe.name end,
   function(recipe) return dump(serialize_recipe(recipe)) end
 )
 function utils.serialize_recipe(recipe) return recipe and recipe_text(recipe) end
 
-utils.entity_status_names = kept_by(function(status) return status or false end, utils.entity_status_names)
+utils.entity_status_names = cached_by(function(status) return status or false end, utils.entity_status_names)
 
 -- Prices follow from the prototypes alone.
 local scoring = find_local(actions.score, "production_score")

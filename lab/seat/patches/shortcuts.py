@@ -23,9 +23,9 @@ def install_shortcuts(engine: FleEngine) -> None:
         description = actions.describer.describe(bridge.view_of(entity).entity)
         return description and ONE + description
 
-    engine.patch(scripts.joinpath("shortcuts.lua").read_bytes(), api.while_search_stands)
+    engine.patch(scripts.joinpath("shortcuts.lua").read_bytes(), api.cached_with_search)
     source = scripts.joinpath("direct_replies.lua").read_bytes()
-    describe_in_lua = bridge.changing(bridge.execute(source, bridge.globals, described_directly))
+    describe_in_lua = bridge.invalidating(bridge.execute(source, bridge.globals, described_directly))
     character = bridge.view_of(bridge.globals["global"].agent_characters[1]).entity
     actions = Actions(character, described_by_fle, api.count_search)
     api.watch_changes(actions.describer.note_change)

@@ -1,4 +1,4 @@
-"""Each of FLE's silent habits gets a warning when it takes effect, and only then."""
+"""Each of FLE's silent differences from Python gets a warning when it takes effect, and only then."""
 
 import pytest
 
@@ -36,7 +36,7 @@ LOOP = "for i in range(3):\n    if i == 1:\n        {}\n"
         ),
     ],
 )
-async def test_a_habit_gets_one_warning_that_stays_off_the_wire(seat, programs, warning, proof):
+async def test_a_difference_gets_one_warning_that_stays_off_the_wire(seat, programs, warning, proof):
     *earlier, last = [await seat.run(program) for program in programs]
     assert [outcome.warnings for outcome in earlier] == [[]] * len(earlier)
     assert (last.error, last.unreliable, last.output) == (False, False, proof)
@@ -46,7 +46,7 @@ async def test_a_habit_gets_one_warning_that_stays_off_the_wire(seat, programs, 
     assert (await seat.run("x = 1")).warnings == []
 
 
-async def test_programs_that_meet_no_habit_get_no_warning(seat):
+async def test_programs_that_meet_no_difference_get_no_warning(seat):
     for program in [
         "if False:\n    slep(5)",
         "def say(x):\n    print(x)\ndone = say(1)\ndone = say(2)\ndone = say(3)",

@@ -1,14 +1,14 @@
 -- Lua's side of an API object: a table that asks Python for each member, and keeps those that cannot change.
 -- A call into Python costs as much as a hundred lookups in Lua.
 
-local lacks, cache = ...
+local report_missing, cache = ...
 local rawset, rawget, next, type, error = rawset, rawget, next, type, error
 local setmetatable = debug.setmetatable
 local VIEW, NILS, X, Y = {}, {}, {}, {}  -- private keys
 
 local function no_members() return function() end end
 
-local function remembering(method, view)
+local function with_cache(method, view)
   local answers = {}
   return function(argument)
     local answer = answers[argument or answers]
@@ -20,23 +20,23 @@ local function remembering(method, view)
   end
 end
 
--- Scripts ask the same thing many times over. An answer stands until the world may have changed, which starts an era.
-local era = 0
+-- Scripts ask the same thing many times over, so answers are cached. This number rises whenever the world may change.
+local world_version = 0
 
-local function next_era(...)
-  era = era + 1
+local function invalidate(...)
+  world_version = world_version + 1
   return ...
 end
 
-local function changing(method)
-  return function(...) return next_era(method(next_era(...))) end
+local function invalidating(method)
+  return function(...) return invalidate(method(invalidate(...))) end
 end
 
-local function asked_once(question, needs_copy)
+local function cached_getter(question, needs_copy)
   if not cache then return question end
-  local answers, their_era
+  local answers, answers_version
   return function(view)
-    if their_era ~= era then answers, their_era = {}, era end
+    if answers_version ~= world_version then answers, answers_version = {}, world_version end
     local answer = answers[view]
     if answer == nil then
       answer = question(view)
@@ -53,7 +53,7 @@ end
 
 -- `members` holds Python functions of the view, by kind and then by name.
 local function define(name, members)
-  local live, constant, methods, remembered = members.live, members.constant, members.methods, members.remembered
+  local live, constant, methods, cached_method = members.live, members.constant, members.methods, members.cached_method
   local setters, locate, element, length = members.setters, members.locate, members.element, members.length
   local class = {__metatable = name, __pairs = no_members}
 
@@ -79,13 +79,13 @@ local function define(name, members)
     elseif methods[key] then
       local method = methods[key]
       value = function(...) return method(view, ...) end
-    elseif remembered[key] then
-      value = remembering(remembered[key], view)
+    elseif cached_method[key] then
+      value = with_cache(cached_method[key], view)
     elseif element and type(key) == "number" then
       value = element(view, key)
-      if not members.keeps_elements then return value end
+      if not members.caches_elements then return value end
     else
-      lacks(view, key)
+      report_missing(view, key)
     end
     rawset(object, key, value)
     return value
@@ -98,7 +98,7 @@ local function define(name, members)
     elseif members.set_element and type(key) == "number" then
       members.set_element(view, key, value)
     else
-      lacks(view, key)
+      report_missing(view, key)
     end
   end
 
@@ -126,4 +126,4 @@ local function view_of(object)
   return rawget(object, VIEW)
 end
 
-return define, moved, expire, view_of, changing, asked_once
+return define, moved, expire, view_of, invalidating, cached_getter

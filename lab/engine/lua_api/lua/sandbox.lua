@@ -70,13 +70,13 @@ local function line(value, depth)
   return "{" .. concat(parts, ", ") .. "}"
 end
 
-local function unseen() end  -- there is no screen and no log
+local function do_nothing() end  -- there is no screen and no log
 
-env.print, env.log = unseen, unseen
+env.print, env.log = do_nothing, do_nothing
 env.rcon = {print = function(value) output[#output + 1] = tostring(value) end}
 env.serpent = {line = function(value) return line(value, 0) end}
-env.rendering = {clear = unseen, destroy = unseen}
-for shape in ("circle line polygon rectangle sprite text"):gmatch("%S+") do env.rendering["draw_" .. shape] = unseen end
+env.rendering = {clear = do_nothing, destroy = do_nothing}
+for shape in ("circle line polygon rectangle sprite text"):gmatch("%S+") do env.rendering["draw_" .. shape] = do_nothing end
 
 function env.table_size(t)
   local count = 0

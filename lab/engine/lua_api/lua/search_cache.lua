@@ -1,4 +1,4 @@
--- Keeps what a search of a small area found, until an entity comes, goes or moves there.
+-- Caches what a search of a small area found, until an entity comes, goes or moves there.
 
 local cache = ...
 local floor, unpack = math.floor, table.unpack
@@ -23,7 +23,7 @@ local function note_change(...)
   end
 end
 
-local function stands(search)
+local function is_valid(search)
   if search.as_of == changes then return true end
   for y = search[2], search[4] do
     for x = search[1], search[3] do
@@ -44,7 +44,7 @@ local function is_small(from, to)
 end
 
 -- `find` takes the filters as search.lua unpacks them.
-local function remembering(find)
+local function cached_search(find)
   return function(name, type, force, layers, invert, limit, left, top, right, bottom, radius)
     if not cache or layers or invert or limit or radius or not (is_small(left, right) and is_small(top, bottom)) then
       latest = nil
@@ -58,7 +58,7 @@ local function remembering(find)
     tree = tree[right] or branch(tree, right)
     tree = tree[top] or branch(tree, top)
     latest = tree[bottom]
-    if not (latest and stands(latest)) then
+    if not (latest and is_valid(latest)) then
       local found = find(name, type, force, nil, nil, nil, left, top, right, bottom, nil)
       latest = {as_of = changes, found = found, cells(left, top, right, bottom)}
       tree[bottom], count = latest, count + 1
@@ -67,11 +67,11 @@ local function remembering(find)
   end
 end
 
--- For a function of an entity whose answer follows from one search, of an area that the entity is in.
-local function while_search_stands(describe)
+-- Caches a function of an entity that makes one search around it, for as long as that search is valid.
+local function cached_with_search(describe)
   local searches, answers = setmetatable({}, {__mode = "k"}), setmetatable({}, {__mode = "k"})
   return function(entity)
-    if not (searches[entity] and stands(searches[entity])) then
+    if not (searches[entity] and is_valid(searches[entity])) then
       answers[entity] = describe(entity)
       searches[entity] = latest
     end
@@ -79,4 +79,4 @@ local function while_search_stands(describe)
   end
 end
 
-return remembering, while_search_stands, note_change
+return cached_search, cached_with_search, note_change
