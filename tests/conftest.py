@@ -1,4 +1,4 @@
-"""Keeps every test away from the developer's own Docker engine, servers, model keys and lab state."""
+"""Keeps every test away from the developer's own Docker engine, servers, model keys, lab state and cache."""
 
 import os
 import secrets
@@ -35,6 +35,8 @@ def _isolated(tmp_path_factory):
         patch.delenv("COGAME_FACTORIO_SERVERS", raising=False)
         patch.setenv("DOCKER_HOST", "unix:///nonexistent/docker.sock")
         patch.setenv("LAB_STATE_DIR", str(tmp_path_factory.mktemp("state")))
+        patch.setenv("LAB_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("LAB_CACHE_MB", "0")  # Every match is simulated, but in the tests of the cache.
         yield
 
 

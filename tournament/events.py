@@ -59,6 +59,7 @@ class MatchFinished(_Event, frozen=True, kw_only=True):
     match: str
     seats: tuple[SeatOutcome, ...]
     stored: bool = False  # found in the run folder, not played now
+    reused_steps: int | None = None  # whose outcome came from the game's cache; None if it has none, or if `stored`
 
 
 class MatchFaulted(_Event, frozen=True, kw_only=True):

@@ -27,6 +27,7 @@ class Match:
     limits: Limits = field(default_factory=Limits)
     engine: str = ""  # the version of the game that it was scheduled for
     budget: Budget = unlimited  # asked before each call to a model; the runner sets it to the run's
+    is_retry: bool = False  # an attempt ended in a fault, so a game should reuse nothing of earlier play
 
     @property
     def tasks(self) -> tuple[str, ...]:
@@ -43,6 +44,7 @@ class Match:
 class Outcome:
     seats: tuple[SeatOutcome, ...]
     results: dict[str, Any]  # in the game's own format; the runner writes it as results.json
+    reused_steps: int | None = None  # taken from earlier play; None in a game that never does so
 
 
 class Games(Protocol):

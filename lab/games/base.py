@@ -27,6 +27,8 @@ class BaseGame(ABC):
     deciding_code: ClassVar[tuple[str, ...]] = ()  # see `code_version.source_files`
     deciding_packages: ClassVar[tuple[str, ...]] = ()
 
+    fresh = False  # reuse nothing of other matches
+
     def __init__(self, unconfined: bool = False) -> None:
         self.confined = not unconfined
 

@@ -33,6 +33,9 @@ class Redactor:
             text = text.replace(secret, MASK)
         return text
 
+    def finds_secret(self, text: str) -> bool:
+        return any(secret in text for secret in self._secrets)
+
     def data(self, data: bytes) -> bytes:
         for secret in self._encoded:
             data = data.replace(secret, MASK.encode())

@@ -57,7 +57,9 @@ class Job:
                 events.append(replace(event, scene="") if isinstance(event, StepPlayed) else event)
             self.emit(event)
 
-        match = dataclasses.replace(self.match, budget=self.folder.ledger(self.match.limits).enter)
+        match = dataclasses.replace(
+            self.match, budget=self.folder.ledger(self.match.limits).enter, is_retry=retried > 0
+        )
         path = self.folder.start_match(self.match.id)
         self.emit(MatchStarted(match=self.match.id))
         try:
@@ -97,7 +99,7 @@ class Job:
         )
         # In a thread, because a slow disk would otherwise count as other matches' think time.
         await asyncio.to_thread(self.folder.finish, record, outcome.results, events)
-        return MatchFinished(match=self.match.id, seats=seats)
+        return MatchFinished(match=self.match.id, seats=seats, reused_steps=outcome.reused_steps)
 
     def _check_versions(self) -> None:
         game = self.executor.game.pick(self.match)

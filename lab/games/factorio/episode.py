@@ -2,8 +2,10 @@
 
 import json
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import ExitStack
+from functools import partial
+from typing import cast
 
 from lab.games.factorio import results, wire
 from lab.games.factorio.config import GameConfig
@@ -17,6 +19,7 @@ from lab.replay.schema import GAME_VERSION, Setting, Step, Task
 from lab.replay.steps import redacted
 from lab.replay.writer import encode_replay
 from lab.seat import Briefing, ForkServer, Seat, SeatLost, SeatSpec, Server
+from lab.seat.cache.seat import AnySeat, CachedSeat, StepCache
 from tournament.concurrency import run_all
 from tournament.errors import HostFault
 
@@ -41,15 +44,19 @@ class Episode:
         self.connections = [PlayerConnection() for _ in config.players]
         self.seats: list[SeatRecord] = []
         self.result: Json | None = None
+        self.reused_steps = 0
         self.fault: str | None = None  # why the episode ended in `sim_fault`
         self._on_step, self._on_seat_over = on_step, on_seat_over
         self._spectators: set[Outbox] = set()
 
-    async def play(self, forks: ForkServer, servers: Sequence[Server | None], confined: bool) -> Json:
+    async def play(
+        self, forks: ForkServer, servers: Sequence[Server | None], confined: bool, cache: StepCache | None = None
+    ) -> Json:
         """Play to the end, send `done` and return the results. HostFault: a world never came up."""
         self._world_runs_unattended = any(servers) and self.setting.clock == "league"
         with ExitStack() as open_seats:
-            seats = await self._open_seats(forks, [self._spec(server, confined) for server in servers], open_seats)
+            start = partial(cache.open_seat, holds_secret=self._redactor.finds_secret) if cache else forks.open_seat
+            seats = await self._open_seats(start, [self._spec(server, confined) for server in servers], open_seats)
             began = time.monotonic()
             self._suspended_before = [suspended_seconds()] * len(seats)
             try:
@@ -57,6 +64,7 @@ class Episode:
             except SeatLost as lost:
                 self.fault = str(lost)
 
+        self.reused_steps = sum(seat.reused_steps for seat in seats if isinstance(seat, CachedSeat))
         for connection, record in zip(self.connections, self.seats, strict=True):
             record.wrong_steps = connection.wrong_steps
         self.result = results.results(self.config.task, self.seats, time.monotonic() - began)
@@ -111,9 +119,11 @@ class Episode:
             as_league_server=self.as_league_server,
         )
 
-    async def _open_seats(self, forks: ForkServer, specs: list[SeatSpec], open_seats: ExitStack) -> list[Seat]:
-        async def open_seat(spec: SeatSpec) -> Seat:
-            seat = await forks.open_seat(spec)
+    async def _open_seats(
+        self, start: Callable[[SeatSpec], Awaitable[AnySeat]], specs: list[SeatSpec], open_seats: ExitStack
+    ) -> list[AnySeat]:
+        async def open_seat(spec: SeatSpec) -> AnySeat:
+            seat = await start(spec)
             open_seats.callback(seat.close)
             return seat
 
@@ -128,10 +138,12 @@ class Episode:
             self.connections[slot].greet(wire.welcome(self.config, slot, self._aliases[slot], seat.briefing))
         return seats
 
-    async def _play_seat(self, seat: Seat, record: SeatRecord) -> None:
+    async def _play_seat(self, seat: AnySeat, record: SeatRecord) -> None:
         connection = self.connections[record.slot]
         try:
-            await SeatPlay(seat, connection, record, self.config, self.setting.clock, self._step_played).play()
+            await SeatPlay(
+                cast(Seat, seat), connection, record, self.config, self.setting.clock, self._step_played
+            ).play()
         except SeatLost as error:
             record.lost, record.ended = True, "its world was lost"
             raise SeatLost(f"seat {record.slot} lost its world at step {len(record.steps)}: {error}") from None

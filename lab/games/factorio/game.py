@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -12,6 +12,7 @@ from lab.seat import OPEN_PLAY, TASK_KEYS, ForkServer, confinement_problem
 from tournament.errors import LabError
 
 if TYPE_CHECKING:
+    from lab.seat.cache.seat import StepCache
     from tournament.config.model import Config, Player
     from tournament.events import EmitGameEvent
     from tournament.game import Match, Outcome
@@ -47,7 +48,7 @@ class Factorio(BaseGame):
     deciding_packages = ("factorio-learning-environment", "lupa")
 
     async def __aenter__(self) -> Self:
-        self.forks = await ForkServer().__aenter__()
+        await self._start_forks()
         self._used = self._released = False
         self._switching = asyncio.Lock()
 
@@ -102,7 +103,29 @@ class Factorio(BaseGame):
         from lab.games.factorio.match import FactorioMatch
 
         await self._prepare(match.world, len(match.players), match.players, emit)
-        return await FactorioMatch(match, folder, emit, self.confined).play(self.forks, self.worlds)
+        cache = None if match.is_retry else self._cache
+        return await FactorioMatch(match, folder, emit, self.confined).play(self.forks, self.worlds, cache)
+
+    async def _start_forks(self) -> None:
+        self.forks = await ForkServer().__aenter__()
+
+        from lab.games.code_version import source_files
+        from lab.seat.cache.version import InstalledCode
+
+        self._cache: StepCache | None = None
+        self._code_to_cache = None if self.fresh else InstalledCode(source_files(self.deciding_code))
+
+    def _open_cache(self, notify: Callable[[str], None]) -> None:
+        """Once for each fork server."""
+        from lab.seat.cache.seat import StepCache
+        from lab.seat.cache.store import StepStore
+
+        if self._code_to_cache and (store := StepStore.of_user()).limit_bytes:
+            if problem := store.problem():
+                notify(problem)
+            else:
+                self._cache = StepCache(self.forks, store, self._code_to_cache)
+        self._code_to_cache = None
 
     async def _prepare(self, world: str, seats: int, players: Sequence[Player], emit: EmitGameEvent) -> None:
         from lab.policy.start import addresses_for
@@ -113,7 +136,13 @@ class Factorio(BaseGame):
         async with self._switching:
             self._used = True
             if self._released:
-                self.forks, self._released = await ForkServer().__aenter__(), False
+                await self._start_forks()
+                self._released = False
         for player in players:
             await addresses_for(player, self.worlds.docker)  # raises if a container could not reach the game
-        await self.worlds.prepare(world, seats, lambda message: emit(Waiting(message=message)))
+
+        def notify(message: str) -> None:
+            emit(Waiting(message=message))
+
+        self._open_cache(notify)
+        await self.worlds.prepare(world, seats, notify)

@@ -19,6 +19,7 @@ from lab.policy.start import addresses_for, player_variables
 from lab.policy.telemetry import TelemetryUploads
 from lab.replay.schema import Setting, Step
 from lab.seat import ClockMode, ForkServer, Server
+from lab.seat.cache.seat import StepCache
 from tournament.errors import HostFault
 from tournament.events import EmitGameEvent, Waiting
 from tournament.game import Match, Outcome
@@ -45,18 +46,20 @@ class FactorioMatch:
             for slot, connection in enumerate(self.episode.connections)
         ]
 
-    async def play(self, forks: ForkServer, worlds: Worlds) -> Outcome:
+    async def play(self, forks: ForkServer, worlds: Worlds, cache: StepCache | None = None) -> Outcome:
         try:
             # The servers come first: a policy should not sit waiting while other matches have them.
             async with worlds.seats(self._match.world, len(self._supervisors), self._waiting) as servers:
-                return await self._play(forks, worlds, servers)
+                return await self._play(forks, worlds, servers, cache)
         except OSError as error:
             raise HostFault(f"this machine could not give the match a file, port or process: {error}") from None
         finally:
             # Its callbacks refer to this match. That cycle would keep every step in memory until a full collection.
             self.episode.forget_listeners()
 
-    async def _play(self, forks: ForkServer, worlds: Worlds, servers: Sequence[Server | None]) -> Outcome:
+    async def _play(
+        self, forks: ForkServer, worlds: Worlds, servers: Sequence[Server | None], cache: StepCache | None
+    ) -> Outcome:
         self._servers = servers
         episode, telemetry = self.episode, TelemetryUploads(self._tokens, self._redactor)
         # No spectators' socket: a policy could read the real names there.
@@ -73,14 +76,14 @@ class FactorioMatch:
                     ports[listen_on] = await running.enter_async_context(server.listening(routes, listen_on, 0))
                 variables = self._variables(slot, f"{connect_to}:{ports[listen_on]}")
                 await running.enter_async_context(supervisor.running(variables, worlds.docker))
-            results = await episode.play(forks, servers, self._confined)
+            results = await episode.play(forks, servers, self._confined, cache)
             replay = await asyncio.to_thread(episode.replay)
             await uris.write_json(str(self._folder / "replay.json"), replay)
             if episode.fault:
                 raise HostFault(self._redactor.text(episode.fault))
             await asyncio.gather(*(supervisor.let_finish() for supervisor in self._supervisors))
         await asyncio.to_thread(telemetry.store, self._folder)
-        return Outcome(tuple(self._outcome(seat) for seat in episode.seats), results)
+        return Outcome(tuple(self._outcome(seat) for seat in episode.seats), results, episode.reused_steps)
 
     def _waiting(self, message: str) -> None:
         self._emit(Waiting(message=message))

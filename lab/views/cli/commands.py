@@ -3,6 +3,7 @@
 from cyclopts import App, CycloptsError, Parameter
 
 from lab.views.cli.authoring import check, new, pack
+from lab.views.cli.cache import cache
 from lab.views.cli.doctor import doctor
 from lab.views.cli.mcp import mcp
 from lab.views.cli.messages import say
@@ -43,6 +44,7 @@ app.command(serve, sort_key=10)
 app.command(engine, sort_key=11)
 app.command(mcp, sort_key=12)
 app.command(servers)
+app.command(cache)
 app.command(doctor, sort_key=21)
 
 

@@ -16,6 +16,7 @@ Out = Annotated[Path | None, Parameter(help="The run folder; the same one resume
 Calls = Annotated[int | None, Parameter(help="The most calls to models in the whole run. Default: 600.")]
 Tokens = Annotated[int | None, Parameter(help="The most tokens of models in the whole run. Default: 20 million.")]
 Unconfined = Annotated[bool, Parameter(help="Run programs with all your rights. Only for policies that you trust.")]
+Fresh = Annotated[bool, Parameter(help="Simulate every step: neither use nor fill the cache of steps.")]
 
 
 @Parameter(name="*")
@@ -27,12 +28,13 @@ class ExecutorFlags:
     ] = None
     cluster: Annotated[str | None, Parameter(help="Play on the Dask scheduler at this address.")] = None
     unconfined: Unconfined = False
+    fresh: Fresh = False
 
     def executor(self) -> "Executor":
         from lab.games.registry import AllGames
         from tournament.play.executor import executor_for
 
-        return executor_for(AllGames(unconfined=self.unconfined), self.cluster)
+        return executor_for(AllGames(unconfined=self.unconfined, fresh=self.fresh), self.cluster)
 
 
 @Parameter(name="*")

@@ -9,6 +9,7 @@ from rich.table import Column
 from rich.text import Text
 
 from lab.text import counted, number, plain, setting
+from lab.views.text.reuse import ReuseCount
 from lab.views.text.steps import failure_report
 from lab.views.text.terminal import Terminal
 from tournament.config.model import Config
@@ -51,6 +52,7 @@ class Reporter:
         self._running: dict[str, tuple[TaskID, list[float]]] = {}
         self._failures_shown: set[tuple[str, str]] = set()
         self._stored = self._ended = 0
+        self._reuse = ReuseCount()
 
     def __enter__(self) -> Self:
         self._bars.start()
@@ -63,6 +65,7 @@ class Reporter:
             self._stopped()
 
     def show(self, event: Event) -> None:
+        self._reuse.count(event)
         match event:
             case TournamentStarted():
                 self.plan, self.folder = event.plan, event.folder
@@ -104,7 +107,12 @@ class Reporter:
             self._say(f"Expectation failed: {message}", "bold red")
         if self._stored:
             self._say(f"{counted(self._stored, 'match', 'matches')} came from the run folder.", "dim")
+        self.say_reuse()
         self._say(f"Read every step with: lab tui {shlex.quote(self.folder)}", "dim")
+
+    def say_reuse(self) -> None:
+        if self._reuse.steps:
+            self._say(str(self._reuse), "dim")
 
     def _started(self) -> None:
         matches = counted(len(self.plan.matches), "match", "matches")

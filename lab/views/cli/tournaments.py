@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from lab.views.cli.flags import ExecutorFlags, MatchFlags, Out, Overrides, Unconfined
+from lab.views.cli.flags import ExecutorFlags, Fresh, MatchFlags, Out, Overrides, Unconfined
 
 _POLICY = "a baseline's name, a .py file, a dotted module, image:TAG or prompt:TEXT"
 _GUESTS = "players to add: .py files, baselines, image:TAG or prompt:TEXT"
@@ -48,12 +48,13 @@ def match(
         Literal["problems", "all", "none"], Parameter(help="Which steps to print with their code and output.")
     ] = "problems",
     unconfined: Unconfined = False,
+    fresh: Fresh = False,
 ) -> int:
     """Play one episode, with a seat for each policy, and print its steps."""
     from lab.views.cli.play import play_match, until_stopped
 
     flags = {**vars(setting), "seed": seed}
-    return until_stopped(play_match(policies, out, flags, ExecutorFlags(unconfined=unconfined), show))
+    return until_stopped(play_match(policies, out, flags, ExecutorFlags(unconfined=unconfined, fresh=fresh), show))
 
 
 def compare(

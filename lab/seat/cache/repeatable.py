@@ -1,0 +1,67 @@
+"""Signs that a step may come out otherwise when it is played again.
+
+This errs towards playing afresh, yet cannot see everything. What it misses is found when a world catches up.
+"""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator
+
+from lab.seat.types import StepOutcome
+
+# A program's `time` reads the simulated clock, and the seat seeds `random` and `numpy.random`.
+_REPEATABLE_MODULES = {
+    *("__future__", "abc", "array", "ast", "base64", "bisect", "builtins", "cmath", "collections", "contextlib"),
+    *("copy", "dataclasses", "decimal", "difflib", "enum", "fle", "fractions", "functools", "graphlib", "hashlib"),
+    *("heapq", "inspect", "io", "itertools", "json", "math", "numbers", "numpy", "operator", "pprint", "pydantic"),
+    *("random", "re", "scipy", "statistics", "string", "struct", "sys", "textwrap", "time", "traceback", "types"),
+    *("typing", "zlib"),
+}
+# What those modules, or modules that they have imported, offer all the same.
+_UNREPEATABLE_NAMES = re.compile(
+    "__import__|import_module|_?urandom|getrandom|SystemRandom|getpid|getrefcount|uuid[14]|datetime(64)?|Thread"
+    "|(local|gm|c|asc|strf)time|(process_|thread_|clock_get)time(_ns)?"
+)
+_SEEDED_BY_ARGUMENT = re.compile("seed|Random|RandomState|default_rng|SeedSequence|PCG64(DXSM)?|MT19937|Philox|SFC64")
+_READ_ADDRESSES = ("id", "hash")
+_DEFAULT_REPR = re.compile(" at 0x[0-9a-f]{6}")
+
+
+def is_repeatable_program(code: str) -> bool:
+    """Code that does not run in this step counts too: a later step may call it."""
+    return not any(map(_is_unrepeatable, _nodes(code)))
+
+
+def is_repeatable_outcome(outcome: StepOutcome) -> bool:
+    return not (outcome.decided_by_machine or _DEFAULT_REPR.search(outcome.output))
+
+
+def _nodes(code: str) -> Iterator[ast.AST]:
+    """Those of code in strings too, which the program may pass to `exec`."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(code)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return
+    for node in ast.walk(tree):
+        yield node
+        if isinstance(node, ast.Constant) and isinstance(node.value, str) and re.search(r"import|\(", node.value):
+            yield from _nodes(node.value.strip())
+
+
+def _is_unrepeatable(node: ast.AST) -> bool:
+    match node:
+        case ast.Import(names):
+            return any(alias.name.partition(".")[0] not in _REPEATABLE_MODULES for alias in names)
+        case ast.ImportFrom(module):
+            return (module or "").partition(".")[0] not in _REPEATABLE_MODULES
+        case ast.Attribute(ast.Name("sys"), "modules"):
+            return True
+        case ast.Call(ast.Name(name)) | ast.keyword(_, ast.Name(name)) if name in _READ_ADDRESSES:
+            return True
+        case ast.Call(ast.Name(name) | ast.Attribute(_, name), [] | [ast.Constant(None)], []):
+            return bool(_SEEDED_BY_ARGUMENT.fullmatch(name))
+        case ast.Name(name) | ast.Attribute(_, name) | ast.alias(name):
+            return bool(_UNREPEATABLE_NAMES.fullmatch(name))
+    return False

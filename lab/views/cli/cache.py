@@ -1,0 +1,37 @@
+"""`lab cache`."""
+
+from cyclopts import App
+
+from lab.text import counted
+from lab.views.cli.messages import say
+from tournament.errors import LabError
+
+cache = App(name="cache", help="Show or clear the steps that are kept for reuse.", sort_key=20)
+
+
+@cache.default
+def show() -> int:
+    """Print where the steps are kept, and how much room they take."""
+    from lab.seat.cache.store import MEGABYTE, StepStore
+
+    store = StepStore.of_user()
+    if problem := store.problem():
+        raise LabError(problem)
+    sizes = store.sizes()
+    room = f"{sum(sizes.values()) / MEGABYTE:,.1f} MB of {store.limit_bytes // MEGABYTE:,} MB"
+    print(f"{counted(len(sizes), 'step')}, {room}, in {store.folder}")
+    return 0
+
+
+@cache.command
+def clear() -> int:
+    """Remove every kept step. Runs that are under way are not harmed."""
+    from lab.seat.cache.store import StepStore
+
+    store = StepStore.of_user()
+    if problem := store.problem():
+        raise LabError(problem)
+    count = len(store.sizes())
+    store.trim(0)
+    say(f"Removed {counted(count, 'step')} from {store.folder}")
+    return 0
