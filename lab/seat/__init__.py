@@ -10,13 +10,14 @@ This module is the whole interface, and importing it loads neither FLE nor the e
 """
 
 from lab.process.sandbox import confinement_problem
-from lab.seat.handle import Seat
+from lab.seat.handle import Checkpoint, Seat
 from lab.seat.launcher import ForkServer
 from lab.seat.tasks import OPEN_PLAY, TASK_KEYS, THROUGHPUT_TASK_KEYS
 from lab.seat.types import (
     Briefing,
     ClockMode,
     FinalOutcome,
+    NotCopyable,
     SeatLost,
     SeatSpec,
     Server,
@@ -30,9 +31,11 @@ __all__ = [
     "TASK_KEYS",
     "THROUGHPUT_TASK_KEYS",
     "Briefing",
+    "Checkpoint",
     "ClockMode",
     "FinalOutcome",
     "ForkServer",
+    "NotCopyable",
     "Seat",
     "SeatLost",
     "SeatSpec",

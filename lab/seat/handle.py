@@ -2,12 +2,14 @@
 
 import asyncio
 import socket
+import weakref
 from contextlib import closing, suppress
 from dataclasses import asdict
 from typing import Any, Self
 
 from lab.process import channel
-from lab.seat.types import Briefing, FinalOutcome, SeatLost, SeatSpec, Server, StepOutcome
+from lab.seat.child import Role, start_child
+from lab.seat.types import Briefing, FinalOutcome, NotCopyable, SeatLost, SeatSpec, Server, StepOutcome
 
 _UNPAUSE_SECONDS = 0.5  # short, since Ctrl-C waits for it
 
@@ -43,6 +45,17 @@ class Seat:
         self._paused_server = None  # the host has resumed it
         return FinalOutcome(**reply)
 
+    async def checkpoint(self) -> "Checkpoint":
+        """Keep the seat as it is now, variables included. For the embedded engine only. Raises `NotCopyable`."""
+        reply, _ = await self._ask({"do": "checkpoint"})
+        if reply["problem"]:
+            raise NotCopyable(reply["problem"])
+        requests, theirs = socket.socketpair()
+        # If the host has just died, the checkpoint says so when it is used.
+        with theirs, self._writer.get_extra_info("socket").dup() as connection, suppress(OSError):
+            socket.send_fds(connection, [b"+"], [theirs.fileno()])
+        return Checkpoint(requests, self.briefing, self.opening)
+
     def close(self) -> None:
         """End the seat's processes at once, even in the middle of a program. Closing twice is harmless."""
         self._writer.close()
@@ -56,6 +69,18 @@ class Seat:
 
     async def __aexit__(self, *_: object) -> None:
         self.close()
+
+    @classmethod
+    async def _start(cls, requests: socket.socket) -> Self:
+        try:
+            connection, kill_on_close = start_child(requests, Role.HOST)
+        except OSError as error:
+            raise SeatLost(f"the fork server could not start a seat: {error}") from None
+        try:
+            return cls(*await asyncio.open_unix_connection(sock=connection), kill_on_close)
+        except asyncio.CancelledError:
+            kill_on_close.close()
+            raise
 
     async def _open(self, spec: SeatSpec, api_docs: str, lab_map: dict[str, Any]) -> None:
         task, _ = await self._ask(asdict(spec))
@@ -85,6 +110,22 @@ class Seat:
             self.close()
             raise SeatLost(reply["failure"])
         return reply, text
+
+
+class Checkpoint:
+    """A seat between two steps, from which any number of seats can go on. Its process ends with this object."""
+
+    def __init__(self, requests: socket.socket, briefing: Briefing, opening: StepOutcome):
+        self._requests, self._briefing, self._opening = requests, briefing, opening
+        weakref.finalize(self, requests.close)
+
+    async def open_seat(self) -> Seat:
+        """The caller closes it. Raises `SeatLost`, also if the variables do not load."""
+        seat = await Seat._start(self._requests)
+        await seat._ask({"do": "resume"})
+        seat.briefing, seat.opening = self._briefing, self._opening
+        seat.first_observation = self._opening.observation_json
+        return seat
 
 
 def _unpause(server: Server) -> None:

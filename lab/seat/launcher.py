@@ -9,7 +9,6 @@ from typing import Any, Literal, Self
 from lab.process import channel
 from lab.process.child import Child, clean_environment
 from lab.process.sandbox import confinement_problem
-from lab.seat.child import Role, start_child
 from lab.seat.handle import Seat
 from lab.seat.types import SeatLost, SeatSpec
 
@@ -53,6 +52,11 @@ class ForkServer:
         await asyncio.gather(self._boot, asyncio.to_thread(self._child.close), return_exceptions=True)
 
     @property
+    def can_copy_seats(self) -> bool:
+        """Whether `Seat.checkpoint` may be used, which forks."""
+        return self._start_method == "fork"
+
+    @property
     def pid(self) -> int:
         """The server's process id. Every seat's processes are its children."""
         return self._child.process.pid
@@ -68,15 +72,7 @@ class ForkServer:
         if not (spec.fast or spec.server):
             raise SeatLost("the embedded engine plays only with fast = true. Try --world docker.")
         api_docs, lab_map = await self._briefing_parts()
-        try:
-            connection, kill_on_close = start_child(self._requests, Role.HOST)
-        except OSError as error:
-            raise SeatLost(f"the fork server could not start a seat: {error}") from None
-        try:
-            seat = Seat(*await asyncio.open_unix_connection(sock=connection), kill_on_close)
-        except asyncio.CancelledError:
-            kill_on_close.close()
-            raise
+        seat = await Seat._start(self._requests)
         await seat._open(spec, api_docs, lab_map)
         return seat
 

@@ -15,11 +15,16 @@ TimeoutCause = Literal["simulated_time", "work", "real_time"]
 OUTPUT_LIMIT = 65_536  # characters of a program's output that reach the policy
 MOST_WARNINGS = 10  # about FLE's evaluator, in one step
 WARNING_LIMIT = 300  # characters of each
+TRACEBACK_LIMIT = 20_000  # characters
 OUT_OF_MEMORY_EXIT_CODE = 251  # of a program process whose variables leave it no room to go on
 
 
 class SeatLost(Exception):
     """The seat's world or host never came up, or died. The message says why."""
+
+
+class NotCopyable(Exception):
+    """A seat cannot be copied as it is now, but can play on. The message says why."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +97,8 @@ class StepOutcome:
     timeout_cause: TimeoutCause | None = None
     # Real time, or the end of the program's process, decided this outcome. The same step may give another.
     decided_by_machine: bool = False
+    traceback: str = ""  # of a program that raised; for the author, never for the wire
+    error_lines: list[int] = field(default_factory=list)  # those of this program that the traceback goes through
 
     @cached_property
     def snapshot(self) -> Snapshot:

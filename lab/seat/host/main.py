@@ -10,6 +10,7 @@ from fle.eval.tasks import TaskFactory
 from lab.engine import Engine
 from lab.process.channel import Channel, Message
 from lab.seat.clock import SimulatedClock
+from lab.seat.host.checkpoint import leave_checkpoint
 from lab.seat.host.league import league_report, league_warnings
 from lab.seat.host.program_world import ProgramWorld
 from lab.seat.host.remote import WallClock, WorldLost
@@ -20,7 +21,7 @@ from lab.seat.host.unearned_items import UnearnedItems
 from lab.seat.host.view import Viewer, WorldReader
 from lab.seat.patches import LabInstance
 from lab.seat.tasks import THROUGHPUT_TASK_KEYS
-from lab.seat.types import FinalOutcome, SeatLost, SeatSpec, Server, StepOutcome
+from lab.seat.types import FinalOutcome, NotCopyable, SeatLost, SeatSpec, Server, StepOutcome
 from lab.seat.world import Clock, InstantLink, SeatWorld, TimedLink
 
 _ADVICE = "Try --world docker."
@@ -46,6 +47,7 @@ class Host:
         self._viewer = Viewer(instance)
         self._view = self._look(with_entities=True)
         self._latest_score = 0.0
+        self._steps_played = 0
         self._sleep_is_replaced = False
         self._unearned = UnearnedItems(world)
         self._program_world = ProgramWorld(spec, world, clock, self._score_now)
@@ -61,7 +63,7 @@ class Host:
 
     def run(self, code: str, think_seconds: int, with_entities: bool) -> StepOutcome:
         self._wait_for_policy(think_seconds)
-        run = self._runner.run(code, self._view.character)
+        run = self._runner.run(self._steps_played, code, self._view.character)
         self._view = self._look(with_entities)
         if run.process_lost:
             self._runner.replace_process()
@@ -105,6 +107,8 @@ class Host:
             unreliable=bool(faults),
             timeout_cause=run.timeout_cause if run else None,
             decided_by_machine=run is not None and (run.timeout_cause == "real_time" or run.process_lost),
+            traceback=run.traceback if run else "",
+            error_lines=list(run.error_lines) if run else [],
         )
 
     def finish(self) -> FinalOutcome:
@@ -134,8 +138,23 @@ class Host:
             unearned=self._unearned.counts,
         )
 
+    def checkpoint(self, channel: Channel) -> Channel:
+        """Returns the channel to go on with: the same one, or a new one in each host that starts from here."""
+        try:
+            self._saved_variables = self._runner.save_variables()
+        except NotCopyable as problem:
+            channel.send({"problem": str(problem)})
+            return channel
+        channel.send({"problem": ""})
+        return leave_checkpoint(channel, self._runner.detach) or channel
+
+    def resume(self) -> None:
+        """The first thing for a host that starts from a checkpoint."""
+        self._runner.load_variables(self._saved_variables)
+
     def _end_step(self, outcome: StepOutcome, warnings: list[str]) -> StepOutcome:
         """Add what the standings need to know of the episode so far."""
+        self._steps_played += 1
         self._program_world.end_step(outcome.score)
         paid_score = self._program_world.overrun.paid_score(outcome.score)
         if paid_score is not None:
@@ -184,6 +203,11 @@ def serve(channel: Channel, requests: socket.socket, instance: LabInstance, engi
                     _send_step(channel, host.run(code, seconds, with_entities))
                 case {"do": "skip", "seconds": seconds, "with_entities": with_entities}, _:
                     _send_step(channel, host.skip(seconds, with_entities))
+                case {"do": "checkpoint"}, _:
+                    channel = host.checkpoint(channel)
+                case {"do": "resume"}, _:
+                    host.resume()
+                    channel.send({})
                 case {"do": "finish"}, _:
                     channel.send(vars(host.finish()))
     except (SeatLost, WorldLost) as loss:

@@ -58,6 +58,11 @@ class ProgramProcess:
         self._channel.close()
         return exit_code
 
+    def detach(self) -> None:
+        """In a fork of the host: leave the process to the original."""
+        self._kill_on_close.close()
+        self._channel.close()
+
     def _count_waiting(self, *_: object) -> None:
         if self._waiting:
             self.seconds_left -= _TICK_SECONDS

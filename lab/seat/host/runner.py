@@ -2,6 +2,7 @@
 
 import signal
 import socket
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from lab.process.channel import Message
@@ -12,7 +13,10 @@ from lab.seat.types import (
     MOST_WARNINGS,
     OUT_OF_MEMORY_EXIT_CODE,
     OUTPUT_LIMIT,
+    TRACEBACK_LIMIT,
     WARNING_LIMIT,
+    NotCopyable,
+    SeatLost,
     SeatSpec,
     TimeoutCause,
 )
@@ -23,6 +27,8 @@ from lab.seat.world import Clock
 _WAIT_FACTOR = 4
 _WAIT_EXTRA_SECONDS = 30
 _SERVER_GRACE_SECONDS = 5
+_COPY_SECONDS = 30  # for saving or loading the variables
+_MOST_ERROR_LINES = 50
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,8 @@ class ProgramResult:
     replaced_sleep: bool = False  # by this program or an earlier one
     refused: bool = False  # the gate stopped a command
     warnings: tuple[str, ...] = ()  # about what FLE did in silence
+    traceback: str = ""
+    error_lines: tuple[int, ...] = ()
 
     @property
     def timed_out(self) -> bool:
@@ -67,12 +75,12 @@ class Runner:
         # FLE keeps its own note of where the character is. An error can come between a walk and that note.
         self._knows_position = False
 
-    def run(self, code: str, character: dict[str, float]) -> ProgramResult:
+    def run(self, step: int, code: str, character: dict[str, float]) -> ProgramResult:
         world = self._world
         world.begin_step()
         printed: list[str] = []
         try:
-            run = self._converse(code, None if self._knows_position else character, printed)
+            run = self._converse(step, code, None if self._knows_position else character, printed)
         except ProcessFailed as failure:
             run = self._give_up(printed, unresponsive=isinstance(failure.__cause__, TimeoutError))
         world.wait_for_actions()
@@ -91,12 +99,36 @@ class Runner:
         """Call it after a run with `process_lost`."""
         self._process = ProgramProcess(self._requests, self._setup)
 
-    def _converse(self, code: str, position: dict[str, float] | None, printed: list[str]) -> ProgramResult:
+    def save_variables(self) -> str:
+        """For `load_variables`. It is a pickle of the program's making, so the host must never load it."""
+        problem, saved = self._copy("save")
+        if problem:
+            raise NotCopyable(problem)
+        return saved
+
+    def detach(self) -> None:
+        self._process.detach()
+
+    def load_variables(self, saved: str) -> None:
+        """After `detach`: go on in a new process."""
+        self.replace_process()
+        if problem := self._copy("load", saved)[0]:
+            raise SeatLost(problem)
+
+    def _copy(self, action: str, saved: str = "") -> tuple[str, str]:
+        self._process.seconds_left = _COPY_SECONDS
+        with suppress(ProcessFailed):
+            match self._process.exchange({"do": action}, saved):
+                case {"problem": str(problem)}, text:
+                    return problem[:WARNING_LIMIT], text
+        raise SeatLost(f"the program's process failed to {action} its variables")
+
+    def _converse(self, step: int, code: str, position: dict[str, float] | None, printed: list[str]) -> ProgramResult:
         world = self._world
         self._process.seconds_left = self._timeout * _WAIT_FACTOR + _WAIT_EXTRA_SECONDS
         room, told_to_stop = OUTPUT_LIMIT, False
         cause: TimeoutCause | None = None
-        request, text = self._exchange({"now": self._clock.now, "position": position}, code)
+        request, text = self._exchange({"do": "run", "step": step, "now": self._clock.now, "position": position}, code)
         while True:
             answer = None
             match request:
@@ -118,6 +150,8 @@ class Runner:
                     "replaced_score": bool(replaced_score),
                     "replaced_sleep": bool(replaced_sleep),
                     "warnings": list(warnings),
+                    "traceback": str(traceback),
+                    "error_lines": list(lines),
                 }:
                     return ProgramResult(
                         output=text[:OUTPUT_LIMIT],
@@ -126,6 +160,10 @@ class Runner:
                         replaced_score=replaced_score,
                         replaced_sleep=replaced_sleep,
                         warnings=tuple(str(warning)[:WARNING_LIMIT] for warning in warnings[:MOST_WARNINGS]),
+                        traceback=traceback[-TRACEBACK_LIMIT:],
+                        error_lines=tuple(
+                            n for n in lines[:_MOST_ERROR_LINES] if type(n) is int and 0 < n <= len(code)
+                        ),
                     )
                 case _:
                     raise ProcessFailed

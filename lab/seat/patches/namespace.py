@@ -44,6 +44,7 @@ class Evaluation:
     failure: BaseException | None  # what ended the program
     replaced_score: bool
     warnings: list[str]  # about what FLE did in silence
+    statements: list[ast.stmt]  # those at the top level that were started
 
 
 class LabNamespace(FactorioNamespace):  # type: ignore[misc]
@@ -61,6 +62,7 @@ class LabNamespace(FactorioNamespace):  # type: ignore[misc]
         setattr(builtins, _STOP_BUILTIN, ProgramStopped)
         self._on_line = on_line
         self._failure: BaseException | None = None
+        self._statements: list[ast.stmt] = []
         self._lines_logged = self._characters_kept = self._characters_printed = 0
         self._program_names: dict[str, Any] = {}
         self.logging_results: dict[int, list[tuple[int, str]]] = {}
@@ -77,7 +79,7 @@ class LabNamespace(FactorioNamespace):  # type: ignore[misc]
             self._on_line = None
             self.__dict__.update(self._program_names)
         warnings = self._warnings.end(program, self._lines_logged)
-        return Evaluation(output, self._failure, self.score is not score_before, warnings)
+        return Evaluation(output, self._failure, self.score is not score_before, warnings, self._statements)
 
     def execute_node(self, node: ast.stmt, eval_dict: dict[str, Any], parent_node: Any = None) -> Any:
         if self._on_line is not None:
@@ -85,6 +87,7 @@ class LabNamespace(FactorioNamespace):  # type: ignore[misc]
         if parent_node is not None or self._on_line is None:
             return super().execute_node(node, eval_dict, parent_node)
         self.__dict__.update(self._program_names)
+        self._statements.append(node)
         try:
             _let_stops_through(node)
             try:
@@ -99,7 +102,7 @@ class LabNamespace(FactorioNamespace):  # type: ignore[misc]
         except BaseException as error:
             # As an Exception, FLE reports it with its line and keeps the output and the variables.
             self._failure = error
-            raise _as_exception(error).with_traceback(error.__traceback__) from None
+            raise as_exception(error).with_traceback(error.__traceback__) from None
         finally:
             self._lend_names_to_fle()
 
@@ -150,7 +153,8 @@ def _unparsed(error: Exception) -> Evaluation:
     places = []
     if isinstance(error, SyntaxError) and error.lineno:
         places.append(f"Line {error.lineno}, column {error.offset}: {error.msg}: {(error.text or '').strip()}")
-    return Evaluation(f"{type(error).__name__}: {error.args[0] if error.args else ''}".strip(), error, False, places)
+    output = f"{type(error).__name__}: {error.args[0] if error.args else ''}".strip()
+    return Evaluation(output, error, False, places, [])
 
 
 def _no_score(*args: Any, **kwargs: Any) -> Any:
@@ -158,7 +162,8 @@ def _no_score(*args: Any, **kwargs: Any) -> Any:
     return 0, ""
 
 
-def _as_exception(error: BaseException) -> Exception:
+def as_exception(error: BaseException) -> Exception:
+    """How something that is no `Exception` is reported."""
     if isinstance(error, ProgramStopped):
         return error.shown_as(*error.args)
     return RuntimeError(f"the program raised {error!r}")
