@@ -48,5 +48,5 @@ def decode_replay(data: bytes, source: str) -> Replay:
 
 
 def _with_worlds_encoded(fields: dict[str, Any]) -> dict[str, Any]:
-    keys = SCENE_KEYS if "step" in fields else ("map",)
+    keys = SCENE_KEYS if "step" in fields else ("world",) if "made" in fields else ("map", "details")
     return fields | {key: msgspec.Raw(msgspec.json.encode(fields[key])) for key in keys if key in fields}

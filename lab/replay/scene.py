@@ -7,32 +7,39 @@ from typing import Annotated, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
+from lab.replay.details import Coordinate, Details, MachineDetails
 from tournament.errors import LabError
 
 T = TypeVar("T")
 
 # Bounded, so that no file can make drawing take long.
-_Coordinate = Annotated[float, Meta(ge=-1_000_000, le=1_000_000)]
 _Tiles = Annotated[float, Meta(ge=0, le=16)]
 _Run = Annotated[int, Meta(ge=0, le=1024)]
 
 
 class Point(Struct, frozen=True):
-    x: _Coordinate
-    y: _Coordinate
+    x: Coordinate
+    y: Coordinate
 
 
 class Machine(Struct, frozen=True, array_like=True):
     """Any entity but a belt or a pipe."""
 
     name: str
-    x: _Coordinate
-    y: _Coordinate
+    x: Coordinate
+    y: Coordinate
     direction: int | None = None  # 0 is north, 2 east
     status: str | None = None
     width: _Tiles | None = None  # when it faces north
     height: _Tiles | None = None
+    details: MachineDetails | None = None  # not in the file's row: `decode_scene` takes it from `Scene.details`
+
+    @property
+    def product(self) -> str:
+        """What it makes, if that is recorded."""
+        return self.details.makes[0][0] if self.details and self.details.makes else ""
 
     @property
     def footprint(self) -> tuple[int, int]:
@@ -47,18 +54,19 @@ class Machine(Struct, frozen=True, array_like=True):
 
 
 class Terrain(Struct, eq=False):
-    resources: list[tuple[str, _Coordinate, _Coordinate, float]] = []
-    water: list[tuple[_Coordinate, _Coordinate, _Run]] = []
-    trees: list[tuple[_Coordinate, _Coordinate]] = []
+    resources: list[tuple[str, Coordinate, Coordinate, float]] = []
+    water: list[tuple[Coordinate, Coordinate, _Run]] = []
+    trees: list[tuple[Coordinate, Coordinate]] = []
 
 
 class Scene(Struct, eq=False):
     character: Point | None = None
     entities: list[Machine] = []
-    belts: list[tuple[_Coordinate, _Coordinate, int]] = []
-    pipes: list[tuple[_Coordinate, _Coordinate]] = []
+    belts: list[tuple[Coordinate, Coordinate, int]] = []
+    pipes: list[tuple[Coordinate, Coordinate]] = []
     inventory: dict[str, float] = {}
     flows_output: dict[str, float] = {}
+    details: Details | None = None
 
 
 class MapInfo(Struct):
@@ -71,7 +79,11 @@ class MapInfo(Struct):
 # These are cached, so a view can tell by identity that it has drawn a world already.
 @lru_cache(maxsize=8)
 def decode_scene(encoded: str | bytes) -> Scene:
-    return _decode(encoded, Scene)
+    scene = _decode(encoded, Scene)
+    if scene.details:
+        details = {(each.x, each.y): each for each in scene.details.machines}
+        scene.entities = [replace(machine, details=details.get((machine.x, machine.y))) for machine in scene.entities]
+    return scene
 
 
 @lru_cache(maxsize=8)

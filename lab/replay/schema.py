@@ -17,6 +17,7 @@ FORMAT: Final = "cogame-factorio-replay"
 VERSION: Final = 1
 GAME_VERSION = "1"
 SCENE_KEYS = ("tick", "character", "entities", "belts", "pipes", "inventory", "flows_output")
+NO_DETAILS = Raw(b"null")
 
 
 class StepExtras(Struct, kw_only=True):
@@ -30,6 +31,7 @@ class StepExtras(Struct, kw_only=True):
     unreliable: bool = False
     decision: Decision | None = None
     fallback: bool = False
+    details: Raw = NO_DETAILS  # see `Scene.details`
 
 
 class Step(Struct, kw_only=True):
@@ -61,7 +63,19 @@ class Step(Struct, kw_only=True):
         return decode_scene(self.scene_json())
 
     def scene_json(self, **more: object) -> bytes:
-        return msgspec.json.encode({key: getattr(self, key) for key in SCENE_KEYS} | more)
+        return msgspec.json.encode(
+            {key: getattr(self, key) for key in SCENE_KEYS} | {"details": self.lab.details} | more
+        )
+
+
+class HoldoutWindow(Struct):
+    """One of the periods, after a throughput task's last step, in which the factory runs alone. The best one counts."""
+
+    made: float
+    world: Raw  # at its end
+
+    def scene(self) -> Scene:
+        return decode_scene(bytes(self.world))
 
 
 class SeatExtras(Struct, kw_only=True):
@@ -71,6 +85,7 @@ class SeatExtras(Struct, kw_only=True):
     unreliable: bool = False
     score_before_overdraft: float | None = None  # what standings count, if actions were not given their time
     unearned: dict[str, int] = {}  # items that it got from nothing
+    holdout: list[HoldoutWindow] = []
 
 
 class Seat(Struct, kw_only=True):
@@ -117,5 +132,8 @@ class Replay(Struct, kw_only=True):
 
 
 def scene_fields(scene_json: str | bytes) -> dict[str, Any]:
-    """An encoded world as keywords for `Step`. Its values are not decoded."""
+    """An encoded world as keywords for `Step`, but for `details`, which is one for `StepExtras`.
+
+    Its values are not decoded.
+    """
     return msgspec.json.decode(scene_json, type=dict[str, Raw])

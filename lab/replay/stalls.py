@@ -1,9 +1,12 @@
-"""Which machines stand still, and why, in an author's words."""
+"""Which machines stand still, and why, in the words that every view uses."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from lab.replay.scene import Machine, Scene
+
+_BRIEF_SECONDS = 5  # of game time: a shorter stop is only a wait between two items
 
 
 class Reason(NamedTuple):
@@ -11,6 +14,7 @@ class Reason(NamedTuple):
     lasting: bool  # it will not clear until a program does something
 
 
+_NO_INPUT, _OUTPUT_FULL = Reason("no input", False), Reason("output full", False)
 _REASONS = {
     "no_fuel": Reason("no fuel", True),
     "no_power": Reason("no power", True),
@@ -19,12 +23,13 @@ _REASONS = {
     "no_minable_resources": Reason("no ore", True),
     "not_connected": Reason("unconnected", True),
     "low_power": Reason("low power", False),
-    "full_output": Reason("output full", False),
-    "full_burnt_result_output": Reason("output full", False),
-    "waiting_for_space_in_destination": Reason("output full", False),
-    "no_ingredients": Reason("no input", False),
-    "item_ingredient_shortage": Reason("no input", False),
-    "missing_science_packs": Reason("no input", False),
+    "full_output": _OUTPUT_FULL,
+    "full_burnt_result_output": _OUTPUT_FULL,
+    "waiting_for_space_in_destination": _OUTPUT_FULL,
+    "no_ingredients": _NO_INPUT,
+    "item_ingredient_shortage": _NO_INPUT,
+    "missing_science_packs": _NO_INPUT,
+    "waiting_for_source_items": _NO_INPUT,
     "no_input_fluid": Reason("no fluid", False),
     "low_input_fluid": Reason("no fluid", False),
     "fluid_ingredient_shortage": Reason("no fluid", False),
@@ -33,23 +38,52 @@ _REASONS = {
 
 
 class Stall(NamedTuple):
+    """Machines of one name and product that stand still for one reason."""
+
     reason: Reason
     name: str
-    machines: list[Machine]
+    machines: list[Machine]  # those that stopped first come first
+    product: str = ""
+    lacks: str = ""  # the missing ingredient
+    since: int | None = None  # the step in which the first of them stopped
 
 
 def why_stalled(machine: Machine) -> Reason | None:
-    reason = _REASONS.get(machine.status or "")
-    if reason and not reason.lasting and machine.name.endswith("inserter"):
-        return None  # in a healthy factory, inserters wait most of the time
+    reason, details = _REASONS.get(machine.status or ""), machine.details
+    if reason is None or reason.lasting:
+        return reason
+    if machine.name.endswith("inserter") or (machine.name == "boiler" and reason is _OUTPUT_FULL):
+        return None  # in a healthy factory these wait most of the time
+    if details and details.percents:
+        if details.stopped_seconds < _BRIEF_SECONDS and details.share("working") >= 0.5:
+            return None
+        # Inserters bring nothing to an assembler whose products pile up, and the game calls that a shortage.
+        if reason is _NO_INPUT and details.share("output full") > details.share("no input"):
+            return _OUTPUT_FULL
     return reason
 
 
-def stalls(scene: Scene) -> list[Stall]:
-    """Grouped by reason and kind of machine, the worst first."""
-    groups: dict[tuple[Reason, str], list[Machine]] = defaultdict(list)
+def status_words(machine: Machine) -> str:
+    """Such as "working" or "no fuel". Nothing for what does no work, such as a chest."""
+    if reason := why_stalled(machine):
+        return reason.words
+    if machine.status in _REASONS:
+        return "waiting"
+    return "" if machine.status in (None, "normal") else str(machine.status).replace("_", " ")
+
+
+def stalls(scene: Scene, since: Mapping[tuple[float, float], int] | None = None) -> list[Stall]:
+    """The worst first. `since` has the step in which the machine at each position stopped."""
+    groups: dict[tuple[Reason, str, str, str], list[Machine]] = defaultdict(list)
     for machine in scene.entities:
         if reason := why_stalled(machine):
-            groups[reason, machine.name].append(machine)
-    found = [Stall(reason, name, machines) for (reason, name), machines in groups.items()]
+            lacks = machine.details.lacks if machine.details and reason.words in ("no input", "no fluid") else ""
+            groups[reason, machine.name, machine.product, lacks].append(machine)
+    found = []
+    for (reason, name, product, lacks), machines in groups.items():
+        if since:
+            machines.sort(key=lambda machine: since[machine.x, machine.y])
+        found.append(
+            Stall(reason, name, machines, product, lacks, since[machines[0].x, machines[0].y] if since else None)
+        )
     return sorted(found, key=lambda stall: (not stall.reason.lasting, -len(stall.machines)))

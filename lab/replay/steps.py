@@ -11,7 +11,9 @@ from tournament.events import StepPlayed
 
 
 def redacted(step: Step, hide: Callable[[str], str]) -> Step:
-    extras = msgspec.convert(map_text(msgspec.to_builtins(step.lab), hide), StepExtras)
+    texts = msgspec.to_builtins({"warnings": step.lab.warnings, "decision": step.lab.decision})
+    hidden = msgspec.convert(map_text(texts, hide), StepExtras)
+    extras = replace(step.lab, warnings=hidden.warnings, decision=hidden.decision)
     return replace(step, code=hide(step.code), output=hide(step.output), lab=extras)
 
 

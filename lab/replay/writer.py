@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Raw
 from msgspec.structs import asdict, replace
 
-from lab.replay.schema import FORMAT, VERSION, Replay, Seat, Setting, Step, Task
+from lab.replay.schema import FORMAT, NO_DETAILS, VERSION, Replay, Seat, Setting, Step, Task
 
 Json = dict[str, Any]
 
@@ -33,9 +33,12 @@ def encode_replay(config: Json, setting: Setting, task: Task, map_: Json, seats:
 def _stored(step: Step) -> Step:
     extras = asdict(step.lab)
     del extras["think_ms"]
+    if step.lab.details == NO_DETAILS:
+        del extras["details"]
     if decision := extras.pop("decision"):
         extras["decision"] = {name: getattr(decision, name) for name in _PUBLIC_OF_DECISION}
-    return replace(step, code=_user_text(step.code), output=_user_text(step.output), lab=_user_text(extras))
+    lab = {key: value if isinstance(value, Raw) else _user_text(value) for key, value in extras.items()}
+    return replace(step, code=_user_text(step.code), output=_user_text(step.output), lab=lab)
 
 
 def _user_text(value: object) -> Raw:

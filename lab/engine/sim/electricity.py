@@ -41,6 +41,10 @@ class SlowClock(Schedule):
         self.now += (self._world.now - self._since) * self._pace
         self._since = self._world.now
 
+    def lag(self) -> float:
+        """How many ticks it is behind the world. Unlike `catch_up`, this changes nothing."""
+        return self._world.now - self.now - (self._world.now - self._since) * self._pace
+
     def set_pace(self) -> None:
         """Call after a change in supply, in demand or in the timers."""
         if self._running:
@@ -82,6 +86,13 @@ class Network:
         self.timer = Timer(self.plan)
         self._schedule = schedule
         self._period_start = self._period_start_on_clock = schedule.now
+        self._earlier_lag = 0.0
+        # Over all ended periods: their ticks, and the joules that were on offer and that were asked for.
+        self.ticks_settled = self.energy_offered = self.energy_wanted = 0.0
+
+    def lost_ticks(self) -> float:
+        """What shortages have cost a machine that was always busy on it."""
+        return self._earlier_lag + self.slow.lag() if self.slow else self._earlier_lag
 
     def satisfaction(self) -> float:
         if self.demand > self.supply:
@@ -115,6 +126,11 @@ class Network:
             for name, drain in self.drains.items():
                 self.consumed[name] += drain * (now - self._period_start_on_clock)
             self._share_out(max(0.0, self.demand * now - self.demand_offset) / ticks, ticks)
+        ticks_powered = now - self._period_start_on_clock
+        mean_demand = (self.demand * now - self.demand_offset) / ticks_powered if ticks_powered > 1 else self.demand
+        self.ticks_settled += ticks
+        self.energy_offered += self.supply * ticks
+        self.energy_wanted += mean_demand * ticks
         self.demand_offset, self._period_start, self._period_start_on_clock = self.demand * now, self._schedule.now, now
 
     def plan(self) -> None:
@@ -147,6 +163,7 @@ class Network:
 
     def _change_clock(self, slow: SlowClock | None) -> None:
         if self.slow:
+            self._earlier_lag += self.slow.lag()
             self.slow.stop()
         shift = self._schedule.now - self.clock.now
         self.slow, self.clock = slow, slow or self._schedule

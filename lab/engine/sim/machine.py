@@ -10,6 +10,7 @@ from lab.engine.sim.inventory import Inventory, ModuleInventory
 from lab.engine.sim.power import FUELS, Burner, Power
 from lab.engine.sim.power_connections import ElectricPower
 from lab.engine.sim.status import Status
+from lab.engine.sim.time_sheet import NO_FUEL, NO_POWER, TimeSheet
 
 if TYPE_CHECKING:
     from lab.engine.sim.world import World
@@ -32,6 +33,7 @@ class Machine(Building):
             self.inventories["burnt_result"] = Inventory(0, accepts=())
         else:
             self.power = ElectricPower(self)
+        self.time_sheet = TimeSheet(world.schedule, self.power)
 
     @property
     def status(self) -> Status:
@@ -47,6 +49,13 @@ class Machine(Building):
 
     def work_done(self) -> None:
         self.update()
+
+    def note_idle(self, reason: int, lacks: str = "") -> None:
+        """Call when it finds that it cannot work. As in its status, a want of fuel or power comes first."""
+        if self.power.is_available():
+            self.time_sheet.note(reason, lacks)
+        else:
+            self.time_sheet.note(NO_POWER if self.fuel is None else NO_FUEL)
 
     def wake_if_idle(self) -> None:
         if not self.power.busy:

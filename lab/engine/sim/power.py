@@ -7,6 +7,7 @@ from lab.engine.prototypes import ITEMS
 from lab.engine.sim.inventory import Inventory
 from lab.engine.sim.schedule import Timer
 from lab.engine.sim.status import Status
+from lab.engine.sim.time_sheet import NO_FUEL, WORKING
 
 if TYPE_CHECKING:
     from lab.engine.sim.machine import Machine
@@ -34,6 +35,10 @@ class Power(ABC):
 
     @abstractmethod
     def energy(self, peak_usage: float) -> float: ...
+
+    def lost_ticks(self) -> float:
+        """A count that rises while its work is slowed, by the ticks that this costs."""
+        return 0.0
 
 
 class Burner(Power):
@@ -77,6 +82,7 @@ class Burner(Power):
             self._owner.work_done()
             return
         self._stalled = not self.is_available()
+        self._owner.time_sheet.note(NO_FUEL if self._stalled else WORKING)
         if self._stalled:
             return
         if self.joules <= _EPSILON:

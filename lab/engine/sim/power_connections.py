@@ -7,6 +7,7 @@ from lab.engine.sim.electricity import Network
 from lab.engine.sim.power import BUFFER, Power
 from lab.engine.sim.schedule import Schedule, Timer
 from lab.engine.sim.status import Status
+from lab.engine.sim.time_sheet import WORKING
 
 if TYPE_CHECKING:
     from lab.engine.sim.entities.generators import PowerPlant
@@ -24,9 +25,11 @@ class ElectricPower(Power):
         self._name = owner.prototype.name
         self._ticks = 0.0  # still to work, as of the last start or change of network
         self._usage = 0.0
+        self._lost_offset = 0.0  # keeps `lost_ticks` from jumping at a change of network
 
     def work(self, ticks: float, usage: float) -> None:
         self.busy, self._ticks, self._usage = True, ticks, usage
+        self.owner.time_sheet.note(WORKING)
         if network := self.network:
             # This is `change_demand` written out, as no code runs more often.
             clock, slow = network.clock, network.slow
@@ -56,7 +59,11 @@ class ElectricPower(Power):
             return 0.0
         return (peak_usage + self.owner.prototype.drain) * BUFFER * self.network.satisfaction()
 
+    def lost_ticks(self) -> float:
+        return self._lost_offset + (self.network.lost_ticks() if self.network else self.owner.world.schedule.now)
+
     def connect(self, network: Network | None) -> None:
+        lost = self.lost_ticks()
         self._pause()
         if self.network:
             del self.network.consumers[self]
@@ -66,6 +73,7 @@ class ElectricPower(Power):
             network.consumers[self] = None
             self._drain(network, 1)
             self.owner.wake()
+        self._lost_offset += lost - self.lost_ticks()
         if self.busy:
             self.work(self._ticks, self._usage)
 

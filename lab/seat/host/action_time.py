@@ -3,6 +3,8 @@
 A program could skip that wait, so the host reads the count itself and holds the rise as a debt.
 """
 
+from collections import defaultdict
+
 from lab.seat.clock import TICKS_PER_SECOND
 from lab.seat.gate import ELAPSED_TICKS_QUERY, Command, CommandRefused
 from lab.seat.world import SeatWorld
@@ -10,6 +12,7 @@ from lab.seat.world import SeatWorld
 SCORING_ACTIONS = frozenset({"craft_item", "harvest_resource"})
 _WAITED_FOR = SCORING_ACTIONS | {"move_to", "sleep"}
 _COUNTED = _WAITED_FOR | {"connect_entities"}  # FLE counts its walk, and never waits for it.
+_ACTIVITIES = {"move_to": "walking", "craft_item": "crafting", "harvest_resource": "mining"}
 _FAILED = '["a"] = false'
 _CRAFTS_QUERY = "/sc rcon.print(#global.crafted_items)"
 _COUNT_BROKEN = (
@@ -30,6 +33,7 @@ class ActionTimeDebt:
         self.seconds_owed = 0.0
         self.owed_for: str | None = None  # the latest action that takes time
         self.seconds_skipped = 0.0  # for what a failed `craft_item` still made; FLE does not wait for that
+        self.seconds_waited: defaultdict[str, float] = defaultdict(float)  # walking, crafting, mining or sleeping
 
     @property
     def count_is_whole(self) -> bool:
@@ -61,6 +65,9 @@ class ActionTimeDebt:
             self.owed_for = command.action
 
     def pay(self, seconds: float) -> None:
+        owed = min(seconds, self.seconds_owed)
+        self.seconds_waited[_ACTIVITIES.get(self.owed_for or "", "sleeping")] += owed
+        self.seconds_waited["sleeping"] += seconds - owed
         self.seconds_owed = self.seconds_owed - seconds if self.seconds_owed > seconds else 0.0
 
     def take_warnings(self) -> list[str]:

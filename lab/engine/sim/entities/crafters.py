@@ -11,6 +11,7 @@ from lab.engine.sim.force import Force
 from lab.engine.sim.inventory import Inventory, ReservedInventory
 from lab.engine.sim.machine import FUEL_LIMIT, Producer
 from lab.engine.sim.status import Status
+from lab.engine.sim.time_sheet import NO_INPUT, NO_RECIPE, OUTPUT_FULL, PILED_UP
 
 if TYPE_CHECKING:
     from lab.engine.sim.world import World
@@ -84,14 +85,25 @@ class Crafter(Producer):
         return Status.WORKING if self.crafting else self.obstacle(self.current_recipe()) or Status.WORKING
 
     def update(self) -> None:
-        if self.power.busy or not (recipe := self.current_recipe()):
+        if self.power.busy:
+            return
+        if not (recipe := self.current_recipe()):
+            self.note_no_recipe()
             return
         if not self.crafting:
             self._blocked_by = self.obstacle(recipe)
             if self._blocked_by or not self.power.is_available():
+                self._note_obstacle(recipe)
                 return
             self._use_ingredients(recipe)
         self.work_on_cycle(60 * recipe.energy / self.prototype.crafting_speed)
+
+    def note_no_recipe(self) -> None:
+        self.time_sheet.note(NO_RECIPE)
+
+    def has_products_piled_up(self) -> bool:
+        """Whether it holds so many that inserters bring no ingredients."""
+        return False
 
     def yield_products(self) -> None:
         assert self.recipe
@@ -110,6 +122,21 @@ class Crafter(Producer):
 
     def finish_cycle(self) -> None:
         self.crafting = False
+
+    def _note_obstacle(self, recipe: Recipe) -> None:
+        if self._blocked_by is Status.FULL_OUTPUT:
+            self.note_idle(OUTPUT_FULL)
+        else:
+            self.note_idle(PILED_UP if self.has_products_piled_up() else NO_INPUT, self._missing_ingredient(recipe))
+
+    def _missing_ingredient(self, recipe: Recipe) -> str:
+        for item, count in recipe.items_in.items():
+            if self.input.counts.get(item, 0) < count:
+                return item
+        for box, ingredient in self.fluids_in:
+            if box.amount < ingredient.amount - EPSILON:
+                return ingredient.name
+        return ""
 
     def _wake_if_backed_up(self) -> None:
         if self._blocked_by is Status.FULL_OUTPUT:
@@ -152,6 +179,9 @@ class Furnace(Crafter):
         status = super().activity()
         return Status.NO_INGREDIENTS if status in (Status.NO_RECIPE, Status.ITEM_INGREDIENT_SHORTAGE) else status
 
+    def note_no_recipe(self) -> None:
+        self.note_idle(NO_INPUT, self.recipe.ingredients[0].name if self.recipe else "")
+
     def wants_nothing(self) -> bool:
         for item, count in self.input.counts.items():  # the one slot, unless it is empty
             return count >= self._limits[item] and (self.fuel is None or self.fuel.total() >= FUEL_LIMIT)
@@ -191,15 +221,20 @@ class Assembler(Crafter):
         self.world.move(self, self.position, self.direction, meanwhile=lambda: self._use_recipe(recipe))
         return removed
 
-    def wants(self, item: str) -> bool:
-        for product, count in self.output.counts.items():
+    def has_products_piled_up(self) -> bool:
+        for product, count in self.output.counts.items():  # noqa: SIM110, since a generator is slower
             if count >= self._output_limits[product]:
-                return False
-        return self.input.counts.get(item, 0) < self._input_limits.get(item, 0)
+                return True
+        return False
+
+    def wants(self, item: str) -> bool:
+        return not self.has_products_piled_up() and self.input.counts.get(item, 0) < self._input_limits.get(item, 0)
 
     def _output_taken(self) -> None:
         self._wake_if_backed_up()
         self.wake_givers()  # inserters bring no ingredients while products pile up
+        if self._blocked_by and self.recipe and not self.crafting:
+            self._note_obstacle(self.recipe)
 
     def _use_recipe(self, recipe: Recipe | None) -> None:
         self.recipe = recipe

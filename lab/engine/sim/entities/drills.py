@@ -11,6 +11,7 @@ from lab.engine.sim.force import Force
 from lab.engine.sim.machine import Producer
 from lab.engine.sim.status import Status
 from lab.engine.sim.surface import Surface
+from lab.engine.sim.time_sheet import NO_ORE, OUTPUT_FULL
 
 if TYPE_CHECKING:
     from lab.engine.sim.world import World
@@ -32,6 +33,7 @@ class Miner(Producer):
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
         super().__init__(world, prototype, force)
         self.target: Resource | None = None  # as in the game, none until its first update
+        self.last_ore: EntityPrototype | None = None  # what it mines, or mined until that ran out
         self.drop_position = self.position
         self._resources: list[Resource] = []
 
@@ -39,6 +41,7 @@ class Miner(Producer):
         super().attach()
         self.drop_position = placed(self.prototype.vector_to_place_result, self.position, self.direction)
         self._resources = minable_resources(self.world.surface, self.prototype, self.position)
+        self.last_ore = self._resources[0].prototype if self._resources else None
 
     def activity(self) -> Status:
         if self.is_backed_up():
@@ -58,6 +61,10 @@ class Miner(Producer):
         if self.target and self.power.is_available() and not self.is_backed_up():
             ticks = 60 * (self.target.prototype.mining_time or 0.0) / self.prototype.mining_speed
             self.work_on_cycle(ticks, self.force.mining_productivity)
+        elif self.target:
+            self.note_idle(OUTPUT_FULL)
+        else:
+            self.time_sheet.note(NO_ORE)
 
     def work_done(self) -> None:
         if self.target and self.target.valid:
@@ -67,6 +74,7 @@ class Miner(Producer):
 
     def finish_cycle(self) -> None:
         assert self.target
+        self.last_ore = self.target.prototype
         self.target.deplete()
         resources = self._resources
         resources.append(resources.pop(0))  # the tiles take turns

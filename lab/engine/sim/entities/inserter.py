@@ -12,6 +12,7 @@ from lab.engine.sim.force import Force
 from lab.engine.sim.machine import Machine
 from lab.engine.sim.power import FUELS, Burner
 from lab.engine.sim.status import Status
+from lab.engine.sim.time_sheet import OUTPUT_FULL, WAITING
 
 if TYPE_CHECKING:
     from lab.engine.sim.world import World
@@ -88,6 +89,7 @@ class Inserter(Machine):
             self.held_count -= self.sink.put(self.held_item, self.held_count)
             if self.held_count:
                 self.sink.wake_on_room(self.timer)
+                self.time_sheet.note(OUTPUT_FULL)
             else:
                 self._swing(self._swing_ticks)
         elif self._ticks_to_extend:
@@ -95,6 +97,8 @@ class Inserter(Machine):
             self.power.work(float(ticks), self.prototype.energy_per_movement * self.prototype.extension_speed)
         elif self.power.is_available():
             self._pick_up()
+        else:
+            self.note_idle(WAITING)
 
     def _passes_filter(self, item: str) -> bool:
         return item in self.filters and self.sink.wants(item)
@@ -121,6 +125,7 @@ class Inserter(Machine):
             self._await_demand()
 
     def _await_demand(self) -> None:
+        self.time_sheet.note(WAITING)
         self.sink.wake_on_demand(self.timer)
         if self.fuel is not None:
             self.wake_on_demand(self.timer)  # in case its own fuel is taken out

@@ -7,6 +7,7 @@ from lab.engine.sim.force import Force
 from lab.engine.sim.inventory import ReservedInventory
 from lab.engine.sim.machine import Producer
 from lab.engine.sim.status import Status
+from lab.engine.sim.time_sheet import NO_INPUT, WAITING
 
 if TYPE_CHECKING:
     from lab.engine.sim.world import World
@@ -36,9 +37,11 @@ class Lab(Producer):
             return
         technology = self._researching or self.force.current_research
         if not technology:
+            self.note_idle(WAITING)
             return
         if not self._researching:
             if not (self.power.is_available() and self._has_packs_for(technology)):
+                self.note_idle(NO_INPUT)
                 return
             self._researching = technology
             for pack in technology.unit_ingredients:

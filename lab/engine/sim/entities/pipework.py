@@ -9,6 +9,7 @@ from lab.engine.sim.force import Force
 from lab.engine.sim.machine import Machine
 from lab.engine.sim.schedule import Timer
 from lab.engine.sim.status import Status
+from lab.engine.sim.time_sheet import NO_INPUT, OUTPUT_FULL, WAITING
 
 if TYPE_CHECKING:
     from lab.engine.sim.world import World
@@ -83,9 +84,11 @@ class Pump(Machine):
     def update(self) -> None:
         inlet, outlet = self._inlet, self._outlet
         amount = min(inlet.amount, outlet.volume - outlet.amount)
-        if self.power.busy or amount <= EPSILON or not self.power.is_available():
+        if self.power.busy:
             return
-        if not outlet.amount or outlet.fluid == inlet.fluid:
+        if amount <= EPSILON or not self.power.is_available() or (outlet.amount and outlet.fluid != inlet.fluid):
+            self.note_idle(WAITING)
+        else:
             self.power.work(max(1.0, amount / self.prototype.pumping_speed), self.usage)
             inlet.amount -= amount
             outlet.fluid = inlet.fluid
@@ -107,6 +110,10 @@ class Boiler(Machine):
         )
         self.boiling = 0.0
 
+    @property
+    def steam_per_tick(self) -> float:
+        return self.usage / self._joules_per_unit
+
     def activity(self) -> Status:
         if self.power.busy:
             return Status.WORKING
@@ -115,7 +122,10 @@ class Boiler(Machine):
         return Status.FULL_OUTPUT if self._is_full() and not self._steam.system.flow_rate() else Status.WORKING
 
     def update(self) -> None:
-        if self.power.busy or self._is_full() or not self.power.is_available():
+        if self.power.busy:
+            return
+        if self._is_full() or not self.power.is_available():
+            self.note_idle(OUTPUT_FULL)
             return
         batch = _BOILER_BATCH if self._steam.system.amount else _FIRST_BATCH
         self.boiling = self._water.system.draw(self._cold.name, batch)
@@ -124,6 +134,7 @@ class Boiler(Machine):
             self.power.work(self.boiling * self._joules_per_unit / self.usage, self.usage)
         else:
             self.timer.wait_in(self._water.system.waiters)
+            self.note_idle(NO_INPUT, self._cold.name)
 
     def work_done(self) -> None:
         self.force.fluids.produced[self._steam.fluid or ""] += self.boiling

@@ -1,0 +1,84 @@
+"""Finds the machines whose idle time costs most, and has the cause of each traced."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from lab.replay.analysis.supply_graph import SupplyGraph
+from lab.replay.analysis.tracing import BUSY, Cause, Tracer, main_loss
+from lab.replay.analysis.words import machines_phrase
+from lab.replay.details import Activity
+from lab.replay.prices import price_of
+from lab.replay.scene import Machine, Scene
+from lab.text import percent
+
+_MOST_TRACED = 12
+_MOST_SHOWN = 5
+
+
+class Bottleneck(NamedTuple):
+    cause: Cause
+    sentence: str  # from the machines that wait to the cause
+    advice: str
+    machines: list[Machine]  # where the cause lies
+
+
+def bottlenecks(scene: Scene) -> list[Bottleneck]:
+    """The costliest first. Empty only if the scene has machines, but not how they spent their time."""
+    graph, target = SupplyGraph(scene), scene.details.target if scene.details else ""
+    if graph.details and not any(row.percents for row in graph.details.values()) and graph.making("", graph.details):
+        return []
+    producers = [node for node, row in graph.details.items() if row.percents and _is_producer(graph.machines[node])]
+    found = []
+    if target and (makers := graph.making(target, producers)):
+        producers = sorted(makers)  # the rest matter only as far as these wait for them
+    elif target or not producers:
+        advice = "Only what machines make counts." if target else "Drills, furnaces and assemblers earn while you wait."
+        found.append(Bottleneck("machines", f"No machine makes {target or 'anything'}.", advice, []))
+    if producers and not found and (working := _working_share(graph, producers)) >= BUSY:
+        machines = [graph.machines[node] for node in producers]
+        sentence = (
+            f"The {machines_phrase(machines)} {'work' if machines[1:] else 'works'} {percent(working)} of the time."
+        )
+        found.append(Bottleneck("machines", sentence, "Build more, and what feeds them.", machines))
+    explained: set[int] = set()
+    for (activity, lacks, *_), group in _idle_groups(graph, producers)[:_MOST_TRACED]:
+        if not group <= explained:
+            tracer = Tracer(graph)
+            root = tracer.trace(group, activity, lacks)
+            if not root.nodes <= explained:
+                machines = [graph.machines[node] for node in sorted(root.nodes)]
+                found.append(Bottleneck(root.cause, f"{'; '.join(tracer.clauses)}.", root.advice, machines))
+            explained |= tracer.visited | root.nodes
+    return found[:_MOST_SHOWN]
+
+
+def _is_producer(machine: Machine) -> bool:
+    """Boilers and labs earn nothing. A machine with no recipe yet could."""
+    can_make = any(word in machine.name for word in ("drill", "furnace", "assembling", "chemical", "refinery"))
+    return can_make or machine.product not in ("", "steam", "water")
+
+
+def _worth(graph: SupplyGraph, node: int) -> float:
+    """The price of what it would make in a minute if it never stopped. At least 1, so that any machine counts."""
+    return max(1, sum(price_of(product) * rate for product, rate in graph.details[node].makes))
+
+
+def _working_share(graph: SupplyGraph, nodes: list[int]) -> float:
+    worked = sum(_worth(graph, node) * graph.details[node].share("working") for node in nodes)
+    return worked / sum(_worth(graph, node) for node in nodes)
+
+
+def _idle_groups(graph: SupplyGraph, nodes: list[int]) -> list[tuple[tuple[Activity, str, str, bool], set[int]]]:
+    """Machines with the same product and trouble, those that leave the greatest worth unmade first."""
+    groups: dict[tuple[Activity, str, str, bool], set[int]] = defaultdict(set)
+    for node in nodes:
+        if graph.details[node].share("working") < BUSY:
+            activity, lacks = main_loss(graph, [node])
+            is_linked = bool((graph.targets if activity == "output full" else graph.sources)[node])
+            kind = graph.machines[node].product or graph.machines[node].name
+            groups[activity, lacks, kind, is_linked and activity in ("no input", "output full")].add(node)
+
+    def unmade(group: set[int]) -> float:
+        return sum(_worth(graph, node) * (1 - graph.details[node].share("working")) for node in group)
+
+    return sorted(groups.items(), key=lambda entry: -unmade(entry[1]))

@@ -1,0 +1,83 @@
+"""The analysis of each step of a seat."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+from lab.replay.analysis.bottlenecks import Bottleneck, bottlenecks
+from lab.replay.analysis.items import ItemFlow, item_flows
+from lab.replay.details import PowerNetwork, TimeUse
+from lab.replay.scene import Scene
+from lab.replay.schema import Seat
+from lab.replay.stalls import Stall, stalls, why_stalled
+
+SHORTEST_SECONDS = 10  # of game time: the shares of a shorter step are mostly chance
+
+_Position = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """One step, or one window of the holdout. What its replay does not record is None or empty."""
+
+    items: list[ItemFlow]
+    stalls: list[Stall]
+    bottlenecks: list[Bottleneck]  # the costliest first
+    no_bottlenecks: str  # why there are none, if there are none
+    power: list[PowerNetwork]  # the greatest demand first
+    seconds: float | None = None  # of game time
+    time: TimeUse | None = None
+    free_slots: int | None = None
+    target: str = ""  # the item that a throughput task counts
+
+
+class SeatHistory:
+    """A seat's scenes, by their place from 0: one for each step, and then one for each window of the holdout.
+
+    `scene_at` may come to know more of them, as a match goes on. It raises LabError for a scene that cannot be read.
+    """
+
+    def __init__(self, scene_at: Callable[[int], Scene]):
+        self.scene_at = scene_at
+        self._stalled: list[dict[_Position, tuple[str, int]]] = []  # at each place: why, and since which
+        self._latest: tuple[int, Analysis] | None = None
+
+    @classmethod
+    def of(cls, seat: Seat) -> Self:
+        scenes = [*(step.scene for step in seat.steps), *(window.scene for window in seat.lab.holdout)]
+        return cls(lambda place: scenes[place]())
+
+    def analyse(self, place: int) -> Analysis:
+        if self._latest is None or self._latest[0] != place:
+            self._latest = place, self._analyse(place)
+        return self._latest[1]
+
+    def stalled_since(self, place: int) -> dict[_Position, int]:
+        """For each stalled machine, the place at which it stopped."""
+        while (index := len(self._stalled)) <= place:
+            earlier, now = self._stalled[-1] if index else {}, {}
+            for machine in self.scene_at(index).entities:
+                if reason := why_stalled(machine):
+                    words, since = earlier.get((machine.x, machine.y), ("", index))
+                    has_worked = machine.details and machine.details.share("working")
+                    now[machine.x, machine.y] = reason.words, index if has_worked or words != reason.words else since
+            self._stalled.append(now)
+        return {position: since for position, (_, since) in self._stalled[place].items()}
+
+    def _analyse(self, place: int) -> Analysis:
+        since = self.stalled_since(place)
+        scene, before = self.scene_at(place), self.scene_at(place - 1) if place else Scene()
+        items, stalled, details = item_flows(scene, before), stalls(scene, since), scene.details
+        if details is None:
+            return Analysis(items, stalled, [], "This replay does not record how machines spent their time.", [])
+        found = bottlenecks(scene) if details.seconds >= SHORTEST_SECONDS else []
+        if found:
+            absence = ""
+        elif details.seconds < SHORTEST_SECONDS:
+            absence = f"The world ran for only {details.seconds:g} s in this step, too short to find a bottleneck."
+        else:
+            absence = "Only the embedded world records how machines spend their time."
+        power = sorted(details.power, key=lambda network: -network.demand)
+        return Analysis(
+            items, stalled, found, absence, power, details.seconds, details.time, details.free_slots, details.target
+        )

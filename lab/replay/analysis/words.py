@@ -1,0 +1,77 @@
+"""Machines and figures in plain words, for every view. Names come from a file, so a view must still escape them."""
+
+from collections.abc import Collection
+
+from lab.replay.details import Activity, PowerNetwork, TimeUse
+from lab.replay.scene import Machine
+from lab.replay.stalls import Stall, status_words
+from lab.text import counted, number, percent
+
+_NOUNS = {"assembling": "assembler", "furnace": "furnace", "drill": "drill", "chemical": "chemical plant"}
+_LITTLE_TIME = 0.75  # of a step's limit
+
+
+def machines_phrase(machines: Collection[Machine]) -> str:
+    """Such as "3 copper-cable assemblers" or "1 burner-inserter"."""
+    names, products = {machine.name for machine in machines}, {machine.product for machine in machines}
+    nouns = {next((noun for word, noun in _NOUNS.items() if word in name), name) for name in names}
+    if len(nouns) > 1:
+        noun = "inserter" if all(name.endswith("inserter") for name in names) else "machine"
+    elif len(products) == 1 and not products & {"", "steam", "water"}:
+        noun = f"{min(products)} {min(nouns)}"
+    else:
+        noun = min(names if len(names) == 1 else nouns)
+    return counted(len(machines), noun, noun.removesuffix("y") + "ies" if noun.endswith("refinery") else "")
+
+
+def loss_phrase(activity: Activity, lacks: str, share: float, count: int) -> str:
+    """What machines do in place of working: "wait for coal 40% of the time"."""
+    waits, has = ("waits", "has") if count == 1 else ("wait", "have")
+    verbs = {"no input": f"{waits} for {lacks or 'input'}", "output full": f"{has} a full output", "waiting": waits}
+    when = "all the time" if share > 0.995 else f"{percent(share)} of the time"
+    return f"{verbs.get(activity, f'{has} {activity}')} {when}"
+
+
+def stall_words(stall: Stall) -> str:
+    """Such as "no fuel", or "no copper-cable" where the missing ingredient is known."""
+    return f"no {stall.lacks}" if stall.lacks else stall.reason.words
+
+
+def machine_facts(machine: Machine, since: str = "") -> list[str]:
+    """All that is known of it, the most telling first. `since` is when it stalled, such as "step 4"."""
+    state = " since ".join(filter(None, [status_words(machine), since]))
+    facts = [f"{machine.name} at {machine.x + 0:g}, {machine.y + 0:g}" + (state and f": {state}")]
+    if details := machine.details:
+        products = ", ".join(product for product, _ in details.makes)
+        facts += [
+            products and f"Makes {products}" + (details.recipe and f" by {details.recipe}"),
+            details.moves and f"Moves {details.moves}",
+            details.lacks and f"Waited for {details.lacks}",
+            ", ".join(f"{percent(share)} {activity}" for activity, share in details.shares.items()),
+            ", ".join(f"{number(count)} {item}" for item, count in details.contents),
+        ]
+        facts[-1] = facts[-1] and f"{'Full of' if details.is_full else 'Holds'} {facts[-1]}"
+    return [fact for fact in facts if fact]
+
+
+def watts(power: float) -> str:
+    return f"{power / 1e6:,.1f} MW" if power >= 1e6 else f"{power / 1e3:,.0f} kW"
+
+
+def power_sentence(networks: list[PowerNetwork]) -> str:
+    supply, demand = sum(each.supply for each in networks), sum(each.demand for each in networks)
+    sentence = f"Machines ask for {watts(demand)}, and generators can give {watts(supply)}"
+    if len(networks) == 1:
+        return f"{sentence}."
+    short = sum(each.demand > each.supply for each in networks)
+    return f"{sentence}, on {len(networks):,} networks" + (f", {short:,} of them short." if short else ".")
+
+
+def time_sentence(time: TimeUse, target: str = "") -> str:
+    """In open play, that is with no `target`, time left unused is production lost."""
+    used, parts = sum(time.parts.values()), sorted(time.parts.items(), key=lambda part: -part[1])
+    listed = ", ".join(f"{seconds:.1f} {name}" for name, seconds in parts if seconds >= 0.05)
+    sentence = f"The program took {used:.1f} of its {time.limit:g} s{listed and f': {listed}'}."
+    if not target and used < _LITTLE_TIME * time.limit:
+        return f"{sentence} Sleep for the rest, and the factory runs on."
+    return sentence

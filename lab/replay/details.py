@@ -1,0 +1,78 @@
+"""What the lab records of a step beyond the league's format. The league's replays and older ones lack it."""
+
+from typing import Annotated, Literal, get_args
+
+from msgspec import Meta, Struct
+
+# The ways in which a machine spends its time, in the order in which a replay lists their shares.
+Activity = Literal["working", "no input", "output full", "no fuel", "no power", "no ore", "no recipe", "waiting"]
+ACTIVITIES: tuple[Activity, ...] = get_args(Activity)
+
+# Bounded, so that no file can make drawing take long, or a figure infinite.
+Coordinate = Annotated[float, Meta(ge=-1_000_000, le=1_000_000)]
+Amount = Annotated[float, Meta(ge=0, le=1e15)]
+_Percent = Annotated[int, Meta(ge=0, le=100)]
+
+
+class MachineDetails(Struct, frozen=True, array_like=True, omit_defaults=True):
+    """A machine, an inserter or a chest. A server records only its recipe, contents and what it lacks."""
+
+    x: Coordinate
+    y: Coordinate
+    percents: tuple[_Percent, ...] = ()  # of the step, by `ACTIVITIES`
+    # Where its items and fluids come from and go: an index of `Details.machines`, or, below 0, joined belts or pipes.
+    sources: tuple[int, ...] = ()
+    targets: tuple[int, ...] = ()
+    network: int = 0  # its `PowerNetwork.number`, or 0 for none
+    moves: str = ""  # the last item that an inserter held
+    makes: tuple[tuple[str, Amount], ...] = ()  # each product, and how many a minute if it never stopped
+    lacks: str = ""  # the ingredient that it waited for longest
+    contents: tuple[tuple[str, Amount], ...] = ()
+    stopped_seconds: Amount = 0  # how long it had stood still when the step ended
+    recipe: str = ""  # if that is not the name of its first product
+    is_full: bool = False  # of a chest
+
+    def share(self, activity: Activity) -> float:
+        index = ACTIVITIES.index(activity)
+        return self.percents[index] / 100 if index < len(self.percents) else 0.0
+
+    @property
+    def shares(self) -> dict[Activity, float]:
+        """The parts of the step, the largest first. Empty where they were not recorded."""
+        parts = sorted(zip(ACTIVITIES, self.percents, strict=False), key=lambda part: -part[1])
+        return {activity: percent / 100 for activity, percent in parts if percent}
+
+
+class PowerNetwork(Struct, frozen=True, array_like=True):
+    """Means over the step, in watts."""
+
+    number: int
+    supply: Amount  # what its generators could give
+    demand: Amount  # what its machines asked for
+
+
+class Underground(Struct, frozen=True, array_like=True):
+    """One end of an underground belt or pipe. The league's format lists these as plain belts and pipes."""
+
+    x: Coordinate
+    y: Coordinate
+    direction: int
+    kind: Literal["entrance", "exit", "pipe"]
+
+
+class TimeUse(Struct, frozen=True):
+    """The seconds that a program took of its limit."""
+
+    limit: Amount
+    parts: dict[str, Amount] = {}  # walking, crafting, mining, sleeping and tool calls
+
+
+class Details(Struct, eq=False):
+    seconds: Amount = 0  # of game time, since the step before
+    flows_input: dict[str, Amount] = {}  # all that has been used up, as `flows_output` is all that has been made
+    free_slots: int | None = None  # in the character's inventory
+    target: str = ""  # the item that a throughput task counts
+    time: TimeUse | None = None
+    machines: list[MachineDetails] = []
+    power: list[PowerNetwork] = []
+    undergrounds: list[Underground] = []
