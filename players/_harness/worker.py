@@ -8,7 +8,12 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from queue import SimpleQueue
 
-Job = tuple[Future[object], Callable[..., object], tuple[object, ...]]
+from players._harness.policy import current_timer
+from players._harness.step_timer import StepTimer
+
+_LOOK_EVERY_SECONDS = 0.25  # A simulated wait brings the deadline nearer.
+
+Job = tuple[Future[object], StepTimer, Callable[..., object], tuple[object, ...]]
 
 
 class CallFailed(Exception):
@@ -28,14 +33,15 @@ class Worker:
     def __init__(self) -> None:
         self._start_thread()
 
-    async def call(self, method: Callable[..., object], *arguments: object, seconds: float) -> object:
+    async def call(self, method: Callable[..., object], *arguments: object, timer: StepTimer) -> object:
         future: Future[object] = Future()
-        self._jobs.put((future, method, arguments))
+        self._jobs.put((future, timer, method, arguments))
         answer = asyncio.wrap_future(future)
         try:
-            await asyncio.wait([answer], timeout=seconds)
+            while not answer.done() and (left := timer.seconds_left()) > 0:
+                await asyncio.wait([answer], timeout=min(left, _LOOK_EVERY_SECONDS))
             if not answer.done():
-                raise CallFailed(f"took more than {seconds:.3g} s", self._where_it_is_stuck())
+                raise CallFailed(f"took more than {timer.seconds:.3g} s", self._where_it_is_stuck())
         finally:
             if answer.cancel():
                 self.close()
@@ -62,9 +68,10 @@ class Worker:
 
 def _work(jobs: SimpleQueue[Job | None]) -> None:
     while job := jobs.get():
-        future, method, arguments = job
+        future, timer, method, arguments = job
         if not future.set_running_or_notify_cancel():
             continue
+        current_timer.set(timer)
         try:
             future.set_result(method(*arguments))
         except (SystemExit, KeyboardInterrupt) as request_to_exit:

@@ -54,6 +54,7 @@ class Episode:
     ) -> Json:
         """Play to the end, send `done` and return the results. HostFault: a world never came up."""
         self._world_runs_unattended = any(servers) and self.setting.clock == "league"
+        self._simulates_waits = not self._world_runs_unattended
         with ExitStack() as open_seats:
             start = partial(cache.open_seat, holds_secret=self._redactor.finds_secret) if cache else forks.open_seat
             seats = await self._open_seats(start, [self._spec(server, confined) for server in servers], open_seats)
@@ -135,14 +136,21 @@ class Episode:
         self.briefing = seats[0].briefing
         for slot, seat in enumerate(seats):
             self.seats.append(SeatRecord(slot, self.config.names[slot], totals_after(seat.opening)))
-            self.connections[slot].greet(wire.welcome(self.config, slot, self._aliases[slot], seat.briefing))
+            welcome = wire.welcome(self.config, slot, self._aliases[slot], seat.briefing, self._simulates_waits)
+            self.connections[slot].greet(welcome)
         return seats
 
     async def _play_seat(self, seat: AnySeat, record: SeatRecord) -> None:
         connection = self.connections[record.slot]
         try:
             await SeatPlay(
-                cast(Seat, seat), connection, record, self.config, self.setting.clock, self._step_played
+                cast(Seat, seat),
+                connection,
+                record,
+                self.config,
+                self.setting.clock,
+                self._simulates_waits,
+                self._step_played,
             ).play()
         except SeatLost as error:
             record.lost, record.ended = True, "its world was lost"

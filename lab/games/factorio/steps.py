@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from lab.games.factorio.config import Rules
 from lab.games.factorio.connection import PlayerConnection, TimedReply
 from lab.games.factorio.records import SeatRecord
-from lab.games.factorio.wire import Noop
+from lab.games.factorio.wire import Noop, Program
 from lab.replay.schema import Step, StepExtras, scene_fields
 from lab.seat import ClockMode, FinalOutcome, Seat, StepOutcome
 
@@ -35,10 +36,12 @@ class SeatPlay:
         record: SeatRecord,
         rules: Rules,
         clock: ClockMode,
+        simulates_waits: bool,
         on_step: Callable[[SeatRecord, Step], None],
     ) -> None:
         self._seat, self._connection, self._record, self._rules = seat, connection, record, rules
         self._thinking_takes_time = clock == "league"
+        self._simulates_waits = simulates_waits
         self._on_step = on_step
         self._latest = seat.opening
 
@@ -62,19 +65,30 @@ class SeatPlay:
             answer = await self._connection.ask(step, self._latest.observation_json, deadline)
             if answer is None:
                 return self._die(self._connection.abandoned)
-            if self._thinking_takes_time and answer.seconds >= budget:
+            answer, seconds = self._time_passed(answer, deadline)
+            if seconds >= budget:
                 await self._seat.skip(int(budget))
                 return self._run_out_of_time()
 
-            await self._play_step(step, answer)
+            await self._play_step(step, answer, seconds)
             strikes = strikes + 1 if isinstance(answer.reply, Noop) else 0
             if isinstance(answer.reply, Noop) and strikes >= rules.strike_limit:
                 return self._die(f"struck out at step {step}: {answer.reply.detail}")
         return None
 
-    async def _play_step(self, step: int, answer: TimedReply) -> None:
+    def _time_passed(self, answer: TimedReply, deadline: float) -> tuple[TimedReply, float]:
+        """For how long the world ran before the reply, which a simulated wait can make too late."""
+        waited = answer.reply.wait_seconds if self._simulates_waits and isinstance(answer.reply, Program) else 0
+        if not waited:
+            return answer, answer.seconds if self._thinking_takes_time else 0
+        if int(answer.seconds) + waited >= deadline:
+            late = Noop("timeout", f"a wait of {waited:g} s took the reply past the deadline of {deadline:g} s")
+            return replace(answer, reply=late), deadline if self._thinking_takes_time else 0
+        return answer, waited + (int(answer.seconds) if self._thinking_takes_time else 0)
+
+    async def _play_step(self, step: int, answer: TimedReply, seconds: float) -> None:
         # Whole seconds only, so that a policy that answers within one plays the same episode every time.
-        charged = int(answer.seconds) if self._thinking_takes_time else 0
+        charged = int(seconds)
         began, reply = time.monotonic(), answer.reply
         if isinstance(reply, Noop):
             outcome = await self._seat.skip(charged)

@@ -12,6 +12,7 @@ from tournament.records import Decision
 
 PROTOCOL = "cogame.factorio.v1"
 MAX_CODE_LENGTH = 65_536  # code points
+_LONGEST_WAIT_SECONDS = 1_000_000
 
 Json = dict[str, Any]
 
@@ -22,6 +23,7 @@ class Program:
     decision: Decision | None = None
     think_seconds: float = 0  # as the policy reports it
     fallback: bool = False  # its harness or a scripted baseline answered in the policy's place
+    wait_seconds: float = 0  # that it asks to have simulated
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ def task(config: GameConfig, briefing: Briefing | None) -> Json:
     }
 
 
-def welcome(config: GameConfig, slot: int, name: str, briefing: Briefing) -> str:
+def welcome(config: GameConfig, slot: int, name: str, briefing: Briefing, simulates_waits: bool) -> str:
     limits = config.model_dump(include={"max_steps", "step_deadline_seconds", "program_timeout_seconds"})
     episode = {
         "game_version": GAME_VERSION,
@@ -68,6 +70,7 @@ def welcome(config: GameConfig, slot: int, name: str, briefing: Briefing) -> str
             **limits,
             "episode": episode,
             "api_docs": briefing.api_docs,
+            "lab": {"simulates_waits": simulates_waits},
         }
     )
 
@@ -99,10 +102,13 @@ def read_reply(text: str, step: int | None) -> Program | Noop | WrongStep:
         return malformed('has no string under "code"')
     if len(code) > MAX_CODE_LENGTH:
         return malformed(f"has {len(code):,} characters of code, and the limit is {MAX_CODE_LENGTH:,}")
+    waited = reply.get("wait_seconds", 0)
+    if type(waited) not in (int, float) or not 0 <= waited <= _LONGEST_WAIT_SECONDS:
+        return malformed(f'has no number from 0 to {_LONGEST_WAIT_SECONDS:,} under "wait_seconds"')
     seconds = reply.get("think_seconds")
     decision = read_decision(reply.get("lab"))
     fallback = reply.get("fallback") is True or (decision is not None and decision.source == "fallback")
-    return Program(code, decision, seconds if isinstance(seconds, int | float) else 0, fallback)
+    return Program(code, decision, seconds if isinstance(seconds, int | float) else 0, fallback, waited)
 
 
 def malformed(problem: str) -> Noop:

@@ -2,12 +2,12 @@
 
 import json
 import socket
-import time
 
 import pytest
 
 from lab.policy.llm_credentials import LedgerMeter, providers
 from players.__main__ import chosen_policy
+from players._harness.step_timer import StepTimer
 from players.burner_player import BurnerPolicy
 from players.client import PlayerError
 from players.llm_player import LLMPolicy, extract_program
@@ -38,7 +38,7 @@ def seat(monkeypatch):
         steps = iter(range(9))
 
         def play(seconds=60, observation=OBSERVATION):
-            policy._answer_by = time.monotonic() + seconds
+            policy._timer = StepTimer(seconds)
             return policy.program(next(steps), observation)
 
         return play
