@@ -132,8 +132,14 @@ class Replay(Struct, kw_only=True):
 
 
 def scene_fields(scene_json: str | bytes) -> dict[str, Any]:
-    """An encoded world as keywords for `Step`, but for `details`, which is one for `StepExtras`.
+    """An encoded world as keywords for `Step`. Its values are not decoded."""
+    return {key: value for key, value in _encoded_parts(scene_json).items() if key in SCENE_KEYS}
 
-    Its values are not decoded.
-    """
+
+def scene_details(scene_json: str | bytes) -> Raw:
+    """The rest of an encoded world, for `StepExtras`."""
+    return _encoded_parts(scene_json).get("details", NO_DETAILS)
+
+
+def _encoded_parts(scene_json: str | bytes) -> dict[str, Raw]:
     return msgspec.json.decode(scene_json, type=dict[str, Raw])

@@ -87,7 +87,7 @@ class StepOutcome:
     production_score: float
     throughput: float | None  # the latest check; None outside throughput tasks
     observation_json: str  # the next `observation` object, encoded, with `last_program` filled in
-    scene_json: str  # its `Snapshot`, encoded. It goes into the replay and to the views as it is.
+    scene_json: str  # its `Snapshot` and the lab's `details`, encoded, as they go into the replay and to the views
     tick: int
     league_seconds: float  # how long the league would have taken over this seat so far
     warnings: list[str]  # for the author, never for the wire
@@ -102,7 +102,7 @@ class StepOutcome:
 
     @cached_property
     def snapshot(self) -> Snapshot:
-        return cast(Snapshot, json.loads(self.scene_json))
+        return cast(Snapshot, {key: value for key, value in json.loads(self.scene_json).items() if key != "details"})
 
 
 @dataclass(frozen=True)
@@ -117,6 +117,7 @@ class FinalOutcome:
     # Set if actions paid out for more time than the steps had. Standings then count this, and not `score`.
     paid_score: float | None = None
     unearned: dict[str, int] = field(default_factory=dict)  # items that FLE's tools made from nothing
+    holdout: list[tuple[float, str]] = field(default_factory=list)  # what each window made, and its `scene_json`
 
 
 def describe_items(counts: Mapping[str, int]) -> str:

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 
+from msgspec import Raw
 from msgspec.structs import replace
 
-from lab.replay.schema import Seat, SeatExtras, Step
+from lab.replay.schema import HoldoutWindow, Seat, SeatExtras, Step
 from lab.seat import FinalOutcome, describe_items
 from tournament.records import Usage
 
@@ -80,6 +81,7 @@ class SeatRecord:
             unreliable=self.unreliable is not None,
             score_before_overdraft=self.totals.paid_score,
             unearned=self.totals.unearned,
+            holdout=[HoldoutWindow(made, Raw(scene)) for made, scene in self.totals.holdout],
         )
         steps = [*self.steps[:-1], *(replace(last, throughput=self.totals.throughput) for last in self.steps[-1:])]
         score = self.totals.score

@@ -3,14 +3,15 @@
 import socket
 import traceback
 from dataclasses import replace
+from typing import Any
 
-import msgspec
 from fle.eval.tasks import TaskFactory
 
 from lab.engine import Engine
 from lab.process.channel import Channel, Message
 from lab.seat.clock import SimulatedClock
 from lab.seat.host.checkpoint import leave_checkpoint
+from lab.seat.host.details import SceneRecorder
 from lab.seat.host.league import league_report, league_warnings
 from lab.seat.host.program_world import ProgramWorld
 from lab.seat.host.remote import WallClock, WorldLost
@@ -46,6 +47,8 @@ class Host:
         instance.set_speed(spec.game_speed)
         self._viewer = Viewer(instance)
         self._view = self._look(with_entities=True)
+        self._scenes = SceneRecorder(world, self._meter.item if self._meter else "", self._view.world_tick)
+        self._holdout: list[tuple[float, str]] = []
         self._latest_score = 0.0
         self._steps_played = 0
         self._sleep_is_replaced = False
@@ -63,12 +66,14 @@ class Host:
 
     def run(self, code: str, think_seconds: int, with_entities: bool) -> StepOutcome:
         self._wait_for_policy(think_seconds)
+        began = self._clock.now
         run = self._runner.run(self._steps_played, code, self._view.character)
+        time_use = self._time_use(self._clock.now - began)
         self._view = self._look(with_entities)
         if run.process_lost:
             self._runner.replace_process()
         self._sleep_is_replaced = run.replaced_sleep
-        return self._end_step(self.outcome(code, run), self._unearned.recount())
+        return self._end_step(self.outcome(code, run, time_use), self._unearned.recount())
 
     def skip(self, seconds: int, with_entities: bool) -> StepOutcome:
         self._wait_for_policy(seconds)
@@ -76,7 +81,9 @@ class Host:
         self._view = self._look(with_entities)
         return self._end_step(self.outcome(), [])
 
-    def outcome(self, code: str = "", run: ProgramResult | None = None) -> StepOutcome:
+    def outcome(
+        self, code: str = "", run: ProgramResult | None = None, time_use: dict[str, Any] | None = None
+    ) -> StepOutcome:
         view = self._view
         score, throughput, verification = view.production_score, None, None
         if self._meter:
@@ -100,7 +107,7 @@ class Host:
                 verification=verification,
                 program={"code": code, "output": output, "error": error} if run else None,
             ),
-            scene_json=msgspec.json.encode(view.snapshot()).decode(),
+            scene_json=self._scenes.scene_json(view, time_use),
             tick=view.action_tick,
             league_seconds=self._clock.now,
             warnings=[*faults, *league_warnings(run), *run.warnings] if run else faults,
@@ -117,7 +124,7 @@ class Host:
         self._clock.resume()  # A server must not be left paused.
         if self._meter:
             self._instance.use(TimedLink(self._world, self._clock))
-            throughput = self._meter.holdout(self._instance)
+            throughput = self._meter.holdout(self._instance, self._record_window)
             self._instance.use(InstantLink(self._world))
             self._view = self._viewer.read(with_entities=False)
             if self._sleep_is_replaced:
@@ -136,7 +143,22 @@ class Host:
             unreliable=bool(doubts),
             paid_score=self._program_world.overrun.paid_score(score),
             unearned=self._unearned.counts,
+            holdout=self._holdout,
         )
+
+    def _record_window(self, made: float) -> None:
+        """The world stands still meanwhile, so that looking at it does not change the holdout."""
+        self._clock.pause()
+        self._instance.use(InstantLink(self._world))
+        self._holdout.append((made, self._scenes.scene_json(self._viewer.read())))
+        self._instance.use(TimedLink(self._world, self._clock))
+        self._clock.resume()
+
+    def _time_use(self, seconds: float) -> dict[str, Any]:
+        waits = self._program_world.action_time.seconds_waited
+        parts = {**waits, "tool calls": seconds - sum(waits.values())}
+        rounded = {name: round(part, 2) for name, part in parts.items() if part >= 0.005}
+        return {"limit": self._spec.program_timeout_seconds, "parts": rounded}
 
     def checkpoint(self, channel: Channel) -> Channel:
         """Returns the channel to go on with: the same one, or a new one in each host that starts from here."""
