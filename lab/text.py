@@ -1,6 +1,7 @@
 """Numbers and users' text, made fit for a terminal."""
 
 import re
+from collections.abc import Sequence
 
 from tournament.records import Fixture, Plan
 
@@ -28,8 +29,22 @@ def change(value: float) -> str:
     return "" if value == 0 else f"{'+' * (value > 0)}{number(value)}"
 
 
+def gain(new: float, old: float) -> str:
+    """As a share of `old`, unless that is too low to have one."""
+    if old <= 0 or new == old:
+        return change(new - old) or "0"
+    share = 100 * (new - old) / old
+    return f"{share:+,.0f}%" if abs(share) >= 10 else f"{share:+.2g}%" if abs(share) >= 0.01 else change(new - old)
+
+
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def run_title(name: str, players: Sequence[str]) -> str:
+    """A run that nobody named is called after its players."""
+    titles = {"match": " vs ".join(players), "compare": f"compare {' with '.join(players)}"}
+    return titles.get(name, ", ".join(players) if name in ("tournament", "baselines") else name)
 
 
 def setting(fixture: Fixture, plan: Plan) -> str:

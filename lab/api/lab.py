@@ -1,6 +1,7 @@
-"""`lab match`, `lab run` and `lab compare` as methods."""
+"""`lab match`, `lab run`, `lab compare` and `lab tune` as methods."""
 
 import sys
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -11,7 +12,10 @@ from typing import Self
 from lab.api.loop import LoopThread
 from lab.api.results import PlayedMatch, Run, open_run
 from lab.games.registry import AllGames
+from lab.text import run_title
 from lab.tools.inputs import DEFAULT_CONFIG, Request, comparison_config, match_config
+from lab.tools.tuning.record import Tuning
+from lab.tools.tuning.request import TuningRequest
 from tournament.config.model import Config
 from tournament.errors import HostFault, LabError
 from tournament.events import Emit, Event, Waiting
@@ -133,7 +137,34 @@ class Lab:
         least_pairs(require, alpha, config.rounds)  # refuses before a folder is made
         return self._run(partial(run_comparison, alpha=alpha, require=require, jobs=jobs), config, out, on_event)[0]
 
+    def tune(
+        self,
+        policy: StrPath,
+        *,
+        trials: int = 30,
+        seeds: int = 4,
+        max_pairs: int = 40,
+        alpha: float = 0.05,
+        task: str | None = None,
+        steps: int | None = None,
+        seed: int = 1,
+        clock: str | None = None,
+        out: StrPath | None = None,
+        jobs: int | None = None,
+        on_event: Emit = print_waits,
+        on_progress: Callable[[Tuning], None] = lambda so_far: None,
+    ) -> Tuning:
+        """Search a policy's parameters, and confirm the best values against the defaults on fresh seeds."""
+        _check_jobs(jobs)
+        flags = {"task": task, "steps": steps, "seed": seed, "clock": clock, "max_pairs": max_pairs, **self._flags}
+        request = TuningRequest.parse(fspath(policy), trials, seeds, alpha, flags, self.executor.game)
+        from lab.tools.tuning.search import run_tuning  # only now is Optuna known to be there
+
+        run = partial(run_tuning, on_progress=on_progress, request=request, jobs=jobs)
+        return self._run(run, request.config, out, on_event)[0]
+
     def _run(self, run: Runner[T], config: Config, out: StrPath | None, on_event: Emit) -> tuple[T, Path]:
         if self._closed:
             raise LabError("This Lab is closed. Make a new one.")
-        return self.loop.run(prepare_and_run(run, config, self.executor, Path(out) if out else None, on_event))
+        title = run_title(config.name, [player.name for player in config.players])
+        return self.loop.run(prepare_and_run(run, config, self.executor, Path(out) if out else None, on_event, title))

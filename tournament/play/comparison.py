@@ -2,13 +2,13 @@
 
 import asyncio
 from collections import Counter, deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from statistics import fmean
 from typing import Literal, get_args
 
 from msgspec import Struct
 
-from tournament.config.model import Config
+from tournament.config.model import Config, Player
 from tournament.errors import LabError, unknown
 from tournament.events import Emit, Event, MatchFaulted, MatchFinished, TournamentStarted
 from tournament.play.executor import Executor
@@ -54,6 +54,14 @@ def least_pairs(require: Requirement | None, alpha: float, max_pairs: int) -> in
         reason = f"it takes {least} seeds to meet a failure that comes on one seed in {1 / RAREST_FAILURE:.0f}"
         raise LabError(f"--require needs --max-pairs {least} or more, or a higher --alpha: {reason}.")
     return least
+
+
+def one_side(config: Config, player: Player) -> Config:
+    """What one of a comparison's two policies plays, with `player` in its place and without the other.
+
+    Seats do not meet, so a policy alone scores what it would beside its rival.
+    """
+    return config.model_copy(update={"players": (player,), "seats": 1})
 
 
 async def run_comparison(
@@ -162,13 +170,9 @@ class _Pairs:
     def _unmeasured(self) -> str:
         """Why the scores are not those of the two policies, if they are not."""
         tried_enough = self._test.pairs >= _TRIES or not self._due
-        for name, seats in self._seats.items():
-            if seats and seats[-1].cut_off:
-                return f"{name} could no longer ask its model, so a stand-in played for it."
-            if seats and tried_enough and not any(map(_played, seats)):
-                cause = "got no program from a model" if seats[0].usage else "failed at every step"
-                return f"{name} {cause}, so there is nothing to compare."
-        return ""
+        return next(
+            filter(None, (why_unmeasured(name, seats, tried_enough) for name, seats in self._seats.items())), ""
+        )
 
     def _new_crashes(self) -> str:
         """A policy that gains nothing and has begun to crash is not the same as it was."""
@@ -176,6 +180,16 @@ class _Pairs:
         if not new or old:
             return ""
         return f"{self._new} raised or exited in {new} of {self._test.pairs} pairs, and {self._old} in none."
+
+
+def why_unmeasured(name: str, seats: Sequence[SeatOutcome], tried_enough: bool) -> str:
+    """Why a policy's scores are not its own, if they are not."""
+    if any(seat.cut_off for seat in seats):
+        return f"{name} could no longer ask its model, so a stand-in played for it."
+    if seats and tried_enough and not any(map(_played, seats)):
+        cause = "got no program from a model" if seats[0].usage else "failed at every step"
+        return f"{name} {cause}, so there is nothing to compare."
+    return ""
 
 
 def _played(seat: SeatOutcome) -> bool:

@@ -11,6 +11,7 @@ from lab.views.cli.report import report
 from lab.views.cli.servers import servers
 from lab.views.cli.serving import engine, serve
 from lab.views.cli.tournaments import compare, match, run, standings, tui
+from lab.views.cli.tune import tune
 from lab.views.cli.verify import verify
 from tournament.errors import LabError
 
@@ -34,6 +35,7 @@ app.command(tui, sort_key=0, usage="lab tui [CONFIG | RUN | REPLAY] [POLICY ...]
 app.command(run, sort_key=1, usage="lab run [CONFIG | RUN] [POLICY ...] [OPTIONS]")
 app.command(match, sort_key=2, usage="lab match POLICY... [OPTIONS]")
 app.command(compare, sort_key=3, usage="lab compare NEW OLD [OPTIONS]")
+app.command(tune, sort_key=3.5, usage="lab tune POLICY [OPTIONS]")
 app.command(standings, sort_key=4)
 app.command(report, sort_key=5)
 app.command(verify, sort_key=6)

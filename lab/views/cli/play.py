@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from lab.views.cli.flags import ExecutorFlags
 
 if TYPE_CHECKING:
+    from tournament.config.model import Config
     from tournament.play.comparison import Comparison, Requirement
 
 T = TypeVar("T")
@@ -36,6 +37,12 @@ def until_stopped(work: Coroutine[Any, Any, T]) -> T:
         return asyncio.run(supervised())
     except asyncio.CancelledError:
         raise SystemExit(128 + received[0]) from None
+
+
+def _title(config: "Config") -> str:
+    from lab.text import run_title
+
+    return run_title(config.name, [player.name for player in config.players])
 
 
 async def play_tournament(
@@ -66,9 +73,8 @@ async def play_match(
         from tournament.play.runner import prepare_and_run, run_match
 
         config = match_config(policies, flags, executor.game)
-        title = "-vs-".join(player.name for player in config.players)
         with MatchReporter(config, show) as reporter:
-            ended, _ = await prepare_and_run(run_match, config, executor, out, reporter.show, title)
+            ended, _ = await prepare_and_run(run_match, config, executor, out, reporter.show, _title(config))
         reporter.conclude(ended)
     return 1 if ended.faults else 0
 
@@ -92,7 +98,7 @@ async def play_comparison(
         least_pairs(require, alpha, config.rounds)  # refuses before a folder is made
         with ComparisonReporter(config) as reporter:
             run = partial(run_comparison, on_pair=reporter.show_pair, alpha=alpha, require=require, jobs=hosting.jobs)
-            found, _ = await prepare_and_run(run, config, executor, out, reporter.show)
+            found, _ = await prepare_and_run(run, config, executor, out, reporter.show, _title(config))
         reporter.warn_of_failures()
         reporter.say_reuse()
     return found

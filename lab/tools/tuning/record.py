@@ -1,0 +1,73 @@
+"""What a tuning has found so far, as tuning.json in its run folder holds it."""
+
+from pathlib import Path
+from statistics import fmean
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from players.parameters import Parameter, Value
+from tournament.play.comparison import Comparison
+from tournament.records import Score
+from tournament.run_folder.files import read, write_whole, writing
+
+TUNING = "tuning.json"
+
+Values = dict[str, Value]
+
+
+class Trial(Struct, frozen=True, kw_only=True):
+    """One set of values. Trial 1 has the defaults."""
+
+    number: int
+    params: Values
+    state: Literal["playing", "finished", "dropped", "spoilt"] = "playing"  # spoilt: by the host, not the policy
+    scores: tuple[Score, ...] = ()  # on the search's seeds, in their order
+    crashes: int = 0  # matches in which the policy raised or exited
+
+    @property
+    def mean(self) -> float | None:
+        return fmean(self.scores) if self.scores else None
+
+
+class Tuning(Struct, frozen=True, kw_only=True):
+    params: Values  # the values to use: the best trial's once they are confirmed, and until then the defaults
+    policy: str  # the policy with those values, as a command takes it
+    confirmed: bool = False
+    stage: Literal["searching", "confirming", "done"] = "searching"
+    confirmation: Comparison | None = None  # of the best trial with the defaults; None if they are the same
+    task: str
+    world: str
+    folder: str
+    parameters: tuple[Parameter, ...]  # those that are searched
+    seeds: tuple[int, ...]  # that every trial is played on
+    confirmation_seed: int  # the first, of seeds that no trial has been played on
+    compared_trial: int | None = None  # the last that was compared with the defaults, from that seed on
+    wanted_trials: int
+    trials: tuple[Trial, ...] = ()
+
+    @property
+    def best(self) -> Trial | None:
+        """Of equals the earliest, so the defaults are given up only for a gain."""
+        finished = (trial for trial in self.trials if trial.state == "finished")
+        return max(finished, key=lambda trial: trial.mean or 0, default=None)
+
+    @property
+    def ended_trials(self) -> list[Trial]:
+        return [trial for trial in self.trials if trial.state != "playing"]
+
+
+def trial_folder(run: Path, number: int) -> Path:
+    """Each trial is a run of its own. The defaults play in the tuning's folder, as the confirmation does later."""
+    return run if number == 1 else run / "trials" / str(number)
+
+
+def stored_tuning(run: Path) -> Tuning | None:
+    """None for a run that is no tuning."""
+    return read(run / TUNING, Tuning) if (run / TUNING).is_file() else None
+
+
+def save_tuning(run: Path, tuning: Tuning) -> None:
+    with writing(run):
+        write_whole(run / TUNING, msgspec.json.format(msgspec.json.encode(tuning)) + b"\n")

@@ -1,0 +1,58 @@
+"""Checks what `lab tune` was asked for, before anything is played."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib.util import find_spec
+from typing import Any
+
+from lab.policy.parameters import declared_parameters
+from lab.tools.inputs import comparison_config
+from lab.tools.policy_names import split_params
+from players.parameters import Parameter
+from tournament.config.model import MAX_MATCHES, Config
+from tournament.errors import ConfigError, LabError
+from tournament.game import Games
+
+
+@dataclass(frozen=True)
+class TuningRequest:
+    policy: str  # as it was named, without values
+    config: Config  # of the confirmation. Both players are still the policy as it was named
+    parameters: tuple[Parameter, ...]  # to search
+    trials: int
+    seeds: int
+    alpha: float
+
+    @classmethod
+    def parse(
+        cls, policy: str, trials: int, seeds: int, alpha: float, flags: Mapping[str, Any], game: Games
+    ) -> "TuningRequest":
+        """`flags` are those that `lab compare` has too. Values in the policy's name are held fixed."""
+        if not find_spec("optuna"):
+            raise LabError("Tuning needs Optuna. Install it with: pip install 'cogame-factorio-lab[tune]'")
+        if trials < 2:
+            raise LabError("--trials: must be 2 or more, since the first has the defaults.")
+        if seeds < 1:
+            raise LabError("--seeds: must be 1 or more.")
+        if trials * seeds > MAX_MATCHES:
+            raise LabError(f"--trials and --seeds make {trials * seeds:,} matches, and the limit is {MAX_MATCHES:,}.")
+        config = comparison_config(policy, policy, alpha, flags, game)
+        source, _ = split_params(policy)
+        new, old, *others = config.players
+        try:
+            declared = declared_parameters(old)
+        except ConfigError as error:
+            raise LabError(error.problem) from None
+        if not (searched := tuple(each for each in declared.values() if _varies(each) and each.name not in old.params)):
+            fix = "Give a parameter both low and high, or choices, and do not set it in the policy's name."
+            raise LabError(f"None of {', '.join(declared)} can be searched. {fix}")
+        name = old.name.removeprefix("old ").partition(":")[0][:50]
+        players = new.model_copy(update={"name": f"{name} tuned"}), old.model_copy(update={"name": name}), *others
+        config = config.model_copy(update={"name": f"tune {name}", "players": players})
+        return cls(source, config, searched, trials, seeds, alpha)
+
+
+def _varies(parameter: Parameter) -> bool:
+    if parameter.low is not None and parameter.high is not None:
+        return parameter.low < parameter.high
+    return len(set(parameter.choices or ())) > 1

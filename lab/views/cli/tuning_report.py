@@ -1,0 +1,82 @@
+"""What `lab tune` prints: each trial on stderr as it ends, and the outcome on stdout."""
+
+import json
+import shlex
+
+import msgspec
+
+from lab.text import counted, number, plain
+from lab.tools.tuning.record import Tuning
+from lab.views.cli.comparison_report import ComparisonReporter
+from lab.views.text.tuning import line_to_use, result_lines, trial_state, values_text
+from tournament.config.model import Config
+from tournament.events import Event, MatchFaulted, MatchFinished, Notice, PolicyFailed, TournamentStarted, Waiting
+
+
+class TuningReporter(ComparisonReporter):
+    """Of the search's many runs it shows one bar and what went wrong. The confirmation is shown as a comparison."""
+
+    def __init__(self, config: Config) -> None:
+        super().__init__(config)
+        self._name = config.players[1].name
+        self._searching = True
+        self._bar = self._bars.add_task("Trials", total=None)
+        self._trials_shown: set[int] = set()
+        self._notices_shown: set[str] = set()
+
+    def show(self, event: Event) -> None:
+        if not self._searching:
+            return super().show(event)
+        match event:
+            case TournamentStarted():
+                self.plan = event.plan
+                self._fixtures |= {fixture.id: fixture for fixture in event.plan.matches}
+                for notice in event.plan.notices:
+                    self._warn_once(notice)
+            case Notice():
+                self._warn_once(event.message)
+            case MatchFaulted():
+                self._warn_once(f"Host fault: {event.message}")
+            case MatchFinished():
+                for reason in filter(None, (seat.unreliable for seat in event.seats)):
+                    self._warn_once(f"A trial's score is unreliable: {reason}")
+            case PolicyFailed() | Waiting():
+                super().show(event)
+        return None
+
+    def show_tuning(self, tuning: Tuning) -> None:
+        if not self.folder:
+            self.folder = tuning.folder
+            self._introduce(tuning)
+        if tuning.stage == "confirming" and tuning.confirmation:
+            self.show_pair(tuning.confirmation)
+        for trial in tuning.ended_trials:
+            if trial.number not in self._trials_shown:
+                self._trials_shown.add(trial.number)
+                best = trial == tuning.best
+                notes = ", ".join(filter(None, [trial_state(trial), "best so far" * (best and trial.number > 1)]))
+                line = f"[{trial.number}/{tuning.wanted_trials}] {values_text(trial.params)}: {number(trial.mean)}"
+                self._say(line + f" ({notes})" * bool(notes), "green" if best else "")
+        if self._searching:
+            self._searching = tuning.stage == "searching"
+            done = len(self._trials_shown)
+            self._bars.update(self._bar, total=tuning.wanted_trials, completed=done, visible=self._searching)
+
+    def _introduce(self, tuning: Tuning) -> None:
+        effort = f"{counted(tuning.wanted_trials, 'trial')} of up to {counted(len(tuning.seeds), 'seed')}"
+        self._say(f"Tuning {self._name} in {effort}, on world {tuning.world}, in {tuning.folder}", "bold")
+        for parameter in tuning.parameters:
+            self._say(f"  {parameter.name}: {parameter.allowed}")
+        self._say(f"For plots, now or later: lab tui {shlex.quote(tuning.folder)}", "dim")
+
+    def _warn_once(self, message: str) -> None:
+        if message not in self._notices_shown:
+            self._notices_shown.add(message)
+            self._say(f"! {message}", "yellow")
+
+
+def print_tuning(tuning: Tuning, format: str) -> None:
+    if format == "json":
+        print(json.dumps(msgspec.to_builtins(tuning), indent=2))
+    else:
+        print(plain("\n".join([*result_lines(tuning), line_to_use(tuning), shlex.quote(tuning.policy)])))

@@ -1,0 +1,68 @@
+"""A tuning in words, for the terminal, the app and the report."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lab.text import counted, gain, number
+from lab.tools.tuning.record import Trial, Tuning, Values
+from lab.views.text.comparison import evidence, result_line
+from players.parameters import written
+
+
+class BestSoFar(NamedTuple):
+    trial: int
+    mean: float
+
+
+def result_lines(tuning: Tuning) -> Iterator[str]:
+    """The outcome first, or else how far it has come."""
+    found, best = tuning.confirmation, tuning.best
+    if tuning.stage == "searching":
+        yield f"searching: {len(tuning.ended_trials)} of {counted(tuning.wanted_trials, 'trial')} have ended"
+    elif tuning.stage == "confirming":
+        wins, pairs = (found.wins, found.pairs) if found else (0, 0)
+        yield f"confirming: higher on {wins} of {counted(pairs, 'seed')} so far"
+    elif found:
+        yield result_line(found) + " that the search never saw" * (found.verdict != "failed")
+        yield from evidence(found)
+    else:
+        yield "same: no trial scored higher than the defaults"
+    if best and best.number > 1 and (defaults := tuning.trials[0].mean) is not None:
+        ahead = f"{number(best.mean)} in the search, {gain(best.mean or 0, defaults)} on the defaults"
+        yield f"The best is trial {best.number}, with {values_text(best.params)}: {ahead}."
+        if best.crashes:
+            yield f"With those values the policy raised or exited in {counted(best.crashes, 'match', 'matches')}."
+    if tuning.stage != "searching":
+        yield _effort(tuning)
+
+
+def line_to_use(tuning: Tuning) -> str:
+    return "Use:" if tuning.confirmed else "No gain is confirmed, so keep:"
+
+
+def values_text(values: Values) -> str:
+    return ", ".join(f"{name}={written(value)}" for name, value in values.items())
+
+
+def trial_state(trial: Trial) -> str:
+    """Empty for one that finished without trouble."""
+    states = {"playing": "playing", "dropped": f"dropped after {counted(len(trial.scores), 'seed')}"}
+    parts = ["defaults" * (trial.number == 1), "host fault" * (trial.state == "spoilt"), states.get(trial.state)]
+    return ", ".join(filter(None, [*parts, "crashed" * bool(trial.crashes)]))
+
+
+def best_so_far(tuning: Tuning) -> list[BestSoFar]:
+    """The highest mean of a finished trial, up to each trial that has ended."""
+    steps: list[BestSoFar] = []
+    for trial in tuning.ended_trials:
+        means = [step.mean for step in steps[-1:]] + [trial.mean or 0] * (trial.state == "finished")
+        if means:
+            steps.append(BestSoFar(trial.number, max(means)))
+    return steps
+
+
+def _effort(tuning: Tuning) -> str:
+    trials = counted(len(tuning.trials), "trial")
+    dropped = sum(trial.state == "dropped" for trial in tuning.trials)
+    every = " That is every combination." * (len(tuning.trials) < tuning.wanted_trials)
+    return f"{trials} on {counted(len(tuning.seeds), 'seed')}, {dropped} of them dropped early.{every}"
