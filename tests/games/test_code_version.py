@@ -25,7 +25,7 @@ DECIDES_NOTHING = {
     "checks settings, which are part of a match's id themselves": ["lab.games.rules"],
 }
 ALSO_DECIDES_NOTHING = {
-    "Factorio": ["players.providers"],  # runs in the policy, and is part of the policy's version
+    "Factorio": ["players.parameters", "players.providers"],  # these run in the policy, and count in its version
     "factory-sim": ["lab.seat", "lab.engine"],  # it borrows types only
     "hosted": ["players", "lab.process", "lab.policy.startup_timeout"],
 }
