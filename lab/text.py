@@ -47,6 +47,10 @@ def run_title(name: str, players: Sequence[str]) -> str:
     return titles.get(name, ", ".join(players) if name in ("tournament", "baselines") else name)
 
 
+def plan_title(plan: Plan) -> str:
+    return run_title(plan.name, [player.name for player in plan.players])
+
+
 def setting(fixture: Fixture, plan: Plan) -> str:
     """What tells a match from others between the same players, if anything does."""
     parts = [fixture.task] if len(plan.references) > 1 else []

@@ -48,6 +48,13 @@ class Parameter:
             kind + f" of {self.low} or more" * (self.low is not None) + f" up to {self.high}" * (self.high is not None)
         )
 
+    @property
+    def varies(self) -> bool:
+        """Whether it has values to search among."""
+        if self.low is not None and self.high is not None:
+            return self.low < self.high
+        return len(set(self.choices or ())) > 1
+
     def parse(self, given: Value) -> Value:
         """The value that `given` is, or spells. Raises ValueError if it is not allowed."""
         text, number = written(given), _number(given)

@@ -1,5 +1,6 @@
 """What a tuning has found so far, as tuning.json in its run folder holds it."""
 
+from contextlib import suppress
 from pathlib import Path
 from statistics import fmean
 from typing import Literal
@@ -47,6 +48,18 @@ class Tuning(Struct, frozen=True, kw_only=True):
     wanted_trials: int
     trials: tuple[Trial, ...] = ()
 
+    def __post_init__(self) -> None:
+        """Checked, since a stored one may have been edited."""
+        if not (self.parameters and all(each.varies for each in self.parameters)):
+            raise ValueError("it has no parameter to search")
+        if not all(self.allows(trial.params) for trial in self.trials):
+            raise ValueError("a trial has values that its parameters do not allow")
+
+    def allows(self, values: Values) -> bool:
+        with suppress(KeyError, ValueError):
+            return values == {each.name: each.parse(values[each.name]) for each in self.parameters}
+        return False
+
     @property
     def best(self) -> Trial | None:
         """Of equals the earliest, so the defaults are given up only for a gain."""
@@ -61,6 +74,12 @@ class Tuning(Struct, frozen=True, kw_only=True):
 def trial_folder(run: Path, number: int) -> Path:
     """Each trial is a run of its own. The defaults play in the tuning's folder, as the confirmation does later."""
     return run if number == 1 else run / "trials" / str(number)
+
+
+def tuning_folder(run: Path) -> Path | None:
+    """Of the tuning that this run is, or is a trial of."""
+    candidates = [run, *[run.parent.parent] * (run.parent.name == "trials")]
+    return next((folder for folder in candidates if (folder / TUNING).is_file()), None)
 
 
 def stored_tuning(run: Path) -> Tuning | None:

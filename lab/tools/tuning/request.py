@@ -43,16 +43,10 @@ class TuningRequest:
             declared = declared_parameters(old)
         except ConfigError as error:
             raise LabError(error.problem) from None
-        if not (searched := tuple(each for each in declared.values() if _varies(each) and each.name not in old.params)):
+        if not (searched := tuple(each for each in declared.values() if each.varies and each.name not in old.params)):
             fix = "Give a parameter both low and high, or choices, and do not set it in the policy's name."
             raise LabError(f"None of {', '.join(declared)} can be searched. {fix}")
         name = old.name.removeprefix("old ").partition(":")[0][:50]
         players = new.model_copy(update={"name": f"{name} tuned"}), old.model_copy(update={"name": name}), *others
         config = config.model_copy(update={"name": f"tune {name}", "players": players})
         return cls(source, config, searched, trials, seeds, alpha)
-
-
-def _varies(parameter: Parameter) -> bool:
-    if parameter.low is not None and parameter.high is not None:
-        return parameter.low < parameter.high
-    return len(set(parameter.choices or ())) > 1

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from typing import Any
 
 from msgspec.structs import replace
@@ -116,7 +115,8 @@ class _Search:
     def _trials(self, sampler: Sampler) -> Iterator[Trial]:
         """The defaults, the stored trials whose values are still allowed, and then new ones."""
         stored = self._earlier.trials if self._earlier else ()
-        kept = [Trial(number=1, params=self._defaults), *filter(self._fits, stored)]
+        kept = [Trial(number=1, params=self._defaults)]
+        kept += [each for each in stored[1:] if self.tuning.allows(each.params) and each.params != self._defaults]
         self.tuning = replace(self.tuning, trials=tuple(replace(trial, state="playing") for trial in kept))
         for trial in kept:
             sampler.add(trial.params)
@@ -124,12 +124,6 @@ class _Search:
         number = max((trial.number for trial in stored), default=1)
         while len(self.tuning.trials) < self._request.trials and (values := sampler.choose()):
             yield Trial(number=(number := number + 1), params=values)
-
-    def _fits(self, trial: Trial) -> bool:
-        with suppress(KeyError, ValueError):
-            allowed = {each.name: each.parse(trial.params[each.name]) for each in self._request.parameters}
-            return trial.number > 1 and allowed == trial.params != self._defaults
-        return False
 
     def _player(self, player: Player, values: Values) -> Player:
         return player if values == self._defaults else player.model_copy(update={"params": player.params | values})

@@ -9,10 +9,12 @@ from string import Template
 from lab.games.registry import game_of_world
 from lab.replay.reader import read_replay
 from lab.replay.schema import Replay
-from lab.text import plain
+from lab.text import plain, plan_title
+from lab.tools.tuning.record import stored_tuning
 from lab.views.report.frames import Json
 from lab.views.report.page import Blobs, asset, page, text
 from lab.views.report.replay import packed
+from lab.views.report.tuning import tuning_plots, tuning_section
 from lab.views.text.standings import Column, columns, cross_columns, notes
 from tournament.errors import LabError
 from tournament.events import MatchFaulted, MatchFinished, PolicyFailed, StandingsChanged, TournamentStarted
@@ -30,6 +32,7 @@ class RunReport:
 
     def __init__(self, folder: Path, most_replays: int | None, notify: Callable[[str], None]) -> None:
         self._run, self._most_replays, self._notify = StoredRun(folder), most_replays, notify
+        self._tuning = stored_tuning(folder)
         self._blobs = Blobs()
         self._matches: list[Json] = []
         self._scores: dict[tuple[str, str], list[list[float]]] = defaultdict(list)  # by step, for a task and player
@@ -47,8 +50,10 @@ class RunReport:
 
     def html(self) -> str:
         plan, rows = self._plan, self._rows
+        title = plan_title(plan)
         body = Template(asset("report.html")).substitute(
-            name=text(plan.name),
+            name=text(title),
+            tuning=tuning_section(self._tuning) if self._tuning else "",
             standings=_table(columns(plan, rows), rows),
             cross_table=_table(cross_columns(rows), rows),
             notes="".join(f"<li>{text(note)}</li>" for note in notes(plan, rows)),
@@ -67,9 +72,10 @@ class RunReport:
         data = {
             "players": [plain(row.name) for row in rows],
             "tasks": [task for task in tasks if task["players"]],
+            "tuning": tuning_plots(self._tuning) if self._tuning else [],
             "matches": self._blobs.add(self._matches),
         }
-        return page(plan.name, "report.js", data, body, self._blobs)
+        return page(title, "report.js", data, body, self._blobs)
 
     def _add(self, fixture: Fixture, ending: MatchFinished | MatchFaulted) -> None:
         seats: list[Json] = [{"name": plain(player.name)} for player in fixture.players]

@@ -1,17 +1,11 @@
 """A tuning in words, for the terminal, the app and the report."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from lab.text import counted, gain, number
 from lab.tools.tuning.record import Trial, Tuning, Values
 from lab.views.text.comparison import evidence, result_line
 from players.parameters import written
-
-
-class BestSoFar(NamedTuple):
-    trial: int
-    mean: float
 
 
 def result_lines(tuning: Tuning) -> Iterator[str]:
@@ -51,14 +45,11 @@ def trial_state(trial: Trial) -> str:
     return ", ".join(filter(None, [*parts, "crashed" * bool(trial.crashes)]))
 
 
-def best_so_far(tuning: Tuning) -> list[BestSoFar]:
-    """The highest mean of a finished trial, up to each trial that has ended."""
-    steps: list[BestSoFar] = []
-    for trial in tuning.ended_trials:
-        means = [step.mean for step in steps[-1:]] + [trial.mean or 0] * (trial.state == "finished")
-        if means:
-            steps.append(BestSoFar(trial.number, max(means)))
-    return steps
+def ranked(tuning: Tuning) -> list[Trial]:
+    """Those that are playing, then the finished and then the others, each with the highest mean first."""
+    return sorted(
+        tuning.trials, key=lambda trial: (trial.state != "playing", trial.state != "finished", -(trial.mean or 0))
+    )
 
 
 def _effort(tuning: Tuning) -> str:

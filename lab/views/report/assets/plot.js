@@ -78,3 +78,27 @@ function spreadPlot(rows, { width, log }) {
     }),
   );
 }
+
+// A dot for each trial of a tuning. Places along the plot run from 0 to 1.
+function trialPlot({ title, ticks, dots, line }, width, height) {
+  const [left, right, bottom] = [MARGIN.left, width - MARGIN.right, height - MARGIN.bottom];
+  const x = (place) => left + 8 + place * (right - left - 16);
+  const [low, high] = dots.length ? extent(dots.map((dot) => dot.score)) : [0, 0];
+  const room = (high - low || 1) / 20;
+  const y = (score) => bottom - ((score - low + room) / (high - low + 2 * room)) * (bottom - MARGIN.top);
+  const levels = roundTicks(low - room, high + room, 4);
+  const close = new Set(levels.map(COMPACT.format)).size < levels.length;
+  return svg(
+    "svg",
+    { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": title },
+    levels.flatMap((level) => [
+      svg("line", { class: "grid", x1: left, x2: right, y1: y(level), y2: y(level) }),
+      label(left - 6, y(level) + 4, "end", close ? FINE.format(level) : COMPACT.format(level)),
+    ]),
+    Object.entries(ticks).map(([text, place]) => label(x(place), height - 6, "middle", text)),
+    svg("polyline", { class: "best", points: line.map(([place, score]) => `${x(place)},${y(score)}`).join(" ") }),
+    dots.map(({ x: place, score, kind, trial }) =>
+      svg("circle", { class: kind, cx: x(place), cy: y(score), r: 4 }, svg("title", {}, `Trial ${trial}: ${number(score)}`)),
+    ),
+  );
+}

@@ -38,6 +38,12 @@ function drawPlots() {
   progress.append(stepPlot(series, { ...options, height: 240, steps }).element, html("div", { class: "legend" }, keys));
 }
 
+function drawTuning() {
+  const figures = data.tuning.map((plot) => html("figure", {}, html("figcaption", {}, plot.title)));
+  byId("tuning-plots")?.replaceChildren(...figures);
+  figures.forEach((figure, index) => figure.append(trialPlot(data.tuning[index], figure.clientWidth, 200)));
+}
+
 function listMatches() {
   const words = byId("filter").value.toLowerCase().replace(/seed\s+(\d+)/g, "seed:$1;").split(/\s+/);
   const found = [...matches.entries()].filter(([, match]) => words.every((word) => match.words.includes(word)));
@@ -74,7 +80,9 @@ byId("task").hidden = data.tasks.length < 2;
 byId("task").onchange = byId("log").onchange = drawPlots;
 byId("filter").oninput = listMatches;
 addEventListener("resize", drawPlots);
+addEventListener("resize", drawTuning);
 addEventListener("hashchange", openFromAddress);
+drawTuning();
 drawPlots();
 await openFromAddress();
 
