@@ -5,6 +5,7 @@ This errs towards playing afresh, yet cannot see everything. What it misses is f
 
 import ast
 import re
+import textwrap
 import warnings
 from collections.abc import Iterator
 
@@ -47,7 +48,7 @@ def _nodes(code: str) -> Iterator[ast.AST]:
     for node in ast.walk(tree):
         yield node
         if isinstance(node, ast.Constant) and isinstance(node.value, str) and re.search(r"import|\(", node.value):
-            yield from _nodes(node.value.strip())
+            yield from _nodes(textwrap.dedent(node.value))
 
 
 def _is_unrepeatable(node: ast.AST) -> bool:
@@ -60,8 +61,11 @@ def _is_unrepeatable(node: ast.AST) -> bool:
             return True
         case ast.Call(ast.Name(name)) | ast.keyword(_, ast.Name(name)) if name in _READ_ADDRESSES:
             return True
-        case ast.Call(ast.Name(name) | ast.Attribute(_, name), [] | [ast.Constant(None)], []):
-            return bool(_SEEDED_BY_ARGUMENT.fullmatch(name))
+        case ast.Call(ast.Attribute(_, "empty" | "empty_like")):  # numpy's, with whatever was in the memory
+            return True
+        case ast.Call(ast.Name(name) | ast.Attribute(_, name), args, keywords) if _SEEDED_BY_ARGUMENT.fullmatch(name):
+            seeds = [*args, *(keyword.value for keyword in keywords)]
+            return all(isinstance(seed, ast.Constant) and seed.value is None for seed in seeds)
         case ast.Name(name) | ast.Attribute(_, name) | ast.alias(name):
             return bool(_UNREPEATABLE_NAMES.fullmatch(name))
     return False

@@ -17,7 +17,7 @@ class InstalledCode:
 
     def __init__(self, lab_files: Iterable[Path]) -> None:
         self._files = [*map(str, lab_files), *_fle_files()]
-        self._times = self._change_times()
+        self._first_stamps = self._stamps()
         # Paths count too, since a traceback in a program's output can hold them.
         machine = [sys.version, sys.prefix, platform.machine(), platform.release(), platform.libc_ver()]
         digest = hashlib.sha256(repr([machine, _packages(), self._files]).encode())
@@ -28,12 +28,12 @@ class InstalledCode:
     def was_edited(self) -> bool:
         """If so, a process that has started since may be running other code than `digest` stands for."""
         try:
-            return self._change_times() != self._times
+            return self._stamps() != self._first_stamps
         except OSError:
             return True
 
-    def _change_times(self) -> list[int]:
-        return [status.st_ctime_ns for status in map(os.stat, self._files)]
+    def _stamps(self) -> list[tuple[int, int]]:
+        return [(status.st_ctime_ns, status.st_size) for status in map(os.stat, self._files)]
 
 
 def _fle_files() -> list[str]:
