@@ -18,7 +18,7 @@ from lab.tools.tuning.record import Tuning
 from lab.tools.tuning.request import TuningRequest
 from tournament.config.model import Config
 from tournament.errors import HostFault, LabError
-from tournament.events import Emit, Event, Waiting
+from tournament.events import Emit, Event, MatchFinished, Waiting
 from tournament.play.comparison import Comparison, Requirement, least_pairs, run_comparison
 from tournament.play.executor import executor_for
 from tournament.play.runner import Runner, T, prepare_and_run, run_match, run_tournament
@@ -48,12 +48,14 @@ class Lab:
         world: str | None = None,
         cluster: str | None = None,
         unconfined: bool = False,
+        fresh: bool = False,
         max_model_calls: int | None = None,
         max_model_tokens: int | None = None,
     ) -> None:
         self._flags = {"world": world, "max_model_calls": max_model_calls, "max_model_tokens": max_model_tokens}
         self._closed = False
-        self.executor = executor_for(AllGames(unconfined=unconfined), cluster)
+        self.reused_steps = 0  # that the latest call took from the cache
+        self.executor = executor_for(AllGames(unconfined=unconfined, fresh=fresh), cluster)
         with ExitStack() as stack:
             self.loop = LoopThread()
             stack.callback(self.loop.close)
@@ -167,4 +169,11 @@ class Lab:
         if self._closed:
             raise LabError("This Lab is closed. Make a new one.")
         title = run_title(config.name, [player.name for player in config.players])
-        return self.loop.run(prepare_and_run(run, config, self.executor, Path(out) if out else None, on_event, title))
+        self.reused_steps = 0
+
+        def listen(event: Event) -> None:
+            if isinstance(event, MatchFinished):
+                self.reused_steps += event.reused_steps or 0
+            on_event(event)
+
+        return self.loop.run(prepare_and_run(run, config, self.executor, Path(out) if out else None, listen, title))

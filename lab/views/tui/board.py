@@ -8,6 +8,7 @@ from pathlib import Path
 
 from lab.replay.reader import read_replay
 from lab.replay.schema import Replay
+from lab.views.text.reuse import ReuseCount
 from lab.views.text.steps import LogEntry, add_event, seat_logs
 from tournament.errors import LabError
 from tournament.events import (
@@ -63,6 +64,7 @@ class Board:
     """Holds the step logs of running matches and of the one being read. The rest stay on disk."""
 
     plan: Plan
+    reuse: ReuseCount
 
     def __init__(self, events: Iterable[Event]) -> None:
         self.folder = ""
@@ -79,7 +81,7 @@ class Board:
         match event:
             case TournamentStarted():
                 self.plan, self.folder, self.replay = event.plan, event.folder, None
-                self.standings = Tally(event.plan).rows()
+                self.standings, self.reuse = Tally(event.plan).rows(), ReuseCount()
                 self.matches = [MatchView(fixture) for fixture in event.plan.matches]
                 self._by_id = {view.fixture.id: view for view in self.matches}
                 for view in self.matches:
@@ -89,6 +91,7 @@ class Board:
             case StepPlayed() | PolicyFailed():
                 self._step(self._by_id[event.match], event)
             case MatchFinished():
+                self.reuse.count(event)
                 view = self._end(event.match, State.FINISHED)
                 for seat, outcome in zip(view.seats, event.seats, strict=True):
                     seat.score, seat.unreliable = outcome.score, outcome.unreliable

@@ -53,6 +53,7 @@ def status_line(board: Board, activity: Activity, time_left: str) -> Text:
         f" {finished:,}/{total:,}  ",
         time_left and f"{time_left}  ",
         (f"{counted(faults, 'fault')}  " if faults else "", "bold red"),
+        (f"{counted(board.reuse.reused, 'step')} reused  " if board.reuse.reused else "", "dim"),
         (plain(plan.name), "bold"),
         plain(f" · {plan.world} · {tasks} · {counted(seeds, 'seed')}"),
         (plain(f"  {board.folder}"), "dim"),

@@ -9,7 +9,8 @@ from lab.seat.cache.store import MEGABYTE, StepStore
 
 @pytest.fixture
 def store(tmp_path):
-    assert (store := StepStore(tmp_path / "cache/steps", MEGABYTE)).problem() is None
+    store = StepStore(tmp_path / "cache/steps", MEGABYTE)
+    assert store.problem() is None
     return store
 
 
