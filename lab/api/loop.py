@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -32,6 +32,10 @@ class LoopThread:
         finally:
             if future.cancel():
                 over.wait(_CLEAN_UP_SECONDS)
+
+    def call_soon(self, callback: Callable[[], object]) -> None:
+        """Without waiting, so that a finalizer may use it on any thread."""
+        self._loop.call_soon_threadsafe(callback)
 
     def close(self) -> None:
         self.run(self._loop.shutdown_default_executor())

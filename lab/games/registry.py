@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from contextlib import AsyncExitStack
 from difflib import get_close_matches
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 from lab.games.base import BaseGame
 from lab.games.coworld.game import Coworld
@@ -71,6 +71,10 @@ class AllGames:
             if kind is not type(chosen):
                 await game.release_if_unused()
         await chosen.prepare(config, emit)
+
+    @property
+    def factorio(self) -> Factorio:
+        return cast(Factorio, self._games[Factorio])
 
     def variants(self) -> dict[str, dict[str, Any]]:
         return {name: keys for game in self._games.values() for name, keys in game.variants().items()}

@@ -128,7 +128,7 @@ def test_a_copied_set_keeps_its_order_through_later_changes():
     def change(members, seed):
         chance = random.Random(seed)
         for _ in range(chance.choice([3, 30, 600])):
-            member = chance.choice([chance.randrange(200), (chance.randrange(30), "x")])
+            member = chance.choice([chance.randrange(200) * 1000, chance.randrange(9) / 7, (chance.randrange(30), "x")])
             chance.choice([members.add, members.add, members.discard, lambda _: members and members.pop()])(member)
 
     for _ in range(200):

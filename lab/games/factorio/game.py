@@ -106,6 +106,17 @@ class Factorio(BaseGame):
         cache = None if match.is_retry else self._cache
         return await FactorioMatch(match, folder, emit, self.confined).play(self.forks, self.worlds, cache)
 
+    async def fork_server(self) -> ForkServer:
+        """Started again if it was released, and kept from now on."""
+        if self.confined and (problem := confinement_problem()):
+            raise LabError(problem)
+        async with self._switching:
+            self._used = True
+            if self._released:
+                await self._start_forks()
+                self._released = False
+        return self.forks
+
     async def _start_forks(self) -> None:
         self.forks = await ForkServer().__aenter__()
 
@@ -131,13 +142,7 @@ class Factorio(BaseGame):
         from lab.policy.start import addresses_for
         from tournament.events import Waiting
 
-        if self.confined and (problem := confinement_problem()):
-            raise LabError(problem)
-        async with self._switching:
-            self._used = True
-            if self._released:
-                await self._start_forks()
-                self._released = False
+        await self.fork_server()
         for player in players:
             await addresses_for(player, self.worlds.docker)  # raises if a container could not reach the game
 

@@ -53,12 +53,14 @@ def arrange(members: Set[object], layout: Layout) -> None:
     filled = [index for index in taken if words[index + 1] != -1]  # no member's hash is -1
     if [words[index + 1] for index in filled] != list(map(hash, layout.members)):
         return
-    if set(map(id, members)) != set(map(id, layout.members)):  # The table must own each member just once.
+    own = {member: member for member in members}  # Pickle may make two objects of one number.
+    addresses = [id(own.get(member)) for member in layout.members]
+    if sorted(addresses) != sorted(map(id, members)):  # The table must own each member just once.
         raise ValueError("a set's members changed on the way")
     for index in taken:
         words[index] = _REMOVED or 0
-    for index, member in zip(filled, layout.members, strict=True):
-        words[index] = id(member)
+    for index, address in zip(filled, addresses, strict=True):
+        words[index] = address
 
     fields, size = _SetObject.from_address(id(members)), len(words) // 2
     small = len(fields.small_table)

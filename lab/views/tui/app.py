@@ -21,8 +21,8 @@ from textual.worker import WorkerFailed
 
 from lab.replay.reader import replay_at
 from lab.text import plain
-from lab.tools.console.console import Console
 from lab.tools.inputs import Request
+from lab.tools.workbench.console import Console
 from lab.views.tui.bars import Keys, Tabs
 from lab.views.tui.board import Board
 from lab.views.tui.cursor import Cursor

@@ -1,6 +1,7 @@
 import runpy
 
 import psutil
+from textual.events import Paste
 
 from tests.views.tui.driving import league_replay, replaying, using
 
@@ -32,11 +33,17 @@ async def test_a_step_of_a_replay_is_tried_another_way_taken_back_and_saved(tmp_
     assert set(psutil.Process().children(recursive=True)) <= before
 
 
-async def test_the_steps_on_the_way_show_the_replay_s_maps(tmp_path):
-    replay = league_replay()
-    replay["seats"][0]["steps"] = [{"step": step, "code": "pass", "score": 0, "error": step == 2} for step in range(3)]
-    async with using(replaying(tmp_path, replay)) as user:
-        await user.press("c")
-        await user.sees("before step 2", "ready", "Map", without="as recorded")
-        await user.press("escape", "up")
-        await user.sees("Map, as recorded")
+async def test_a_paste_replaces_the_sample_and_the_panes_show_the_factory(tmp_path):
+    async with using(replaying(tmp_path, league_replay())) as user:
+        await user.press("5")
+        await user.sees("nearest(Resource.IronOre)", "ready", "Stalled", "Produced", "Inventory")
+        user.app.post_message(Paste("if True:"))
+        await user.sees("if True:", without="nearest(")
+        editor = user.app.focused
+        await user.press("enter")
+        user.app.post_message(Paste("place_entity(Prototype.StoneFurnace, position=Position(x=2, y=2))"))
+        await user.sees("    place_entity")
+        await user.press("ctrl+r")
+        await user.sees("Step 1 · from", "no fuel", "stone-furnace")
+        await user.press("tab")
+        assert user.app.focused is not editor

@@ -1,6 +1,5 @@
 """What the views of a match share: the keys that move the cursor."""
 
-from functools import partial
 from typing import ClassVar
 
 from textual import work
@@ -8,7 +7,6 @@ from textual.binding import Binding, BindingType
 
 from lab.seat import TASK_KEYS
 from lab.views.tui.dialogs import complain, tell
-from lab.views.tui.scenes import scene_after
 from lab.views.tui.tabs import View
 from tournament.errors import LabError
 
@@ -78,7 +76,7 @@ class StepKeys(MatchKeys):
 
     @work(exclusive=True)
     async def action_console(self) -> None:
-        from lab.tools.console.opening import before_step
+        from lab.tools.workbench.opening import before_step
         from lab.views.tui.tabs.console import ConsoleView
 
         cursor = self.cursor
@@ -89,6 +87,5 @@ class StepKeys(MatchKeys):
             opening = before_step(replay, cursor.seat_index, step.number)
         except LabError as error:
             return complain(self.app, error)
-        recorded = partial(scene_after, cursor.board, cursor.match, cursor.seat_index)
         await self.lab.action_view("console")
-        return self.lab.query_one(ConsoleView).start_from(opening, step.played.code if step.played else "", recorded)
+        return self.lab.query_one(ConsoleView).start_from(opening, step.played.code if step.played else "")

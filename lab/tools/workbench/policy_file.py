@@ -1,12 +1,12 @@
-"""Writes a console's steps as a policy that plays them in order."""
+"""Writes steps that were played by hand as a policy that plays them in order."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
-from lab.tools.console.opening import RecordedStep
+from lab.tools.workbench.opening import RecordedStep
 from tournament.errors import LabError
 
-_TEMPLATE = '''"""Plays programs that were tried in the lab's console, one a step."""
+_TEMPLATE = '''"""Plays programs that were tried in the lab, one a step."""
 
 from typing import Any
 

@@ -1,0 +1,128 @@
+"""A world in hand, for scripts, notebooks and tests."""
+
+import json
+import weakref
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass, field
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from lab.api.loop import LoopThread
+from lab.replay.output import readable
+from lab.tools.workbench.opening import MOST_THINK_SECONDS, RecordedStep
+from lab.tools.workbench.policy_file import save_policy
+from lab.tools.workbench.world import LiveWorld, Turn
+from tournament.errors import LabError
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class WorldStep:
+    number: int
+    code: str
+    output: str  # as a policy receives it
+    error: bool
+    traceback: str  # empty unless the program raised
+    warnings: tuple[str, ...]
+    score: float
+    _turn: Turn = field(repr=False, compare=False)
+
+    @cached_property
+    def observation(self) -> dict[str, Any]:
+        """What a policy would be sent after this step."""
+        return dict(json.loads(self._turn.observation_json))
+
+    def __str__(self) -> str:
+        """For people: what was printed, the traceback and the warnings."""
+        parts = [readable(self.output), self.traceback, *(f"! {warning}" for warning in self.warnings)]
+        return "\n".join(filter(None, parts))
+
+
+class World:
+    """Get one from `Lab.world`. Its processes end when it is closed or no longer referred to, or with its Lab."""
+
+    def __init__(self, live: LiveWorld, loop: LoopThread, worlds: "weakref.WeakSet[World]") -> None:
+        self._live, self._loop, self._worlds = live, loop, worlds
+        self._close = weakref.finalize(self, loop.call_soon, live.close)
+        worlds.add(self)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        spec = self._live.opening.spec
+        return f"<World of {spec.task}, seed {spec.seed}, before step {len(self._live.moves)}, score {self.score:g}>"
+
+    @property
+    def steps(self) -> list[WorldStep]:
+        """All so far, those of a replay included."""
+        return [_step(number, turn) for number, turn in enumerate(self._live.turns)]
+
+    @property
+    def score(self) -> float:
+        return self._live.latest.score
+
+    @property
+    def observation(self) -> dict[str, Any]:
+        """What a policy would be sent now."""
+        return dict(json.loads(self._live.observation_json))
+
+    def run(self, code: str, *, think_seconds: int = 0) -> WorldStep:
+        """Play a program as the next step. One that fails raises nothing here: see the step's `error`."""
+        if not isinstance(code, str):
+            raise LabError(f"A program is a string of Python, and this is a {type(code).__name__}.")
+        if type(think_seconds) is not int or not 0 <= think_seconds <= MOST_THINK_SECONDS:
+            raise LabError(f"think_seconds must be a whole number from 0 to {MOST_THINK_SECONDS:,}.")
+        turn = self._call(lambda: self._live.run(RecordedStep(code, think_seconds)))
+        return _step(len(self._live.turns) - 1, turn)
+
+    def fork(self) -> "World":
+        """An independent copy, with the same steps and variables."""
+        return World(self._call(self._live.fork), self._loop, self._worlds)
+
+    def undo(self) -> WorldStep:
+        """Take the last step back, and return it."""
+
+        async def undo() -> WorldStep:
+            last = self._live.turns[-1:]
+            self._live.undo()
+            return _step(len(self._live.turns), *last)
+
+        return self._call(undo)
+
+    def final_score(self) -> float:
+        """What standings would count if the episode ended now: in a throughput task, the holdout's rate."""
+        final = self._call(self._live.final_outcome)
+        return final.score if final.paid_score is None else final.paid_score
+
+    def save_policy(self, path: str | PathLike[str]) -> None:
+        """Write a policy file that plays these steps."""
+        save_policy(self._live.moves, Path(path))
+
+    def close(self) -> None:
+        self._close()
+
+    def _call(self, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
+        if not self._close.alive:
+            raise LabError("This world is closed. Make a new one with `lab.world()`.")
+        return self._loop.run(work())
+
+
+def _step(number: int, turn: Turn) -> WorldStep:
+    outcome = turn.outcome
+    return WorldStep(
+        number=number,
+        code=turn.move.code or "",
+        output=outcome.output,
+        error=outcome.error,
+        traceback=outcome.traceback,
+        warnings=tuple(outcome.warnings),
+        score=outcome.score,
+        _turn=turn,
+    )

@@ -1,0 +1,85 @@
+"""Where a world in hand starts: on a new map, or part-way through a replay."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self, cast, get_args
+
+from lab.games.factorio.game import Factorio
+from lab.games.factorio.worlds import EMBEDDED
+from lab.games.registry import game_of_tasks
+from lab.replay.reader import read_replay, replay_at
+from lab.replay.schema import Replay
+from lab.seat import TASK_KEYS, ClockMode, SeatSpec
+from lab.text import counted
+from lab.tools.verify.rerun import seat_spec
+from tournament.errors import ConfigError, LabError, choose
+from tournament.run_folder.reader import REPLAY, StoredRun
+
+MOST_THINK_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class RecordedStep:
+    code: str | None  # None is a step in which nothing ran
+    think_seconds: int = 0
+
+
+@dataclass(frozen=True)
+class Opening:
+    title: str = "a new world"
+    spec: SeatSpec = field(default_factory=SeatSpec)
+    moves: tuple[RecordedStep, ...] = ()
+    score: float | None = None  # what the moves scored when they were recorded
+
+    def confined(self, confined: bool) -> Self:
+        return replace(self, spec=replace(self.spec, confined=confined))
+
+
+def new_world(task: str, seed: int, clock: str) -> Opening:
+    _check_game(str(task))
+    if type(seed) is not int or not 0 <= seed < 2**32:
+        raise ConfigError("seed", f"must be a whole number from 0 to {2**32 - 1:,}, not {seed!r}.")
+    clock = cast(ClockMode, choose("clock", "clock", str(clock), get_args(ClockMode)))
+    return Opening(spec=SeatSpec(task=choose("task", "task", str(task), TASK_KEYS), seed=seed, clock=clock))
+
+
+def before_step(replay: Replay, seat: int, step: int | None) -> Opening:
+    """The world that a replay's seat saw when it was asked for that step's program. None is after its last step."""
+    _check_game(replay.task.key)
+    spec, recorded = seat_spec(replay, EMBEDDED), replay.seats[seat]
+    step = len(recorded.steps) if step is None else step
+    if type(step) is not int or not 0 <= step <= len(recorded.steps):
+        played = f"{recorded.name} played {counted(len(recorded.steps), 'step')}"
+        raise ConfigError("step", f"{played}, so give a number from 0 to {len(recorded.steps)}, not {step!r}.")
+    steps = recorded.steps[:step]
+    moves = tuple(RecordedStep(None if each.noop else each.code, each.lab.think_seconds) for each in steps)
+    # In a throughput task our score is the rate, which the league's steps do not hold.
+    comparable = steps and not (replay.is_from_league and spec.task != SeatSpec.task)
+    return Opening(f"{recorded.name}, before step {step}", spec, moves, steps[-1].task_score if comparable else None)
+
+
+def only_replay(path: Path) -> Replay:
+    """That of a replay file, a match's folder, or a run of one match."""
+    if file := replay_at(path):
+        return read_replay(file)
+    run = StoredRun(path)
+    first, *others = run.plan().matches
+    if others:
+        example = run.match_folder(first.id)
+        raise LabError(f"{path} has {len(others) + 1} matches. Give the folder of one, such as {example}.")
+    return read_replay(run.match_folder(first.id) / REPLAY)
+
+
+def seat_number(replay: Replay, seat: int | str) -> int:
+    """`seat` is that number, or a player's name."""
+    names = [each.name for each in replay.seats]
+    if isinstance(seat, str):
+        return names.index(seat if seat in names else choose("seat", "player", seat, names))
+    if type(seat) is not int or not 0 <= seat < len(names):
+        raise ConfigError("seat", f"the match has no seat {seat!r}. Its seats are {dict(enumerate(names))}.")
+    return seat
+
+
+def _check_game(task: str) -> None:
+    if (game := game_of_tasks([task])) is not Factorio:
+        raise LabError(f"A world in hand runs FLE programs, and {task} is played on {game.name}.")
