@@ -1,5 +1,6 @@
 """The script that runs a Python policy as `__main__`. It imports nothing of the lab's."""
 
+import gc
 import importlib.util
 import json
 import os
@@ -9,8 +10,14 @@ import sys
 import traceback
 from pathlib import Path
 
-# Loaded before the author's folders join the path, so that a policy named random.py cannot break them.
-import aiohttp  # noqa: F401
+
+def load_libraries() -> None:
+    """Before the author's folders join the path, so that a policy named random.py cannot break them."""
+    gc.disable()
+    import aiohttp  # noqa: F401
+
+    gc.freeze()  # They are never freed, and each large observation would have the collector go through them.
+    gc.enable()
 
 
 def install_players(folders: list[str]) -> None:
@@ -23,6 +30,7 @@ def install_players(folders: list[str]) -> None:
 
 
 def main() -> None:
+    load_libraries()
     plan = json.loads(sys.argv.pop())
     sys.path[:0] = plan["roots"]
     random.seed(int(os.environ["LAB_SEED"]))

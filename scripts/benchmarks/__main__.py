@@ -1,15 +1,18 @@
 """Usage: python -m scripts.benchmarks [commands | factory | tournaments | app | toolplay]...
 python -m scripts.benchmarks episodes [EPISODE...] [--against CHECKOUT] [--repeats N]
+python -m scripts.benchmarks reuse [--against CHECKOUT]
 """
 
+import os
 import sys
 from importlib import import_module
 
-NAMES = "episodes", "commands", "factory", "tournaments", "app", "toolplay"
+NAMES = "episodes", "reuse", "commands", "factory", "tournaments", "app", "toolplay"
 
 if __name__ == "__main__":
-    if sys.argv[1:2] == ["episodes"]:
-        sys.exit(import_module("scripts.benchmarks.episodes").main(sys.argv[2:]))
+    os.environ["LAB_CACHE_MB"] = "0"  # Every step is simulated, but in `reuse`, which has a cache of its own.
+    if sys.argv[1:2] in (["episodes"], ["reuse"]):
+        sys.exit(import_module(f"scripts.benchmarks.{sys.argv[1]}").main(sys.argv[2:]))
     if not set(sys.argv[1:]) <= set(NAMES):
         sys.exit(__doc__)
     for name in sys.argv[1:] or NAMES:
