@@ -2,6 +2,7 @@
 
 from lab.api.lab import Lab
 from lab.api.results import PlayedMatch, PlayedSeat, Run, open_run
+from lab.api.world import World, WorldStep
 from lab.tools.tuning.record import Trial, Tuning
 from tournament.errors import HostFault, LabError
 from tournament.play.comparison import Comparison
@@ -18,5 +19,7 @@ __all__ = [
     "Standing",
     "Trial",
     "Tuning",
+    "World",
+    "WorldStep",
     "open_run",
 ]

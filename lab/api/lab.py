@@ -1,4 +1,4 @@
-"""`lab match`, `lab run`, `lab compare` and `lab tune` as methods."""
+"""`lab match`, `lab run`, `lab compare` and `lab tune` as methods, and worlds to play on by hand."""
 
 import sys
 from collections.abc import Callable
@@ -8,14 +8,18 @@ from functools import partial
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Self
+from weakref import WeakSet
 
 from lab.api.loop import LoopThread
 from lab.api.results import PlayedMatch, Run, open_run
+from lab.api.world import World, open_world
 from lab.games.registry import AllGames
 from lab.text import run_title
 from lab.tools.inputs import DEFAULT_CONFIG, Request, comparison_config, match_config
 from lab.tools.tuning.record import Tuning
 from lab.tools.tuning.request import TuningRequest
+from lab.tools.workbench.opening import opening_of
+from lab.tools.workbench.world import LiveWorld
 from tournament.config.model import Config
 from tournament.errors import HostFault, LabError
 from tournament.events import Emit, Event, MatchFinished, Waiting
@@ -55,7 +59,9 @@ class Lab:
         self._flags = {"world": world, "max_model_calls": max_model_calls, "max_model_tokens": max_model_tokens}
         self._closed = False
         self.reused_steps = 0  # that the latest call took from the cache
-        self.executor = executor_for(AllGames(unconfined=unconfined, fresh=fresh), cluster)
+        self._games, self._on_cluster = AllGames(unconfined=unconfined, fresh=fresh), cluster is not None
+        self._worlds: WeakSet[World] = WeakSet()
+        self.executor = executor_for(self._games, cluster)
         with ExitStack() as stack:
             self.loop = LoopThread()
             stack.callback(self.loop.close)
@@ -71,7 +77,28 @@ class Lab:
 
     def close(self) -> None:
         self._closed = True
+        for world in list(self._worlds):
+            world.close()
         self._stack.close()
+
+    def world(
+        self,
+        replay: StrPath | PlayedMatch | None = None,
+        *,
+        task: str | None = None,
+        seed: int | None = None,
+        clock: str | None = None,
+        seat: int | str | None = None,
+        step: int | None = None,
+    ) -> World:
+        """A world on the embedded engine: a new one, or a replay's as its `seat` saw it before `step`."""
+        self._check_open()
+        if self._on_cluster:
+            raise LabError("A world in hand runs on this machine. Make the Lab without `cluster`.")
+        path = None if replay is None else replay.folder if isinstance(replay, PlayedMatch) else Path(replay)
+        opening = opening_of(path, task=task, seed=seed, clock=clock, seat=seat, step=step)
+        game = self._games.factorio
+        return open_world(LiveWorld(game.fork_server, opening.confined(game.confined)), self.loop, self._worlds)
 
     def play(
         self,
@@ -165,9 +192,12 @@ class Lab:
         run = partial(run_tuning, on_progress=on_progress, request=request, jobs=jobs)
         return self._run(run, request.config, out, on_event)[0]
 
-    def _run(self, run: Runner[T], config: Config, out: StrPath | None, on_event: Emit) -> tuple[T, Path]:
+    def _check_open(self) -> None:
         if self._closed:
             raise LabError("This Lab is closed. Make a new one.")
+
+    def _run(self, run: Runner[T], config: Config, out: StrPath | None, on_event: Emit) -> tuple[T, Path]:
+        self._check_open()
         title = run_title(config.name, [player.name for player in config.players])
         self.reused_steps = 0
 

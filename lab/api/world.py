@@ -1,6 +1,7 @@
 """A world in hand, for scripts, notebooks and tests."""
 
 import json
+import warnings
 import weakref
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
@@ -112,6 +113,16 @@ class World:
         if not self._close.alive:
             raise LabError("This world is closed. Make a new one with `lab.world()`.")
         return self._loop.run(work())
+
+
+def open_world(live: LiveWorld, loop: LoopThread, worlds: "weakref.WeakSet[World]") -> World:
+    world = World(live, loop, worlds)
+    loop.run(live.catch_up())
+    if drift := live.drift:
+        warnings.warn(
+            f"These steps scored {drift[0]:,g} when they were recorded, and {drift[1]:,g} here.", stacklevel=3
+        )
+    return world
 
 
 def _step(number: int, turn: Turn) -> WorldStep:

@@ -9,7 +9,7 @@ from lab.games.factorio.worlds import EMBEDDED
 from lab.games.registry import game_of_tasks
 from lab.replay.reader import read_replay, replay_at
 from lab.replay.schema import Replay
-from lab.seat import TASK_KEYS, ClockMode, SeatSpec
+from lab.seat import OPEN_PLAY, TASK_KEYS, ClockMode, SeatSpec
 from lab.text import counted
 from lab.tools.verify.rerun import seat_spec
 from tournament.errors import ConfigError, LabError, choose
@@ -35,7 +35,29 @@ class Opening:
         return replace(self, spec=replace(self.spec, confined=confined))
 
 
-def new_world(task: str, seed: int, clock: str) -> Opening:
+def opening_of(
+    replay: Path | None,
+    *,
+    task: str | None = None,
+    seed: int | None = None,
+    clock: str | None = None,
+    seat: int | str | None = None,
+    step: int | None = None,
+) -> Opening:
+    """From a user's arguments, of which None is the default."""
+    if replay is None:
+        if (seat, step) != (None, None):
+            raise LabError("`seat` and `step` choose a place in a replay. Give the replay too.")
+        return _new_world(OPEN_PLAY if task is None else task, 0 if seed is None else seed, clock or "league")
+    if (task, seed, clock) != (None, None, None):
+        raise LabError("A replay has its own task, seed and clock. Leave those out.")
+    if str(replay) in TASK_KEYS and not replay.exists():
+        raise LabError(f"{replay} is a task, and no replay. Write task={str(replay)!r}.")
+    recorded = _only_replay(replay)
+    return before_step(recorded, _seat_number(recorded, seat or 0), step)
+
+
+def _new_world(task: str, seed: int, clock: str) -> Opening:
     _check_game(str(task))
     if type(seed) is not int or not 0 <= seed < 2**32:
         raise ConfigError("seed", f"must be a whole number from 0 to {2**32 - 1:,}, not {seed!r}.")
@@ -58,7 +80,7 @@ def before_step(replay: Replay, seat: int, step: int | None) -> Opening:
     return Opening(f"{recorded.name}, before step {step}", spec, moves, steps[-1].task_score if comparable else None)
 
 
-def only_replay(path: Path) -> Replay:
+def _only_replay(path: Path) -> Replay:
     """That of a replay file, a match's folder, or a run of one match."""
     if file := replay_at(path):
         return read_replay(file)
@@ -70,7 +92,7 @@ def only_replay(path: Path) -> Replay:
     return read_replay(run.match_folder(first.id) / REPLAY)
 
 
-def seat_number(replay: Replay, seat: int | str) -> int:
+def _seat_number(replay: Replay, seat: int | str) -> int:
     """`seat` is that number, or a player's name."""
     names = [each.name for each in replay.seats]
     if isinstance(seat, str):

@@ -1,4 +1,4 @@
-"""Tournaments as tests, and the `play` fixture. docs/how-to/pytest.md describes them.
+"""Tournaments as tests, and the `play` and `world` fixtures. docs/how-to/pytest.md describes them.
 
 Every pytest run on a machine that has the lab loads this module, so it imports nothing until it is used.
 """
@@ -6,7 +6,7 @@ Every pytest run on a machine that has the lab loads this module, so it imports 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,9 +14,14 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from lab.api import PlayedMatch
+    from lab.api import PlayedMatch, World
 
 _PLAYERS = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*(?:\[+[ \t]*players\b|players[ \t]*=)", re.MULTILINE)
+_WORLD = pytest.StashKey["World"]()
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "world(...): the arguments of `Lab.world` for the `world` fixture")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -51,6 +56,32 @@ def play(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactor
         return match
 
     return play
+
+
+@pytest.fixture
+def world(request: pytest.FixtureRequest) -> Iterator[World]:
+    """A new Factorio world: `world.run("print(inspect_inventory())")`. A failing test shows its steps.
+
+    `@pytest.mark.world(task=..., seed=...)` takes the arguments of `Lab.world`.
+    """
+    from lab.views.pytest_plugin.session import shared_lab
+
+    marker = request.node.get_closest_marker("world") or pytest.mark.world
+    with shared_lab(request.config).world(*marker.args, **marker.kwargs) as world:
+        request.node.stash[_WORLD] = world
+        yield world
+    del request.node.stash[_WORLD]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
+    try:
+        return (yield)
+    finally:
+        if world := item.stash.get(_WORLD, None):
+            from lab.views.pytest_plugin.reports import world_report
+
+            item.add_report_section("call", "steps of the world", world_report(world))
 
 
 def _is_tournament(path: Path) -> bool:

@@ -1,14 +1,16 @@
 """What a failing test shows of a seat."""
 
 from contextlib import suppress
+from textwrap import indent
 
-from lab.api import PlayedMatch, PlayedSeat, Run
+from lab.api import PlayedMatch, PlayedSeat, Run, World
 from lab.replay.output import readable
 from lab.text import number, plain
 from lab.views.text.steps import LogEntry, add_event, headline
 from tournament.events import GameEvent
 
 _LOG_LINES = 40
+_WORLD_STEPS = 10
 
 
 def weakest_episode(run: Run, player: str) -> str:
@@ -25,6 +27,16 @@ def weakest_episode(run: Run, player: str) -> str:
 
     match, seat = min(sittings, key=strength)
     return plain(f"Its weakest episode, in {match!r}:\n") + seat_report(match.seats[seat])
+
+
+def world_report(world: World) -> str:
+    """The latest steps: each program's first line, and what came of it."""
+    lines = []
+    for step in world.steps[-_WORLD_STEPS:]:
+        first, more, _ = step.code.strip().partition("\n")
+        lines += [f"Step {step.number}, score {number(step.score)}: {first[:100]}{' …' * bool(more)}"]
+        lines += [indent(str(step), "    ")] * bool(str(step))
+    return plain("\n".join(lines))
 
 
 def seat_report(seat: PlayedSeat) -> str:

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from lab.views.pytest_plugin.reports import world_report
+
 EXAMPLES = Path(__file__).parents[3] / "configs"
 
 BROKEN = """
@@ -45,6 +47,15 @@ def run_pytest(tmp_path):
 def test_the_play_fixture(play):
     match = play(EXAMPLES / "my_player.py", "idle", steps=4)
     assert match.scores[0] > match.scores[1]
+
+
+@pytest.mark.world(task="iron_ore_throughput")
+def test_the_world_fixture(world):
+    world.run("def half(count):\n    return count // 0")
+    assert world.run("x = half(4)").error
+    assert "iron_ore_throughput" in repr(world)
+    assert "Step 1, score 0: x = half(4)" in (report := world_report(world))
+    assert "Step 0, line 2, in half" in report
 
 
 def test_a_failed_expectation_fails_the_run_with_the_seats_log_and_the_run_resumes(run_pytest, tmp_path):
