@@ -41,6 +41,8 @@ class StepPlayed(_Event, frozen=True, kw_only=True):
     scene: str = ""  # the seat's world as the game draws it, in JSON. Live only: it is not stored with the event
     decision: Decision | None = None  # for a policy that asks a model
     fallback: bool = False  # its harness or a scripted baseline answered in the policy's place
+    traceback: str = ""  # of a program that raised
+    error_lines: tuple[int, ...] = ()  # those of this program that the traceback goes through
 
 
 class PolicyFailed(_Event, frozen=True, kw_only=True):

@@ -7,11 +7,11 @@ from rich.highlighter import ReprHighlighter
 from rich.text import Text
 
 from lab.text import plain
+from tournament.events import StepPlayed
 
-_PRINT = re.compile(r"^(\d+): (\(.*\))$", re.MULTILINE)
+_PRINT = re.compile(r"^(\d{1,9}): (\(.*\))$", re.MULTILINE)
 # A failing bare call is reported without the heading that other errors get.
 _ERROR = re.compile(r"^(\d{1,6}): (?:Error occurred|\n[\w.]+:)", re.MULTILINE)
-_BLAMED_LINE = re.compile(r"^\s*Line (\d{1,6}):", re.MULTILINE)
 
 
 def readable(output: str) -> str:
@@ -27,9 +27,16 @@ def highlighted(output: str, *, error: bool) -> Text:
     return Text.assemble(ReprHighlighter()(text[:cut]), (text[cut:], "red"), tab_size=2)
 
 
-def blamed_lines(output: str) -> set[int]:
-    text = readable(output)
-    return {int(line) for line in _BLAMED_LINE.findall(text) or _ERROR.findall(text)}
+def marked_lines(step: StepPlayed) -> tuple[int, ...]:
+    """The lines of a step's program that were running when it failed.
+
+    Where no traceback was recorded, that is the statement under which FLE reports the error. The "Line N" in its
+    message is not to be trusted, as it may be a line of an earlier step.
+    """
+    if step.traceback or not step.error:
+        return step.error_lines
+    report = _PRINT.fullmatch(step.output.rstrip().rpartition("\n")[2])
+    return (int(report[1]),) if report else ()
 
 
 def _as_printed(found: re.Match[str]) -> str:

@@ -31,6 +31,8 @@ class StepExtras(Struct, kw_only=True):
     unreliable: bool = False
     decision: Decision | None = None
     fallback: bool = False
+    traceback: str = ""  # of a program that raised
+    error_lines: tuple[int, ...] = ()  # those of this program that the traceback goes through
     details: Raw = NO_DETAILS  # see `Scene.details`
 
 

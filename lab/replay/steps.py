@@ -13,7 +13,7 @@ from tournament.events import StepPlayed
 def redacted(step: Step, hide: Callable[[str], str]) -> Step:
     texts = msgspec.to_builtins({"warnings": step.lab.warnings, "decision": step.lab.decision})
     hidden = msgspec.convert(map_text(texts, hide), StepExtras)
-    extras = replace(step.lab, warnings=hidden.warnings, decision=hidden.decision)
+    extras = replace(step.lab, warnings=hidden.warnings, decision=hidden.decision, traceback=hide(step.lab.traceback))
     return replace(step, code=hide(step.code), output=hide(step.output), lab=extras)
 
 
@@ -36,4 +36,6 @@ def as_event(step: Step, match: str, seat: int, scene: bytes = b"", printed: str
         scene=scene.decode(),
         decision=extras.decision,
         fallback=extras.fallback,
+        traceback=extras.traceback,
+        error_lines=extras.error_lines,
     )

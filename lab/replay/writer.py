@@ -35,6 +35,8 @@ def _stored(step: Step) -> Step:
     del extras["think_ms"]
     if step.lab.details == NO_DETAILS:
         del extras["details"]
+    if not step.lab.traceback:
+        del extras["traceback"], extras["error_lines"]
     if decision := extras.pop("decision"):
         extras["decision"] = {name: getattr(decision, name) for name in _PUBLIC_OF_DECISION}
     lab = {key: value if isinstance(value, Raw) else _user_text(value) for key, value in extras.items()}

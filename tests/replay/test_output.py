@@ -1,6 +1,7 @@
 import pytest
 
-from lab.replay.output import blamed_lines, highlighted, readable
+from lab.replay.output import highlighted, marked_lines, readable
+from tournament.events import StepPlayed
 
 FAILURE = "1: ('fine',)\n2: ('Error occurred:\\n  Line 2: x = 1 / 0\\n\\nZeroDivisionError: division by zero',)"
 
@@ -25,8 +26,16 @@ def test_only_the_failure_is_red_and_its_line_is_known():
     [red] = [text.plain[span.start : span.end] for span in text.spans if span.style == "red"]
     assert red.startswith("2: Error occurred:\n")
     assert red.endswith("\nZeroDivisionError: division by zero")
-    assert blamed_lines(FAILURE) == {2}
+    assert marked(FAILURE) == (2,)
 
 
 def test_a_failing_bare_call_is_blamed_too():
-    assert blamed_lines("1: ('going',)\n3: ('\\nException: too far away',)") == {3}
+    assert marked("1: ('going',)\n3: ('\\nException: too far away',)") == (3,)
+
+
+def test_a_line_that_fle_takes_from_an_earlier_step_is_not_marked():
+    assert marked("1: ('Error occurred:\\n  Line 1: f()\\n  Line 4: a = 1\\n\\nKeyError: 0',)") == (1,)
+
+
+def marked(output):
+    return marked_lines(StepPlayed(match="", seat=0, step=0, score=0, output=output, error=True))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from difflib import unified_diff
 from itertools import islice, zip_longest
 
-from lab.replay.output import blamed_lines, readable
+from lab.replay.output import marked_lines, readable
 from lab.text import counted
 from lab.tools.authoring.trial import RECONNECT_SECONDS, Trial
 from lab.tools.doctor import Finding, Verdict
@@ -136,8 +136,10 @@ def _difference(first: Trial, second: Trial, parts: Iterable[str] = ("code", "ou
 
 
 def _error(step: StepPlayed) -> str:
+    if step.traceback:
+        return step.traceback
     code = step.code.splitlines()
-    blamed = [f"line {n}: {code[n - 1].strip()}" for n in sorted(blamed_lines(step.output)) if 0 < n <= len(code)]
+    blamed = [f"line {n}: {code[n - 1].strip()}" for n in marked_lines(step) if 0 < n <= len(code)]
     lines = readable(step.output).splitlines()
     message = next((line for line in reversed(lines) if line.partition(":")[0].endswith(("Error", "Exception"))), None)
     return _clipped([message or "".join(lines[-1:]), *blamed])

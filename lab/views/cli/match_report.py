@@ -90,7 +90,8 @@ class MatchReporter(Reporter):
             story = played.code, played.output, played.warnings
             if self._show == "all" or ((played.error or played.warnings) and story not in explained):
                 explained.add(story)
-                self._print_indented(Group(*program_and_output(played if self._show == "all" else _abridged(played))))
+                whole = self._show == "all"
+                self._print_indented(Group(*program_and_output(played if whole else _abridged(played), whole=whole)))
 
     def _print_indented(self, block: Group) -> None:
         """Rich's own padding would fill each line with trailing spaces."""

@@ -47,7 +47,8 @@ def seat_report(seat: PlayedSeat) -> str:
         add_event(steps, event)
     lines = [f"{step.number:>4} {number(step.score):>9}  {headline(step).plain}" for step in steps]
     if failed := next((step for step in seat.steps if step.error), None):
-        lines += ["", f"Program of step {failed.step}:", failed.code.strip(), "", "Output:", readable(failed.output)]
+        program = failed.traceback or failed.code.strip()
+        lines += ["", f"Program of step {failed.step}:", program, "", "Output:", readable(failed.output)]
     with suppress(OSError):
         printed = seat.log.read_text(encoding="utf-8", errors="replace").splitlines()
         lines += ["", f"Log ({seat.log}):", *(printed[-_LOG_LINES:] or ["(empty)"])]

@@ -5,11 +5,12 @@ Nothing here depends on wall time, so a policy that plays the same episode twice
 
 from typing import Any
 
-from lab.replay.output import blamed_lines, readable
+from lab.replay.output import marked_lines, readable
 from lab.replay.palette import GROUND, kind_of, stall_colour
 from lab.replay.scene import Machine, Scene
 from lab.replay.schema import Step
 from lab.replay.stalls import stalls
+from lab.replay.steps import as_event
 from lab.text import plain
 
 Json = dict[str, Any]
@@ -54,7 +55,8 @@ def _program(step: Step) -> Json:
     return {
         "code": plain(step.code),
         "output": readable(step.output),
-        "blamed": sorted(blamed_lines(step.output)) if step.error else [],
+        "blamed": marked_lines(as_event(step, "", 0)),
+        "traceback": plain(step.lab.traceback),
         "warnings": [plain(warning) for warning in (fell_back, *step.lab.warnings) if warning],
     }
 

@@ -7,10 +7,13 @@ from rich.console import RenderableType
 from rich.syntax import Syntax
 from rich.text import Text
 
-from lab.replay.output import blamed_lines, highlighted, readable
+from lab.replay.output import highlighted, marked_lines, readable
 from lab.text import plain
 from lab.views.text.decisions import conversation, one_line, searchable, summary, went_wrong
 from tournament.events import GameEvent, PolicyFailed, StepPlayed
+
+_SHORT_PROGRAM_LINES = 24
+_CONTEXT_LINES = 5
 
 
 @dataclass
@@ -38,7 +41,8 @@ class LogEntry:
         played, wanted = self.played, text.casefold()
         parts = [part for failure in self.failures for part in (failure.message, failure.traceback)]
         if played:
-            parts += [played.code, played.output, played.printed, *played.warnings, *searchable(played.decision)]
+            parts += [played.code, played.output, played.traceback, played.printed, *played.warnings]
+            parts += searchable(played.decision)
         return any(wanted in part.casefold() for part in parts)
 
 
@@ -82,7 +86,8 @@ def headline(step: LogEntry) -> Text:
     return Text.assemble((call, "dim"), _last_printed(played.output))
 
 
-def program_and_output(played: StepPlayed, *, dark: bool = True) -> Iterator[RenderableType]:
+def program_and_output(played: StepPlayed, *, dark: bool = True, whole: bool = True) -> Iterator[RenderableType]:
+    """A long program is shown around its failure, and with `whole` once more in full."""
     if played.decision:
         yield from summary(played.decision)
     for warning in played.warnings:
@@ -90,7 +95,7 @@ def program_and_output(played: StepPlayed, *, dark: bool = True) -> Iterator[Ren
     if played.noop:
         yield Text(f"✗ Nothing ran, which is a strike: {plain(played.noop)}", "bold red")
     else:
-        yield from _program(played, dark)
+        yield from _program(played, dark, whole)
     if played.printed.strip():
         yield Text("The policy printed", "bold")
         yield Text(plain(played.printed).rstrip(), "dim")
@@ -98,18 +103,42 @@ def program_and_output(played: StepPlayed, *, dark: bool = True) -> Iterator[Ren
         yield from conversation(played.decision)
 
 
-def _program(played: StepPlayed, dark: bool) -> Iterator[RenderableType]:
-    yield Text("Program", "bold")
-    yield Syntax(
-        plain(played.code).rstrip(),
-        "python",
-        theme="ansi_dark" if dark else "ansi_light",
-        line_numbers=True,
-        word_wrap=True,
-        highlight_lines=blamed_lines(played.output) if played.error else None,
-    )
+def _program(played: StepPlayed, dark: bool, whole: bool) -> Iterator[RenderableType]:
+    code = plain(played.code).rstrip()
+    length, marked = code.count("\n") + 1, marked_lines(played)
+
+    def listing(first: int, last: int) -> Syntax:
+        theme = "ansi_dark" if dark else "ansi_light"
+        return Syntax(
+            code,
+            "python",
+            theme=theme,
+            line_numbers=True,
+            word_wrap=True,
+            line_range=(first, last),
+            highlight_lines={*marked},
+        )
+
+    is_cut = length > _SHORT_PROGRAM_LINES and (bool(marked) or not whole)
+    yield Text(f"Program, in part ({length:,} lines)" if is_cut else "Program", "bold")
+    for index, span in enumerate(_spans_around(marked or [1], length) if is_cut else [(1, length)]):
+        yield from [Text("  …", "dim")] * bool(index)
+        yield listing(*span)
+    if played.traceback:
+        yield Text(plain(played.traceback), "red")
     yield Text("Output, with an error", "bold red") if played.error else Text("Output", "bold")
     yield highlighted(played.output, error=played.error) or Text("(none)", "dim")
+    if is_cut and whole:
+        yield Text("The whole program", "bold")
+        yield listing(1, length)
+
+
+def _spans_around(lines: Iterable[int], length: int) -> list[tuple[int, int]]:
+    spans: list[tuple[int, int]] = []
+    for line in sorted(min(line, length) for line in lines):
+        first, last = max(line - _CONTEXT_LINES, 1), min(line + _CONTEXT_LINES, length)
+        spans.append((spans.pop()[0] if spans and first <= spans[-1][1] + 1 else first, last))
+    return spans
 
 
 def failure_report(failure: PolicyFailed, who: str) -> Iterator[Text]:

@@ -79,6 +79,8 @@ class SeatView {
     code.replaceChildren();
     filled(code, {}, frame.code.trimEnd().split("\n").map(line));
     code.scrollTop = (this.part(".blamed")?.offsetTop ?? 0) - code.clientHeight / 2;
+    this.part(".traceback").textContent = frame.traceback;
+    this.part(".traceback").hidden = !frame.traceback;
     this.part(".output").textContent = frame.output || "(none)";
     this.part(".output").classList.toggle("failed", frame.error);
   }

@@ -230,5 +230,7 @@ def _event(step: int, turn: Turn) -> StepPlayed:
         output=outcome.output,
         error=outcome.error,
         warnings=tuple(outcome.warnings),
+        traceback=outcome.traceback,
+        error_lines=tuple(outcome.error_lines),
         run_seconds=turn.run_seconds,
     )

@@ -1,0 +1,27 @@
+from rich.console import Console, Group
+
+from lab.views.text.steps import program_and_output
+from tournament.events import StepPlayed
+
+
+def shown(whole, **fields):
+    code = "\n".join(f"line_{number}()" for number in range(1, 201))
+    step = StepPlayed(match="", seat=0, step=0, score=0, code=code, **fields)
+    console = Console(width=80)
+    with console.capture() as capture:
+        console.print(Group(*program_and_output(step, whole=whole)))
+    return capture.get()
+
+
+def test_a_long_program_is_shown_around_its_failure():
+    failed = {"error": True, "traceback": "the traceback", "error_lines": (20, 24, 150)}
+    text = shown(False, **failed)
+    assert [n for n in range(1, 201) if f"line_{n}()" in text] == [*range(15, 30), *range(145, 156)]
+    assert [line.split()[-1] for line in text.splitlines() if "❱" in line] == ["line_20()", "line_24()", "line_150()"]
+    assert "the traceback" in text
+    text = shown(True, **failed)
+    assert text.index("line_150()") < text.index("the traceback") < text.index("line_1()")
+
+
+def test_a_long_program_that_ran_is_shown_once():
+    assert shown(True).count("line_") == 200
