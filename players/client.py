@@ -30,6 +30,7 @@ from players._harness.protocol import (
     PROTOCOL,
     WS_URL_ENV_VARS,
 )
+from players._harness.sending.program import as_program, returned
 from players._harness.session import DEADLINE_MARGIN_SECONDS, Session
 from players._harness.telemetry import Telemetry
 from players.clock import use_for_event_loop
@@ -55,9 +56,11 @@ __all__ = [
     "PlayerError",
     "Policy",
     "Telemetry",
+    "as_program",
     "main_for",
     "param",
     "play_episode",
+    "returned",
     "run_policy_main",
     "ws_url_from_env",
 ]

@@ -4,6 +4,9 @@ import pytest
 from aiohttp import web
 
 from lab.games.factorio.server import listening
+from tests.seat.conftest import forks
+
+__all__ = ["forks"]
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""A reference to FLE and the game."""

@@ -1,0 +1,111 @@
+"""`as_program`, and reading what the function that it sent returned."""
+
+import ast
+import base64
+import inspect
+import re
+import zlib
+from collections.abc import Callable
+from functools import cache
+from types import FunctionType, ModuleType
+from typing import Any, ParamSpec, overload
+
+from players import fle_helpers
+from players._harness.policy import Json
+from players._harness.protocol import MAX_CODE_CHARS
+from players._harness.sending import receiver
+from players._harness.sending.collector import Collector, home_of
+from players._harness.sending.source_file import CannotSend, Excerpt
+from players._harness.sending.values import FILES
+
+P = ParamSpec("P")
+_RETURNED = re.compile(r"^\d+: \('returned:', (.*)\)$", re.MULTILINE)
+
+
+@overload
+def as_program(code: ModuleType, /) -> str: ...
+@overload
+def as_program(code: Callable[P, object], /, *args: P.args, **kwargs: P.kwargs) -> str: ...
+def as_program(code: Any, /, *args: Any, **kwargs: Any) -> str:
+    """A program that calls a function in the game, with the functions, classes and constants that it uses.
+
+    Given a module, the program runs its `if __name__ == "__main__":` block and makes variables of what it defines.
+    """
+    collector = Collector()
+    name = getattr(code, "__name__", type(code).__name__)
+    try:
+        if isinstance(code, ModuleType) and not (args or kwargs):
+            last_statements = _run_module(collector, code)
+        elif callable(code):
+            last_statements = [_call(collector, code, args, kwargs)]
+        else:
+            raise CannotSend("give a function and its arguments, as in as_program(build, 4), or an imported module")
+    except CannotSend as error:
+        raise TypeError(f"as_program cannot send {name}: {error}.") from None
+    body = "\n".join([*collector.set_up(), *last_statements, ""])
+    if len(_opening()) + len(body) > MAX_CODE_CHARS:
+        packed = base64.b85encode(zlib.compress(body.encode(), 9))
+        body = "import base64 as _base64, zlib as _zlib\n"
+        body += f"exec(_zlib.decompress(_base64.b85decode({packed!r})), globals())\n"
+        # FLE keeps only the variables that it sees assigned.
+        body += "".join(f"{text}\n" for text in last_statements if not text.startswith(FILES))
+    return _opening() + body
+
+
+def returned(observation: Json) -> Any:
+    """What the function of the previous step returned. None if it returned nothing, or raised."""
+    found = _RETURNED.findall(fle_helpers.last_output(observation))
+    try:
+        return ast.literal_eval(found[-1]) if found else None
+    except (SyntaxError, ValueError):
+        raise ValueError(f"Return only numbers, strings, lists, tuples and dicts, not {found[-1][:200]}") from None
+
+
+def _call(collector: Collector, function: Any, args: tuple[object, ...], kwargs: dict[str, object]) -> str:
+    if isinstance(function, FunctionType):
+        try:
+            inspect.signature(function, follow_wrapped=False).bind(*args, **kwargs)
+        except TypeError as error:
+            raise CannotSend(str(error)) from None
+        if function.__name__ == "<lambda>" or inspect.iscoroutinefunction(function):
+            raise CannotSend("write it with a plain `def`")
+    is_nested = isinstance(function, FunctionType) and "<locals>" in function.__qualname__
+    parts = [_nested_function(collector, function) if is_nested else collector.spell(function)]
+    for label, value in [*(("", each) for each in args), *((f"{key}=", each) for key, each in kwargs.items())]:
+        parts.append(label + collector.spell(value))
+    return f"{FILES}.call({', '.join(parts)})"
+
+
+def _nested_function(collector: Collector, function: FunctionType) -> str:
+    """One that is defined in another, as in a test. It gets the present values of the variables around it."""
+    file, inner = collector.file(home_of(function)), inspect.unwrap(function)
+    definition = file.definition_at(inner.__code__.co_firstlineno)
+    around = {name: value for name, value in inspect.getclosurevars(inner).nonlocals.items() if value is not function}
+    maker = f"make_{definition.name}_{definition.lineno}"
+    excerpt = file.excerpt(definition, header=f"def {maker}({', '.join(around)}):")
+    indent = excerpt.text.split("\n")[1][: definition.col_offset]
+    collector.define(file, Excerpt(excerpt.line, f"{excerpt.text}{indent}return {definition.name}\n"))
+    return f"{FILES}[{file.name!r}].{maker}({', '.join(map(collector.spell, around.values()))})"
+
+
+def _run_module(collector: Collector, module: ModuleType) -> list[str]:
+    file = collector.file(vars(module))
+    names = [name for name in collector.follow_all(file) if not name.startswith("_")]
+    statements = [f"{name} = {FILES}[{file.name!r}].{name}" for name in names]
+    if file.main_block:
+        statements.append(collector.source_call("run", file, file.excerpt(*file.main_block)))
+    return statements
+
+
+@cache
+def _opening() -> str:
+    """Two lines. Every program has them, so none depends on an earlier step having run."""
+    tree = ast.parse(inspect.getsource(receiver))
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node):
+            del node.body[0]
+    source = ast.unparse(tree).replace("    ", "\t").replace("\n\n", "\n")
+    return (
+        f"exec({source!r}, _receiver := {{}})\n"
+        f"{FILES} = (globals().get({FILES!r}) or _receiver['SentFiles']()).begin(globals())\n"
+    )
