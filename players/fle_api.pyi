@@ -795,8 +795,11 @@ def send_message(message: str, recipient: str | None = None, metadata: dict[str,
     it."""
 
 def set_entity_recipe(entity: _Built, prototype: Prototype | RecipeName) -> _Built:
-    """Set what an assembler, a chemical plant or a refinery makes, and return it as it is now. Fluid recipes
-    are in `RecipeName`."""
+    """Set what an assembler, a chemical plant or a refinery makes, and return the machine. Fluid recipes are
+    in `RecipeName`.
+
+    Known bug: In what it returns, `recipe` is the recipe's name and not a `Recipe`. Read the machine again
+    with `get_entity`."""
 
 def set_research(technology: Technology) -> list[Ingredient]:
     """Start researching a technology, and return the science packs that it takes. Every task starts with all

@@ -65,6 +65,9 @@ class ForkServer:
         """Wait until FLE has loaded. `open_seat` does so itself."""
         await self._briefing_parts()
 
+    async def api_docs(self) -> str:
+        return (await self._briefing_parts())[0]
+
     async def open_seat(self, spec: SeatSpec) -> Seat:
         """Start a seat on a fresh world. The caller closes it, or uses it as a context manager."""
         if spec.confined and (problem := confinement_problem()):

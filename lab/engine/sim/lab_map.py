@@ -18,15 +18,15 @@ def _fence(start: Tile, direction: int, pattern: str) -> Iterator[Tile]:
 
 
 RECORDED_AREA: Final = Box(-128, -64, 128, 128)  # all that a replay of the real game shows
-_WATER: Final = _rectangle(-21, -11, -3, 20) + _rectangle(-21, -11, 70, 94)
-_RESOURCES: Final = {
+WATER: Final = _rectangle(-21, -11, -3, 20) + _rectangle(-21, -11, 70, 94)
+RESOURCES: Final = {
     ("stone", 10_000): [tile for tile in _rectangle(-71, -47, -4, 20) if tile != (-49, -2)],
     ("coal", 10_000): _rectangle(15, 38, -4, 20),
     ("copper-ore", 10_000): _rectangle(-71, -47, 70, 95),
     ("iron-ore", 10_000): _rectangle(15, 38, 70, 95),
     ("crude-oil", 300_000): _rectangle(-70, -49, 40, 49, step=3) + _rectangle(17, 38, 40, 49, step=3),
 }
-_TREES: Final = [
+TREES: Final = [
     *_fence((-102, -19), EAST, "T" * 165),
     *_fence((-102, -18), SOUTH, "T" * 19),
     *_fence((61, -18), SOUTH, "TTTT." + "T" * 13),
@@ -51,11 +51,11 @@ _TREES: Final = [
 
 def lab_world() -> World:
     world = World(RECORDED_AREA)
-    world.surface.water.update(_WATER)
+    world.surface.water.update(WATER)
     neutral = world.forces["neutral"]
-    for (name, amount), tiles in _RESOURCES.items():
+    for (name, amount), tiles in RESOURCES.items():
         for tile in tiles:
             world.add(Resource(world, ENTITIES[name], neutral, amount), centre_of(tile))
-    for tile in _TREES:
+    for tile in TREES:
         world.create("tree-01", centre_of(tile), force=neutral)
     return world

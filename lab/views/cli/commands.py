@@ -4,6 +4,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from lab.views.cli.authoring import check, new, pack
 from lab.views.cli.cache import cache
+from lab.views.cli.docs import docs
 from lab.views.cli.doctor import doctor
 from lab.views.cli.mcp import mcp
 from lab.views.cli.messages import say
@@ -40,6 +41,7 @@ app.command(standings, sort_key=4)
 app.command(report, sort_key=5)
 app.command(verify, sort_key=6)
 app.command(new, sort_key=7)
+app.command(docs, sort_key=7.5, usage="lab docs [NAME] [OPTIONS]")
 app.command(check, sort_key=8)
 app.command(pack, sort_key=9)
 app.command(serve, sort_key=10)
