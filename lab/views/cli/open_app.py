@@ -10,7 +10,7 @@ from lab.views.cli.messages import say
 from tournament.errors import LabError
 
 
-def open_app(inputs: Sequence[str], out: Path | None, overrides: Overrides, hosting: ExecutorFlags) -> int:
+def open_app(inputs: Sequence[str], out: Path | None, overrides: Overrides, hosting: ExecutorFlags, watch: bool) -> int:
     from lab.replay.reader import replay_at
     from lab.tools.inputs import Request
     from lab.views.tui.app import LabApp
@@ -19,7 +19,7 @@ def open_app(inputs: Sequence[str], out: Path | None, overrides: Overrides, host
 
     launcher = Launcher(hosting.executor(), hosting.jobs)
     if replays := [replay for word in inputs if (replay := replay_at(Path(word)))]:
-        if len(inputs) > 1 or (out, overrides) != (None, Overrides()):
+        if len(inputs) > 1 or watch or (out, overrides) != (None, Overrides()):
             raise LabError("A replay is opened alone, with no other file or setting.")
         board = replay_board(replays[0])
     else:
@@ -27,7 +27,7 @@ def open_app(inputs: Sequence[str], out: Path | None, overrides: Overrides, host
 
     if not (sys.stdin.isatty() and sys.stderr.isatty()):  # Textual draws on stderr
         raise LabError("The app needs a terminal. Without one, use `lab run` or `lab standings`.")
-    app = LabApp(board, launcher, confined=not hosting.unconfined)
+    app = LabApp(board, launcher, confined=not hosting.unconfined, watch=watch)
     # A repaint makes tens of thousands of objects, and collecting after every 700 would double its time.
     gc.freeze()
     gc.set_threshold(100_000)

@@ -15,6 +15,7 @@ _GUESTS = "players to add: .py files, baselines, image:TAG or prompt:TEXT"
 
 def tui(
     *inputs: Annotated[str, Parameter(help=f"A config, a run folder or a replay, and {_GUESTS}.")],
+    watch: Annotated[bool, Parameter(help="Play at once, and again whenever a policy or the config is saved.")] = False,
     out: Out = None,
     overrides: Overrides = Overrides(),
     hosting: ExecutorFlags = ExecutorFlags(),
@@ -22,7 +23,7 @@ def tui(
     """Open the app, ready to play the baselines or a config, or on a stored run or replay."""
     from lab.views.cli.open_app import open_app
 
-    return open_app(inputs, out, overrides, hosting)
+    return open_app(inputs, out, overrides, hosting, watch)
 
 
 def run(

@@ -1,4 +1,4 @@
-"""The app: seven views under one status line, and the keys that work in all of them."""
+"""The app: its views under one status line, and the keys that work in all of them."""
 
 import asyncio
 import signal
@@ -22,6 +22,7 @@ from textual.worker import WorkerFailed
 from lab.replay.reader import replay_at
 from lab.text import plain
 from lab.tools.inputs import Request
+from lab.tools.tuning.record import tuning_folder
 from lab.tools.workbench.console import Console
 from lab.views.tui.bars import Keys, Tabs
 from lab.views.tui.board import Board
@@ -36,6 +37,7 @@ from lab.views.tui.replay import replay_board
 from lab.views.tui.status import Activity, status_line
 from lab.views.tui.tabs import TITLES, View, view_class
 from lab.views.tui.theme import LIGHT_COLOURS, uncoloured
+from lab.views.tui.watch import saves
 from tournament.errors import LabError
 
 _REDRAWS_PER_SECOND = 4
@@ -63,7 +65,7 @@ class LabApp(App[None]):
         *(Binding(str(digit), f"view('{name}')", show=False) for digit, name in enumerate(TITLES, 1)),
     ]
 
-    def __init__(self, board: Board, launcher: Launcher, *, confined: bool = True) -> None:
+    def __init__(self, board: Board, launcher: Launcher, *, confined: bool = True, watch: bool = False) -> None:
         super().__init__()
         self.ansi_theme_light = LIGHT_COLOURS
         if self.no_color:
@@ -75,7 +77,16 @@ class LabApp(App[None]):
         self._news = ""
         self._frame = Container()
         self._views: dict[str, View] = {}
-        self._shown = "steps" if board.replay else "live"
+        self._watch_files = watch
+        self._shown = "steps" if board.replay else "tuning" if self.tuning_folder else "live"
+
+    @property
+    def tuning_folder(self) -> Path | None:
+        return tuning_folder(Path(folder)) if (folder := self.cursor.board.folder) else None
+
+    @property
+    def _offered_views(self) -> list[str]:
+        return [name for name in TITLES if name != "tuning" or self.tuning_folder]
 
     @property
     def view(self) -> View:
@@ -89,7 +100,9 @@ class LabApp(App[None]):
         await self.action_view(self._shown)
         self.theme_changed_signal.subscribe(self, lambda _: self.redraw())
         self.set_interval(1 / _REDRAWS_PER_SECOND, self._redraw_if_stale)
-        if not (board.folder or board.replay):
+        if self._watch_files:
+            self._play_on_save()
+        elif not (board.folder or board.replay):
             self.call_after_refresh(self.play.launcher.warm_up)
 
     async def on_unmount(self) -> None:
@@ -108,8 +121,8 @@ class LabApp(App[None]):
         self.view.redraw()
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for name, title in TITLES.items():
-            yield SystemCommand(title, view_class(name).__doc__ or "", partial(self.action_view, name))
+        for name in self._offered_views:
+            yield SystemCommand(TITLES[name], view_class(name).__doc__ or "", partial(self.action_view, name))
         yield SystemCommand("Open", "A config, a run folder or a replay", self.action_open)
         yield from super().get_system_commands(screen)
 
@@ -118,8 +131,12 @@ class LabApp(App[None]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         activity = self.play.activity
+        if action in ("start", "play_edits") and self.tuning_folder and self._shown != "setup":
+            return False  # `lab tune` plays it
         if action == "start":
             return activity is Activity.IDLE and (not self.cursor.board.replay or self._shown == "setup")
+        if action == "view":
+            return parameters[0] in self._offered_views
         if action == "pause":
             return activity in (Activity.PLAYING, Activity.PAUSED)
         if action == "play_edits":
@@ -136,15 +153,14 @@ class LabApp(App[None]):
             self._shown = name
             for view in self._views.values():
                 view.display = view is self.view
-            self._tabs.show(name)
+            self._tabs.show(name, self._offered_views)
             self.view.enter()
             self.redraw()
             # The views ask for this too, but only after the screen has painted the old one again.
             self.screen.refresh(repaint=False, layout=True)
 
     async def action_start(self) -> None:
-        self.play.begin()
-        self.run_worker(self.play.run())
+        self._play()
         if self._shown not in ("steps", "factory"):
             await self.action_view("live")
 
@@ -181,7 +197,7 @@ class LabApp(App[None]):
         self.exit(return_code=128 + signal.SIGINT)
 
     @work(exclusive=True, group="open")
-    async def open(self, path: Path) -> None:
+    async def open(self, path: Path, view: str = "") -> None:
         try:
             if self.play.activity is not Activity.IDLE:
                 raise LabError("A tournament is playing. Stop it with x first.")
@@ -195,7 +211,22 @@ class LabApp(App[None]):
             return complain(self, LabError(f"Cannot open {path}: {error.strerror}."))
         self.play.forget_news()
         self.cursor.reset(board)
-        return await self.action_view("steps" if board.replay else "live" if board.folder else "setup")
+        usual = "steps" if board.replay else "tuning" if self.tuning_folder else "live" if board.folder else "setup"
+        return await self.action_view(view or usual)
+
+    @work
+    async def _play_on_save(self) -> None:
+        """The view stays where it is, so that the same step can be read again after each edit."""
+        self._play()
+        async for _ in saves(lambda: self.play.launcher.files):
+            if self.play.activity is not Activity.IDLE:
+                self.play.stop(again=True)
+            elif not self.cursor.board.replay:
+                self._play()
+
+    def _play(self) -> None:
+        self.play.begin()
+        self.run_worker(self.play.run())
 
     def _handle_exception(self, error: Exception) -> None:
         """Textual mounts nothing once the user has quit, so whatever was half built then misses its parts."""

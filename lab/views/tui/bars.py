@@ -3,6 +3,8 @@
 Textual's own footer mounts a widget for each key whenever the focus moves, which doubled the time to change view.
 """
 
+from collections.abc import Container
+
 from rich.style import Style
 from rich.text import Text
 from textual.binding import ActiveBinding
@@ -17,11 +19,12 @@ class _Bar(Static):
 
 
 class Tabs(_Bar):
-    def show(self, shown: str) -> None:
+    def show(self, shown: str, offered: Container[str]) -> None:
         tabs = Text()
         for digit, (name, title) in enumerate(TITLES.items(), 1):
             tab = Text.assemble((f" {digit} ", "bold"), f"{title} ", style="bold reverse" if name == shown else "")
-            tabs.append(_clickable(tab, f"view({name!r})"))
+            tabs.append(_clickable(tab, f"view({name!r})") if name in offered else "")
+        tabs.rstrip_end(self.size.width)
         self.update(tabs, layout=False)
 
 

@@ -12,7 +12,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Static
 
 _EVERYWHERE = {
-    "1-7": "Go to a view",
+    "1-8": "Go to a view; 8 is there for a run of lab tune",
     "s": "Start or resume; an edited policy's matches play again",
     "r": "The same, even while a tournament is playing",
     "p x": "Pause or go on; stop. Finished matches are kept",

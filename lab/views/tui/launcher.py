@@ -19,6 +19,7 @@ class Launcher:
     def __init__(self, executor: Executor, jobs: int | None) -> None:
         self.game = executor.game
         self.load: Callable[[], Config] = self.baselines  # called at each start, so that edits to the config count
+        self.files: frozenset[Path] = frozenset()  # the config, and what its policies are known to read
         self._executor = executor
         self._jobs = jobs
         self._out: Path | None = None
@@ -34,6 +35,7 @@ class Launcher:
         else:
             board = self.preview(request.load(self.game))
         self.load, self._out = lambda: request.load(self.game), request.out
+        self.files = frozenset([] if request.stored else [request.config])
         return board
 
     def baselines(self) -> Config:
@@ -47,6 +49,8 @@ class Launcher:
         return self._run
 
     async def play(self, config: Config) -> AsyncIterator[Event]:
+        game = self.game.pick(config)
+        self.files |= {file for player in config.players for file in (*game.files(player), *player.data)}
         async for event in self.warm_up().play(config, self._out, self._jobs):
             if isinstance(event, TournamentStarted):
                 self._out = Path(event.folder)

@@ -18,6 +18,7 @@ TITLES = {
     "console": "Console",
     "history": "History",
     "servers": "Servers",
+    "tuning": "Tuning",  # only while the open run is a tuning, or a trial of one
 }
 
 

@@ -1,0 +1,24 @@
+from msgspec.structs import replace
+
+from lab.tools.tuning.record import save_tuning
+from players.parameters import declaration
+from tests.tools.tuning.test_search import RATE, SIZE, Formula, tune
+from tests.views.tui.driving import opened, using
+from tournament.play.executor import Local
+
+
+async def test_a_tuning_opens_on_its_plots_follows_the_search_and_leads_to_a_trial(tmp_path):
+    game = Formula(lambda seed, size=1, **others: size)
+    done = await tune(tmp_path, game, [SIZE, RATE, declaration("ore", "[/b]", choices=["[/b]", "tin"])], trials=5)
+    save_tuning(tmp_path / "run", replace(done, stage="searching", trials=done.trials[:2]))
+    async with using(opened(tmp_path / "run", executor=Local(game))) as user:
+        await user.sees("searching: 2 of 5 trials have ended", "Score by trial", "Score by size")
+        save_tuning(tmp_path / "run", done)
+        await user.sees("better: +", f"Use: {done.policy}")
+        await user.press("N")
+        await user.sees("Score by ore", " tin ")
+        await user.press("enter")
+        await user.sees("FINISHED", "4/4", without="Score by trial")
+        assert user.app.cursor.board.plan.players[0].params == done.params
+        await user.press("8")
+        await user.sees("Score by trial")
