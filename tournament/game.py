@@ -9,6 +9,7 @@ from typing import Any, Protocol, Self
 from tournament.budget import Budget, unlimited
 from tournament.config.model import Config, HostedGame, Player
 from tournament.events import EmitGameEvent
+from tournament.inputs.record import Inputs
 from tournament.records import Limits, SeatOutcome
 
 
@@ -45,6 +46,7 @@ class Outcome:
     seats: tuple[SeatOutcome, ...]
     results: dict[str, Any]  # in the game's own format; the runner writes it as results.json
     reused_steps: int | None = None  # taken from earlier play; None in a game that never does so
+    inputs: dict[str, Inputs] = field(default_factory=dict)  # what each player read, by its name, and a hosted GAME
 
 
 class Games(Protocol):

@@ -1,7 +1,8 @@
-"""A digest of a policy's code: its main file and every file of the author's that it imports."""
+"""A digest of a policy's code, as far as it is known before it runs. `tournament.inputs` adds what it then reads."""
 
 import ast
 import hashlib
+import os
 import warnings
 from collections.abc import Iterator
 from functools import lru_cache
@@ -13,6 +14,7 @@ from lab.policy.llm_credentials import is_prompted, model_identity, model_variab
 from lab.policy.sources import PythonPolicy, file_policy, import_roots, python_policy
 from tournament.config.model import Player
 from tournament.errors import ConfigError
+from tournament.inputs.unobserved import CODE
 
 
 def fingerprint(player: Player) -> str:
@@ -48,18 +50,25 @@ def _image_id(player: Player, image: str) -> str:
 
 
 def _command_parts(player: Player) -> Iterator[tuple[Path | None, str]]:
-    """The command's words, with each file or module that it names replaced by its content."""
+    """The command's words, with each program or module that it names replaced by its content."""
     words = player.command or ()
-    for previous, word in zip(("", *words), words, strict=False):
+    for index, (previous, word) in enumerate(zip(("", *words), words, strict=False)):
         path = player.cwd / word
         if previous == "-m" and word[:1].isalpha():
             yield from _digests(PythonPolicy(word, import_roots(player))).items() or [(None, word)]
-        elif not isfile(path):  # noqa: PTH113 (Path.is_file raises on a word that is too long for a name)
+        elif not _is_code(path, index):
             yield None, word
         else:
             digests = _digests(file_policy(path, player)) if path.suffix == ".py" else {path: _file_digest(path)}
             # What is named by an absolute path, such as an interpreter, is each machine's own.
             yield from ((None if Path(word).is_absolute() else file, digest) for file, digest in digests.items())
+
+
+def _is_code(path: Path, index: int) -> bool:
+    """Any other file that a command names may be its output, as in `--log out.txt`."""
+    if not isfile(path):  # noqa: PTH113 (Path.is_file raises on a word that is too long for a name)
+        return False
+    return index <= 1 or path.suffix in (".py", *CODE) or os.access(path, os.X_OK)
 
 
 def _file_digest(path: Path) -> str:

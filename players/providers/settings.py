@@ -1,6 +1,6 @@
 """Which model a player asks, and with what credentials, as its variables say."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from urllib.parse import urlsplit
@@ -74,7 +74,7 @@ class Settings:
 
 def read_settings(environment: Environment, default: str = "") -> Settings | None:
     """None without credentials. `default` is the provider of a player that names none; else any that is set up."""
-    variables = _given(environment)
+    variables = _Given(environment)
     output_tokens = _output_tokens(variables)
     for name in _candidates(variables, default):
         provider = PROVIDERS[name]
@@ -92,7 +92,7 @@ def read_settings(environment: Environment, default: str = "") -> Settings | Non
 
 def missing_credentials(environment: Environment, default: str = "") -> str:
     """What to set, for a player whose settings came back as None."""
-    if not (names := _candidates(_given(environment), default)):
+    if not (names := _candidates(_Given(environment), default)):
         return f"The provider is set to {NO_PROVIDER!r}: name another in {LEAGUE_PROVIDER}, or unset it."
     names = [name for name in names if name != "league"] or ["league"]  # the league sets its own variable
     wanted = [variable for name in names for variable in PROVIDERS[name].credentials]
@@ -108,8 +108,22 @@ def check_client(settings: Settings) -> None:
             raise SettingsError(f"asking {settings.label} needs the {package} package. {fix}")
 
 
-def _given(environment: Environment) -> dict[str, str]:
-    return {name: value.strip() for name, value in environment.items() if value.strip()}
+class _Given(Mapping[str, str]):
+    """The variables that are not blank, trimmed. It copies none: a match depends on each one that is looked up."""
+
+    def __init__(self, environment: Environment) -> None:
+        self._environment = environment
+
+    def __getitem__(self, name: str) -> str:
+        if value := self._environment[name].strip():
+            return value
+        raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in self._environment if name in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
 
 
 def _candidates(variables: Environment, default: str) -> list[str]:

@@ -12,7 +12,8 @@ import psutil
 
 from lab.games.factorio.game import Factorio
 from scripts.benchmarks.timing import LAB, seconds_of
-from tournament.config.file import dump_config, load_config
+from tournament.config.file import load_config
+from tournament.config.stored import dump_config
 from tournament.play.schedule import schedule
 from tournament.records import MatchRecord, SeatOutcome
 from tournament.run_folder.reader import EVENTS, RECORD, REPLAY, RESULTS

@@ -13,7 +13,7 @@ DECIDES_NOTHING = {
     "records or explains what happened": [
         "lab.replay",
         "lab.text",
-        *(f"lab.policy.{name}" for name in ("failures", "log", "redaction", "telemetry")),
+        *(f"lab.policy.{name}" for name in ("failures", "log", "observation", "redaction", "telemetry")),
         "lab.games.factorio.uris",
     ],
     "starts, admits or ends processes": [

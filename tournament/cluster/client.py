@@ -1,6 +1,7 @@
 """The executor that sends matches to a Dask scheduler."""
 
 import asyncio
+import dataclasses
 import logging
 import pickle
 import uuid
@@ -15,6 +16,7 @@ from msgspec.structs import replace
 from tournament.budget import Budget
 from tournament.cluster import worker
 from tournament.cluster.budget import answer, budget_topic
+from tournament.cluster.inputs import as_found_here, lacking, without_root
 from tournament.cluster.payloads import MatchRequest, MatchResponse
 from tournament.config.model import Config
 from tournament.errors import HostFault, LabError
@@ -33,12 +35,17 @@ class WorkerLost(HostFault):
         return "its worker was lost"
 
 
+class FilesLacking(HostFault):
+    retries = 50  # a policy that stops at the first file that it lacks shows them one at a time
+
+
 class Cluster:
     """Implements `tournament.play.executor.Executor`."""
 
     def __init__(self, game: Games, address: str) -> None:
         self.game, self._address = game, address
         self._topic = f"lab-{uuid.uuid4().hex}"
+        self._needed: dict[str, frozenset[Path]] = {}  # by name, what a process looked for and had not been sent
         self._relays: dict[str, _Relay] = {}
         self._answers: set[asyncio.Task[None]] = set()
 
@@ -69,7 +76,8 @@ class Cluster:
         """Each worker checks its own machine as it plays."""
 
     async def play(self, match: Match, folder: Path, emit: EmitGameEvent) -> Outcome:
-        request = await asyncio.to_thread(MatchRequest.pack, match, self.game)
+        sent = dict(self._needed)
+        request = await asyncio.to_thread(MatchRequest.pack, match, self.game, sent)
         key = f"match-{uuid.uuid4().hex}"
         self._relays[key] = relay = _Relay(folder, emit, match.budget)
         try:
@@ -81,7 +89,16 @@ class Cluster:
             await asyncio.to_thread(_write_files, folder, response.files)
         if isinstance(response.ending, LabError):
             raise response.ending
-        return response.ending
+        inputs, lacked = {}, set[Path]()
+        for name, reported in response.ending.inputs.items():
+            seen, copies = without_root(reported, response.root)
+            inputs[name] = as_found_here(seen, copies)
+            needed = {*lacking(copies)} - request.files.keys() - sent.get(name, frozenset())
+            self._needed[name] = self._needed.get(name, frozenset()) | needed
+            lacked |= needed
+        if lacked:
+            raise FilesLacking(f"its worker had not been sent {min(lacked)}, which is read there")
+        return dataclasses.replace(response.ending, inputs=inputs)
 
     async def _submit(self, key: str, request: MatchRequest, relay: "_Relay") -> MatchResponse:
         self._check_connection()

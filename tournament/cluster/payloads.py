@@ -1,5 +1,7 @@
 """What travels between the runner and a worker: a match with its policies' files, and what came of it."""
 
+import os
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
@@ -8,6 +10,9 @@ from tournament.config.model import HostedGame, Player
 from tournament.errors import HostFault, LabError
 from tournament.events import GameEvent
 from tournament.game import Game, Games, Match, Outcome
+from tournament.inputs.record import GAME
+from tournament.inputs.unobserved import named_files
+from tournament.secrets import holds_secrets
 
 MAX_POLICY_BYTES = 64_000_000
 
@@ -18,26 +23,34 @@ Process = TypeVar("Process", Player, HostedGame)
 class MatchRequest:
     match: Match
     fingerprints: list[str]  # of each seat's policy
-    files: dict[Path, tuple[bytes, int]]  # content and mode, by absolute path on the runner's machine
+    files: dict[Path, tuple[bytes, os.stat_result]]  # by absolute path on the runner's machine
+    folders: list[Path]  # that must exist, if only empty
 
     @classmethod
-    def pack(cls, match: Match, games: Games) -> "MatchRequest":
+    def pack(cls, match: Match, games: Games, also: Mapping[str, Collection[Path]] = {}) -> "MatchRequest":
+        """`also` has the files and folders that each player, or the GAME, was seen to need."""
         game = games.pick(match)
-        processes = [*match.players, match.game.process] if match.game else match.players
-        paths = {path for player in processes for path in _files_to_send(player, game)}
-        files = {path: (path.read_bytes(), path.stat().st_mode) for path in paths}
-        return cls(match, [game.fingerprint(player) for player in match.players], files)
+        processes = {player.name: player for player in match.players} | (
+            {GAME: match.game.process} if match.game else {}
+        )
+        paths = {path for name, each in processes.items() for path in _files_to_send(each, game, also.get(name, ()))}
+        files = {path: (path.read_bytes(), path.stat()) for path in paths}
+        folders = [path for name in processes for path in also.get(name, ()) if path.is_dir()]
+        return cls(match, [game.fingerprint(player) for player in match.players], files, folders)
 
     def unpack(self, root: Path, games: Games) -> Match:
         """Lay the files out under `root` as they lay under /, and return the match with its paths moved there."""
         players = tuple(_move(player, root) for player in self.match.players)
         hosted = self.match.game and _move(self.match.game, root)
         match = replace(self.match, players=players, game=hosted)
-        for path, (content, mode) in self.files.items():
+        for folder in self.folders:
+            _moved(folder, root).mkdir(parents=True, exist_ok=True)
+        for path, (content, status) in self.files.items():
             copy = _moved(path, root)
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(content)
-            copy.chmod(mode)
+            copy.chmod(status.st_mode)
+            os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))  # a large file is known by its time
         game = games.pick(match)
         if game.code_version() != match.engine:
             versions = f"A worker has version {game.code_version()} of the game, and this machine has {match.engine}."
@@ -55,10 +68,13 @@ class MatchResponse:
     ending: Outcome | LabError
     events: list[GameEvent]  # all of them, since the live ones can arrive after this
     files: dict[Path, bytes]  # by path within the match's folder
+    root: Path  # under which the worker laid out the policies' files
 
 
-def _files_to_send(player: Player, game: Game) -> list[Path]:
-    files = [*game.files(player), *player.data]
+def _files_to_send(player: Player, game: Game, seen: Collection[Path]) -> set[Path]:
+    named = [] if player.image else named_files(" ".join(player.command or ()), player.cwd)
+    files = {*game.files(player), *player.data, *filter(Path.is_file, seen)}
+    files |= {file for file in named if file.is_relative_to(player.cwd) and not holds_secrets(file)}
     if (size := sum(path.stat().st_size for path in files)) > MAX_POLICY_BYTES:
         problem = f"{player.name}'s files are {size:,} bytes, and at most {MAX_POLICY_BYTES:,} can go to a worker."
         raise LabError(f"{problem} Keep large files on the workers themselves.")

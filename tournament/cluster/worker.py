@@ -29,7 +29,7 @@ async def play(key: str, topic: str, game: bytes, request: bytes) -> bytes:
     worker, attempt = get_worker(), uuid.uuid4().hex
     events: list[GameEvent] = []
     with TemporaryDirectory(dir=worker.local_directory) as scratch:
-        root, folder = Path(scratch, "files"), Path(scratch, "match")
+        root, folder = Path(scratch, "files").resolve(), Path(scratch, "match")
         folder.mkdir()
 
         def emit(event: GameEvent | Waiting) -> None:
@@ -50,7 +50,7 @@ async def play(key: str, topic: str, game: bytes, request: bytes) -> bytes:
         with suppress(asyncio.CancelledError):
             ending = await playing
             files = {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-            return pickle.dumps(MatchResponse(attempt, ending, events, files))
+            return pickle.dumps(MatchResponse(attempt, ending, events, files, root))
     return b""
 
 

@@ -1,4 +1,4 @@
-"""Reads and writes a config as TOML."""
+"""Reads a config from TOML."""
 
 import re
 import tomllib
@@ -7,11 +7,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import tomli_w
-
 from tournament.config.model import MAX_CONFIG_BYTES, Config
 from tournament.config.paths import locate
-from tournament.config.validation import SECRET, Table, build_config, variant_settings
+from tournament.config.stored import follow_project
+from tournament.config.validation import Table, build_config, variant_settings
 from tournament.errors import ConfigError, LabError
 from tournament.game import Games
 
@@ -29,6 +28,7 @@ def load_config(
     """
     overrides = overrides or {}
     table, folder = _read(path), path.absolute().parent
+    follow_project(table, path)
     if "variant" in overrides:
         table = {key: value for key, value in table.items() if key not in variant_settings(overrides["variant"], game)}
     table = overridden(table, overrides)
@@ -63,19 +63,6 @@ def with_guests(players: Sequence[Any], guests: Sequence[Table]) -> list[Any]:
         names = [guest["name"], *(f"{guest['name']}-{n + 2}" for n in range(len(taken)))]
         everyone.append({**guest, "name": next(name for name in names if name.casefold() not in taken)})
     return everyone
-
-
-def dump_config(config: Config) -> str:
-    """The resolved config, with the names of its players' variables but none of their values."""
-    table = config.model_dump(mode="json", exclude_none=True)
-    for process in filter(None, [*table["players"], table.get("game")]):
-        process["env"] = dict.fromkeys(process["env"], SECRET)
-        for key in ("env", "data", "pass_env", "params"):
-            if not process.get(key):
-                process.pop(key, None)
-        if "baseline" in process or "prompt" in process:
-            del process["cwd"]
-    return tomli_w.dumps({key: value for key, value in table.items() if value not in ([], {}, "")})
 
 
 def _source(player: Table, folder: Path) -> Path | str | None:

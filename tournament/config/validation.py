@@ -9,13 +9,12 @@ from pydantic import BaseModel, ValidationError
 
 from tournament.config.model import MAX_MATCHES, MAX_SEATS, SOURCES, Config, Expectation, Format, HostedGame, Player
 from tournament.config.paths import locate, suggest_file
+from tournament.config.stored import refuse_placeholders
 from tournament.errors import ConfigError, choose, unknown
 from tournament.game import Games
 
 Table = dict[str, Any]
 Process = TypeVar("Process", Player, HostedGame)
-
-SECRET = "<not stored>"  # stands for each `env` value in a run folder's config.toml
 
 _BELONGS_AT_TOP = "this key belongs at the top of the file, above the first [table]."
 _MODELS: dict[object, type[BaseModel]] = {"players": Player, "expect": Expectation}
@@ -136,9 +135,7 @@ def _settle_process(key: str, process: Process, folder: Path) -> Process:
     for variable, value in process.env.items():
         if not variable or "=" in variable or "\0" in variable + value:
             raise ConfigError(f"{key}.env", f"{variable!r} cannot be set as an environment variable.")
-        if value == SECRET:
-            problem = "run folders keep no values of variables. Use the original config, or fill it in."
-            raise ConfigError(f"{key}.env.{variable}", problem)
+    refuse_placeholders(key, process)
     cwd = locate(process.cwd, folder)
     if not os.path.isdir(cwd):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
         raise ConfigError(f"{key}.cwd", f"there is no folder {cwd}.")

@@ -18,11 +18,14 @@ from tournament.events import (
     MatchFaulted,
     MatchFinished,
     MatchStarted,
+    Notice,
     PolicyFailed,
     StepPlayed,
     Waiting,
 )
 from tournament.game import Match, Outcome
+from tournament.inputs.record import GAME
+from tournament.inputs.versions import Versions
 from tournament.play.executor import Executor
 from tournament.play.schedule import version_of
 from tournament.records import Fault, Fixture, MatchRecord
@@ -39,6 +42,7 @@ class Job:
     match: Match
     executor: Executor
     folder: RunFolder
+    versions: Versions
     emit: Emit
 
     async def run(self) -> MatchFinished | MatchFaulted:
@@ -65,6 +69,7 @@ class Job:
         try:
             self._check_versions()
             outcome = await self.executor.play(match, path, record)
+            await self._add_inputs(outcome)
             self._check_versions()
         except HostFault as error:
             fault, retries = Fault(str(error)), error.retries
@@ -101,10 +106,22 @@ class Job:
         await asyncio.to_thread(self.folder.finish, record, outcome.results, events)
         return MatchFinished(match=self.match.id, seats=seats, reused_steps=outcome.reused_steps)
 
+    async def _add_inputs(self, outcome: Outcome) -> None:
+        """They are stored before the match is, so that no result is ever kept without them."""
+        for name, inputs in outcome.inputs.items():
+            if doubts := await asyncio.to_thread(self.versions.add, name, inputs):
+                who = name or "the game"
+                problem = f"{doubts[0]} changed while {who} played, and the lab cannot see whether {who} reads it."
+                self.emit(Notice(message=f"{problem} The next run plays its matches again."))
+
     def _check_versions(self) -> None:
+        for name in (GAME, *(player.name for player in self.match.players)):
+            if changed := self.versions.changed.get(name):
+                problem = f"{name or 'The game'} reads {changed}, which was edited during the run."
+                raise _Edited(f"{problem} Resume to play the new version.")
         game = self.executor.game.pick(self.match)
-        for player, entrant in zip(self.match.players, self.fixture.players, strict=True):
-            _check_version(player.name, partial(version_of, player, game), entrant.version)
+        for player in self.match.players:
+            _check_version(player.name, partial(version_of, player, game), self.versions.code(player.name))
         _check_version("The game", game.code_version, self.match.engine)
 
 

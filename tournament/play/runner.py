@@ -8,8 +8,8 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from tournament.concurrency import run_all
-from tournament.config.file import dump_config
 from tournament.config.model import Config
+from tournament.config.stored import dump_config
 from tournament.events import (
     Emit,
     Event,
@@ -21,9 +21,11 @@ from tournament.events import (
     TournamentEnded,
     TournamentStarted,
 )
+from tournament.game import Games
+from tournament.inputs.versions import Versions
 from tournament.play.executor import Executor
 from tournament.play.job import Job
-from tournament.play.schedule import schedule
+from tournament.play.schedule import Schedule, schedule
 from tournament.records import Plan
 from tournament.run_folder.writer import RunFolder, claim
 from tournament.statistics.expectations import unmet
@@ -45,6 +47,15 @@ async def prepare_and_run(
         return await run(config, executor, folder, emit), folder.path
 
 
+def start_run(config: Config, games: Games, folder: RunFolder) -> tuple[Schedule, Versions]:
+    """Make the config's plan the folder's current one, with each policy at the version that it has now."""
+    versions = Versions(folder.path)
+    scheduled = schedule(config, games, versions)
+    folder.start(scheduled.plan, dump_config(config, folder.path))
+    versions.save()
+    return scheduled, versions
+
+
 async def run_tournament(
     config: Config,
     executor: Executor,
@@ -59,10 +70,9 @@ async def run_tournament(
 
     While `go` is clear, no match starts.
     """
-    scheduled = schedule(config, executor.game)
+    scheduled, versions = start_run(config, executor.game, folder)
     plan, tally, faults = scheduled.plan, Tally(scheduled.plan), []
     emit = _with_notices(emit, plan)
-    folder.start(plan, dump_config(config))
     emit(TournamentStarted(plan=plan, folder=str(folder.path)))
     missing = []
     for fixture, match in zip(plan.matches, scheduled.matches, strict=True):
@@ -73,7 +83,7 @@ async def run_tournament(
             continue
         if stored and stored.damaged:
             emit(replace(stored, retrying=True))
-        missing.append(Job(fixture, match, executor, folder, emit))
+        missing.append(Job(fixture, match, executor, folder, versions, emit))
     emit(StandingsChanged(rows=tally.rows()))
     await asyncio.sleep(0)  # lets a listener that needs only the stored matches cancel the run before any starts
 

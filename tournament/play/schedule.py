@@ -11,6 +11,8 @@ from tournament.config.model import Config, Player
 from tournament.digest import digest, slug
 from tournament.errors import ConfigError
 from tournament.game import Game, Games, Match
+from tournament.inputs.record import GAME
+from tournament.inputs.versions import Versions
 from tournament.records import Entrant, Fixture, Plan
 
 
@@ -20,11 +22,19 @@ class Schedule:
     matches: tuple[Match, ...]  # in the order of plan.matches
 
 
-def schedule(config: Config, games: Games) -> Schedule:
-    """Round by round, so that a run stopped early has treated its players alike."""
+def schedule(config: Config, games: Games, versions: Versions | None = None) -> Schedule:
+    """Round by round, so that a run stopped early has treated its players alike.
+
+    Without a run folder's `versions`, the ids are those that a new folder would get.
+    """
     game = games.pick(config)
-    entrants = {player.name: Entrant(player.name, version_of(player, game), player.params) for player in config.players}
-    engine = game.code_version()
+    choose = versions.choose if versions else lambda name, code, process: code
+    entrants = {
+        player.name: Entrant(player.name, choose(player.name, version_of(player, game), player), player.params)
+        for player in config.players
+    }
+    code = game.code_version()
+    engine = choose(GAME, code, config.game.process) if config.game else code
     fixtures, matches = [], []
     for round_, task, group in product(range(config.rounds), config.tasks, _groups(config)):
         shift = round_ % len(group)
@@ -34,7 +44,7 @@ def schedule(config: Config, games: Games) -> Schedule:
         id_ = _match_id(config, engine, task, seed, seated)
         fixtures.append(Fixture(id_, task, seed, config.world, seated))
         setting = config.world, config.clock, config.rules
-        matches.append(Match(id_, task, seed, *setting, players, config.game, config.limits, engine))
+        matches.append(Match(id_, task, seed, *setting, players, config.game, config.limits, code))
     references = {task: game.reference_score(task) for task in config.tasks} | config.references
     plan = Plan(
         config.name,
@@ -50,6 +60,7 @@ def schedule(config: Config, games: Games) -> Schedule:
 
 
 def version_of(player: Player, game: Game) -> str:
+    """Of what is known of the policy before it runs."""
     try:
         data = [_file_digest(path, _stamp(path)) for path in player.data]
     except OSError as error:

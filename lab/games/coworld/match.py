@@ -21,6 +21,7 @@ from lab.games.coworld.exchange import (
     scores_in,
 )
 from lab.policy.failures import Failure, end_of, explain_exit
+from lab.policy.observation import observing
 from lab.policy.process import PolicyProcess
 from lab.policy.redaction import Redactor, secrets_of
 from lab.policy.start import player_variables, started
@@ -28,6 +29,7 @@ from tournament.config.model import HostedGame
 from tournament.errors import HostFault, LabError
 from tournament.events import EmitGameEvent
 from tournament.game import Match, Outcome
+from tournament.inputs.record import GAME
 from tournament.records import SeatOutcome
 
 POLL_SECONDS = 0.1
@@ -51,8 +53,9 @@ class CoworldMatch:
 
     async def play(self) -> Outcome:
         try:
-            with exchange(self._config()) as files:
+            with exchange(self._config()) as files, observing() as self._observation:
                 results = await self._play(files)
+                inputs = await asyncio.to_thread(self._observation.inputs, files.path)
                 # The tokens are worthless by now, and masking them could break a binary format.
                 if replay := await asyncio.to_thread(lambda: Redactor(self._keys).data(files.read(REPLAY))):
                     await asyncio.to_thread((self._folder / REPLAY).write_bytes, replay)
@@ -61,7 +64,7 @@ class CoworldMatch:
         if results.get("names") == self._match.aliases:
             results["names"] = [player.name for player in self._match.players]
         scores = scores_in(results, len(self._tokens))
-        return Outcome(tuple(SeatOutcome(score=score, steps=0) for score in scores), results)
+        return Outcome(tuple(SeatOutcome(score=score, steps=0) for score in scores), results, inputs=inputs)
 
     def _config(self) -> Json:
         table = self._table
@@ -89,12 +92,13 @@ class CoworldMatch:
             exposure = Exposure({folder: CONTAINER_FOLDER}, {CONTAINER_PORT: (host, port)})
             folder, host, port = CONTAINER_FOLDER, "0.0.0.0", CONTAINER_PORT
         contract = file_variables(folder) | {"COGAME_HOST": host, "COGAME_PORT": str(port)}
-        variables = player_variables(process, self._match.seed) | contract
+        variables = self._observation.variables(GAME, process, player_variables(process, self._match.seed) | contract)
         return started(process, variables, self._folder / "game.log", self._redactor, self._docker, exposure)
 
     def _player(self, slot: int, addresses: Addresses) -> AbstractAsyncContextManager[PolicyProcess]:
         player = self._match.players[slot]
         variables = player_variables(player, self._match.seed, addresses.socket_url(player, slot, self._tokens[slot]))
+        variables = self._observation.variables(player.name, player, variables)
         return started(player, variables, self._log_path(slot), self._redactor, self._docker)
 
     async def _wait_until_healthy(self, game: PolicyProcess, addresses: Addresses) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import secrets
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
@@ -14,6 +15,7 @@ from lab.games.factorio.records import SeatRecord
 from lab.games.factorio.supervisor import PolicySupervisor
 from lab.games.factorio.worlds import Worlds
 from lab.policy.budget import budget_route
+from lab.policy.observation import observing
 from lab.policy.redaction import Redactor, secrets_of
 from lab.policy.start import addresses_for, player_variables
 from lab.policy.telemetry import TelemetryUploads
@@ -50,7 +52,9 @@ class FactorioMatch:
         try:
             # The servers come first: a policy should not sit waiting while other matches have them.
             async with worlds.seats(self._match.world, len(self._supervisors), self._waiting) as servers:
-                return await self._play(forks, worlds, servers, cache)
+                with observing() as self._observation:
+                    outcome = await self._play(forks, worlds, servers, cache)
+                    return replace(outcome, inputs=await asyncio.to_thread(self._observation.inputs))
         except OSError as error:
             raise HostFault(f"this machine could not give the match a file, port or process: {error}") from None
         finally:
@@ -94,10 +98,12 @@ class FactorioMatch:
 
     def _variables(self, slot: int, address: str) -> dict[str, str]:
         query = f"slot={slot}&token={self._tokens[slot]}"
-        return player_variables(self._match.players[slot], self._match.seed, f"ws://{address}/player?{query}") | {
+        player = self._match.players[slot]
+        variables = player_variables(player, self._match.seed, f"ws://{address}/player?{query}") | {
             "COWORLD_PLAYER_ARTIFACT_UPLOAD_URL": f"http://{address}/telemetry?{query}",
             "LAB_BUDGET_URL": f"http://{address}/budget?{query}",
         }
+        return self._observation.variables(player.name, player, variables)
 
     def _outcome(self, seat: SeatRecord) -> SeatOutcome:
         return SeatOutcome(

@@ -2,7 +2,8 @@
 
 import ast
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.metadata import packages_distributions, version
 from pathlib import Path
@@ -19,21 +20,26 @@ class Requirements:
     unknown: list[str] = field(default_factory=list)  # modules that are not installed here either
 
 
-def requirements(policy: PythonPolicy, files: Iterable[Path]) -> Requirements:
+def requirements(policy: PythonPolicy, files: Iterable[Path], others: Sequence[Path] = ()) -> Requirements:
+    """`files` are the policy's modules. The `others` go with it too, and may be modules, programs or data."""
     importers = {module: file for file in files for module in _imported(file)} | {"aiohttp": OUR_PLAYERS}
+    for file in (file for file in others if file.suffix == ".py"):
+        with suppress(LabError):  # it may be a template, and not Python yet
+            importers = dict.fromkeys(_imported(file) - {*_LAB, "fle"}, file) | importers
+    packed = {name for file in others if file.suffix == ".py" for name in (file.stem, *file.parent.parts)}
     providers, found = packages_distributions(), Requirements()
     for module, file in sorted(importers.items()):
         if module in sys.stdlib_module_names or module == "players" or _is_the_authors(module, policy):
             continue
         if module in _LAB:
             raise LabError(f"{file} imports {module}, which is not in the image. A policy may import only `players`.")
-        if module in providers:
+        if module in providers and not any(file.name == f"{module}.py" for file in others):
             name = providers[module][0]
             # A local suffix, as in 2.5.1+cpu, is on no public index.
             found.pinned[module] = f"{name}=={version(name).partition('+')[0]}"
         elif file.is_relative_to(OUR_PLAYERS):  # a model client, which goes by its module's name
             found.pinned[module] = module
-        else:
+        elif module not in packed:
             found.unknown.append(module)
     return found
 

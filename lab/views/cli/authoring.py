@@ -69,12 +69,13 @@ def pack(
     base: Annotated[
         str, Parameter(help="The image to build on. It needs Python 3.11 or later.", env_var="LAB_BASE_IMAGE")
     ] = DEFAULT_BASE,
-    include: Annotated[tuple[Path, ...], Parameter(help="A file or folder that it reads. May be repeated.")] = (),
+    include: Annotated[tuple[Path, ...], Parameter(help="One more file or folder to pack. May be repeated.")] = (),
     require: Annotated[tuple[str, ...], Parameter(help="One more package for pip. May be repeated.")] = (),
     league: Annotated[str | None, Parameter(help="The league's id, for the command that submits.")] = None,
     context: Annotated[
         Path | None, Parameter(help="Build nothing: write the Dockerfile and its files into this new folder.")
     ] = None,
+    unconfined: Unconfined = False,
 ) -> None:
     """Build a policy's linux/amd64 image, and print the commands that upload and submit it."""
     from lab.containers.building import PLATFORM, build_image
@@ -82,16 +83,28 @@ def pack(
     from lab.tools.authoring.bundle import MAX_IMAGE_BYTES, bundle
     from lab.tools.authoring.model_access import model_access
     from lab.tools.authoring.pack import checked_image, submission_commands, usual_tag, write_context
+    from lab.tools.authoring.survey import files_read
     from lab.tools.inputs import match_config
+    from lab.views.cli.play import until_stopped
 
-    [player] = match_config([policy], {"world": "embedded"}, AllGames()).players
+    async def survey() -> list[Path]:
+        say(f"Playing {player.name} once, to see which files it reads.")
+        async with AllGames(unconfined) as games:
+            return await files_read(games, config, say)
+
+    config = match_config([policy], {"world": "embedded"}, AllGames())
+    [player] = config.players
     tag, base = checked_image("--tag", tag or usual_tag(player)), checked_image("--base", base)
-    packed = bundle(player, base, include, require)
+    packed = bundle(player, base, include, require)  # refuses what cannot be packed, before anything is played
+    if player.file or player.module:
+        packed = bundle(player, base, include, require, until_stopped(survey()))
     access = model_access(packed.own_files, packed.needs.pinned)
     commands = submission_commands(tag, access, league)
     names = [str(file).removeprefix(f"{player.cwd}/") for file in packed.own_files]
     say(f"Files: {', '.join(['the harness', *names])}")
     say(f"Packages, unless {base} has them: {', '.join([*packed.needs.pinned.values(), *require])}")
+    for file, reason in packed.left_out.items():
+        say(f"Left out, since {reason}: {file}. The policy reads it, and will not find it in the image.")
     if packed.needs.unknown:
         say(f"Left out, since it is not installed here: {', '.join(packed.needs.unknown)}. Add it with --require.")
     if access.warning:

@@ -100,5 +100,5 @@ async def play_comparison(
             run = partial(run_comparison, on_pair=reporter.show_pair, alpha=alpha, require=require, jobs=hosting.jobs)
             found, _ = await prepare_and_run(run, config, executor, out, reporter.show, _title(config))
         reporter.warn_of_failures()
-        reporter.say_reuse()
+        reporter.say_work_done()
     return found

@@ -91,6 +91,7 @@ class Reporter:
                 self._stored += 1
             case MatchFinished():
                 self._bars.remove_task(self._running.pop(event.match)[0])
+                self._ended += 1
                 self._finished(event)
             case MatchFaulted(damaged=True):
                 self._say(f"{event.message} Playing that match again; its old files move to attempts/.", "yellow")
@@ -105,12 +106,11 @@ class Reporter:
     def conclude(self, ended: TournamentEnded) -> None:
         for message in ended.unmet:
             self._say(f"Expectation failed: {message}", "bold red")
-        if self._stored:
-            self._say(f"{counted(self._stored, 'match', 'matches')} came from the run folder.", "dim")
-        self.say_reuse()
+        self.say_work_done()
         self._say(f"Read every step with: lab tui {shlex.quote(self.folder)}", "dim")
 
-    def say_reuse(self) -> None:
+    def say_work_done(self) -> None:
+        self._say(f"Played {counted(self._ended, 'match', 'matches')}, and kept {self._stored} from the run folder.")
         if self._reuse.steps:
             self._say(str(self._reuse), "dim")
 
@@ -119,7 +119,6 @@ class Reporter:
         self._say(f"{self.plan.name}: {matches} on world {self.plan.world}, in {self.folder}", "bold")
 
     def _finished(self, event: MatchFinished) -> None:
-        self._ended += 1
         count = f"[{self._stored + self._ended}/{len(self.plan.matches)}]"
         self._say(f"{count} {self._title(event.match, [seat.score for seat in event.seats])}")
         self._warn_if_unreliable(event)

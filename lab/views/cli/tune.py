@@ -41,7 +41,7 @@ def tune(
                 run = partial(run_tuning, on_progress=reporter.show_tuning, request=request, jobs=hosting.jobs)
                 tuning, _ = await prepare_and_run(run, request.config, executor, out, reporter.show)
             reporter.warn_of_failures()
-            reporter.say_reuse()
+            reporter.say_work_done()
         print_tuning(tuning, format)
         found = tuning.confirmation
         return int(found is not None and (found.verdict == "failed" or found.faults > 0))

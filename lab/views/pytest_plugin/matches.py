@@ -13,6 +13,7 @@ from lab.views.pytest_plugin.session import shared_lab
 from tournament.config.model import Config
 from tournament.errors import LabError
 from tournament.events import MatchFaulted, MatchFinished
+from tournament.inputs.versions import Versions
 from tournament.play.job import Job
 from tournament.play.schedule import Schedule
 from tournament.run_folder.writer import RunFolder
@@ -24,6 +25,7 @@ class Tournament:
 
     config: Config
     schedule: Schedule
+    versions: Versions
     folder: Path
 
 
@@ -66,4 +68,4 @@ class MatchItem(pytest.Item):
             return stored
         lab = shared_lab(self.config)
         lab.loop.run(lab.executor.prepare(self.tournament.config, print_waits))
-        return lab.loop.run(Job(fixture, match, lab.executor, folder, print_waits).run())
+        return lab.loop.run(Job(fixture, match, lab.executor, folder, self.tournament.versions, print_waits).run())

@@ -22,9 +22,8 @@ from lab.tools.inputs import Request
 from lab.views.pytest_plugin.matches import Tournament, TournamentFile
 from lab.views.pytest_plugin.reports import weakest_episode
 from lab.views.text.tables import print_standings
-from tournament.config.file import dump_config
 from tournament.errors import LabError
-from tournament.play.schedule import schedule
+from tournament.play.runner import start_run
 from tournament.run_folder.writer import claim
 from tournament.statistics.expectations import unmet
 
@@ -94,14 +93,13 @@ class Tournaments:
     def _open(self, path: Path) -> Tournament:
         option, game = self._config.option, AllGames()
         config = Request.parse([path], None, {"world": option.lab_world}).load(game)
-        scheduled = schedule(config, game)
         if option.lab_out and not option.collectonly:
             out = self._config.invocation_params.dir / option.lab_out / path.stem
         else:
             out = Path(tempfile.mkdtemp(prefix="lab-"))
             self._held.callback(self._discard, out)
-        self._held.enter_context(claim(out)).start(scheduled.plan, dump_config(config))
-        return Tournament(config, scheduled, out)
+        scheduled, versions = start_run(config, game, self._held.enter_context(claim(out)))
+        return Tournament(config, scheduled, versions, out)
 
     def _discard(self, folder: Path) -> None:
         if not (self._keep_folders and self._runs):

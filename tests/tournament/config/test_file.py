@@ -1,8 +1,9 @@
 import pytest
 
 from tests.tournament.counting import Counting, write_config
-from tournament.config.file import dump_config, load_config
+from tournament.config.file import load_config
 from tournament.config.model import MAX_CONFIG_BYTES
+from tournament.config.stored import dump_config
 from tournament.errors import ConfigError, LabError
 
 TWO = {"Ann": "1", "bob": "2"}

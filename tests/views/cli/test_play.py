@@ -39,7 +39,7 @@ def test_with_no_config_a_users_file_plays_the_baselines_and_resumes(lab):
 
     code, again, err = lab("run", folder, "my_player.py")
     assert (code, again) == (0, out)
-    assert "6 matches came from the run folder" in err
+    assert "Played 0 matches, and kept 6 from the run folder" in err
 
 
 def test_a_broken_policy_shows_its_traceback_once_and_fails_its_expectation(lab):

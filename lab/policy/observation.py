@@ -1,0 +1,34 @@
+"""Observes what the processes of one match read."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from lab.policy.sources import LAUNCHER, OUR_PLAYERS
+from tournament.config.model import Player
+from tournament.inputs.journal import Journal
+from tournament.inputs.record import Inputs
+
+
+class Observation:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._journals: dict[str, Journal] = {}
+
+    def variables(self, name: str, process: Player, variables: dict[str, str]) -> dict[str, str]:
+        """Start observing a process: its `variables`, with those that this takes. An image's id covers its files."""
+        if process.image:
+            return variables
+        self._journals[name] = Journal(process, self._folder / str(len(self._journals)), {*variables})
+        return variables | self._journals[name].variables()
+
+    def inputs(self, *ignored: Path) -> dict[str, Inputs]:
+        """Call it once the processes have ended. `ignored` are folders that the lab made for them."""
+        return {name: journal.inputs([OUR_PLAYERS, LAUNCHER, *ignored]) for name, journal in self._journals.items()}
+
+
+@contextmanager
+def observing() -> Iterator[Observation]:
+    with TemporaryDirectory(prefix="lab-inputs-") as folder:
+        yield Observation(Path(folder))
