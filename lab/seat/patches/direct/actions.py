@@ -95,7 +95,9 @@ class Actions:
         inventory = _inventory_for(target, item)
         if inventory is None:
             return None
-        self._character.remove_item(item, inventory.insert(item, count))
+        # FLE inserts into a furnace as a whole, which lets ore go past its stack.
+        receiver = target if target.prototype.type == "furnace" else inventory
+        self._character.remove_item(item, receiver.insert(item, count))
         return self.describer.describe(target)
 
     def nearest(self, name: str) -> str | None:
