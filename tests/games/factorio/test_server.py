@@ -212,6 +212,14 @@ async def test_spectators(start):
     assert await late.receive_json() == status | {"task": task, "steps": [1], "done": True, "result": done["result"]}
 
 
+async def test_spectators_do_not_see_a_token_that_a_policy_says(start):
+    table = await start(max_steps=1)
+    spectator = await table.http.ws_connect("/global")
+    await reply(await table.join(), 0, lab={"source": "llm", "say": "mine is token0"})
+    frames = "".join([frame.data async for frame in spectator])
+    assert "mine is [redacted]" in frames and "token0" not in frames
+
+
 async def test_the_budget_counts_simulated_seconds(start):
     table = await start(max_steps=10, wall_clock_budget_seconds=70, clock="paused")
     socket = await table.join()
