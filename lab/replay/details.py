@@ -11,6 +11,7 @@ ACTIVITIES: tuple[Activity, ...] = get_args(Activity)
 # Bounded, so that no file can make drawing take long, or a figure infinite.
 Coordinate = Annotated[float, Meta(ge=-1_000_000, le=1_000_000)]
 Amount = Annotated[float, Meta(ge=0, le=1e15)]
+Tiles = Annotated[float, Meta(ge=0, le=16)]
 _Percent = Annotated[int, Meta(ge=0, le=100)]
 
 
@@ -76,3 +77,5 @@ class Details(Struct, eq=False):
     machines: list[MachineDetails] = []
     power: list[PowerNetwork] = []
     undergrounds: list[Underground] = []
+    # Machines that FLE leaves out of its entities, such as a drill with no ore left, in rows like those.
+    undescribed: list[tuple[str, Coordinate, Coordinate, int, str, Tiles, Tiles]] = []

@@ -9,13 +9,12 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from lab.replay.details import Coordinate, Details, MachineDetails
+from lab.replay.details import Coordinate, Details, MachineDetails, Tiles
 from tournament.errors import LabError
 
 T = TypeVar("T")
 
 # Bounded, so that no file can make drawing take long.
-_Tiles = Annotated[float, Meta(ge=0, le=16)]
 _Run = Annotated[int, Meta(ge=0, le=1024)]
 
 
@@ -32,8 +31,8 @@ class Machine(Struct, frozen=True, array_like=True):
     y: Coordinate
     direction: int | None = None  # 0 is north, 2 east
     status: str | None = None
-    width: _Tiles | None = None  # when it faces north
-    height: _Tiles | None = None
+    width: Tiles | None = None  # when it faces north
+    height: Tiles | None = None
     details: MachineDetails | None = None  # not in the file's row: `decode_scene` takes it from `Scene.details`
 
     @property
@@ -68,6 +67,11 @@ class Scene(Struct, eq=False):
     flows_output: dict[str, float] = {}
     details: Details | None = None
 
+    @property
+    def described_entities(self) -> list[Machine]:
+        """Those that FLE lists, which is all that the league records."""
+        return self.entities[: len(self.entities) - len(self.details.undescribed if self.details else ())]
+
 
 class MapInfo(Struct):
     """What the first live scene of a seat also holds."""
@@ -82,7 +86,8 @@ def decode_scene(encoded: str | bytes) -> Scene:
     scene = _decode(encoded, Scene)
     if scene.details:
         details = {(each.x, each.y): each for each in scene.details.machines}
-        scene.entities = [replace(machine, details=details.get((machine.x, machine.y))) for machine in scene.entities]
+        machines = [*scene.entities, *(Machine(*row) for row in scene.details.undescribed)]
+        scene.entities = [replace(machine, details=details.get((machine.x, machine.y))) for machine in machines]
     return scene
 
 

@@ -8,7 +8,7 @@ from lab.games.factorio.config import Rules
 from lab.games.factorio.connection import PlayerConnection, TimedReply
 from lab.games.factorio.records import SeatRecord
 from lab.games.factorio.wire import Noop, Program
-from lab.replay.schema import Step, StepExtras, scene_fields
+from lab.replay.schema import Step, StepExtras, scene_details, scene_fields
 from lab.seat import ClockMode, FinalOutcome, Seat, StepOutcome
 
 
@@ -114,6 +114,7 @@ class SeatPlay:
                 unreliable=outcome.unreliable,
                 decision=None if isinstance(reply, Noop) else reply.decision,
                 fallback=not isinstance(reply, Noop) and reply.fallback,
+                details=scene_details(outcome.scene_json),
             ),
         )
         self._latest = outcome

@@ -7,7 +7,13 @@ from lab.replay.scene import Machine
 from lab.replay.stalls import Stall, status_words
 from lab.text import counted, number, percent
 
-_NOUNS = {"assembling": "assembler", "furnace": "furnace", "drill": "drill", "chemical": "chemical plant"}
+_NOUNS = {
+    "assembling": "assembler",
+    "furnace": "furnace",
+    "drill": "drill",
+    "chemical": "chemical plant",
+    "refinery": "refinery",
+}
 _LITTLE_TIME = 0.75  # of a step's limit
 
 

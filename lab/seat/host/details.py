@@ -28,12 +28,14 @@ class SceneRecorder:
         """The world as a replay holds it, with the details of the time since the last call."""
         ticks, self._tick = view.world_tick - self._tick, view.world_tick
         free_slots = self._world.command(_FREE_SLOTS_QUERY) or ""
+        snapshot = view.snapshot()
+        described = {(row[1], row[2]) for row in snapshot["entities"]}
         details = {
             "seconds": round(ticks / TICKS_PER_SECOND, 2),
             "flows_input": view.flows.input,
             "free_slots": int(free_slots) if free_slots.isdigit() else None,
             "target": self._target,
             "time": time_use,
-            **(self._embedded.read() if self._embedded else describe_machines(view.ungrouped_entities())),
+            **(self._embedded.read(described) if self._embedded else describe_machines(view.ungrouped_entities())),
         }
-        return msgspec.json.encode({**view.snapshot(), "details": details}).decode()
+        return msgspec.json.encode({**snapshot, "details": details}).decode()

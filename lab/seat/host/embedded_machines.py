@@ -22,7 +22,7 @@ from lab.engine.sim.world import World
 from lab.seat.clock import TICKS_PER_SECOND
 
 _TICKS_PER_MINUTE = 60 * TICKS_PER_SECOND
-_DESCRIBED = Machine, Chest, PowerPlant, OffshorePump
+_RECORDED = Machine, Chest, PowerPlant, OffshorePump
 
 
 class EmbeddedMachines:
@@ -30,15 +30,16 @@ class EmbeddedMachines:
         self._world = world
         self._power_totals: dict[Network, tuple[float, float, float]] = {}
 
-    def read(self) -> dict[str, Any]:
-        """Times and power are since the last call."""
+    def read(self, described: set[Position]) -> dict[str, Any]:
+        """Times and power are since the last call. `described` has the positions of the entities that FLE lists."""
         buildings = list(dict.fromkeys(self._world.buildings.values()))
-        machines = [building for building in buildings if isinstance(building, _DESCRIBED)]
+        machines = [building for building in buildings if isinstance(building, _RECORDED)]
         links = _Links(self._world, machines)
         return {
             "machines": [self._row(machine, links) for machine in machines],
             "power": self._power(),
             "undergrounds": [row for building in buildings if (row := _underground(building))],
+            "undescribed": [_entity_row(machine) for machine in machines if machine.position not in described],
         }
 
     def _row(self, machine: Building, links: "_Links") -> list[Any]:
@@ -153,6 +154,11 @@ def _contents(machine: Building) -> list[tuple[str, float]]:
         if fluid := box.contents():
             held[fluid[0]] = held.get(fluid[0], 0) + round(fluid[1])
     return list(held.items())
+
+
+def _entity_row(machine: Building) -> list[Any]:
+    prototype, status = machine.prototype, machine.status.name.lower() if machine.status else "normal"
+    return [prototype.name, *machine.position, machine.direction, status, prototype.tile_width, prototype.tile_height]
 
 
 def _underground(building: Building) -> list[Any] | None:

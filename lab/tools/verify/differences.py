@@ -34,7 +34,7 @@ def step_differences(step: Step, outcome: StepOutcome) -> Iterator[Difference]:
     if step.lab.score is not None and outcome.throughput is not None:
         yield from number_difference("rate", step.lab.score, outcome.throughput)
     recorded, replayed = step.scene(), decode_scene(outcome.scene_json)
-    yield from _keyed(_entities(recorded.entities), _entities(replayed.entities))
+    yield from _keyed(_entities(recorded.described_entities), _entities(replayed.described_entities))
     yield from _keyed(_tiles("belt", recorded.belts), _tiles("belt", replayed.belts))
     yield from _keyed(_tiles("pipe", recorded.pipes), _tiles("pipe", replayed.pipes))
     yield from _counts("carried", recorded.inventory, replayed.inventory)
