@@ -4,9 +4,11 @@ This errs towards playing afresh, yet cannot see everything. What it misses is f
 """
 
 import ast
+import base64
 import re
 import textwrap
 import warnings
+import zlib
 from collections.abc import Iterator
 
 from lab.seat.types import StepOutcome
@@ -27,6 +29,7 @@ _UNREPEATABLE_NAMES = re.compile(
 _SEEDED_BY_ARGUMENT = re.compile("seed|Random|RandomState|default_rng|SeedSequence|PCG64(DXSM)?|MT19937|Philox|SFC64")
 _READ_ADDRESSES = ("id", "hash")
 _DEFAULT_REPR = re.compile(" at 0x[0-9a-f]{6}")
+_MOST_UNPACKED_BYTES = 1_000_000
 
 
 def is_repeatable_program(code: str) -> bool:
@@ -35,7 +38,7 @@ def is_repeatable_program(code: str) -> bool:
 
 
 def is_repeatable_outcome(outcome: StepOutcome) -> bool:
-    return not (outcome.decided_by_machine or _DEFAULT_REPR.search(outcome.output))
+    return not (outcome.decided_by_machine or _DEFAULT_REPR.search(outcome.output + outcome.traceback))
 
 
 def _nodes(code: str) -> Iterator[ast.AST]:
@@ -47,8 +50,19 @@ def _nodes(code: str) -> Iterator[ast.AST]:
         return
     for node in ast.walk(tree):
         yield node
-        if isinstance(node, ast.Constant) and isinstance(node.value, str) and re.search(r"import|\(", node.value):
-            yield from _nodes(textwrap.dedent(node.value))
+        match node:
+            case ast.Constant(str(text)) if "import" in text or "(" in text:
+                yield from _nodes(textwrap.dedent(text))
+            case ast.Constant(bytes(packed)):
+                yield from _nodes(_unpacked(packed))
+
+
+def _unpacked(packed: bytes) -> str:
+    """The source of a long program, as `as_program` packs it."""
+    try:
+        return zlib.decompressobj().decompress(base64.b85decode(packed), _MOST_UNPACKED_BYTES).decode()
+    except (ValueError, zlib.error):
+        return ""
 
 
 def _is_unrepeatable(node: ast.AST) -> bool:

@@ -116,7 +116,8 @@ class CachedSeat:
             return False
         if not isinstance(reply, StepOutcome):
             return True
-        return is_repeatable_outcome(reply) and not any(map(self._holds_secret, [reply.output, *reply.warnings]))
+        texts = [reply.output, reply.traceback, *reply.warnings]
+        return is_repeatable_outcome(reply) and not any(map(self._holds_secret, texts))
 
     def _store(self, key: bytes, reply: Reply) -> bytes | None:
         if data := encode_reply(reply):

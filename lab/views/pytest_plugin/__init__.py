@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import pytest
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from lab.api import PlayedMatch, World
 
 _PLAYERS = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*(?:\[+[ \t]*players\b|players[ \t]*=)", re.MULTILINE)
+REUSED_STEPS = "lab_reused_steps"  # a property of a test, since xdist sends those to the main process
 _WORLD = pytest.StashKey["World"]()
 
 
@@ -29,6 +30,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--lab-out", metavar="DIR", help="Keep each tournament in DIR/<config's file name>, and resume it.")
     group.addoption("--lab-world", metavar="W", help="Where to play, as for `lab run --world`.")
     group.addoption("--lab-unconfined", action="store_true", help="Run programs with all your rights.")
+    group.addoption("--lab-fresh", action="store_true", help="Simulate every step, without the cache of steps.")
+
+
+def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
+    reports = (report for kind in ("passed", "failed") for report in terminalreporter.getreports(kind))
+    if counts := [count for report in reports for name, count in report.user_properties if name == REUSED_STEPS]:
+        terminalreporter.line(f"Factorio steps reused: {sum(cast(list[int], counts)):,}")
 
 
 @pytest.hookimpl(tryfirst=True)  # before xdist starts its workers
@@ -50,7 +58,9 @@ def play(request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactor
 
     def play(*policies: str | Path, **options: Any) -> PlayedMatch:
         __tracebackhide__ = True
-        match = shared_lab(request.config).play(*policies, **{"out": tmp_path_factory.mktemp("match"), **options})
+        lab = shared_lab(request.config)
+        match = lab.play(*policies, **{"out": tmp_path_factory.mktemp("match"), **options})
+        request.node.user_properties.append((REUSED_STEPS, lab.reused_steps))
         for seat in match.seats:
             request.node.add_report_section("call", f"steps of {seat.name}", seat_report(seat))
         return match

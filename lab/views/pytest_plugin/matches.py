@@ -9,6 +9,7 @@ import pytest
 
 from lab.api.lab import print_waits
 from lab.text import plain
+from lab.views.pytest_plugin import REUSED_STEPS
 from lab.views.pytest_plugin.session import shared_lab
 from tournament.config.model import Config
 from tournament.errors import LabError
@@ -56,6 +57,8 @@ class MatchItem(pytest.Item):
             raise pytest.fail.Exception(plain(str(error)), pytrace=False) from None
         if isinstance(ending, MatchFaulted):
             pytest.fail(plain(f"The host spoilt this match, so it is not scored: {ending.message}"), pytrace=False)
+        if ending.reused_steps is not None:
+            self.user_properties.append((REUSED_STEPS, ending.reused_steps))
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name

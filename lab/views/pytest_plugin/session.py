@@ -9,6 +9,7 @@ _LAB = pytest.StashKey[Lab]()
 
 def shared_lab(config: pytest.Config) -> Lab:
     if _LAB not in config.stash:
-        config.stash[_LAB] = lab = Lab(world=config.option.lab_world, unconfined=config.option.lab_unconfined)
+        option = config.option
+        config.stash[_LAB] = lab = Lab(world=option.lab_world, unconfined=option.lab_unconfined, fresh=option.lab_fresh)
         config.add_cleanup(lab.close)
     return config.stash[_LAB]

@@ -1,6 +1,7 @@
 import pytest
 
 from lab.seat.cache.repeatable import is_repeatable_program
+from players.client import as_program
 
 
 @pytest.mark.parametrize(
@@ -48,3 +49,20 @@ def test_chance_real_time_addresses_and_threads_are_noticed(code):
 )
 def test_ordinary_programs_are_repeatable(code):
     assert is_repeatable_program(code)
+
+
+def draws(filler):
+    import secrets
+
+    return secrets.token_hex()
+
+
+def computes(filler):
+    import math
+
+    return math.pi
+
+
+@pytest.mark.parametrize("length", [0, 100_000], ids=["as text", "packed"])
+def test_a_function_that_is_sent_as_a_program_is_read_too(length):
+    assert [is_repeatable_program(as_program(each, "x" * length)) for each in (draws, computes)] == [False, True]

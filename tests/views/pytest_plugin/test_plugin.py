@@ -100,3 +100,11 @@ def test_a_project_that_does_not_use_it_pays_nothing(run_pytest, tmp_path):
     (tmp_path / "other.toml").write_text("[tool]")
     assert "1 passed" in run_pytest()[1]
     assert "not found" in run_pytest("other.toml")[1]
+
+
+def test_the_summary_counts_reused_steps_unless_play_is_fresh(run_pytest, tmp_path, monkeypatch):
+    monkeypatch.setenv("LAB_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.delenv("LAB_CACHE_MB")
+    (tmp_path / "test_it.py").write_text("def test_it(play):\n    play('idle', 'idle', steps=2, clock='paused')\n")
+    assert "Factorio steps reused: 2\n" in run_pytest("test_it.py")[1]
+    assert "Factorio steps reused: 0\n" in run_pytest("test_it.py", "--lab-fresh")[1]
