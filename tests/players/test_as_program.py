@@ -170,6 +170,7 @@ def output(observation):
 async def test_a_function_travels_with_what_it_uses_and_keeps_its_state(files, run, monkeypatch):
     bot = files("bot")
     first = as_program(bot.build)
+    assert first.startswith("# build()\n")
     assert "UNUSED" not in first
     assert "class Bot" not in first
     observation = await run(first)
@@ -185,6 +186,17 @@ async def test_a_failure_names_the_files_and_lines(files, run):
     observation = await run(as_program(files("bot").fail), error=True)
     assert "raised at bot.py:24 > works/layout.py:44 > works/layout.py:53" in output(observation)
     assert returned(observation) is None
+
+
+def test_a_world_shows_sent_files_in_its_traceback_and_copies_their_state(files, world):
+    bot = files("bot")
+    world.run(as_program(bot.build))
+    fork = world.fork()
+    for each in (fork, world):
+        assert returned(each.run(as_program(bot.build, bot.Side.LEFT)).observation)[:2] == (2, [3.5, 6.5, -2.5, -5.5])
+    traceback = fork.run(as_program(bot.fail)).traceback
+    assert "works/layout.py, line 53, in place\n    return place_entity(plan.kind" in traceback
+    assert "place_entity(Prototype.WoodenChest, position=Position(x=-149.5, y=2.5))" in traceback
 
 
 async def test_a_module_runs_as_python_would_and_shares_variables_with_plain_programs(files, run):

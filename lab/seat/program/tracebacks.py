@@ -18,6 +18,7 @@ from fle.env.namespace import FactorioNamespace
 from lab.seat.patches.namespace import as_exception
 
 _PROGRAM_FILE = "file"
+_SENT_LINES = "__sent_lines__"  # among the globals of code that `as_program` sent: its text by line
 _STATEMENT = FactorioNamespace.execute_node.__code__
 _TOOL_WRAPPER = "LuaScriptManager.setup_tools.<locals>.create_hook_wrapper.<locals>.wrapper"
 _MOST_FRAMES, _MOST_CAUSES, _MOST_ITEMS = 30, 3, 6
@@ -28,6 +29,8 @@ class Frame(NamedTuple):
     step: int
     line: int
     function: str = ""  # none at a program's top level
+    file: str = ""  # of the policy's, in place of a step, if `as_program` sent the code
+    source: str = ""  # only with a file
 
 
 class Sources:
@@ -79,6 +82,11 @@ class Sources:
             elif code.co_filename == _PROGRAM_FILE and (origin := self._steps.get(_identity(code))) is not None:
                 frames += [*filter(None, [statement]), Frame(origin, line or code.co_firstlineno, code.co_qualname)]
                 call, statement = "", None
+            elif type(lines := frame.f_globals.get(_SENT_LINES)) is dict:
+                function = code.co_qualname.replace("<module>", "")
+                sent = Frame(-1, line, function, str(frame.f_globals.get("__file__")), str(lines.get(line, "")))
+                frames += [*filter(None, [statement]), sent]
+                call, statement = "", None
             elif code.co_qualname == _TOOL_WRAPPER and not call:
                 call = _call(*(frame.f_locals[name] for name in ("tool_name", "args", "kwargs")))
         return [*frames, *filter(None, [statement])], call
@@ -101,11 +109,14 @@ class Sources:
         return "\n".join(["Traceback (most recent call last):", *places, message])
 
     def _place(self, frame: Frame) -> str:
-        # Not `splitlines`, which also breaks at characters that Python's parser does not.
-        lines = self.programs[frame.step].replace("\r\n", "\n").replace("\r", "\n").split("\n")
-        source = "".join(lines[frame.line - 1 : frame.line]).strip()[:_LONGEST_LINE]
+        source = frame.source
+        if not frame.file:
+            # Not `splitlines`, which also breaks at characters that Python's parser does not.
+            lines = self.programs[frame.step].replace("\r\n", "\n").replace("\r", "\n").split("\n")
+            source = "".join(lines[frame.line - 1 : frame.line])
         function = f", in {frame.function.replace('.<locals>', '')}" if frame.function else ""
-        return f"  Step {frame.step}, line {frame.line}{function}\n    {source}"
+        where = frame.file or f"Step {frame.step}"
+        return f"  {where}, line {frame.line}{function}\n    {source.strip()[:_LONGEST_LINE]}"
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:

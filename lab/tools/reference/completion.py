@@ -4,8 +4,6 @@ import threading
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import jedi
-
 _LOCK = threading.Lock()  # Jedi's caches are not safe for threads.
 _MOST_EARLIER_CHARACTERS = 50_000
 
@@ -17,6 +15,8 @@ class Completion(NamedTuple):
 
 def complete(before_cursor: str, earlier_programs: Sequence[str] = ()) -> list[Completion]:
     """Nothing is run. It can take a second the first time, so a view calls it in a thread."""
+    import jedi
+
     context = ""
     for program in reversed(earlier_programs):
         if len(context) + len(program) <= _MOST_EARLIER_CHARACTERS:

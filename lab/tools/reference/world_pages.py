@@ -11,7 +11,7 @@ from lab.tools.reference import economy
 from lab.tools.reference.facts import facts
 from lab.tools.reference.page import Block, Code, Heading, Page, Table, figure, listed
 
-_CELL_WIDTH, _CELL_HEIGHT = 3, 6  # tiles, for a character that is twice as high as wide
+_CELL_WIDTH, _CELL_HEIGHT = 4, 8  # tiles, for a character that is twice as high as wide
 _MARKS = {"iron-ore": "i", "copper-ore": "c", "coal": "k", "stone": "s", "crude-oil": "o", "water": "~", "tree": "^"}
 _WIDEST_GAP_IN_A_PATCH = 3  # tiles between oil wells
 

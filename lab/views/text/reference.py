@@ -29,11 +29,13 @@ def _drawn(block: Block) -> RenderableType:
         case Code(text, language):
             code = Syntax("", language, theme="ansi_dark").highlight(indent(text, "  "))
             code.rstrip()
+            code.no_wrap = False
             return code
         case Table(titles, rows):
             table = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
             for index, title in enumerate(titles):
                 table.add_column(title, justify="right" if block.holds_numbers(index) else "left", overflow="fold")
+            table.columns[0].no_wrap = True
             for row in rows:
                 table.add_row(*(_prose(figure(cell)) for cell in row))
             return table

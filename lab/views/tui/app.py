@@ -59,6 +59,7 @@ class LabApp(App[None]):
         Binding("r", "play_edits", show=False),
         Binding("o", "open", show=False),
         Binding("question_mark", "help", "Help"),
+        Binding("f1", "reference", show=False),
         Binding("q", "quit", "Quit"),
         Binding("t", "toggle_dark", show=False),
         Binding("ctrl+c", "interrupt", show=False),
@@ -124,6 +125,7 @@ class LabApp(App[None]):
         for name in self._offered_views:
             yield SystemCommand(TITLES[name], view_class(name).__doc__ or "", partial(self.action_view, name))
         yield SystemCommand("Open", "A config, a run folder or a replay", self.action_open)
+        yield SystemCommand("Reference", "Look up a tool, an item, a task or the map", self.action_reference)
         yield from super().get_system_commands(screen)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
@@ -186,6 +188,11 @@ class LabApp(App[None]):
 
     def action_help(self) -> None:
         self.push_screen(HelpScreen(TITLES[self._shown], self.view.KEYS))
+
+    def action_reference(self, words: str = "") -> None:
+        from lab.views.tui.reference import ReferenceScreen
+
+        self.push_screen(ReferenceScreen(words))
 
     async def action_quit(self) -> None:
         if unsaved := [view.unsaved for view in self._views.values() if view.unsaved]:

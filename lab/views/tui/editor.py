@@ -1,9 +1,17 @@
 """The console's editor."""
 
-from textual import events
+import asyncio
+import re
+from collections.abc import Callable, Sequence
+
+from rich.text import Text
+from textual import events, work
+from textual.message import Message
 from textual.widgets import TextArea
 from textual.widgets.text_area import TextAreaTheme
 
+from lab.text import plain
+from lab.tools.reference.completion import Completion, complete
 from lab.views.tui.theme import CODE_STYLES
 
 _SAMPLE = """\
@@ -15,15 +23,37 @@ insert_item(Prototype.Coal, drill, quantity=10)
 insert_item(Prototype.Coal, furnace, quantity=10)
 sleep(30)
 print(inspect_inventory(furnace))"""
+_PAUSE_SECONDS = 0.05  # in typing, before names are looked for
+_NAMES_SHOWN = 8
 
 
 class ProgramEditor(TextArea):
-    """Tab moves on, as in every other pane, so Enter does the indenting. Typing or pasting replaces the sample."""
+    """Tab takes a name on offer, or else moves on, so Enter indents. Typing or pasting replaces the sample."""
 
-    def __init__(self) -> None:
+    class OfferChanged(Message):
+        pass
+
+    def __init__(self, earlier_programs: Callable[[], Sequence[str]]) -> None:
         super().__init__(_SAMPLE, language="python", show_line_numbers=True, classes="pane")
         self.register_theme(TextAreaTheme("lab", syntax_styles=CODE_STYLES))
         self.theme = "lab"
+        self._earlier_programs = earlier_programs
+        self._offered: list[Completion] = []  # the chosen one first
+        self._offered_at = self.cursor_location
+
+    @property
+    def offer(self) -> Text | None:
+        """The names that could finish the one at the cursor."""
+        if not self._offered:
+            return None
+        chosen, *others = (plain(each.name) for each in self._offered[:_NAMES_SHOWN])
+        return Text.assemble("Tab: ", (chosen, "bold reverse"), f" ↓ {' '.join(others)}" if others else "")
+
+    @property
+    def name_at_cursor(self) -> str:
+        row, column = self.cursor_location
+        names = re.finditer(r"(?:[A-Z]\w*\.)?\w+", self.document.get_line(row))
+        return next((name[0] for name in reversed(list(names)) if name.start() <= column), "")
 
     def set_program(self, code: str) -> None:
         self.replace(code, (0, 0), self.document.end)
@@ -36,12 +66,50 @@ class ProgramEditor(TextArea):
         self._select_sample()  # again, since a click may have come between
 
     def on_key(self, event: events.Key) -> None:
-        if event.key == "enter":
+        offered = self._offered
+        if offered and event.key in ("up", "down"):
+            event.prevent_default().stop()
+            first = 1 if event.key == "down" else -1
+            self._offer(offered[first:] + offered[:first])
+            return
+        self._offer([])
+        self.workers.cancel_group(self, "names")
+        if offered and event.key == "tab":
+            event.prevent_default().stop()
+            row, column = self.cursor_location
+            self.replace(
+                offered[0].name, (row, column - offered[0].typed), (row, column), maintain_selection_offset=False
+            )
+        elif event.is_printable or event.key == "backspace":
+            self._find_names()
+        elif event.key == "enter":
             event.prevent_default().stop()
             start, end = sorted(self.selection)
             before = self.document.get_line(start[0])[: start[1]]
             indent = before[: len(before) - len(before.lstrip())] + "    " * before.rstrip().endswith(":")
             self.replace(f"\n{indent}", start, end, maintain_selection_offset=False)
+
+    def on_blur(self) -> None:
+        self._offer([])
+
+    def on_text_area_selection_changed(self) -> None:
+        if self.cursor_location != self._offered_at:
+            self._offer([])
+
+    @work(group="names", exit_on_error=False)  # Code that Jedi trips over just gets no offer.
+    async def _find_names(self) -> None:
+        await asyncio.sleep(_PAUSE_SECONDS)
+        before = self.get_text_range((0, 0), self.cursor_location)
+        if not (typed := re.search(r"[^\W\d]\w*\Z|(?<=[\w)\]]\.)\Z", before[-200:])):
+            return
+        found = await asyncio.to_thread(complete, before, self._earlier_programs())
+        if self.has_focus and before == self.get_text_range((0, 0), self.cursor_location):
+            self._offer([each for each in found if each.name != typed[0]])
+
+    def _offer(self, names: list[Completion]) -> None:
+        if names != self._offered:
+            self._offered, self._offered_at = names, self.cursor_location
+            self.post_message(self.OfferChanged())
 
     def _select_sample(self) -> None:
         if self.text == _SAMPLE:

@@ -17,6 +17,7 @@ _EVERYWHERE = {
     "r": "The same, even while a tournament is playing",
     "p x": "Pause or go on; stop. Finished matches are kept",
     "o": "Open a config, a run folder or a replay",
+    "F1": "Search the reference: tools, items, prices, tasks, the map",
     "j k ↓ ↑": "Move or scroll; g and G go to the ends",
     "Tab z": "Go to the next pane; zoom the pane",
     "t Ctrl-P": "Dark or light theme; the command palette",

@@ -11,6 +11,7 @@ from types import FunctionType, ModuleType
 from typing import Any, ParamSpec, overload
 
 from players import fle_helpers
+from players._harness.placeholders import Placeholder
 from players._harness.policy import Json
 from players._harness.protocol import MAX_CODE_CHARS
 from players._harness.sending import receiver
@@ -19,6 +20,7 @@ from players._harness.sending.source_file import CannotSend, Excerpt
 from players._harness.sending.values import FILES
 
 P = ParamSpec("P")
+_LONGEST_IN_TITLE = 40
 _RETURNED = re.compile(r"^\d+: \('returned:', (.*)\)$", re.MULTILINE)
 
 
@@ -43,13 +45,14 @@ def as_program(code: Any, /, *args: Any, **kwargs: Any) -> str:
     except CannotSend as error:
         raise TypeError(f"as_program cannot send {name}: {error}.") from None
     body = "\n".join([*collector.set_up(), *last_statements, ""])
-    if len(_opening()) + len(body) > MAX_CODE_CHARS:
+    opening = _title(name, code, args, kwargs) + _opening()
+    if len(opening) + len(body) > MAX_CODE_CHARS:
         packed = base64.b85encode(zlib.compress(body.encode(), 9))
         body = "import base64 as _base64, zlib as _zlib\n"
         body += f"exec(_zlib.decompress(_base64.b85decode({packed!r})), globals())\n"
         # FLE keeps only the variables that it sees assigned.
         body += "".join(f"{text}\n" for text in last_statements if not text.startswith(FILES))
-    return _opening() + body
+    return opening + body
 
 
 def returned(observation: Json) -> Any:
@@ -59,6 +62,17 @@ def returned(observation: Json) -> Any:
         return ast.literal_eval(found[-1]) if found else None
     except (SyntaxError, ValueError):
         raise ValueError(f"Return only numbers, strings, lists, tuples and dicts, not {found[-1][:200]}") from None
+
+
+def _title(name: str, code: object, args: tuple[object, ...], kwargs: dict[str, object]) -> str:
+    """A comment, since lists of steps show a program's first line."""
+
+    def brief(value: object) -> str:
+        is_plain = type(value) in (bool, int, float, str, type(None)) or isinstance(value, Placeholder)
+        return repr(value) if is_plain and len(repr(value)) <= _LONGEST_IN_TITLE else "..."
+
+    shown = ", ".join([*map(brief, args), *(f"{key}={brief(value)}" for key, value in kwargs.items())])
+    return f"# {name}\n" if isinstance(code, ModuleType) else f"# {name}({shown})\n"
 
 
 def _call(collector: Collector, function: Any, args: tuple[object, ...], kwargs: dict[str, object]) -> str:

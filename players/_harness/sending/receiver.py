@@ -22,7 +22,7 @@ class SentFiles:
         if file not in self._modules:
             # A dataclass looks its module up by name, and the league's seats share `sys.modules`.
             self._modules[file] = ModuleType("builtins")
-            vars(self._modules[file]).update(print=self._print, __sent_lines__={})
+            vars(self._modules[file]).update(print=self._print, __file__=file, __sent_lines__={})
         return self._modules[file]
 
     def share(self, file: str, names: str) -> None:
@@ -52,8 +52,8 @@ class SentFiles:
             value = function(*args, **kwargs)
         except Exception as error:
             # FLE names only the line of the program, which is this call.
-            frames = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)]
-            places = [f"{code.co_filename}:{line}" for code, line in frames if code.co_filename in self._modules]
+            frames = [(frame.f_globals, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+            places = [f"{scope['__file__']}:{line}" for scope, line in frames if "__sent_lines__" in scope]
             if places:
                 self._log("raised at " + " > ".join(places[-8:]))
             raise

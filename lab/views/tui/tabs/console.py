@@ -39,7 +39,8 @@ class ConsoleView(View):
         "Ctrl-S": "Save the steps as a policy file",
         "Ctrl-N": "Start again on a new world",
         "Enter Esc": "Go into the editor, and out again",
-        "Tab": "Go to the next pane. In the editor, Enter indents",
+        "Tab": "Take the name on offer, which ↓ ↑ choose; or go to the next pane",
+        "F1": "Look up the name at the cursor",
         "i": "Put the chosen step's program in the editor",
         "c": "In Steps or Factory: start from that step of the match",
     }
@@ -49,6 +50,7 @@ class ConsoleView(View):
         Binding("ctrl+s", "save", "Save", priority=True),
         Binding("ctrl+n", "new", "New", priority=True),
         Binding("escape", "leave", "Out", priority=True),
+        Binding("f1", "look_up", "Look up"),
         Binding("enter", "enter", "Edit"),
         Binding("i", "recall", show=False),
     ]
@@ -58,7 +60,7 @@ class ConsoleView(View):
         self._played: list[LogEntry] = []
         self._terrain: Terrain | None = None
         self._running_program = self._unsaved = False
-        self._editor, self._map = ProgramEditor(), MapPane()
+        self._editor, self._map = ProgramEditor(lambda: [move.code or "" for move in self._world.moves]), MapPane()
         self._steps, self._detail = StepsPane(), DetailPane(id="detail", tail=True)
         self._facts = FactPanes(self._map)
         yield Horizontal(self._editor, self._map)
@@ -101,6 +103,12 @@ class ConsoleView(View):
 
     def on_rows_moved(self) -> None:
         self.redraw()
+
+    def on_program_editor_offer_changed(self) -> None:
+        self._show_progress()
+
+    def action_look_up(self) -> None:
+        self.lab.action_reference(self._editor.name_at_cursor if self._editor.has_focus else "")
 
     def action_run(self) -> None:
         async def run(code: str = self._editor.text) -> None:
@@ -215,7 +223,8 @@ class ConsoleView(View):
         world = self._world
         state = "running… Ctrl-T stops it" if self._running_program else "ready" if world.has_started else "starting…"
         done, total = len(world.turns) if world.position is None else world.position, len(world.moves)
-        self._editor.border_subtitle = f"replaying step {done} of {total}…" if done < total else state
+        state = f"replaying step {done} of {total}…" if done < total else state
+        self._editor.border_subtitle = self._editor.offer or state
 
 
 def _event(step: int, turn: Turn) -> StepPlayed:
