@@ -8,6 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 from typing import NamedTuple
+from unicodedata import normalize
 
 from lab.policy.sources import BASELINES
 from tournament.errors import LabError
@@ -18,19 +19,23 @@ _OUR_PACKAGES = ("lab", "players", "tournament")
 
 class NewFiles(NamedTuple):
     policy: Path
+    in_game: Path
     config: Path
     test: Path
 
 
 def write_new_policy(target: Path) -> NewFiles:
-    """`target` is a name, perhaps in a folder. Writes all three files or none, and never overwrites."""
+    """`target` is a name, perhaps in a folder. Writes all four files or none, and never overwrites."""
     folder, name = target.parent, re.sub(r"(?i)\.py$", "", target.name)
     _check_name(name, folder)
-    paths = NewFiles(folder / f"{name}.py", folder / f"{name}.toml", folder / f"test_{name}.py")
+    module = f"{normalize('NFKC', name).replace('-', '_')}_in_game"  # as an import statement reads it
+    paths = NewFiles(
+        folder / f"{name}.py", folder / f"{module}.py", folder / f"{name}.toml", folder / f"test_{name}.py"
+    )
     if taken := [path for path in paths if os.path.lexists(path)]:
         raise LabError(f"{taken[0]} already exists, so nothing was written. Choose another name.")
     words = "".join(word[0].upper() + word[1:] for word in re.findall(r"[A-Za-z][A-Za-z0-9]*", name))
-    values = {"name": name, "class_name": f"{words.removesuffix('Policy') or 'My'}Policy"}
+    values = {"name": name, "module": module, "class_name": f"{words.removesuffix('Policy') or 'My'}Policy"}
     written: list[Path] = []
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -47,7 +52,7 @@ def write_new_policy(target: Path) -> NewFiles:
 
 
 def _check_name(name: str, folder: Path) -> None:
-    if not _NAME.fullmatch(name):
+    if not (_NAME.fullmatch(name) and name.replace("-", "_").isidentifier()):
         rule = "Start with a letter, and use at most 50 letters, digits, _ and -, as in my_bot."
         raise LabError(f"{name!r} cannot name a policy. {rule}")
     if name.casefold() in BASELINES:

@@ -14,13 +14,13 @@ DEFAULT_BASE = "python:3.12-slim"
 
 
 def new(name: Annotated[Path, Parameter(help="Such as my_bot, or bots/my_bot for another folder.")], /) -> None:
-    """Write a working policy, a tournament config and a test. Nothing is overwritten."""
+    """Write a working policy of two files, a tournament config and a test. Nothing is overwritten."""
     from lab.tools.authoring.new import write_new_policy
 
     files = write_new_policy(name)
     print(*files, sep="\n", flush=True)
     say("\nNext:")
-    for command, file in zip(("lab check", "lab run", "pytest"), files, strict=True):
+    for command, file in zip(("lab check", "lab run", "pytest"), (files.policy, files.config, files.test), strict=True):
         say(f"  {command} {shlex.quote(str(file))}")
 
 

@@ -10,15 +10,16 @@ from tournament.config.file import load_config
 
 def test_the_new_files_work_as_they_are(lab):
     code, out, err = lab("new", "my bots/Über-bot.py")
-    assert (code, out.splitlines()) == (0, ["my bots/Über-bot.py", "my bots/Über-bot.toml", "my bots/test_Über-bot.py"])
+    names = ["Über-bot.py", "Über_bot_in_game.py", "Über-bot.toml", "test_Über-bot.py"]
+    assert (code, out.splitlines()) == (0, [f"my bots/{name}" for name in names])
     assert "lab check 'my bots/Über-bot.py'" in err
     config = load_config(Path("my bots/Über-bot.toml"), AllGames())
     assert config.players[0].file == Path("my bots/Über-bot.py").absolute()
     tested = subprocess.run([sys.executable, "-m", "pytest", "-q"], capture_output=True, text=True)
-    assert "1 passed" in tested.stdout, tested.stdout
+    assert "2 passed" in tested.stdout, tested.stdout
 
 
-@pytest.mark.parametrize("existing", ["mine.py", "mine.toml", "test_mine.py"])
+@pytest.mark.parametrize("existing", ["mine.py", "mine_in_game.py", "mine.toml", "test_mine.py"])
 def test_it_never_overwrites_and_then_writes_nothing(lab, tmp_path, existing):
     Path(existing).write_text("precious")
     code, _, err = lab("new", "mine")
