@@ -32,8 +32,9 @@ class InstalledCode:
         except OSError:
             return True
 
-    def _stamps(self) -> list[tuple[int, int]]:
-        return [(status.st_ctime_ns, status.st_size) for status in map(os.stat, self._files)]
+    def _stamps(self) -> list[tuple[int, int, int]]:
+        """Not the change time, which moves whenever an installer links the file into another environment."""
+        return [(status.st_mtime_ns, status.st_size, status.st_ino) for status in map(os.stat, self._files)]
 
 
 def _fle_files() -> list[str]:
