@@ -93,6 +93,9 @@ class Game(Protocol):
     def files(self, player: Player) -> list[Path]:
         """The files that another machine needs in order to run the policy, as absolute paths."""
 
+    def python_source(self, player: Player, read: list[Path]) -> dict[Path, bytes]:
+        """The author's Python among its `files` and those that it `read`, without secrets, for the run to keep."""
+
     def reference_score(self, task: str) -> float:
         """The fixed, positive score against which this task counts when several are ranked together."""
 

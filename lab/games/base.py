@@ -77,3 +77,8 @@ class BaseGame(ABC):
         from lab.policy.version import policy_files
 
         return policy_files(player)
+
+    def python_source(self, player: Player, read: list[Path]) -> dict[Path, bytes]:
+        from lab.policy.kept_source import python_source
+
+        return python_source(player, dict.fromkeys([*self.files(player), *read]))

@@ -6,6 +6,7 @@ import os
 import select
 import socket
 import tempfile
+import time
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -28,6 +29,7 @@ from tournament.errors import ConfigError, unknown
 _IMAGE_LABEL = "cogame-factorio-lab.parameters"
 _START_SECONDS = 120
 _LAST_LINES = 12
+_REMEMBERED_SECONDS = 5
 _HOW_TO_DECLARE = 'Declare one as in SMELTERS = param("smelters", 4, low=1, high=20), with param from players.client.'
 
 _found: dict[str, list[Parameter]] = {}  # by all that decides them, since a config may name one policy many times
@@ -63,6 +65,7 @@ def declared_parameters(player: Player) -> dict[str, Parameter]:
     unset = player.model_copy(update={"params": {}})
     files = {file: file.read_bytes() for file in policy_files(unset) if file.suffix == ".py"}
     identity = repr([unset.model_dump(exclude={"name"}), fingerprint(unset), files])
+    identity += str(time.monotonic() // _REMEMBERED_SECONDS)  # it may also read files that are not known here
     if identity not in _found:
         _found[identity] = _declared_at_start(unset) + _declared_in_source(files.values())
     declared: dict[str, Parameter] = {}

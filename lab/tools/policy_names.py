@@ -1,4 +1,4 @@
-"""A policy as it is named on the command line, such as `burner`, `image:TAG` or `my_bot.py:smelters=10,fuel=5`."""
+"""A policy as it is named on the command line, such as `burner`, `image:TAG` or `my_bot.py@HEAD~1:smelters=10`."""
 
 # ruff: noqa: PTH110, PTH112, PTH113 (pathlib's tests raise on a name that is too long)
 
@@ -11,27 +11,34 @@ from lab.games.registry import all_baselines
 from lab.text import plain
 from players.parameters import Value, written
 from tournament.config.model import MAX_NAME_LENGTH
-from tournament.config.paths import suggest_file
+from tournament.config.paths import split_version, suggest_file
 from tournament.config.validation import Table
 from tournament.errors import LabError
 
 _PREFIXED = {"image": "image:my-policy:latest", "prompt": "'prompt:Mine coal first.'"}
 _NOT_POLICIES = {".toml": "a config: `lab run` plays it", ".json": "a replay: `lab tui` opens it"}
-_WITH_PARAMS = re.compile(r"(.+?):([^:=/]*=.*)|(.+\.py):([^/]*)", re.DOTALL)
+_WITH_PARAMS = re.compile(r"(.+?):([^:=/]*=.*)|(.+\.py(?:@[^:]*)?):([^/]*)", re.DOTALL)
 
 
 def player_table(policy: str) -> Table:
     """The entry that a config would have for it under [[players]]."""
     source, params = split_params(policy)
-    table = _source_table(source)
+    source, version = (source, None) if _prefix(source) else split_version(source, Path.cwd())
+    table = _source_table(source, must_exist=version is None)
+    if version is not None:
+        if not version:
+            raise LabError(f"Nothing follows {source}@. Name a commit or a run, as in {source}@HEAD~1.")
+        short = Path(version).name if os.path.isdir(version) else version
+        table |= {"name": _name(f"{table['name']}@{short}"), "version": version}
     return {**table, "name": _name(with_params(table["name"], params)), "params": params} if params else table
 
 
 def names_a_policy(word: str) -> bool:
     """As opposed to a config. A bare dotted module does not, since it cannot be told from the name of one."""
     source, params = split_params(word)
+    source, version = split_version(source, Path.cwd())
     is_baseline = word.casefold() in all_baselines() and not os.path.exists(word)
-    return is_baseline or bool(params) or _is_python(source) or bool(_prefix(word))
+    return is_baseline or bool(params) or version is not None or _is_python(source) or bool(_prefix(word))
 
 
 def with_params(source: str, params: Mapping[str, Value]) -> str:
@@ -55,7 +62,7 @@ def split_params(policy: str) -> tuple[str, dict[str, str]]:
     return source, params
 
 
-def _source_table(policy: str) -> Table:
+def _source_table(policy: str, must_exist: bool) -> Table:
     if kind := _prefix(policy):
         if not (value := policy.partition(":")[2]).strip():
             raise LabError(f"Nothing follows {kind}:. Write it as in {_PREFIXED[kind]}.")
@@ -67,16 +74,16 @@ def _source_table(policy: str) -> Table:
         raise LabError(f"{path} is no policy. It may be {_NOT_POLICIES[path.suffix.lower()]}.")
     lacks_suffix = policy.casefold() not in all_baselines() and os.path.isfile(f"{policy}.py")
     if _is_python(policy) or os.sep in policy or lacks_suffix:
-        return _file_table(path)
+        return _file_table(path, must_exist)
     if "." in policy:
         return {"name": _name(policy.rpartition(".")[2]), "module": policy}
     return {"name": _name(policy.lower()), "baseline": policy}
 
 
-def _file_table(file: Path) -> Table:
+def _file_table(file: Path, must_exist: bool) -> Table:
     if os.path.isdir(file):
         raise LabError(f"{file} is a folder. Give a policy's .py file.{suggest_file(file, '.py')}")
-    if not os.path.isfile(file):
+    if must_exist and not os.path.isfile(file):
         raise LabError(f"There is no policy file {file}.{suggest_file(file, '.py')}")
     return {"name": _name(file.stem), "file": os.path.normpath(file.absolute()), "cwd": str(Path.cwd())}
 

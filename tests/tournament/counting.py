@@ -45,6 +45,9 @@ class Counting:
     def files(self, player):
         return [player.file]
 
+    def python_source(self, player, read):
+        return {player.file: player.file.read_bytes()}
+
     async def prepare(self, config, emit):
         if config.name == "never ready":
             await asyncio.Event().wait()

@@ -66,7 +66,7 @@ def with_guests(players: Sequence[Any], guests: Sequence[Table]) -> list[Any]:
 
 
 def _source(player: Table, folder: Path) -> Path | str | None:
-    if player.get("params"):  # it is another player than the same policy with its defaults
+    if player.get("params") or player.get("version"):  # it is another player than the policy as it stands
         return None
     if "file" in player:
         return locate(str(player["file"]), folder)

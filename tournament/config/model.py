@@ -2,9 +2,19 @@
 
 from math import comb
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, StrictBool, StrictInt
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    FiniteFloat,
+    PrivateAttr,
+    SerializerFunctionWrapHandler,
+    StrictBool,
+    StrictInt,
+    model_serializer,
+)
 
 from tournament.records import Limits
 
@@ -41,6 +51,13 @@ class _Process(_Table):
     pass_env: tuple[Text, ...] = ()  # this machine's variables that an image also gets, such as a key
 
 
+class EarlierCopy(NamedTuple):
+    """`folder` holds `project` as it once was."""
+
+    project: Path
+    folder: Path
+
+
 class Player(_Process):
     """A named policy. Once loaded it has exactly one source, and its file exists."""
 
@@ -52,6 +69,24 @@ class Player(_Process):
     model: Text | None = None
     fallback: Text | None = None
     params: dict[str, Any] = {}  # values in place of the defaults of the policy's parameters
+    version: Text | None = None  # a commit or a run, whose `file` or `module` plays in place of today's
+
+    _copy: EarlierCopy | None = PrivateAttr(None)
+    _todays_paths: dict[str, str] = PrivateAttr({})
+
+    @property
+    def earlier_copy(self) -> EarlierCopy | None:
+        return self._copy
+
+    def played_from(self, copy: EarlierCopy, **changes: Any) -> "Player":
+        """With `file` and `cwd` in the copy. It is still written out with today's, since the copy may not last."""
+        player = self.model_copy(update=changes)
+        player._copy, player._todays_paths = copy, self.model_dump(mode="json", include={"file", "cwd"})
+        return player
+
+    @model_serializer(mode="wrap")
+    def _with_todays_paths(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {key: self._todays_paths.get(key, value) for key, value in dump(self).items()}
 
 
 class HostedGame(_Process):

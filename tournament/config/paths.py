@@ -1,6 +1,7 @@
 """Paths as people type them: where one leads, and what was meant by one that leads nowhere."""
 
 import os
+import re
 from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
@@ -10,6 +11,14 @@ _SIMILARITY = 0.75
 
 def locate(path: str | Path, folder: Path) -> Path:
     return Path(os.path.normpath(folder / os.path.expanduser(path)))  # noqa: PTH111 (raises on ~nobody)
+
+
+def split_version(name: str, folder: Path) -> tuple[str, str | None]:
+    """A policy's file or module, and what follows its @, unless a file has the whole name."""
+    found = re.fullmatch(r"(.+?\.py|[\w.-]+)@(.*)", name, re.DOTALL)
+    if not found or os.path.exists(locate(name, folder)):  # noqa: PTH110 (Path.exists raises on a long name)
+        return name, None
+    return found[1], found[2].strip()
 
 
 def suggest_file(path: Path, *suffixes: str) -> str:

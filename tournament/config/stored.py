@@ -23,9 +23,9 @@ def dump_config(config: Config, run: Path | None = None) -> str:
     table = config.model_dump(mode="json", exclude_none=True)
     for process in _processes(table):
         process["env"] = dict.fromkeys(process["env"], NOT_STORED)
-        for key in ("env", "data", "pass_env"):
-            if not process[key]:
-                del process[key]
+        for key in ("env", "data", "pass_env", "params"):
+            if not process.get(key):
+                process.pop(key, None)
         if "baseline" in process or "prompt" in process:
             del process["cwd"]
         for secret in sorted(_secrets_in_words(process), key=len, reverse=True):

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 
 from tournament.config.model import MAX_MATCHES, MAX_SEATS, SOURCES, Config, Expectation, Format, HostedGame, Player
-from tournament.config.paths import locate, suggest_file
+from tournament.config.paths import locate, split_version, suggest_file
 from tournament.config.stored import refuse_placeholders
 from tournament.errors import ConfigError, choose, unknown
 from tournament.game import Games
@@ -107,6 +107,7 @@ def _settle_player(player: Player, folder: Path) -> Player:
     if len(given) != 1 and given != ["command", "image"]:
         found = f"it has {' and '.join(given)}" if given else "it has none"
         raise ConfigError(key, f"needs exactly one of {', '.join(SOURCES)}, but {found}.")
+    player = _with_version(key, player, folder)
     for source, value in (("baseline", player.baseline), ("module", player.module)):
         if value and value.endswith(".py"):
             raise ConfigError(f"{key}.{source}", f'{value} is a file. Write file = "{value}".')
@@ -115,8 +116,25 @@ def _settle_player(player: Player, folder: Path) -> Player:
     for setting in ("prompt", "model"):
         if "\0" in (getattr(player, setting) or ""):
             raise ConfigError(f"{key}.{setting}", "must not hold a NUL character.")
-    file = player.file and _existing_file(f"{key}.file", player.file, folder)
+    if player.file and player.version:  # it need not exist today
+        file: Path | None = locate(player.file, folder)
+    else:
+        file = player.file and _existing_file(f"{key}.file", player.file, folder)
     return _settle_process(key, player.model_copy(update={"name": name, "file": file}), folder)
+
+
+def _with_version(key: str, player: Player, folder: Path) -> Player:
+    """Moves what follows an @ in `file` or `module` to `version`."""
+    source, version = split_version(str(player.file or player.module or player.baseline or ""), folder)
+    if (version is not None or player.version) and not (player.file or player.module):
+        raise ConfigError(f"{key}.version", "only a file or a module has earlier versions.")
+    if version is None:
+        return player
+    if player.version or not version:
+        raise ConfigError(f"{key}.version", f"name one commit or run, as in {source}@HEAD~1.")
+    return player.model_copy(
+        update={"version": version} | ({"file": Path(source)} if player.file else {"module": source})
+    )
 
 
 def _settle_game(game: HostedGame, folder: Path) -> HostedGame:

@@ -1,10 +1,9 @@
 """Keeps a run's versions of a process: its code as it can be found beforehand, with all that it went on to read."""
 
-import fcntl
 import json
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cached_property
 from itertools import count
 from pathlib import Path
@@ -18,7 +17,8 @@ from tournament.digest import digest
 from tournament.inputs.record import GAME, PATH_KINDS, UNKNOWN, Input, Inputs
 from tournament.inputs.startup.sitecustomize import ABSENT, presence
 from tournament.inputs.state import agree, current
-from tournament.run_folder.files import write_whole, writing
+from tournament.records import Entrant
+from tournament.run_folder.files import locked, write_whole
 
 VERSIONS = "versions"  # the folder, in a run folder
 
@@ -66,13 +66,26 @@ class Versions:
     def code(self, name: str) -> str:
         return self._chosen[name].code
 
+    def inputs(self, entrant: Entrant) -> Inputs:
+        """All that a stored version is known to read."""
+        return next((each.inputs for each in self.stored(entrant.name) if each.version == entrant.version), Inputs())
+
+    def files_read(self, entrant: Entrant) -> dict[Path, str]:
+        """The digest of each file that a stored version opened, or tried to, and did not write."""
+        inputs = self.inputs(entrant)
+        return {
+            Path(each.name): each.value
+            for each in inputs.read
+            if each.kind == "file" and each.name not in inputs.written
+        }
+
     def add(self, name: str, seen: Inputs) -> list[str]:
         """Add a match's inputs, unless one differs from what was read before: then `changed` has its name.
 
         Returns the files that changed meanwhile, and that the process may or may not have read.
         """
         chosen = self._chosen[name]
-        with self._locked():  # pytest's workers share a run folder
+        with locked(self._run / VERSIONS):  # pytest's workers share a run folder
             version = next((each for each in self.stored(name) if each.version == chosen.version), chosen)
             inputs = _merged(version.inputs, seen)
             if isinstance(inputs, Input):
@@ -85,7 +98,7 @@ class Versions:
 
     def save(self) -> None:
         """Store the versions that were chosen."""
-        with self._locked():
+        with locked(self._run / VERSIONS):
             for version in self._chosen.values():
                 if version not in self.stored(version.name):
                     self._write(version)
@@ -93,17 +106,6 @@ class Versions:
     def _write(self, version: Version) -> None:
         path = self._run / VERSIONS / f"{digest(version.name)}-{digest(version.version)}.json"
         write_whole(path, json.dumps(msgspec.to_builtins(version)).encode())
-
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        with writing(folder := self._run / VERSIONS):
-            folder.mkdir(exist_ok=True)
-            descriptor = os.open(folder, os.O_RDONLY)
-            try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX)
-                yield
-            finally:
-                os.close(descriptor)
 
     @cached_property
     def _planned(self) -> set[tuple[str, str]]:

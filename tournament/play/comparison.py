@@ -7,8 +7,10 @@ from statistics import fmean
 from typing import Literal, get_args
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tournament.config.model import Config, Player
+from tournament.config.stored import dump_config
 from tournament.errors import LabError, unknown
 from tournament.events import Emit, Event, MatchFaulted, MatchFinished, TournamentStarted
 from tournament.play.executor import Executor
@@ -91,7 +93,15 @@ async def run_comparison(
     except asyncio.CancelledError:
         if not pairs.decided:
             raise
+        _drop_unneeded_seeds(config, folder, pairs.last_seed)
     return pairs.comparison()
+
+
+def _drop_unneeded_seeds(config: Config, folder: RunFolder, last_seed: int) -> None:
+    """With them in its plan, the run would pass for an unfinished one."""
+    plan = folder.plan()
+    played = replace(plan, matches=tuple(match for match in plan.matches if match.seed <= last_seed))
+    folder.start(played, dump_config(config.model_copy(update={"rounds": last_seed - config.seed + 1}), folder.path))
 
 
 class _Pairs:
@@ -113,6 +123,7 @@ class _Pairs:
         self._seats: dict[str, list[SeatOutcome]] = {self._new: [], self._old: []}
         self._unearned: dict[str, Counter[str]] = {name: Counter() for name in self._seats}
         self._faults = 0
+        self.last_seed = config.seed  # that has been counted
 
     @property
     def decided(self) -> bool:
@@ -158,6 +169,7 @@ class _Pairs:
         )
 
     def _count(self, fixture: Fixture, ending: MatchFinished | MatchFaulted) -> None:
+        self.last_seed = fixture.seed
         if isinstance(ending, MatchFaulted):
             self._faults += 1
             return

@@ -30,6 +30,7 @@ from tournament.play.executor import Executor
 from tournament.play.schedule import version_of
 from tournament.records import Fault, Fixture, MatchRecord
 from tournament.run_folder.writer import RunFolder
+from tournament.sources.keeper import keep_source
 
 
 class _Edited(HostFault):
@@ -71,6 +72,7 @@ class Job:
             outcome = await self.executor.play(match, path, record)
             await self._add_inputs(outcome)
             self._check_versions()
+            await asyncio.to_thread(self._keep_sources)
         except HostFault as error:
             fault, retries = Fault(str(error)), error.retries
         except LabError:
@@ -113,6 +115,11 @@ class Job:
                 who = name or "the game"
                 problem = f"{doubts[0]} changed while {who} played, and the lab cannot see whether {who} reads it."
                 self.emit(Notice(message=f"{problem} The next run plays its matches again."))
+
+    def _keep_sources(self) -> None:
+        game = self.executor.game.pick(self.match)
+        for player, entrant in zip(self.match.players, self.fixture.players, strict=True):
+            keep_source(self.folder.path, entrant, player, game, self.versions.inputs(entrant))
 
     def _check_versions(self) -> None:
         for name in (GAME, *(player.name for player in self.match.players)):

@@ -1,6 +1,7 @@
 """Reads and writes single files. What goes wrong with one becomes a LabError that names it."""
 
 import errno
+import fcntl
 import json
 import math
 import os
@@ -88,6 +89,19 @@ def writing(path: Path) -> Iterator[None]:
         full = error.errno in (errno.ENOSPC, errno.EDQUOT)
         fix = " Free some space, then run the same command again." if full else ""
         raise LabError(f"Cannot write to {path}: {error.strerror}.{fix}") from None
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """As `writing`, in a folder that is made if need be, and that one thread or process writes to at a time."""
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            yield
+        finally:
+            os.close(descriptor)
 
 
 def _finite(text: str) -> float:

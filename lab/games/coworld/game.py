@@ -54,6 +54,7 @@ class Coworld(BaseGame):
         return digest([super().code_version(), self._as_a_player(self.fingerprint), settings, variables])
 
     def resolve(self, config: Config) -> Config:
+        from lab.policy.earlier.player import at_its_version
         from lab.policy.llm_credentials import asks_a_model
         from lab.policy.parameters import check_params
         from lab.policy.sources import check_player
@@ -65,7 +66,7 @@ class Coworld(BaseGame):
         if "tokens" in self._table.config:
             raise ConfigError("game.config.tokens", "the lab makes fresh tokens for each match. Remove this key.")
         self._as_a_player(check_player)
-        players = tuple(check_params(check_player(player)) for player in config.players)
+        players = tuple(check_params(check_player(at_its_version(player))) for player in config.players)
         for player in filter(asks_a_model, players):
             fix = 'Give the game\'s own player as a command or an image, with env = { PLAYER_PROMPT = "..." }.'
             raise ConfigError(f"players.{player.name}", f"the lab's prompt policy is not for hosted games. {fix}")

@@ -4,6 +4,7 @@ from typing import get_args
 
 from lab.games.factorio.config import parse_rules
 from lab.games.factorio.worlds import choose_world, unused_servers
+from lab.policy.earlier.player import at_its_version
 from lab.policy.llm_credentials import is_prompted, missing_model
 from lab.policy.parameters import check_params
 from lab.policy.sources import check_player
@@ -19,7 +20,7 @@ def resolve(config: Config) -> Config:
         "world": world,
         "clock": choose("clock", "clock", config.clock or "league", get_args(ClockMode)),
         "rules": parse_rules(config.rules, world).model_dump(),
-        "players": tuple(check_params(check_player(player)) for player in config.players),
+        "players": tuple(check_params(check_player(at_its_version(player))) for player in config.players),
     }
     return config.model_copy(update=settled)
 

@@ -3,6 +3,7 @@
 from lab.games.factory_sim import BASELINES, PROVIDER, TASKS, WORLD
 from lab.games.factory_sim.program.source import read_program
 from lab.games.factory_sim.rules import SimRules, check_seeds, parse_rules
+from lab.policy.earlier.player import at_its_version
 from lab.policy.llm_credentials import asks_a_model, check_model_player, settings_of
 from tournament.config.model import Config, Player
 from tournament.errors import ConfigError, choose
@@ -27,7 +28,7 @@ def resolve(config: Config) -> Config:
         "world": WORLD,
         "clock": CLOCK,
         "rules": rules.model_dump(),
-        "players": tuple(_check_player(player, rules) for player in config.players),
+        "players": tuple(_check_player(at_its_version(player), rules) for player in config.players),
     }
     return config.model_copy(update=settled)
 

@@ -15,10 +15,11 @@ from tournament.concurrency import run_all
 from tournament.config.model import Config, Player
 from tournament.errors import HostFault, LabError
 from tournament.events import Emit
+from tournament.inputs.state import current
 from tournament.play.comparison import Comparison, one_side, run_comparison
 from tournament.play.executor import Executor
+from tournament.play.runner import start_run
 from tournament.play.schedule import version_of
-from tournament.run_folder.reader import MANIFEST
 from tournament.run_folder.writer import RunFolder
 
 
@@ -33,7 +34,6 @@ async def run_tuning(
     jobs: int | None = None,
 ) -> Tuning:
     """In a folder that has a tuning it goes on from there, and plays again only the matches that are out of date."""
-    folder.check_replaceable(config.name)
     search = _Search(request, executor, folder, emit, on_progress)
     await search.try_values(jobs or executor.default_jobs(one_side(config, config.players[0]).seats))
     await search.confirm(jobs)
@@ -54,7 +54,9 @@ class _Search:
         self._config, self._policy = request.config, request.config.players[1]
         self._defaults = {parameter.name: parameter.default for parameter in request.parameters}
         self._earlier = stored_tuning(folder.path)
-        self._version = self._current_version()
+        # From here on the folder is a run's, which the app can open and a later tuning can resume.
+        scheduled, self._versions = start_run(self._trial_config(self._defaults), executor.game, folder)
+        self._entrant = scheduled.plan.players[0]
         self._saving = asyncio.Lock()
         seeds = range(self._config.seed, self._config.seed + request.seeds)
         self.tuning = Tuning(
@@ -79,12 +81,9 @@ class _Search:
         async def work() -> None:
             for start in queue:
                 await self._record(replace(start, state="playing", scores=(), crashes=0))
-                config = one_side(self._config, self._player(self._policy, start.params))
-                run = TrialRun(
-                    start, config.model_copy(update={"rounds": self._request.seeds}), lambda: self.tuning.best
-                )
+                run = TrialRun(start, self._trial_config(start.params), lambda: self.tuning.best)
                 trial = await run.play(self._executor, self._folder, self._emit, jobs // workers)
-                if self._current_version() != self._version:
+                if self._is_edited():
                     raise LabError(f"{self._policy.name} was edited during the search. Resume to tune the new version.")
                 sampler.tell(trial.params, self._expected_mean(trial))
                 await self._record(trial)
@@ -125,6 +124,10 @@ class _Search:
         while len(self.tuning.trials) < self._request.trials and (values := sampler.choose()):
             yield Trial(number=(number := number + 1), params=values)
 
+    def _trial_config(self, values: Values) -> Config:
+        config = one_side(self._config, self._player(self._policy, values))
+        return config.model_copy(update={"rounds": self._request.seeds})
+
     def _player(self, player: Player, values: Values) -> Player:
         return player if values == self._defaults else player.model_copy(update={"params": player.params | values})
 
@@ -134,8 +137,13 @@ class _Search:
             return (best.mean or 0) + gain_over(trial.scores, best.scores)
         return None if trial.state == "spoilt" else trial.mean
 
-    def _current_version(self) -> str:
-        return version_of(self._policy, self._executor.game.pick(self._config))
+    def _is_edited(self) -> bool:
+        """Each trial is a run of its own, and would play whichever version it found."""
+        code = version_of(self._policy, self._executor.game.pick(self._config))
+        read = self._versions.files_read(self._entrant).items()
+        return code != self._versions.code(self._policy.name) or any(
+            current("file", str(path)) != was for path, was in read
+        )
 
     async def _record(self, trial: Trial) -> None:
         trials = {each.number: each for each in (*self.tuning.trials, trial)}
@@ -153,6 +161,5 @@ class _Search:
 
     async def _save(self) -> None:
         """In a thread, because a slow disk would otherwise count as other matches' think time."""
-        if (self._folder.path / MANIFEST).exists():  # without it, the folder could not be resumed
-            async with self._saving:
-                await asyncio.to_thread(save_tuning, self._folder.path, self.tuning)
+        async with self._saving:
+            await asyncio.to_thread(save_tuning, self._folder.path, self.tuning)

@@ -8,7 +8,8 @@ from lab.tools.background import BackgroundRun
 from lab.tools.inputs import Request
 from lab.views.tui.board import Board
 from tournament.config.model import Config
-from tournament.events import Event, TournamentStarted
+from tournament.events import Event, TournamentEnded, TournamentStarted
+from tournament.inputs.versions import Versions
 from tournament.play.executor import Executor
 from tournament.play.schedule import schedule
 from tournament.run_folder.reader import StoredRun
@@ -54,6 +55,9 @@ class Launcher:
         async for event in self.warm_up().play(config, self._out, self._jobs):
             if isinstance(event, TournamentStarted):
                 self._out = Path(event.folder)
+                plan = event.plan
+            elif isinstance(event, TournamentEnded) and self._out:
+                self.files = self.files.union(*map(Versions(self._out).files_read, plan.players))
             yield event
 
     def pause(self, paused: bool) -> None:

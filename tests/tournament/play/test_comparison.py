@@ -9,6 +9,7 @@ from tournament.game import Outcome
 from tournament.play.comparison import run_comparison
 from tournament.play.executor import Local
 from tournament.records import SeatOutcome
+from tournament.run_folder.reader import StoredRun
 from tournament.run_folder.writer import claim
 
 
@@ -27,6 +28,7 @@ async def test_it_stops_at_the_verdict_whichever_seat_each_policy_has(tmp_path):
     found = await compare(tmp_path, "3", "2", game := Counting(), jobs=1)
     assert (found.verdict, found.wins, found.losses, found.new_mean, found.old_mean) == ("better", 8, 0, 3, 2)
     assert len(game.played) <= 9
+    assert len(StoredRun(tmp_path / "run").plan().matches) == 8
 
 
 async def test_resuming_goes_on_from_the_stored_pairs(tmp_path):

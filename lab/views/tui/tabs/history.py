@@ -1,7 +1,8 @@
-"""Past runs and replays in the working folder."""
+"""Past runs and replays in the working folder, and the versions of their policies."""
 
 import asyncio
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
@@ -10,17 +11,21 @@ from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
 
 from lab.replay.reader import replay_at
 from lab.text import plain
+from lab.tools.history import PlayedVersion, played_versions
 from lab.views.text.standings import columns
 from lab.views.tui.board import Board
 from lab.views.tui.dialogs import Ask
 from lab.views.tui.files import Past, found_history
 from lab.views.tui.panes import StandingsPane
+from lab.views.tui.reader import Reader
 from lab.views.tui.replay import replay_board
 from lab.views.tui.rows import Heading, Rows
 from lab.views.tui.tabs import View
+from lab.views.tui.versions import VersionsPane, describe_change
 from tournament.errors import LabError
 from tournament.run_folder.reader import StoredRun
 
@@ -29,7 +34,7 @@ _LINGER_SECONDS = 0.1  # before reading what the cursor may only be passing over
 
 class PastPane(Rows[Past]):
     def headings(self) -> Sequence[Heading]:
-        name = min(20, max([4, *(cell_len(past.name) for past in self.items)]))
+        name = min(36, max([4, *(cell_len(past.name) for past in self.items)]))
         return [
             Heading("When", 12, left=True),
             Heading("Name", name, left=True),
@@ -42,9 +47,13 @@ class PastPane(Rows[Past]):
 
 
 class HistoryView(View):
-    """Past runs and replays in this folder"""
+    """Past runs and replays in this folder, and each policy's versions"""
 
-    KEYS: ClassVar = {"Enter": "Open the run or replay", "/": "Only those with some text in their name or path"}
+    KEYS: ClassVar = {
+        "Enter": "Open the run or replay",
+        "Tab": "Go to its policies' versions, and on to the difference in code",
+        "/": "Only those with some text in their name or path",
+    }
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "open", "Open"),
         Binding("o", "app.open", "Open a path"),
@@ -55,7 +64,9 @@ class HistoryView(View):
         self._past, self._standings = PastPane("Runs and replays", "past"), StandingsPane("Standings", "glimpse")
         self._found: list[Past] = []
         self._text = ""
-        yield from (self._past, self._standings)
+        self._played: list[PlayedVersion] = []
+        self._versions, self._change = VersionsPane("Versions", "versions"), Reader("Difference", "change")
+        yield from (self._past, self._standings, Horizontal(self._versions, self._change, id="code"))
 
     def enter(self) -> None:
         self.screen.set_focus(self._past)
@@ -69,9 +80,11 @@ class HistoryView(View):
     def on_rows_moved(self, message: Rows.Moved) -> None:
         if message.rows is self._past:
             self._glimpse()
+        elif message.rows is self._versions:
+            self._show_change()
 
     def action_open(self) -> None:
-        if past := self._past.current:
+        if self._past.has_focus and (past := self._past.current):
             self.lab.open(past.path)
 
     def action_search(self) -> None:
@@ -88,9 +101,28 @@ class HistoryView(View):
         self._past.empty = "No run or replay is here. Press s to play, or o to open one from elsewhere."
         self.redraw()
         self._glimpse()
+        self._played = await asyncio.to_thread(played_versions, [past.path for past in self._found])
+        self._show_versions()
+
+    def _show_versions(self) -> None:
+        """Of the chosen run's policies, the newest first, with the cursor on the latest that it played."""
+        path = self._past.current and self._past.current.path
+        policies = {version.policy for version in self._played if path in version.runs}
+        versions = [version for version in reversed(self._played) if version.policy in policies]
+        self.set_class(bool(versions), "with-versions")
+        self._versions.show(versions, next((n for n, version in enumerate(versions) if path in version.runs), 0))
+        self._show_change()
+
+    def _show_change(self) -> None:
+        if version := self._versions.current:
+            self._change.border_title = (
+                f"Difference from version {version.previous.number}" if version.previous else "Code"
+            )
+            self._change.present(id(version), partial(describe_change, version))
 
     @work(exclusive=True, group="glimpse")
     async def _glimpse(self) -> None:
+        self._show_versions()
         self._standings.empty = ""
         self._standings.show_columns((), ())
         await asyncio.sleep(_LINGER_SECONDS)
