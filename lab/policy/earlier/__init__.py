@@ -1,1 +1,1 @@
-"""Plays a policy as it was at a commit or in a run, from a copy of its project in the cache."""
+"""Earlier versions of a policy: listing them, and playing one from a copy of its project in the cache."""

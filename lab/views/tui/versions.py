@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from rich.cells import cell_len
 from rich.text import Text
 
+from lab.policy.earlier.history import PlayedVersion, difference
 from lab.text import gain, number, plain
-from lab.tools.history import PlayedVersion, difference
 from lab.views.text.tuning import values_text
 from lab.views.tui.rows import Heading, Rows
 from tournament.errors import LabError
