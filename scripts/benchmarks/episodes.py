@@ -1,7 +1,8 @@
-"""Whole episodes through the real protocol, policy process included, once the fork server is up."""
+"""Fresh episodes through the real protocol, policy process included, once the fork server is up."""
 
 import argparse
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from typing import NamedTuple
 
 HERE = Path(__file__).parent
 Figures = dict[str, float]
+TIMES = "seconds", "processor_seconds"
 
 
 class Episode(NamedTuple):
@@ -32,8 +34,8 @@ EPISODES = {
     "sprawl": Episode("sprawl"),
     "touring": Episode("touring"),
     # Never profile these two. They show whether a gain holds for policies that it was not made for.
-    "scripted-loops": Episode("scripted_loops"),
-    "surveying": Episode("surveying"),
+    "scripted-loops": Episode("scripted_loops", steps=15),
+    "surveying": Episode("surveying", steps=15),
 }
 
 
@@ -41,7 +43,9 @@ EPISODES = {
 def timer(python: Path, folder: Path) -> Iterator[Callable[[Episode], Figures]]:
     """Plays episodes in the checkout of this Python, with the policies in `folder`."""
     command = [str(python), "-P", str(HERE / "episode_timer.py")]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, cwd=folder) as process:
+    fresh = os.environ | {"LAB_CACHE_MB": "0"}  # no step is reused
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, cwd=folder, env=fresh) as process:
 
         def play(episode: Episode) -> Figures:
             assert process.stdin and process.stdout
@@ -49,7 +53,12 @@ def timer(python: Path, folder: Path) -> Iterator[Callable[[Episode], Figures]]:
             print(json.dumps(request), file=process.stdin, flush=True)
             return dict(json.loads(process.stdout.readline() or sys.exit(f"{python} could not play {episode.policy}")))
 
-        yield play
+        def play_with_start_up(episode: Episode) -> Figures:
+            """A step of `idle` stands for what every match costs: above all, starting the policy's Python."""
+            start_up, figures = play(Episode("idle", steps=1)), play(episode)
+            return figures | {f"net_{key}": figures[key] - start_up[key] for key in TIMES}
+
+        yield play_with_start_up
 
 
 def gather_policies(checkout: Path, folder: Path) -> None:
@@ -63,7 +72,8 @@ def gather_policies(checkout: Path, folder: Path) -> None:
 
 def summary(figures: Figures) -> str:
     return (
-        "{seconds:.2f} s ({processor_seconds:.2f} s of processor), {pace:.0f} times the pace of the league's"
+        "{seconds:.2f} s ({processor_seconds:.2f} s of processor; {net_seconds:.2f} s without the policy's start),"
+        " {pace:.0f} times the pace of the league's"
         " {league_seconds:,.0f} s, {megabytes:.0f} MB a seat, score {score:,.0f}"
     ).format(**figures, pace=figures["league_seconds"] / figures["seconds"])
 
@@ -94,6 +104,7 @@ def main(arguments: Sequence[str] = ()) -> None:
             )
             print(f"{name:>19}: {summary(ours)}", flush=True)
             for theirs in others:
-                wall, processor = (theirs[key] / ours[key] for key in ("seconds", "processor_seconds"))
                 print(f"{'against':>19}: {summary(theirs)}")
-                print(f"{'':>19}  {wall:.2f} times as fast ({processor:.2f} by processor time)", flush=True)
+                for label, prefix in (("whole match", ""), ("without the start", "net_")):
+                    wall, processor = (theirs[prefix + key] / ours[prefix + key] for key in TIMES)
+                    print(f"{label:>19}: {wall:.2f} times as fast ({processor:.2f} by processor time)", flush=True)

@@ -19,7 +19,7 @@ from lab.seat.host.runner import ProgramResult, Runner
 from lab.seat.host.server_reset import set_up
 from lab.seat.host.throughput import ThroughputMeter
 from lab.seat.host.unearned_items import UnearnedItems
-from lab.seat.host.view import Viewer, WorldReader
+from lab.seat.host.view import WorldReader, WorldState
 from lab.seat.patches import LabInstance
 from lab.seat.tasks import THROUGHPUT_TASK_KEYS
 from lab.seat.types import FinalOutcome, NotCopyable, SeatLost, SeatSpec, Server, StepOutcome
@@ -45,7 +45,7 @@ class Host:
         # The host's reads take no game time. A step's round trip stands for them.
         instance.use(InstantLink(world))
         instance.set_speed(spec.game_speed)
-        self._viewer = Viewer(instance)
+        self._reader = WorldReader(instance)
         self._view = self._look(with_entities=True)
         self._scenes = SceneRecorder(world, self._meter.item if self._meter else "", self._view.world_tick)
         self._holdout: list[tuple[float, str]] = []
@@ -126,7 +126,7 @@ class Host:
             self._instance.use(TimedLink(self._world, self._clock))
             throughput = self._meter.holdout(self._instance, self._record_window)
             self._instance.use(InstantLink(self._world))
-            self._view = self._viewer.read(with_entities=False)
+            self._view = self._reader.read(with_entities=False)
             if self._sleep_is_replaced:
                 doubts.append(_HOLDOUT_DIFFERS)
             if not self._program_world.action_time.count_is_whole:
@@ -150,7 +150,7 @@ class Host:
         """The world stands still meanwhile, so that looking at it does not change the holdout."""
         self._clock.pause()
         self._instance.use(InstantLink(self._world))
-        self._holdout.append((made, self._scenes.scene_json(self._viewer.read())))
+        self._holdout.append((made, self._scenes.scene_json(self._reader.read())))
         self._instance.use(TimedLink(self._world, self._clock))
         self._clock.resume()
 
@@ -195,11 +195,11 @@ class Host:
         self._clock.resume()
         self._clock.charge_round_trip(seconds if self._spec.clock == "league" else 0)
 
-    def _look(self, with_entities: bool) -> WorldReader:
+    def _look(self, with_entities: bool) -> WorldState:
         """Read the world for the policy, whose turn it now is."""
         if self._spec.clock == "paused":
             self._clock.pause()
-        return self._viewer.read(with_entities)
+        return self._reader.read(with_entities)
 
     def _take_faults(self) -> list[str]:
         return [f"{fault.removesuffix('.')}. {_ADVICE}" for fault in self._world.take_faults()]

@@ -26,7 +26,7 @@ _LOADED_SPLITTER = (
 
 
 @dataclass(frozen=True)
-class WorldReader:
+class WorldState:
     character: dict[str, float]
     action_tick: int  # FLE's count of the ticks that actions took, which the protocol calls `tick`
     world_tick: int
@@ -98,14 +98,14 @@ class WorldReader:
         return text.strip()[:_RAW_TEXT_LIMIT]
 
 
-class Viewer:
+class WorldReader:
     """Reads the world through the instance's present link."""
 
     def __init__(self, instance: LabInstance):
         self._instance = instance
         self._entities = EntityReader(instance)
 
-    def read(self, with_entities: bool = True) -> WorldReader:
+    def read(self, with_entities: bool = True) -> WorldState:
         tools = self._instance.namespace
         try:
             entities, problems = self._entities.read() if with_entities else [], []
@@ -114,7 +114,7 @@ class Viewer:
         if any(type(entity.model) is Splitter and any(entity.model.inventory) for entity in entities):
             problems.append(_LOADED_SPLITTER)
         x, y, action_tick, world_tick = map(float, self._instance.rcon_client.send_command(_STATE_QUERY).split())
-        return WorldReader(
+        return WorldState(
             character={"x": x, "y": y},
             action_tick=int(action_tick) if math.isfinite(action_tick) else 0,
             world_tick=int(world_tick),

@@ -54,7 +54,7 @@ class LabNamespace(FactorioNamespace):  # type: ignore[misc]
     _warnings: EvaluatorWarnings
 
     def _evaluate(self, code: str, on_line: Callable[[str], None]) -> Evaluation:
-        """Run a program, whatever it raises. `on_line` hears its first lines as they are printed."""
+        """Run a program, whatever it raises. `on_line` is given its first lines as they are printed."""
         try:
             program = ast.parse(code, "program")
         except Exception as error:
@@ -89,13 +89,13 @@ class LabNamespace(FactorioNamespace):  # type: ignore[misc]
         self.__dict__.update(self._program_names)
         self._statements.append(node)
         try:
-            _let_stops_through(node)
+            _exempt_stops_from_handlers(node)
             try:
                 result = super().execute_node(node, eval_dict)
                 self._warnings.after_top_level(node)
                 return result
             finally:
-                self._reclaim_evaluator()
+                self._restore_evaluator()
         except Exception as error:
             self._failure = error
             raise
@@ -104,7 +104,7 @@ class LabNamespace(FactorioNamespace):  # type: ignore[misc]
             self._failure = error
             raise as_exception(error).with_traceback(error.__traceback__) from None
         finally:
-            self._lend_names_to_fle()
+            self._restore_log_and_score()
 
     def log(self, *values: object) -> None:
         # FLE numbers the lines with a counter, which a call of the program's own function can set back.
@@ -129,7 +129,7 @@ class LabNamespace(FactorioNamespace):  # type: ignore[misc]
             self._characters_printed = 0  # FLE reports the error by printing it.
             raise ProgramStopped(f"the program printed more than {_MOST_PRINTED:,} characters")
 
-    def _reclaim_evaluator(self) -> None:
+    def _restore_evaluator(self) -> None:
         """A program's variables are attributes of the namespace, so one can replace the method that runs them."""
         # `from x import *` makes a variable of each method too, but leaves it as it is.
         taken = [name for name in _EVALUATOR if getattr(getattr(self, name), "__self__", None) is not self]
@@ -139,7 +139,7 @@ class LabNamespace(FactorioNamespace):  # type: ignore[misc]
         if taken:
             raise NameError(f"{taken[0]} is part of FLE's evaluator, so choose another name")
 
-    def _lend_names_to_fle(self) -> None:
+    def _restore_log_and_score(self) -> None:
         """After a statement FLE may call `log` and `score`, which the program may have reassigned.
 
         Its score is never used, since the host reads its own, so that command is saved as well.
@@ -169,7 +169,7 @@ def as_exception(error: BaseException) -> Exception:
     return RuntimeError(f"the program raised {error!r}")
 
 
-def _let_stops_through(statement: ast.stmt) -> None:
+def _exempt_stops_from_handlers(statement: ast.stmt) -> None:
     """Put `except ProgramStopped: raise` before each handler that catches everything."""
     if not hasattr(statement, "body"):
         return

@@ -8,7 +8,7 @@ import pytest
 from lab.seat.clock import SimulatedClock
 from lab.seat.fle_engine import FleEngine
 from lab.seat.host.shown_entities import to_json
-from lab.seat.host.view import Viewer
+from lab.seat.host.view import WorldReader
 from lab.seat.patches import boot_as_the_league_does
 from lab.seat.patches.shortcuts import install_shortcuts
 from lab.seat.patches.speedups import ORIGINALS
@@ -29,7 +29,7 @@ class Route:
     def __init__(self, quick):
         self.engine = FleEngine(cache=quick)
         self._instance = boot_as_the_league_does(self.engine, SimulatedClock(self.engine))
-        self._reader = Viewer(self._instance)
+        self._reader = WorldReader(self._instance)
         self._quick = quick
         if quick:
             install_shortcuts(self.engine)
