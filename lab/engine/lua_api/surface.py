@@ -1,8 +1,8 @@
 """The surface: searching it, building on it, and finding paths over it."""
 
 from functools import cached_property, lru_cache
-from itertools import islice
-from math import dist
+from itertools import islice, product
+from math import ceil, dist, floor
 from typing import TYPE_CHECKING, Any
 
 from lab.engine.errors import GameError, Unsimulated
@@ -151,15 +151,15 @@ class LuaSurface(LuaObject):
 
     def _search_tiles(self, filters: dict[str, Any]) -> list[Tile]:
         names, layers = arguments.names(filters.get("name")), arguments.names(filters.get("collision_mask"))
-        wanted = {
-            name for name, own in _TILE_LAYERS.items() if name in (names or own | {name}) and own & (layers or own)
-        }
+        wanted = _tile_names(names, layers)
         centre = arguments.position(filters["position"]) if "radius" in filters else None
         area = Box.around(centre, filters["radius"]) if centre else arguments.area(filters.get("area"))
         water, size = self._world.surface.water, area.tile_width * area.tile_height
         if _GROUND in wanted and size > _MOST_GROUND_TILES:
             raise Unsimulated(f"a search of over {_MOST_GROUND_TILES} tiles")
         self._api.count_search(size if _GROUND in wanted else min(size, len(water)))
+        if _GROUND not in wanted and size < len(water) and water.isdisjoint(product(*_columns_and_rows(area))):
+            return []  # the usual answer, when a script checks a site
         if _GROUND in wanted or size < len(water):
             tiles = [tile for tile in area.tiles() if (_WATER if tile in water else _GROUND) in wanted]
         else:
@@ -173,6 +173,15 @@ class LuaSurface(LuaObject):
         return self._api.bridge.to_lua(
             {"name": name, "position": arguments.xy(tile), "valid": True, "prototype": {"name": name}}
         )
+
+
+@lru_cache(maxsize=64)
+def _tile_names(names: frozenset[str] | None, layers: frozenset[str] | None) -> set[str]:
+    return {name for name, own in _TILE_LAYERS.items() if (not names or name in names) and own & (layers or own)}
+
+
+def _columns_and_rows(area: Box) -> tuple[range, range]:
+    return range(floor(area.left), ceil(area.right)), range(floor(area.top), ceil(area.bottom))
 
 
 def _prototype(name: Any) -> EntityPrototype:

@@ -8,7 +8,7 @@ from lab.engine import Engine
 from lab.seat.clock import TICKS_PER_SECOND
 from lab.seat.host.embedded_machines import EmbeddedMachines
 from lab.seat.host.server_machines import describe_machines
-from lab.seat.host.view import WorldReader
+from lab.seat.host.view import WorldState
 from lab.seat.world import SeatWorld
 
 _FREE_SLOTS_QUERY = (
@@ -24,7 +24,7 @@ class SceneRecorder:
         self._world, self._target, self._tick = world, target, tick
         self._embedded = EmbeddedMachines(world.world) if isinstance(world, Engine) else None
 
-    def scene_json(self, view: WorldReader, time_use: dict[str, Any] | None = None) -> str:
+    def scene_json(self, view: WorldState, time_use: dict[str, Any] | None = None) -> str:
         """The world as a replay holds it, with the details of the time since the last call."""
         ticks, self._tick = view.world_tick - self._tick, view.world_tick
         free_slots = self._world.command(_FREE_SLOTS_QUERY) or ""
