@@ -34,6 +34,7 @@ def main() -> None:
     plan = json.loads(sys.argv.pop())
     sys.path[:0] = plan["roots"]
     random.seed(int(os.environ["LAB_SEED"]))
+    os.environ.setdefault("PYTHONBREAKPOINT", "players._harness.debugger.set_trace")
     try:
         install_players(plan["players"])
         if plan["module"]:

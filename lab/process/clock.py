@@ -10,5 +10,6 @@ else:
     clock = load("clock")
 
 running_time = clock.running_time
+stopped = clock.stopped
 suspended_seconds = clock.suspended_seconds
 use_for_event_loop = clock.use_for_event_loop

@@ -69,12 +69,14 @@ async def play_match(
 ) -> int:
     async with hosting.executor() as executor:
         from lab.tools.inputs import match_config
+        from lab.views.cli.debugger import lending_terminal
         from lab.views.cli.match_report import MatchReporter
         from tournament.play.runner import prepare_and_run, run_match
 
         config = match_config(policies, flags, executor.game)
         with MatchReporter(config, show) as reporter:
-            ended, _ = await prepare_and_run(run_match, config, executor, out, reporter.show, _title(config))
+            async with lending_terminal(reporter.make_way_for_debugger):
+                ended, _ = await prepare_and_run(run_match, config, executor, out, reporter.show, _title(config))
         reporter.conclude(ended)
     return 1 if ended.faults else 0
 

@@ -103,6 +103,10 @@ class Reporter:
             case StandingsChanged():
                 self.rows = event.rows
 
+    def make_way_for_debugger(self) -> None:
+        self._bars.stop()
+        self._say("A policy is at a breakpoint. Clocks stop at each prompt; `c` goes on, and `q` ends the match.")
+
     def conclude(self, ended: TournamentEnded) -> None:
         for message in ended.unmet:
             self._say(f"Expectation failed: {message}", "bold red")
