@@ -87,6 +87,7 @@ class SeatExtras(Struct, kw_only=True):
     unreliable: bool = False
     score_before_overdraft: float | None = None  # what standings count, if actions were not given their time
     unearned: dict[str, int] = {}  # items that it got from nothing
+    forks: int = 0  # programs that an MCP client tried on a copy of the world
     holdout: list[HoldoutWindow] = []
 
 

@@ -25,7 +25,6 @@ from lab.seat.cache.seat import StepCache
 from tournament.errors import HostFault
 from tournament.events import EmitGameEvent, Waiting
 from tournament.game import Match, Outcome
-from tournament.records import SeatOutcome
 
 
 class FactorioMatch:
@@ -87,7 +86,9 @@ class FactorioMatch:
                 raise HostFault(self._redactor.text(episode.fault))
             await asyncio.gather(*(supervisor.let_finish() for supervisor in self._supervisors))
         await asyncio.to_thread(telemetry.store, self._folder)
-        return Outcome(tuple(self._outcome(seat) for seat in episode.seats), results, episode.reused_steps)
+        return Outcome(
+            tuple(seat.outcome(self._redactor.text) for seat in episode.seats), results, episode.reused_steps
+        )
 
     def _waiting(self, message: str) -> None:
         self._emit(Waiting(message=message))
@@ -104,15 +105,3 @@ class FactorioMatch:
             "LAB_BUDGET_URL": f"http://{address}/budget?{query}",
         }
         return self._observation.variables(player.name, player, variables)
-
-    def _outcome(self, seat: SeatRecord) -> SeatOutcome:
-        return SeatOutcome(
-            score=seat.counted_score,
-            steps=seat.programs_run,
-            error_steps=seat.error_steps,
-            noop_steps=seat.noop_steps,
-            fallback_steps=sum(step.lab.fallback for step in seat.steps),
-            unreliable=seat.unreliable and self._redactor.text(seat.unreliable),
-            unearned=seat.totals.unearned,
-            usage=seat.usage,
-        )

@@ -1,13 +1,36 @@
 """What happened at each seat: the facts that results, replay and live events are all drawn from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from msgspec import Raw
 from msgspec.structs import replace
 
-from lab.replay.schema import HoldoutWindow, Seat, SeatExtras, Step
-from lab.seat import FinalOutcome, describe_items
-from tournament.records import Usage
+from lab.replay.schema import HoldoutWindow, Seat, SeatExtras, Step, StepExtras, scene_details, scene_fields
+from lab.seat import FinalOutcome, StepOutcome, describe_items
+from lab.text import counted
+from tournament.records import SeatOutcome, Usage
+
+
+def recorded_step(number: int, code: str, outcome: StepOutcome, run_seconds: float) -> Step:
+    """All of a step that the seat knows. What concerns the policy's reply is left at its default."""
+    return Step(
+        step=number,
+        code=code,
+        output=outcome.output,
+        error=outcome.error,
+        score=outcome.production_score,
+        wall_ms=round(run_seconds * 1000),
+        **scene_fields(outcome.scene_json),
+        lab=StepExtras(
+            score=outcome.score,
+            warnings=tuple(outcome.warnings),
+            unreliable=outcome.unreliable,
+            details=scene_details(outcome.scene_json),
+            traceback=outcome.traceback,
+            error_lines=tuple(outcome.error_lines),
+        ),
+    )
 
 
 @dataclass
@@ -21,6 +44,7 @@ class SeatRecord:
     out_of_time: bool = False
     lost: bool = False  # its host failed
     ended: str | None = None  # why it stopped before the last step
+    forks: int = 0  # programs that an MCP client tried on a copy of the world
 
     @property
     def programs_run(self) -> int:
@@ -60,6 +84,8 @@ class SeatRecord:
     def unreliable(self) -> str | None:
         """Why the score should not be trusted, if it should not."""
         totals, reasons = self.totals, []
+        if self.forks:
+            reasons.append(f"it tried {counted(self.forks, 'program')} on forks, which the league does not offer.")
         if totals.unearned:
             reasons.append(f"it got {describe_items(totals.unearned)} from nothing.")
         if self.counted_score != totals.score:
@@ -73,6 +99,19 @@ class SeatRecord:
             reasons += ["scoring:", *totals.warnings]
         return " ".join(reasons) or None
 
+    def outcome(self, hide: Callable[[str], str] = str) -> SeatOutcome:
+        """`hide` takes secrets out of a text."""
+        return SeatOutcome(
+            score=self.counted_score,
+            steps=self.programs_run,
+            error_steps=self.error_steps,
+            noop_steps=self.noop_steps,
+            fallback_steps=sum(step.lab.fallback for step in self.steps),
+            unreliable=self.unreliable and hide(self.unreliable),
+            unearned=self.totals.unearned,
+            usage=self.usage,
+        )
+
     def for_replay(self) -> Seat:
         extras = SeatExtras(
             league_seconds=self.totals.league_seconds,
@@ -81,6 +120,7 @@ class SeatRecord:
             unreliable=self.unreliable is not None,
             score_before_overdraft=self.totals.paid_score,
             unearned=self.totals.unearned,
+            forks=self.forks,
             holdout=[HoldoutWindow(made, Raw(scene)) for made, scene in self.totals.holdout],
         )
         steps = [*self.steps[:-1], *(replace(last, throughput=self.totals.throughput) for last in self.steps[-1:])]

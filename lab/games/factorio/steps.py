@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from lab.games.factorio.config import Rules
 from lab.games.factorio.connection import PlayerConnection, TimedReply
-from lab.games.factorio.records import SeatRecord
+from lab.games.factorio.records import SeatRecord, recorded_step
 from lab.games.factorio.wire import Noop, Program
-from lab.replay.schema import Step, StepExtras, scene_details, scene_fields
+from lab.replay.schema import Step
 from lab.seat import ClockMode, FinalOutcome, Seat, StepOutcome
 
 
@@ -96,27 +96,12 @@ class SeatPlay:
         else:
             outcome = await self._seat.run(reply.code, charged)
             code, cause, warnings = reply.code, None, []
-        played = Step(
-            step=step,
-            code=code,
-            noop=cause is not None,
-            output=outcome.output,
-            error=outcome.error,
-            score=outcome.production_score,
-            wall_ms=round((time.monotonic() - began) * 1000),
-            **scene_fields(outcome.scene_json),
-            lab=StepExtras(
-                score=outcome.score,
-                think_seconds=charged,
-                think_ms=round(answer.seconds * 1000),
-                noop_cause=cause,
-                warnings=(*warnings, *outcome.warnings),
-                unreliable=outcome.unreliable,
-                decision=None if isinstance(reply, Noop) else reply.decision,
-                fallback=not isinstance(reply, Noop) and reply.fallback,
-                details=scene_details(outcome.scene_json),
-            ),
-        )
+        played = recorded_step(step, code, outcome, time.monotonic() - began)
+        played.noop, extras = cause is not None, played.lab
+        extras.think_seconds, extras.think_ms = charged, round(answer.seconds * 1000)
+        extras.noop_cause, extras.warnings = cause, (*warnings, *extras.warnings)
+        if isinstance(reply, Program):
+            extras.decision, extras.fallback = reply.decision, reply.fallback
         self._latest = outcome
         self._record.totals = totals_after(outcome)
         self._on_step(self._record, played)

@@ -25,8 +25,7 @@ class FactorySim(BaseGame):
     deciding_code = (
         "lab/games/factory_sim",
         "!lab/games/factory_sim/resolve.py",
-        "!lab/games/factory_sim/mcp_session.py",
-        "!lab/games/factory_sim/server.py",
+        "!lab/games/factory_sim/mcp_episode.py",
         "lab/process",
         "!lab/process/subreaper.py",
         "lab/policy/llm_credentials.py",

@@ -9,7 +9,7 @@ from lab.games.factorio.worlds import EMBEDDED
 from lab.games.registry import game_of_tasks
 from lab.replay.reader import read_replay, replay_at
 from lab.replay.schema import Replay
-from lab.seat import OPEN_PLAY, TASK_KEYS, ClockMode, SeatSpec
+from lab.seat import OPEN_PLAY, TASK_KEYS, ClockMode, Seat, SeatSpec, StepOutcome
 from lab.text import counted
 from lab.tools.verify.rerun import seat_spec
 from tournament.errors import ConfigError, LabError, choose
@@ -22,6 +22,9 @@ MOST_THINK_SECONDS = 3600
 class RecordedStep:
     code: str | None  # None is a step in which nothing ran
     think_seconds: int = 0
+
+    async def play(self, seat: Seat) -> StepOutcome:
+        return await (seat.skip(self.think_seconds) if self.code is None else seat.run(self.code, self.think_seconds))
 
 
 @dataclass(frozen=True)

@@ -17,11 +17,11 @@ PROGRAMS = [
 ]
 
 AFTERWARDS = "sleep(30)"
-
+{waits}
 
 class ConsolePolicy(Policy):
     def program(self, step: int, observation: dict[str, Any]) -> str:
-        return PROGRAMS[step] if step < len(PROGRAMS) else AFTERWARDS
+{wait}        return PROGRAMS[step] if step < len(PROGRAMS) else AFTERWARDS
 
 
 if __name__ == "__main__":
@@ -29,13 +29,22 @@ if __name__ == "__main__":
 '''
 
 
-def save_policy(moves: Sequence[RecordedStep], path: Path) -> None:
+def policy_source(moves: Sequence[RecordedStep]) -> str:
     programs = [
         f"    # Step {step}\n    {_literal('pass' if move.code is None else move.code)},"
         for step, move in enumerate(moves)
     ]
+    waits = {step: move.think_seconds for step, move in enumerate(moves) if move.think_seconds}
+    return _TEMPLATE.format(
+        programs="\n".join(programs),
+        waits=f"WAITS = {waits}  # by step, the seconds for which the world ran before the program\n" * bool(waits),
+        wait="        self.wait(WAITS.get(step, 0))\n" * bool(waits),
+    )
+
+
+def save_policy(moves: Sequence[RecordedStep], path: Path) -> None:
     try:
-        path.write_text(_TEMPLATE.format(programs="\n".join(programs)), encoding="utf-8")
+        path.write_text(policy_source(moves), encoding="utf-8")
     except OSError as error:
         raise LabError(f"Cannot write {path}: {error.strerror}.") from None
 

@@ -192,9 +192,7 @@ class LiveWorld:
     async def _play(self, seat: Seat, move: RecordedStep) -> Turn:
         began, position, self.position = time.monotonic(), self.position or 0, None  # until the seat answers
         try:
-            outcome = await (
-                seat.skip(move.think_seconds) if move.code is None else seat.run(move.code, move.think_seconds)
-            )
+            outcome = await move.play(seat)
         except SeatLost as error:
             raise HostFault(f"The world was lost: {error}. The earlier steps are kept; run again.") from None
         self.position, seconds = position + 1, time.monotonic() - began

@@ -6,6 +6,7 @@ from lab.views.cli.authoring import check, new, pack
 from lab.views.cli.cache import cache
 from lab.views.cli.docs import docs
 from lab.views.cli.doctor import doctor
+from lab.views.cli.export import export
 from lab.views.cli.mcp import mcp
 from lab.views.cli.messages import say
 from lab.views.cli.report import report
@@ -40,6 +41,7 @@ app.command(tune, sort_key=3.5, usage="lab tune POLICY [OPTIONS]")
 app.command(standings, sort_key=4)
 app.command(report, sort_key=5)
 app.command(verify, sort_key=6)
+app.command(export, sort_key=6.5)
 app.command(new, sort_key=7)
 app.command(docs, sort_key=7.5, usage="lab docs [NAME] [OPTIONS]")
 app.command(check, sort_key=8)

@@ -1,44 +1,71 @@
 """`lab mcp`."""
 
 import asyncio
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 from cyclopts.validators import Number
 
-from lab.games.factory_sim import LINE, TASKS, require
+from lab.games import factory_sim
+from lab.seat import TASK_KEYS
+from lab.views.cli.flags import Unconfined
 from tournament.errors import ConfigError, LabError, choose
+
+if TYPE_CHECKING:
+    from tournament.config.model import Config
+
+_FLAG_OF_RULE = {"max_steps": "steps"}
 
 
 def mcp(
     *,
-    task: Annotated[str, Parameter(help=f"{' or '.join(TASKS)}.")] = LINE,
-    split: Annotated[str, Parameter(help="train, val, or holdout for a final evaluation.")] = "train",
-    seed: Annotated[int, Parameter(help="The scene's number in its split.", validator=Number(gte=0, lt=2**32))] = 0,
-    decision_budget: Annotated[int | None, Parameter(help="Default: the task's own, 600 or 2,500.")] = None,
-    game_notes: Annotated[bool, Parameter(help="Tell the model the mechanics.", negative="--no-game-notes")] = True,
-    out: Annotated[Path | None, Parameter(help="Takes the rollout. Default: a new folder under ./runs.")] = None,
+    task: Annotated[
+        str, Parameter(help=f"open_play, a throughput task, or factory-sim's {' or '.join(factory_sim.TASKS)}.")
+    ] = factory_sim.LINE,
+    seed: Annotated[int, Parameter(help="In factory-sim, the scene.", validator=Number(gte=0, lt=2**32))] = 0,
+    steps: Annotated[int | None, Parameter(help="FLE's tasks: the number of programs. Default: 30.")] = None,
+    forks: Annotated[bool, Parameter(help="FLE's tasks: offer tries on a fork.", negative="--no-forks")] = True,
+    split: Annotated[str | None, Parameter(help="factory-sim: train (the default), val or holdout.")] = None,
+    decision_budget: Annotated[int | None, Parameter(help="factory-sim. Default: the task's, 600 or 2,500.")] = None,
+    game_notes: Annotated[bool, Parameter(help="factory-sim: tell the mechanics.", negative="--no-game-notes")] = True,
+    out: Annotated[Path | None, Parameter(help="Takes the run. Default: a new folder under ./runs.")] = None,
+    unconfined: Unconfined = False,
 ) -> int:
-    """Serve one rollout of a factory-sim task to an MCP client, on stdio."""
-    require("fsim", "mcp")
-    from lab.games.factory_sim.game import FactorySim
+    """Let an MCP client play one episode of a task, on stdio."""
     from tournament.config.model import Config, Player
 
-    rules = {
-        "split": split,
-        "game_notes": game_notes,
-        "decision_budget": {} if decision_budget is None else decision_budget,
-    }
+    given = {"max_steps": steps, "split": split, "decision_budget": decision_budget}
+    rules = {key: value for key, value in given.items() if value is not None} | (
+        {} if game_notes else {"game_notes": False}
+    )
     try:
-        tasks, stand_in = (choose("task", "task", task, TASKS),), Player(name="idle", baseline="idle")
-        asked = Config(name="mcp", tasks=tasks, rounds=1, seats=1, seed=seed, rules=rules, players=(stand_in,))
-        config = FactorySim().resolve(asked)
+        task = choose("task", "task", task, (*TASK_KEYS, *factory_sim.TASKS))
+        is_fle = task in TASK_KEYS
+        if foreign := [key for key in rules if (key == "max_steps") != is_fle]:
+            raise ConfigError(foreign[0], f"{task} has no such setting.")
+        stand_in = Player(name="idle", baseline="idle")
+        asked = Config(name="mcp", tasks=(task,), rounds=1, seats=1, seed=seed, rules=rules, players=(stand_in,))
+        if not is_fle:
+            _serve_rollout(asked, out)
+        elif find_spec("mcp"):
+            from lab.tools.workbench.agent.session import serve_episode
+
+            asyncio.run(serve_episode(asked, out, allow_forks=forks, confined=not unconfined))
+        else:
+            raise LabError("`lab mcp` needs the mcp extra. Install it with: pip install 'cogame-factorio-lab[mcp]'")
     except ConfigError as error:
-        flag = error.key.removeprefix("rules.").partition(".")[0].replace("_", "-")
-        raise LabError(f"--{flag}: {error.problem}") from None
-
-    from lab.games.factory_sim.mcp_session import McpSession
-
-    asyncio.run(McpSession(config).run(out))
+        key = error.key.removeprefix("rules.").partition(".")[0]
+        raise LabError(f"--{_FLAG_OF_RULE.get(key, key).replace('_', '-')}: {error.problem}") from None
     return 0
+
+
+def _serve_rollout(asked: "Config", out: Path | None) -> None:
+    factory_sim.require("fsim", "mcp")
+    from lab.games.factory_sim.game import FactorySim
+    from lab.games.factory_sim.mcp_episode import McpRollout
+    from lab.games.mcp_server import McpSession
+
+    config = FactorySim().resolve(asked)
+    asyncio.run(McpSession(config, McpRollout(config)).run(out))

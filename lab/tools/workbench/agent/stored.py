@@ -1,0 +1,42 @@
+"""Hands the runner an episode that is over, so that it is stored as any other match is."""
+
+from pathlib import Path
+
+from lab.games.factorio import uris
+from lab.games.factorio.config import parse_game_config
+from lab.games.factorio.game import Factorio
+from lab.games.factorio.records import SeatRecord, recorded_step
+from lab.games.factorio.results import results
+from lab.replay.schema import Setting, Task
+from lab.replay.steps import as_event
+from lab.replay.writer import encode_replay
+from lab.seat import FinalOutcome
+from lab.tools.workbench.world import LiveWorld
+from tournament.events import EmitGameEvent
+from tournament.game import Match, Outcome
+
+
+class AlreadyPlayed(Factorio):
+    def __init__(self, world: LiveWorld, final: FinalOutcome, forks: int) -> None:
+        super().__init__()
+        self._world, self._final, self._forks_used = world, final, forks
+
+    async def play(self, match: Match, folder: Path, emit: EmitGameEvent) -> Outcome:
+        name, turns, briefing = match.players[0].name, self._world.turns, self._world.briefing
+        config = parse_game_config({**match.rules, "task": match.task, "players": [{"name": name}], "tokens": ["-"]})
+        seat = SeatRecord(0, name, self._final, forks=self._forks_used)
+        seat.out_of_time = len(turns) < config.max_steps and (
+            self._world.latest.league_seconds >= config.wall_clock_budget_seconds
+        )
+        if len(turns) < config.max_steps:
+            seat.ended = "used up the time budget" if seat.out_of_time else "the client stopped early"
+        for number, turn in enumerate(turns):
+            seat.steps.append(recorded_step(number, turn.move.code or "", turn.outcome, turn.run_seconds))
+            emit(as_event(seat.steps[-1], match.id, 0))
+
+        result = results(match.task, [seat], sum(turn.run_seconds for turn in turns))
+        setting = Setting(match.world, match.seed, self._world.opening.spec.clock)
+        task = Task(briefing.task_key, briefing.goal_description)
+        replay = encode_replay(config.model_dump(), setting, task, briefing.map, [seat.for_replay()], result)
+        await uris.write_json(str(folder / "replay.json"), replay)
+        return Outcome((seat.outcome(),), result)

@@ -1,0 +1,136 @@
+"""A run's steps as records for training: what the policy saw, what it sent, and what came of it."""
+
+import json
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from lab.games.factorio.game import Factorio
+from lab.games.factorio.worlds import EMBEDDED
+from lab.games.registry import game_of_world
+from lab.replay.reader import read_replay, replay_at
+from lab.replay.schema import Replay, Seat, Step
+from lab.seat import SeatLost
+from lab.tools.verify.differences import step_differences
+from lab.tools.workbench.opening import before_step
+from tournament.errors import HostFault, LabError, choose
+from tournament.events import MatchFinished, StepPlayed
+from tournament.records import Decision
+from tournament.run_folder.reader import EVENTS, MANIFEST, REPLAY, StoredRun
+
+
+@dataclass(frozen=True)
+class Episode:
+    """One seat of one match."""
+
+    match: str
+    replay: Replay
+    slot: int
+    decisions: dict[int, Decision]  # by step, with the exchanges that a replay leaves out
+
+    @property
+    def seat(self) -> Seat:
+        return self.replay.seats[self.slot]
+
+
+def episodes(path: Path, player: str | None) -> Iterator[Episode]:
+    """Of a run's finished matches, or of a match's folder or a replay. Each replay is read when its turn comes."""
+    names: dict[str, None] = {}
+    for match, file in _replay_files(path):
+        replay = read_replay(file)
+        events = StoredRun(file.parents[2]).steps(match) if (file.parent / EVENTS).is_file() and match else []
+        for slot, seat in enumerate(replay.seats):
+            names[seat.name] = None
+            if player is None or seat.name.casefold() == player.strip().casefold():
+                played = (event for event in events if isinstance(event, StepPlayed) and event.seat == slot)
+                yield Episode(match, replay, slot, {step.step: step.decision for step in played if step.decision})
+    if player is not None:
+        choose("--player", "player", player, names)
+
+
+def _replay_files(path: Path) -> list[tuple[str, Path]]:
+    """Each with the id of its match, if it lies in a run."""
+    if (file := replay_at(path)) and not (file.parent / MANIFEST).is_file():
+        file = file.absolute()
+        return [(file.parent.name if file.parent.parent.name == "matches" else "", file)]
+    run = StoredRun((file.parent if file else path).absolute())
+    plan = run.plan()
+    if not game_of_world(plan.world).has_lab_replays:
+        raise LabError(f"{path} is a run of another game, whose steps the lab cannot read.")
+    finished = [fixture.id for fixture in plan.matches if isinstance(run.ending(fixture), MatchFinished)]
+    if not finished:
+        raise LabError(f"{path} has no finished match.")
+    return [(match, run.match_folder(match) / REPLAY) for match in finished]
+
+
+class Exporter:
+    """A replay keeps no observations. Those of the embedded engine are made again, by playing the programs."""
+
+    def __init__(self, confined: bool) -> None:
+        self.inexact_steps = 0  # of the embedded engine, whose observation could not be made again
+        self._game, self._is_entered = Factorio(unconfined=not confined), False
+        self._running = AsyncExitStack()
+
+    async def lines(self, episode: Episode) -> AsyncGenerator[str, None]:
+        replay, seat, before = episode.replay, episode.seat, None
+        observations = self._observations(episode)
+        try:
+            for step in seat.steps:
+                observation = await anext(observations, None)
+                self.inexact_steps += observation is None and replay.lab.world == EMBEDDED
+                fields = _fields(episode, step) | {"observation_is_exact": observation is not None}
+                observation = observation or json.dumps(before and json.loads(before.scene_json()))
+                yield f'{json.dumps(fields)[:-1]}, "observation": {observation}}}'
+                before = step
+        finally:
+            await observations.aclose()
+
+    async def aclose(self) -> None:
+        await self._running.aclose()
+
+    async def _observations(self, episode: Episode) -> AsyncGenerator[str, None]:
+        """The one before each step, for as long as the steps turn out as they were recorded."""
+        if episode.replay.lab.world != EMBEDDED:
+            return
+        if not self._is_entered:
+            await self._running.enter_async_context(self._game)
+            self._is_entered = True
+        opening = before_step(episode.replay, episode.slot, None).confined(self._game.confined)
+        try:
+            async with await (await self._game.fork_server()).open_seat(opening.spec) as seat:
+                yield seat.first_observation
+                for step, move in zip(episode.seat.steps, opening.moves, strict=True):
+                    outcome = await move.play(seat)
+                    if next(step_differences(step, outcome), None):
+                        return
+                    yield outcome.observation_json
+        except SeatLost as error:
+            raise HostFault(f"The world that makes the observations failed: {error}") from None
+
+
+def _fields(episode: Episode, step: Step) -> dict[str, Any]:
+    replay, seat = episode.replay, episode.seat
+    decision = msgspec.to_builtins(episode.decisions.get(step.step, step.lab.decision))
+    return {
+        "match": episode.match,
+        "task": replay.task.key,
+        "seed": replay.lab.seed,
+        "world": replay.lab.world,
+        "seat": episode.slot,
+        "player": seat.name,
+        "forks": seat.lab.forks,
+        "final_score": seat.final_score,
+        "step": step.step,
+        "code": None if step.noop else step.code,
+        "output": step.output,
+        "error": step.error,
+        "traceback": step.lab.traceback,
+        "score": step.task_score,
+        "fallback": step.lab.fallback,
+        "exchanges": decision.pop("exchanges") if decision else [],
+        "decision": decision,
+    }

@@ -1,0 +1,66 @@
+"""The `lab export` command."""
+
+import shlex
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from lab.views.cli.flags import Unconfined
+from lab.views.cli.messages import say
+from tournament.errors import LabError
+
+
+def export(
+    run: Annotated[Path, Parameter(help="A run's folder, a match's folder, or a replay.json.")],
+    /,
+    *,
+    format: Annotated[
+        Literal["jsonl", "policy"], Parameter(help="jsonl: a line a step. policy: a file that plays one seat's steps.")
+    ] = "jsonl",
+    player: Annotated[str | None, Parameter(help="Only this player's steps.")] = None,
+    unconfined: Unconfined = False,
+) -> int:
+    """Print a run's steps with their observations, for training, or as a policy file."""
+    from lab.views.cli.play import until_stopped
+
+    if format == "policy":
+        _print_policy(run, player)
+    else:
+        until_stopped(_print_steps(run, player, not unconfined))
+    return 0
+
+
+async def _print_steps(run: Path, player: str | None, confined: bool) -> None:
+    from contextlib import aclosing
+
+    from lab.text import counted
+    from lab.tools.workbench.export import Exporter, episodes
+
+    async with aclosing(Exporter(confined)) as exporter:
+        for episode in episodes(run, player):
+            async with aclosing(exporter.lines(episode)) as lines:
+                async for line in lines:
+                    print(line)
+    if exporter.inexact_steps:
+        say(
+            f"lab: {counted(exporter.inexact_steps, 'step')} followed one that turned out differently when it was "
+            "played again. Those have the replay's snapshot as their observation, and observation_is_exact false."
+        )
+
+
+def _print_policy(run: Path, player: str | None) -> None:
+    from lab.tools.workbench.export import episodes
+    from lab.tools.workbench.opening import before_step
+    from lab.tools.workbench.policy_file import policy_source
+
+    episode, *others = islice(episodes(run, player), 2)
+    if others:
+        fix = "Choose one with --player" if others[0].match == episode.match else "Give the folder of one match"
+        raise LabError(f"{run} has several episodes, and a policy file plays one. {fix}.")
+    opening = before_step(episode.replay, episode.slot, None)
+    print(policy_source(opening.moves), end="")
+    spec = opening.spec
+    flags = ["--task", spec.task, "--seed", str(spec.seed), "--steps", str(len(opening.moves)), "--clock", "paused"]
+    say(f"Save it as a .py file. To play it as it was recorded: lab match FILE {shlex.join(flags)}")
