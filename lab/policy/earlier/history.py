@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import fmean
 
 from lab.text import counted
+from players.parameters import Value
 from tournament.errors import LabError
 from tournament.records import MatchRecord
 from tournament.run_folder.files import read
@@ -32,6 +33,10 @@ class PlayedVersion:
     @property
     def policy(self) -> str:
         return self.kept.source.policy
+
+    @property
+    def params(self) -> dict[str, Value]:
+        return self.kept.source.entrant.params
 
     @property
     def mean(self) -> float:
@@ -66,9 +71,7 @@ def played_versions(runs: Iterable[Path]) -> list[PlayedVersion]:
         version.number = codes.setdefault(_code(version.kept), len(codes) + 1)
     versions = sorted(found.values(), key=lambda each: (each.policy, each.number))
     for index, version in enumerate(versions):
-        before = [each for each in versions[:index] if each.policy == version.policy]
-        comparable = [each for each in before if each.rules == version.rules]
-        version.previous = next(reversed(comparable or [each for each in before if each.number < version.number]), None)
+        version.previous = _previous(version, [each for each in versions[:index] if each.policy == version.policy])
     return versions
 
 
@@ -79,6 +82,16 @@ def difference(old: KeptSource | None, new: KeptSource) -> Iterator[str]:
     for name, digest in new.source.data.items():
         if old and old.source.data.get(name, digest) != digest:
             yield f"{name} changed too. Runs keep only Python."
+
+
+def _previous(version: PlayedVersion, before: list[PlayedVersion]) -> PlayedVersion | None:
+    """The latest that differs from it in the least: in code alone, or else in values too, or else in rules too."""
+
+    def likeness(other: PlayedVersion) -> tuple[bool, bool, bool]:
+        return other.rules == version.rules, other.params == version.params, not other.params
+
+    candidates = [each for each in before if each.rules == version.rules or each.number < version.number]
+    return max(reversed(candidates), key=likeness, default=None)
 
 
 def _episodes(runs: Iterable[Path]) -> Iterator[tuple[KeptSource, MatchRecord, float]]:

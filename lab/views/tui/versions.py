@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -22,24 +23,24 @@ class VersionsPane(Rows[PlayedVersion]):
         return [
             Heading("Version", name, left=True),
             Heading("Mean", max([4, *(len(number(version.mean)) for version in self.items)])),
-            Heading("Change", 7),
-            Heading("Seeds", 5),
+            Heading("Change", max([6, *(len(_change(version)) for version in self.items)])),
             Heading("With", 10, 200),
+            Heading("Seeds", 5),
         ]
 
     def cells(self, item: PlayedVersion) -> Sequence[Text | str]:
-        means = item.means_with_previous()
-        change = (
-            Text(gain(*means), "green" if means[0] > means[1] else "red" if means[0] < means[1] else "")
-            if means
-            else ""
-        )
-        return [_name(item), Text(number(item.mean), "bold"), change, str(len(item.scores)), Text(_with(item), "dim")]
+        return [
+            _name(item),
+            Text(number(item.mean), "bold"),
+            _change(item),
+            Text(_with(item), "dim"),
+            str(len(item.scores)),
+        ]
 
 
 def describe_change(version: PlayedVersion) -> Iterator[Text]:
     previous = version.previous
-    before, after = (each.kept.source.entrant.params if each else {} for each in (previous, version))
+    before, after = (each.params if each else {} for each in (previous, version))
     if before != after:
         yield Text(plain(f"Values: {values_text(before) or 'defaults'} → {values_text(after) or 'defaults'}"), "yellow")
     try:
@@ -58,9 +59,15 @@ def describe_change(version: PlayedVersion) -> Iterator[Text]:
     yield Text(plain(f"\n{played}\n{version.policy}@{os.path.relpath(version.kept.folder)}"), "dim")
 
 
+def _change(version: PlayedVersion) -> Text:
+    means = version.means_with_previous()
+    text = gain(*means) if means else ""
+    return Text(text, _STYLES.get(text[:1], ""))
+
+
 def _name(version: PlayedVersion) -> str:
-    return plain(f"{os.path.basename(version.policy).removesuffix('.py')[:12]} {version.number}")  # noqa: PTH119
+    return plain(f"{PurePath(version.policy).name.removesuffix('.py')[:11]} v{version.number}")
 
 
 def _with(version: PlayedVersion) -> str:
-    return plain("; ".join(filter(None, [values_text(version.kept.source.entrant.params), version.setting])))
+    return plain("; ".join(filter(None, [values_text(version.params), version.setting])))

@@ -63,7 +63,7 @@ class HistoryView(View):
     def compose(self) -> ComposeResult:
         self._past, self._standings = PastPane("Runs and replays", "past"), StandingsPane("Standings", "glimpse")
         self._found: list[Past] = []
-        self._text = ""
+        self._text, self._activity = "", self.lab.play.activity
         self._played: list[PlayedVersion] = []
         self._versions, self._change = VersionsPane("Versions", "versions"), Reader("Difference", "change")
         yield from (self._past, self._standings, Horizontal(self._versions, self._change, id="code"))
@@ -73,6 +73,9 @@ class HistoryView(View):
         self._look()
 
     def redraw(self) -> None:
+        if self._activity is not (activity := self.lab.play.activity):
+            self._activity = activity
+            self._look()  # a run has begun or ended
         text = self._text.casefold()
         self._past.show([past for past in self._found if text in f"{past.name} {past.path}".casefold()])
         self._past.border_subtitle = Text(plain(text and f"/{text}"), "yellow")
