@@ -74,7 +74,9 @@ def _source_table(policy: str, must_exist: bool) -> Table:
         raise LabError(f"{path} is no policy. It may be {_NOT_POLICIES[path.suffix.lower()]}.")
     lacks_suffix = policy.casefold() not in all_baselines() and os.path.isfile(f"{policy}.py")
     if _is_python(policy) or os.sep in policy or lacks_suffix:
-        return _file_table(path, must_exist)
+        return _file_table(path, must_exist or not _is_python(policy))
+    if "=" in policy:
+        raise LabError(f"{policy} is no policy. Parameters follow a policy's name, as in my_bot.py:{policy}.")
     if "." in policy:
         return {"name": _name(policy.rpartition(".")[2]), "module": policy}
     return {"name": _name(policy.lower()), "baseline": policy}

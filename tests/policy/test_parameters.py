@@ -75,6 +75,7 @@ def test_values_reach_the_policy_and_are_recorded(monkeypatch):
         ("bot.py:ore=tin", "ore must be one of iron, copper, not tin."),
         ("bot.py:smelters", "write parameters as NAME=VALUE"),
         ("bot.py:ore=iron,ore=iron", "ore is set twice"),
+        ("rest=1.5", "Parameters follow a policy's name"),
         ("idle:speed=1", "idle has no parameters"),
         ("broken.py:a=1", "No module named 'not_installed'"),
     ],
@@ -85,6 +86,8 @@ def test_bad_parameters_are_refused_before_play(policy, message):
     assert message in str(refusal.value)
 
 
-def test_a_config_is_told_the_key():
+def test_a_config_is_told_the_key_and_is_not_blamed_for_a_guest():
+    with pytest.raises(LabError, match=r"^smelters must be"):
+        Request.parse(["bot.py:smelters=0"], None, {}).load(AllGames())
     with pytest.raises(LabError, match=r"two.toml: players.big.params.smelters: smelters must be"):
         Request.parse(["two.toml"], None, {}).load(AllGames())

@@ -22,7 +22,7 @@ def load_config(
     guests: Sequence[Table] = (),
     overrides: Mapping[str, Any] | None = None,
 ) -> Config:
-    """Read, check and resolve a config. An error names the file, unless an override is to blame.
+    """Read, check and resolve a config. An error names the file, unless an override or a guest is to blame.
 
     `guests` are players to add, unless the config has their file or baseline already.
     """
@@ -32,13 +32,17 @@ def load_config(
     if "variant" in overrides:
         table = {key: value for key, value in table.items() if key not in variant_settings(overrides["variant"], game)}
     table = overridden(table, overrides)
+    added: list[Table] = []
     if guests and isinstance(players := table.get("players", []), list):
         present = {_source(player, folder) for player in players if isinstance(player, dict)} - {None}
         table["players"] = with_guests(players, [each for each in guests if _source(each, folder) not in present])
+        added = table["players"][len(players) :]
     try:
         return build_config(table, folder, game)
     except ConfigError as error:
-        if error.key.partition("[")[0] in overrides:
+        if error.key.partition("[")[0] in overrides or any(
+            error.key.startswith(f"players.{each['name']}.") for each in added
+        ):
             raise
         raise LabError(f"{path}: {error}") from None
 

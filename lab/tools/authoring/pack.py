@@ -20,7 +20,9 @@ def checked_image(flag: str, name: str) -> str:
 
 
 def usual_tag(player: Player) -> str:
-    return "-".join(re.findall(r"[a-z0-9]+", player.name.lower()) or ["policy"]) + ":latest"
+    """Without any version or parameters in its name: the league numbers the uploads of one name."""
+    name = re.split("[@:]", player.name.lower())[0]
+    return "-".join(re.findall(r"[a-z0-9]+", name) or ["policy"]) + ":latest"
 
 
 def submission_commands(tag: str, access: ModelAccess, league: str | None) -> list[str]:

@@ -9,7 +9,7 @@ from lab.policy.parameters import declared_parameters
 from lab.tools.inputs import comparison_config
 from lab.tools.policy_names import split_params
 from players.parameters import Parameter
-from tournament.config.model import MAX_MATCHES, Config
+from tournament.config.model import MAX_MATCHES, MAX_NAME_LENGTH, Config
 from tournament.errors import ConfigError, LabError
 from tournament.game import Games
 
@@ -39,6 +39,8 @@ class TuningRequest:
         config = comparison_config(policy, policy, alpha, flags, game)
         source, _ = split_params(policy)
         new, old, *others = config.players
+        name = old.name.removeprefix("old ").partition(":")[0][: MAX_NAME_LENGTH - len(" tuned")]
+        new, old = new.model_copy(update={"name": f"{name} tuned"}), old.model_copy(update={"name": name})
         try:
             declared = declared_parameters(old)
         except ConfigError as error:
@@ -46,7 +48,5 @@ class TuningRequest:
         if not (searched := tuple(each for each in declared.values() if each.varies and each.name not in old.params)):
             fix = "Give a parameter both low and high, or choices, and do not set it in the policy's name."
             raise LabError(f"None of {', '.join(declared)} can be searched. {fix}")
-        name = old.name.removeprefix("old ").partition(":")[0][:50]
-        players = new.model_copy(update={"name": f"{name} tuned"}), old.model_copy(update={"name": name}), *others
-        config = config.model_copy(update={"name": f"tune {name}", "players": players})
+        config = config.model_copy(update={"name": f"tune {name}", "players": (new, old, *others)})
         return cls(source, config, searched, trials, seeds, alpha)
