@@ -27,10 +27,9 @@ class BaseGame(ABC):
     deciding_code: ClassVar[tuple[str, ...]] = ()  # see `code_version.source_files`
     deciding_packages: ClassVar[tuple[str, ...]] = ()
 
-    fresh = False  # reuse nothing of other matches
-
-    def __init__(self, unconfined: bool = False) -> None:
+    def __init__(self, unconfined: bool = False, fresh: bool = False) -> None:
         self.confined = not unconfined
+        self.fresh = fresh  # reuse nothing of other matches
 
     @abstractmethod
     def resolve(self, config: Config) -> Config: ...

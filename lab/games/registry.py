@@ -50,9 +50,7 @@ class AllGames:
     """Implements `tournament.game.Games`. It keeps its own list, which goes with it to another process."""
 
     def __init__(self, unconfined: bool = False, fresh: bool = False) -> None:
-        self._games = {game: game(unconfined) for game in GAMES}
-        for game in self._games.values():
-            game.fresh = fresh
+        self._games = {game: game(unconfined, fresh) for game in GAMES}
 
     async def __aenter__(self) -> Self:
         use_for_event_loop()  # Suspending the lab then brings no deadline nearer.

@@ -31,8 +31,8 @@ class Coworld(BaseGame):
 
     _table: HostedGame
 
-    def __init__(self, unconfined: bool = False) -> None:
-        super().__init__(unconfined)
+    def __init__(self, unconfined: bool = False, fresh: bool = False) -> None:
+        super().__init__(unconfined, fresh)
         self._docker = DockerOnDemand()
 
     async def __aexit__(self, *exception: object) -> None:

@@ -5,7 +5,6 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
-from typing import cast
 
 from lab.games.factorio import results, wire
 from lab.games.factorio.config import GameConfig
@@ -18,7 +17,7 @@ from lab.process.clock import suspended_seconds
 from lab.replay.schema import GAME_VERSION, Setting, Step, Task
 from lab.replay.steps import redacted
 from lab.replay.writer import encode_replay
-from lab.seat import Briefing, ForkServer, Seat, SeatLost, SeatSpec, Server
+from lab.seat import Briefing, ForkServer, SeatLost, SeatSpec, Server
 from lab.seat.cache.seat import AnySeat, CachedSeat, StepCache
 from tournament.concurrency import run_all
 from tournament.errors import HostFault
@@ -144,13 +143,7 @@ class Episode:
         connection = self.connections[record.slot]
         try:
             await SeatPlay(
-                cast(Seat, seat),
-                connection,
-                record,
-                self.config,
-                self.setting.clock,
-                self._simulates_waits,
-                self._step_played,
+                seat, connection, record, self.config, self.setting.clock, self._simulates_waits, self._step_played
             ).play()
         except SeatLost as error:
             record.lost, record.ended = True, "its world was lost"

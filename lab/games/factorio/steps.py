@@ -9,7 +9,8 @@ from lab.games.factorio.connection import PlayerConnection, TimedReply
 from lab.games.factorio.records import SeatRecord, recorded_step
 from lab.games.factorio.wire import Noop, Program
 from lab.replay.schema import Step
-from lab.seat import ClockMode, FinalOutcome, Seat, StepOutcome
+from lab.seat import ClockMode, FinalOutcome, StepOutcome
+from lab.seat.cache.seat import AnySeat
 
 
 def totals_after(outcome: StepOutcome) -> FinalOutcome:
@@ -31,7 +32,7 @@ class SeatPlay:
 
     def __init__(
         self,
-        seat: Seat,
+        seat: AnySeat,
         connection: PlayerConnection,
         record: SeatRecord,
         rules: Rules,
