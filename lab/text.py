@@ -20,6 +20,14 @@ def number(value: float | None) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 or value == round(value, 0) else f"{value:.2f}"
 
 
+def short_number(value: float) -> str:
+    """At most five characters, but for a sign: 12, 3.4k, 567k, 8.9M."""
+    for scale, unit in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if abs(value) >= 0.9995 * scale:
+            return f"{value / scale:.3g}{unit}"
+    return str(round(value))
+
+
 def percent(share: float) -> str:
     """Never rounds some to none."""
     return "0" if share == 0 else "<1%" if share < 0.01 else f"{share:.0%}"

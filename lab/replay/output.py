@@ -12,11 +12,18 @@ from tournament.events import StepPlayed
 _PRINT = re.compile(r"^(\d{1,9}): (\(.*\))$", re.MULTILINE)
 # A failing bare call is reported without the heading that other errors get.
 _ERROR = re.compile(r"^(\d{1,6}): (?:Error occurred|\n[\w.]+:)", re.MULTILINE)
+_EXCEPTION = re.compile(r"^(?:[\w.]*(?:Error|Exception)|SystemExit|KeyboardInterrupt)(?::.*)?$", re.MULTILINE)
 
 
 def readable(output: str) -> str:
     """`3: ('plates:', 8)` becomes `3: plates: 8`, and an error gets its line breaks back."""
     return plain(_PRINT.sub(_as_printed, output)).rstrip()
+
+
+def error_line(report: str) -> str:
+    """The line of a traceback that names the exception. Its message may go on below, as FLE's hints do."""
+    found: list[str] = _EXCEPTION.findall(report)
+    return found[-1] if found and not found[-1].rstrip().endswith(":") else report.strip().rpartition("\n")[2]
 
 
 def highlighted(output: str, *, error: bool) -> Text:

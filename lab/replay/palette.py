@@ -8,6 +8,7 @@ from lab.replay.stalls import why_stalled
 
 STOPPED, WAITING = "#e5332a", "#f2a516"
 CHARACTER = "#ff4fd8"
+PICKED = "#ffffff"
 
 # Each on a dark ground, then on a light one.
 GROUND = {
@@ -22,6 +23,7 @@ GROUND = {
     "tree": ("#1d4527", "#8fc596"),
     "belt": ("#7d7a5c", "#77734f"),
     "pipe": ("#3b7f8c", "#3b8f9e"),
+    "underground": ("#cfc98f", "#c2bb72"),
 }
 
 

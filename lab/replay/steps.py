@@ -1,13 +1,16 @@
 """A step on its way out of a match: with secrets hidden, and as the event that views read."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
 from lab.replay.decisions import map_text
 from lab.replay.schema import Step, StepExtras
-from tournament.events import StepPlayed
+from tournament.errors import LabError
+from tournament.events import PolicyFailed, StepPlayed
+from tournament.run_folder.reader import REPLAY, StoredRun
 
 
 def redacted(step: Step, hide: Callable[[str], str]) -> Step:
@@ -15,6 +18,21 @@ def redacted(step: Step, hide: Callable[[str], str]) -> Step:
     hidden = msgspec.convert(map_text(texts, hide), StepExtras)
     extras = replace(step.lab, warnings=hidden.warnings, decision=hidden.decision, traceback=hide(step.lab.traceback))
     return replace(step, code=hide(step.code), output=hide(step.output), lab=extras)
+
+
+def failures_beside(replay: Path) -> list[PolicyFailed]:
+    """A policy's own tracebacks are in no replay. They are in the run's events, if the replay is still in its run."""
+    folder = replay.absolute().parent
+    try:
+        if replay.name != REPLAY:
+            return []
+        if folder.parent.name == "matches":
+            events = StoredRun(folder.parent.parent).steps(folder.name)
+        else:  # `lab match` puts a copy of its one replay at the top of the run
+            events = (run := StoredRun(folder)).steps(run.plan().matches[0].id)
+    except LabError:
+        return []
+    return [event for event in events if isinstance(event, PolicyFailed)]
 
 
 def as_event(step: Step, match: str, seat: int, scene: bytes = b"", printed: str = "") -> StepPlayed:

@@ -176,6 +176,8 @@ class SceneSimulation:
                 belts.append([x, y, direction])
             else:
                 size = _SIZES.get(kind, 1)
+                if fsim.KIND_NAME[kind].endswith("inserter"):  # the game's face their source, a replay's their target
+                    direction = (direction + 4) % 8
                 state = "normal" if kind == lib.K_WALL else fsim.STATUS_NAME.get(status, "normal")
                 machines.append([fsim.KIND_NAME[kind], x, y, direction, state, size, size])
         here_x, here_y = self.position()

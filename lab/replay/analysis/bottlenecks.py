@@ -1,6 +1,7 @@
 """Finds the machines whose idle time costs most, and has the cause of each traced."""
 
 from collections import defaultdict
+from functools import lru_cache
 from typing import NamedTuple
 
 from lab.replay.analysis.supply_graph import SupplyGraph
@@ -11,6 +12,7 @@ from lab.replay.prices import price_of
 from lab.replay.scene import Machine, Scene
 from lab.text import percent
 
+SHORTEST_SECONDS = 10  # of game time: the shares of a shorter step are mostly chance
 _MOST_TRACED = 12
 _MOST_SHOWN = 5
 
@@ -22,10 +24,13 @@ class Bottleneck(NamedTuple):
     machines: list[Machine]  # where the cause lies
 
 
+@lru_cache(maxsize=4)
 def bottlenecks(scene: Scene) -> list[Bottleneck]:
-    """The costliest first. Empty only if the scene has machines, but not how they spent their time."""
-    graph, target = SupplyGraph(scene), scene.details.target if scene.details else ""
-    if graph.details and not any(row.percents for row in graph.details.values()) and graph.making("", graph.details):
+    """The costliest first. Empty only if the step was very short, or its machines' time is not recorded."""
+    if scene.details is None or scene.details.seconds < SHORTEST_SECONDS:
+        return []
+    graph, target = SupplyGraph(scene), scene.details.target
+    if any(map(_is_producer, scene.entities)) and not any(row.percents for row in graph.details.values()):
         return []
     producers = [node for node, row in graph.details.items() if row.percents and _is_producer(graph.machines[node])]
     found = []
@@ -36,15 +41,15 @@ def bottlenecks(scene: Scene) -> list[Bottleneck]:
         found.append(Bottleneck("machines", f"No machine makes {target or 'anything'}.", advice, []))
     if producers and not found and (working := _working_share(graph, producers)) >= BUSY:
         machines = [graph.machines[node] for node in producers]
-        sentence = (
-            f"The {machines_phrase(machines)} {'work' if machines[1:] else 'works'} {percent(working)} of the time."
-        )
+        subject, verb = machines_phrase(machines).removeprefix("1 "), "work" if machines[1:] else "works"
+        sentence = f"The {subject} {verb} {percent(working)} of the time."
         found.append(Bottleneck("machines", sentence, "Build more, and what feeds them.", machines))
     explained: set[int] = set()
     for (activity, lacks, *_), group in _idle_groups(graph, producers)[:_MOST_TRACED]:
         if not group <= explained:
             tracer = Tracer(graph)
-            root = tracer.trace(group, activity, lacks)
+            busy_users = tracer.find_busy_users(group) if activity == "no input" and not target else None
+            root = busy_users or tracer.trace(group, activity, lacks)
             if not root.nodes <= explained:
                 machines = [graph.machines[node] for node in sorted(root.nodes)]
                 found.append(Bottleneck(root.cause, f"{'; '.join(tracer.clauses)}.", root.advice, machines))

@@ -1,17 +1,15 @@
 """The analysis of each step of a seat."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from lab.replay.analysis.bottlenecks import Bottleneck, bottlenecks
+from lab.replay.analysis.bottlenecks import SHORTEST_SECONDS, Bottleneck, bottlenecks
 from lab.replay.analysis.items import ItemFlow, item_flows
 from lab.replay.details import PowerNetwork, TimeUse
 from lab.replay.scene import Scene
-from lab.replay.schema import Seat
+from lab.replay.schema import HoldoutWindow, Seat
 from lab.replay.stalls import Stall, stalls, why_stalled
-
-SHORTEST_SECONDS = 10  # of game time: the shares of a shorter step are mostly chance
 
 _Position = tuple[float, float]
 
@@ -47,6 +45,22 @@ class SeatHistory:
         scenes = [*(step.scene for step in seat.steps), *(window.scene for window in seat.lab.holdout)]
         return cls(lambda place: scenes[place]())
 
+    def final_place(self, steps: int, holdout: Sequence[HoldoutWindow]) -> int:
+        """The scene that best explains the final score: the holdout's best window, or else the last step.
+
+        Steps at the end that built nothing and took next to no time are passed over.
+        """
+        if holdout:
+            return steps + max(range(len(holdout)), key=lambda window: holdout[window].made)
+        last = self.scene_at(steps - 1)
+        for place in reversed(range(steps)):
+            scene = self.scene_at(place)
+            if len(scene.entities) != len(last.entities) or not scene.entities:
+                break
+            if scene.details is None or scene.details.seconds >= SHORTEST_SECONDS:
+                return place
+        return steps - 1
+
     def analyse(self, place: int) -> Analysis:
         if self._latest is None or self._latest[0] != place:
             self._latest = place, self._analyse(place)
@@ -70,7 +84,7 @@ class SeatHistory:
         items, stalled, details = item_flows(scene, before), stalls(scene, since), scene.details
         if details is None:
             return Analysis(items, stalled, [], "This replay does not record how machines spent their time.", [])
-        found = bottlenecks(scene) if details.seconds >= SHORTEST_SECONDS else []
+        found = bottlenecks(scene)
         if found:
             absence = ""
         elif details.seconds < SHORTEST_SECONDS:

@@ -52,6 +52,16 @@ class Tracer:
                 return Root("ore", "Move the drills to fresh ore.", nodes)
         return Root("recipe", "Set a recipe.", nodes)
 
+    def find_busy_users(self, nodes: set[int]) -> Root | None:
+        """The machines that these feed, if they are always busy. Then these would gain nothing by more input."""
+        graph = self._graph
+        users = graph.making("", graph.downstream(nodes).ends - nodes) - graph.named("boiler", graph.machines)
+        if not users or graph.share(users, "working") < BUSY:
+            return None
+        self.visited |= nodes
+        self.clauses.append(f"T{self._always_busy(users)[1:]}")
+        return Root("machines", "Build more, and what feeds them.", users)
+
     def _trace_input(self, nodes: set[int], item: str) -> Root:
         graph, wanted = self._graph, item or "input"
         if root := self._check_inserters(nodes, graph.sources, item):
@@ -62,7 +72,7 @@ class Tracer:
             if chests := graph.named("chest", way.carriers):
                 if any(held == item for node in chests for held, _ in graph.details[node].contents):
                     return self._blame_transport(nodes, way.carriers, wanted)
-                self.clauses.append(f"the {self._named(chests)} upstream ran out")
+                self.clauses.append(f"{self._the(chests)} upstream ran out")
                 return Root("input", f"Refill with {wanted}, or bring it from a machine.", chests)
             self.clauses.append(f"no machine delivers {'it' if item else 'any'}")
             return Root("input", f"Insert more {wanted} at each visit, or bring it by inserter.", nodes)
@@ -72,7 +82,7 @@ class Tracer:
                 return Root("ore", f"Build more drills on {wanted}.", suppliers)
             return Root("machines", f"Build more machines that make {wanted}.", suppliers)
         if main_loss(graph, suppliers)[0] == "output full" and len(graph.details[min(suppliers)].makes) == 1:
-            self.clauses.append(f"the {self._named(suppliers)} cannot pass it on")
+            self.clauses.append(f"{self._the(suppliers)} cannot pass it on")
             self.visited |= suppliers
             return self._check_inserters(suppliers, graph.targets, item) or self._blame_transport(
                 nodes, way.carriers & graph.downstream(suppliers).carriers, wanted
@@ -94,7 +104,7 @@ class Tracer:
                 )
             return self._follow(users)
         if full := {node for node in graph.named("chest", way.carriers) if graph.details[node].is_full}:
-            self.clauses.append(f"the {self._named(full)} downstream {'are' if len(full) > 1 else 'is'} full")
+            self.clauses.append(f"{self._the(full)} downstream {'are' if len(full) > 1 else 'is'} full")
             return Root("full output", "Empty the chests, or add more.", full)
         if any(node < 0 for node in way.carriers):
             self.clauses.append("nothing empties the belt or pipe downstream")
@@ -121,7 +131,7 @@ class Tracer:
             return Root("power", "Connect its poles to a steam engine.", nodes)
         boilers = graph.named("boiler", graph.upstream(engines).ends)
         if engines and not boilers:
-            self.clauses.append(f"no boiler feeds the {self._named(engines)}")
+            self.clauses.append(f"no boiler feeds {self._the(engines)}")
             return Root("power", "Pipe steam from a boiler to the engines.", engines)
         if boilers and graph.share(boilers, "working") + graph.share(boilers, "output full") < BUSY:
             lacks_water = graph.share(boilers, "no input") > graph.share(boilers, "no fuel")
@@ -140,7 +150,7 @@ class Tracer:
         activity, lacks = main_loss(graph, nodes)
         troubled = {node for node in nodes - self.visited if graph.details[node].share(activity) > 1 - BUSY}
         if not troubled:  # the trace has come round, or their losses are small and of many kinds
-            self.clauses.append(f"the {self._named(nodes)} cannot keep up")
+            self.clauses.append(f"{self._the(nodes)} cannot keep up")
             return Root("machines", "Look at these machines on the map.", nodes)
         return self.trace(troubled, activity, lacks)
 
@@ -174,7 +184,10 @@ class Tracer:
         return Root("transport", "Look for a full lane, a wrong turn, or another item in the way.", waiting)
 
     def _always_busy(self, nodes: set[int]) -> str:
-        return f"the {self._named(nodes)} {'are' if len(nodes) > 1 else 'is'} always busy"
+        return f"{self._the(nodes)} {'are' if len(nodes) > 1 else 'is'} always busy"
 
     def _named(self, nodes: Nodes) -> str:
         return machines_phrase([self._graph.machines[node] for node in nodes])
+
+    def _the(self, nodes: Nodes) -> str:
+        return f"the {self._named(nodes).removeprefix('1 ')}"

@@ -43,10 +43,14 @@ def stall_words(stall: Stall) -> str:
     return f"no {stall.lacks}" if stall.lacks else stall.reason.words
 
 
+def position(machine: Machine) -> str:
+    return f"{machine.x + 0:g}, {machine.y + 0:g}"  # adding 0 turns -0 into 0
+
+
 def machine_facts(machine: Machine, since: str = "") -> list[str]:
     """All that is known of it, the most telling first. `since` is when it stalled, such as "step 4"."""
     state = " since ".join(filter(None, [status_words(machine), since]))
-    facts = [f"{machine.name} at {machine.x + 0:g}, {machine.y + 0:g}" + (state and f": {state}")]
+    facts = [f"{machine.name} at {position(machine)}" + (state and f": {state}")]
     if details := machine.details:
         products = ", ".join(product for product, _ in details.makes)
         facts += [

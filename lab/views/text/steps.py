@@ -7,7 +7,7 @@ from rich.console import RenderableType
 from rich.syntax import Syntax
 from rich.text import Text
 
-from lab.replay.output import highlighted, marked_lines, readable
+from lab.replay.output import error_line, highlighted, marked_lines, readable
 from lab.text import plain
 from lab.views.text.decisions import conversation, one_line, searchable, summary, went_wrong
 from tournament.events import GameEvent, PolicyFailed, StepPlayed
@@ -31,7 +31,8 @@ class LogEntry:
 
     @property
     def failed(self) -> bool:
-        return bool(self.failures or (self.played and (self.played.error or self.played.noop)))
+        played = self.played
+        return bool(self.failures or (played and (played.error or played.noop or _gave_no_program(played))))
 
     @property
     def troubled(self) -> bool:
@@ -71,11 +72,14 @@ def headline(step: LogEntry) -> Text:
     played = step.played
     if step.failures or played is None:
         failure = step.failures[0]
-        return Text(f"✗ {_last_line(failure.traceback) or _last_line(failure.message)}", "red")
+        return Text(f"✗ {_last_line(error_line(failure.traceback)) or _last_line(failure.message)}", "red")
     if played.noop:
         return Text(f"✗ nothing ran: {_last_line(played.noop)}", "red")
     if played.error:
-        return Text(f"✗ {_last_printed(played.output) or 'error'}", "red")
+        report = readable(played.output.strip().rpartition("\n")[2])
+        return Text(f"✗ {_last_line(error_line(report)) or 'error'}", "red")
+    if _gave_no_program(played):
+        return Text("✗ the policy gave no program, so the step played pass", "red")
     if played.warnings:
         return Text(f"! {_last_line(played.warnings[0])}", "yellow")
     if played.decision and (said := one_line(played.decision)):
@@ -148,6 +152,11 @@ def failure_report(failure: PolicyFailed, who: str) -> Iterator[Text]:
         yield Text(plain(failure.traceback).rstrip(), "red")
     if failure.log:
         yield Text(plain(f"Log: {failure.log}"), "dim")
+
+
+def _gave_no_program(played: StepPlayed) -> bool:
+    """A policy that raises in the same way again reports no further traceback, so only this shows it."""
+    return played.fallback and played.decision is None
 
 
 def _last_printed(output: str) -> str:

@@ -1,4 +1,4 @@
-"""Why a seat scored what it did, in a few sentences drawn from its steps and its last scene."""
+"""Why a seat scored what it did, in a few sentences drawn from its steps and its factory."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -6,14 +6,17 @@ from typing import NamedTuple
 
 from rich.text import Text
 
+from lab.replay.analysis.bottlenecks import bottlenecks
+from lab.replay.prices import price_of
 from lab.replay.scene import Scene
+from lab.replay.schema import HoldoutWindow
 from lab.replay.stalls import stalls
 from lab.text import counted, number, plain
+from lab.views.text.analysis import bottleneck_text, holdout_sentence
 from lab.views.text.decisions import fell_back
 from lab.views.text.steps import LogEntry, headline
 
 _FLAT_STEPS = 3  # fewer without a gain are no plateau
-_WORTHLESS = {"water", "steam"}  # they come in millions, and only make power
 
 
 class SeatSummary(NamedTuple):
@@ -22,7 +25,8 @@ class SeatSummary(NamedTuple):
     name: str
     score: float
     steps: Sequence[LogEntry]
-    scene: Scene | None
+    scene: Scene | None  # the one that best explains its score
+    holdout: Sequence[HoldoutWindow] = ()
 
 
 def verdict(ours: SeatSummary, rival: SeatSummary | None) -> Iterator[Text]:
@@ -30,7 +34,11 @@ def verdict(ours: SeatSummary, rival: SeatSummary | None) -> Iterator[Text]:
     yield Text(plain(_result(ours, rival)), "bold")
     if failed := [step for step in ours.steps if step.failed]:
         yield Text.assemble(f"{counted(len(failed), 'step')} failed. Step {failed[0].number}: ", headline(failed[0]))
-    if ours.scene and (stalled := _stalled(ours.scene)):
+    if ours.holdout:
+        yield Text(holdout_sentence(ours.holdout))
+    if ours.scene and (found := bottlenecks(ours.scene)):
+        yield bottleneck_text(found[0])
+    elif ours.scene and (stalled := _stalled(ours.scene)):
         yield Text(stalled, "yellow")
     played = [step.played for step in ours.steps if step.played]
     if causes := Counter(each.decision.cause for each in played if each.decision and fell_back(each.decision)):
@@ -38,7 +46,7 @@ def verdict(ours: SeatSummary, rival: SeatSummary | None) -> Iterator[Text]:
         yield Text(f"A scripted fallback played {counted(causes.total(), 'step')}: {listed}.", "yellow")
     if warned := [step for step in ours.steps if step.played and step.played.warnings and not step.failed]:
         yield Text.assemble(f"Step {warned[0].number} has a warning: ", headline(warned[0]))
-    if plateau := _plateau(ours):
+    if not ours.holdout and (plateau := _plateau(ours)):
         yield Text(plateau)
     if rival and rival.score > ours.score:
         yield from (Text(plain(sentence)) for sentence in _gaps(ours, rival))
@@ -78,6 +86,6 @@ def _gaps(ours: SeatSummary, rival: SeatSummary) -> Iterator[str]:
         if (built := len(ours.scene.entities)) < len(rival.scene.entities):
             yield f"It built {counted(built, 'machine')} to {rival.name}'s {len(rival.scene.entities):,}."
         made, theirs = ours.scene.flows_output, rival.scene.flows_output
-        item = max(sorted(theirs.keys() - _WORTHLESS), key=lambda item: theirs[item] - made.get(item, 0), default="")
+        item = max(sorted(theirs), key=lambda item: (theirs[item] - made.get(item, 0)) * price_of(item), default="")
         if item and theirs[item] > made.get(item, 0):
             yield f"It made {number(made.get(item, 0))} {item} to {rival.name}'s {number(theirs[item])}."

@@ -94,6 +94,10 @@ class Cursor:
         if steps := self.steps:
             self.step_number, self.following = steps[max(0, min(place, len(steps) - 1))].number, False
 
+    def open_step_numbered(self, number: int) -> None:
+        """Clears the filters, which could hide it."""
+        self.step_number, self.following, self.text, self.errors_only = number, False, "", False
+
     def choose_step(self, *, last: bool) -> None:
         """Unless one is chosen: the last, or the first that failed, if any did."""
         if self.step_number is None and not self.following:

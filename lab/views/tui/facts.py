@@ -1,4 +1,4 @@
-"""The panes beside a map: what is stalled, and what was built, made and is carried."""
+"""The panes beside a map: what is stalled, what earned the points, and what was built and is carried."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -8,10 +8,13 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Container
 
+from lab.replay.analysis import ItemFlow
+from lab.replay.analysis.items import item_flows
+from lab.replay.analysis.words import stall_words
 from lab.replay.palette import kind_of
 from lab.replay.scene import Scene
 from lab.replay.stalls import Stall, stalls
-from lab.text import change, number, plain
+from lab.text import change, counted, number, plain, short_number
 from lab.views.tui.map.drawing import INK
 from lab.views.tui.map.pane import MapPane
 from lab.views.tui.rows import Heading, Rows
@@ -42,20 +45,40 @@ class AmountsPane(Rows[ItemAmount]):
 
 
 class BuiltPane(AmountsPane):
-    """Doubles as the map's legend."""
-
     def label(self, name: str) -> Text:
         colour, mark = kind_of(name)
         return Text.assemble((f"{mark:2}", f"{INK} on {colour}"), " ", plain(name))
 
 
+class PointsPane(Rows[ItemFlow]):
+    """For a replay that does not record what was used, it shows what was made."""
+
+    def headings(self) -> Sequence[Heading]:
+        headings = [Heading("", 14, stretch=30), Heading("Total", 5), Heading("Step", 6)]
+        return [*headings, Heading("Made/m", 6), Heading("Used/m", 6)] if self.has_points else headings
+
+    @property
+    def has_points(self) -> bool:
+        return not self.items or self.items[0].points is not None
+
+    def cells(self, item: ItemFlow) -> Sequence[Text | str]:
+        total, gain = (item.made, item.step_made) if item.points is None else (item.points, item.step_points or 0)
+        step = Text(f"{'+' * (gain > 0)}{short_number(gain)}" if round(gain) else "", "green" * (gain > 0))
+        rates = (short_number(rate) if rate else "" for rate in (item.made_per_minute, item.used_per_minute))
+        return [plain(item.name), short_number(total), step, *rates]
+
+
 class StallsPane(Rows[Stall]):
     def headings(self) -> Sequence[Heading]:
-        return [Heading("#", 3), Heading("Why", 11, left=True), Heading("Machine", 10, stretch=30)]
+        why = min(max([3, *(len(stall_words(stall)) for stall in self.items)]), 11 if self.size.width < 44 else 16)
+        since = [Heading("Since", 5)] if any(stall.since is not None for stall in self.items) else []
+        return [Heading("#", 3), Heading("Why", why, left=True), Heading("Machine", 12, stretch=30), *since]
 
     def cells(self, item: Stall) -> Sequence[Text | str]:
-        style = "bold red" if item.reason.lasting else "yellow"
-        return [str(len(item.machines)), Text(item.reason.words, style), plain(item.name)]
+        why = Text(plain(stall_words(item)), "bold red" if item.reason.lasting else "yellow")
+        colour, mark = kind_of(item.name)
+        machine = Text.assemble((f"{mark:2}", f"{INK} on {colour}"), " ", plain(item.product or item.name))
+        return [str(len(item.machines)), why, machine, str(item.since)]
 
 
 class FactPanes(Container):
@@ -63,19 +86,22 @@ class FactPanes(Container):
         super().__init__(id="facts")
         self._map, self._visits = map_pane, 0
         self.stalls, self._built = StallsPane("Stalled", "stalls"), BuiltPane("Built", "built")
-        self._made, self._carried = AmountsPane("Produced", "made"), AmountsPane("Inventory", "carried")
+        self._made, self._carried = PointsPane("Points", "made"), AmountsPane("Inventory", "carried")
 
     def compose(self) -> ComposeResult:
-        yield from (self.stalls, self._built, self._made, self._carried)
+        yield from (self.stalls, self._made, self._built, self._carried)
 
-    def show(self, scene: Scene, earlier: Scene | None) -> None:
-        """`earlier` is the world before the step."""
+    def show(self, scene: Scene, earlier: Scene | None, stalled: list[Stall] | None = None) -> None:
+        """`earlier` is the world before the step. Give `stalled` if it is known since when they are."""
         before = earlier or Scene()
-        self.stalls.show(stalls(scene))
+        self.stalls.show(stalls(scene) if stalled is None else stalled)
         self.stalls.border_subtitle = "Enter finds one" if self.stalls.items else "none"
         self._built.show_amounts(_built(scene), _built(before))
-        self._made.show_amounts(scene.flows_output, before.flows_output)
+        self._made.show(item_flows(scene, before))
+        self._made.border_title = "Points" if self._made.has_points else "Produced"
         self._carried.show_amounts(scene.inventory, (earlier or scene).inventory)
+        free = scene.details.free_slots if scene.details else None
+        self._carried.border_subtitle = "" if free is None else counted(free, "free slot")
 
     def on_rows_moved(self, message: Rows.Moved) -> None:
         if message.rows is self.stalls:

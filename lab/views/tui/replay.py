@@ -2,15 +2,19 @@
 
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from lab.replay.analysis.problems import counted_score, early_end, why_unreliable
 from lab.replay.reader import read_replay
 from lab.replay.schema import Replay, Seat
-from lab.replay.steps import as_event
+from lab.replay.steps import as_event, failures_beside
 from lab.views.tui.board import Board
 from tournament.events import (
     Event,
     MatchFaulted,
     MatchFinished,
     MatchStarted,
+    PolicyFailed,
     StandingsChanged,
     TournamentStarted,
 )
@@ -20,26 +24,33 @@ from tournament.statistics.standings import Tally
 
 def replay_board(path: Path) -> Board:
     replay = read_replay(path)
-    board = Board(_events(replay, path.name))
+    board = Board(_events(replay, path))
     board.replay, board.matches[0].replay = path, replay
     return board
 
 
-def _events(replay: Replay, title: str) -> list[Event]:
+def _events(replay: Replay, path: Path) -> list[Event]:
     players = tuple(Entrant(name, "") for name in _distinct([seat.name for seat in replay.seats]))
     fixture = Fixture("replay", replay.task.key, replay.lab.seed, replay.lab.world, players)
-    plan = Plan(title, fixture.world, players, {fixture.task: 1}, (fixture,))
+    plan = Plan(path.name, fixture.world, players, {fixture.task: 1}, (fixture,))
+    failures = [replace(each, match=fixture.id) for each in failures_beside(path) if each.seat < len(players)]
+    for n, seat in enumerate(replay.seats):
+        if (reason := early_end(seat)) and not any(each.fatal and each.seat == n for each in failures):
+            message = f"It stopped early: {reason}."
+            failures.append(PolicyFailed(match=fixture.id, seat=n, step=len(seat.steps), message=message, fatal=True))
     ending: MatchFinished | MatchFaulted
     if replay.result and replay.result.get("end_reason") == "sim_fault":
         ending = MatchFaulted(match=fixture.id, message="a world failed.")
     else:
-        ending = MatchFinished(match=fixture.id, seats=tuple(map(_outcome, replay.seats)))
+        outcomes = (_outcome(seat, sum(each.seat == n for each in failures)) for n, seat in enumerate(replay.seats))
+        ending = MatchFinished(match=fixture.id, seats=tuple(outcomes))
     tally = Tally(plan)
     tally.count(fixture, ending)
     return [
         TournamentStarted(plan=plan, folder=""),
         MatchStarted(match=fixture.id),
         *(as_event(step, fixture.id, n) for n, seat in enumerate(replay.seats) for step in seat.steps),
+        *failures,
         ending,
         StandingsChanged(rows=tally.rows()),
     ]
@@ -50,14 +61,15 @@ def _distinct(names: list[str]) -> list[str]:
     return [f"{name} ({n})" if names.count(name) > 1 else name for n, name in enumerate(names)]
 
 
-def _outcome(seat: Seat) -> SeatOutcome:
+def _outcome(seat: Seat, failures: int) -> SeatOutcome:
     noops = sum(step.noop for step in seat.steps)
     errors = sum(step.error for step in seat.steps)
     return SeatOutcome(
-        score=seat.final_score,
+        score=counted_score(seat),
         steps=len(seat.steps) - noops,
         error_steps=errors,
         noop_steps=noops,
-        unreliable="see the warnings beside its steps." if seat.lab.unreliable else None,
+        unreliable=why_unreliable(seat),
+        policy_failures=failures,
         unearned=seat.lab.unearned,
     )

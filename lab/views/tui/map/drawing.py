@@ -4,6 +4,7 @@ Close up, a tile is two cells wide and carries a mark. Further out a cell is two
 a pixel is `scale` tiles square.
 """
 
+import re
 from functools import cache, lru_cache
 from itertools import groupby
 from math import floor
@@ -13,7 +14,8 @@ from rich.style import Style
 from textual.color import Color
 from textual.strip import Strip
 
-from lab.replay.palette import CHARACTER, GROUND, kind_of, stall_colour
+from lab.replay.details import Underground
+from lab.replay.palette import CHARACTER, GROUND, PICKED, kind_of, stall_colour
 from lab.replay.scene import Machine, Scene, Terrain
 from lab.replay.stalls import why_stalled
 
@@ -22,7 +24,7 @@ Spot = tuple[int, int]
 INK, PAPER = "#101418", "#ffffff"
 ARROWS = {0: "↑", 2: "→", 4: "↓", 6: "←"}
 CLOSE = 0  # the zoom with marks; each other is a scale
-ZOOMS = CLOSE, 1, 2, 4, 8
+ZOOMS = CLOSE, 1, 2, 3, 4, 6, 8, 12, 16
 
 
 def tiles_per_cell(zoom: int) -> tuple[float, float]:
@@ -30,12 +32,14 @@ def tiles_per_cell(zoom: int) -> tuple[float, float]:
 
 
 class Drawing:
-    def __init__(self, terrain: Terrain | None, scene: Scene, zoom: int, dark: bool) -> None:
+    def __init__(self, terrain: Terrain | None, scene: Scene, zoom: int, dark: bool, picked: Machine | None) -> None:
         self._zoom, self._scale = zoom, max(1, zoom)
         self._colours = {name: pair[not dark] for name, pair in GROUND.items()}
         self._pixels = dict(_terrain_pixels(terrain, self._scale, dark)) if terrain else {}
         self._marks: dict[Spot, tuple[str, str]] = {}
         self._draw(scene)
+        for tile, colour, mark in _tiles(picked, PICKED) if picked else ():
+            self._put(tile, colour, mark, INK)
 
     def row(self, left: int, y: int, width: int) -> Strip:
         """`left` and `y` count cells from the world's origin."""
@@ -55,7 +59,9 @@ class Drawing:
             self._put((floor(x), floor(y)), self._colours["pipe"], "··", PAPER)
         for x, y, direction in scene.belts:
             self._put((floor(x), floor(y)), self._colours["belt"], ARROWS.get(direction, " ") + " ", PAPER)
-        # Stalled machines come last, so that from afar they cover their neighbours.
+        for end in scene.details.undergrounds if scene.details else ():
+            self._put((floor(end.x), floor(end.y)), self._colours["underground"], _underground_mark(end), INK)
+        # Stopped and large machines come last, so that from afar they cover their neighbours.
         for machine in sorted(scene.entities, key=_prominence):
             for tile, colour, mark in _tiles(machine):
                 self._put(tile, colour, mark, INK)
@@ -67,17 +73,27 @@ class Drawing:
         self._marks[tile] = mark, ink
 
 
-@lru_cache(maxsize=8192)
-def _tiles(machine: Machine) -> list[tuple[Spot, str, str]]:
-    """Cached, as rows are: most of a factory is the same from one step to the next."""
-    (colour, mark), stalled = kind_of(machine.name), stall_colour(machine)
-    colour = stalled or colour
-    if len(mark) == 1:
-        mark += ARROWS.get(machine.direction or 0, " ")
-    if (machine.x // (machine.width or 1) + machine.y // (machine.height or 1)) % 2:
-        colour = _shaded(colour)  # or a row of like machines would be one bar
-    marks = iter([mark, "! " if stalled else "  "])
-    return [(tile, colour, next(marks, "  ")) for tile in machine.tiles()]
+def _tiles(machine: Machine, colour: str = "") -> list[tuple[Spot, str, str]]:
+    """Each tile with its colour and mark. The top row has its kind, and the rows below the words of its product."""
+    look, stalled, (width, _) = kind_of(machine.name), stall_colour(machine), machine.footprint
+    if not colour:
+        colour = stalled or look.colour
+        if (machine.x // (machine.width or 1) + machine.y // (machine.height or 1)) % 2:
+            colour = _shaded(colour)  # or a row of like machines would be one bar
+    mark = look.mark if len(look.mark) == 2 else look.mark + ARROWS.get(machine.direction or 0, " ")
+    marks = _marks(mark + "!" * bool(stalled), machine.product, width)
+    return [(tile, colour, marks[2 * n : 2 * n + 2] or "  ") for n, tile in enumerate(machine.tiles())]
+
+
+@lru_cache(maxsize=1024)
+def _marks(kind: str, product: str, width: int) -> str:
+    words = re.findall("[a-z0-9]+", product)  # other characters may not be one cell wide
+    return "".join(line[: 2 * width].ljust(2 * width) for line in (kind, *words))
+
+
+def _underground_mark(end: Underground) -> str:
+    arrow = ARROWS.get(end.direction, " ")
+    return {"entrance": f"{arrow}○", "exit": f"○{arrow}", "pipe": "·○"}[end.kind]
 
 
 @cache
@@ -91,9 +107,9 @@ def _strip(cells: tuple[tuple[str, str, str], ...]) -> Strip:
     return Strip([Segment("".join(cell[0] for cell in run), _style(*colours)) for colours, run in runs], len(cells))
 
 
-def _prominence(machine: Machine) -> tuple[int, float]:
+def _prominence(machine: Machine) -> tuple[bool, float]:
     reason = why_stalled(machine)
-    return 1 + reason.lasting if reason else 0, machine.width or 0
+    return bool(reason and reason.lasting), machine.width or 0
 
 
 @lru_cache(maxsize=8)

@@ -17,7 +17,7 @@ from lab.views.tui.panes import CrossPane, MatchesPane, StandingsPane
 from lab.views.tui.plot import PlotPane
 from lab.views.tui.reader import Reader
 from lab.views.tui.rows import Rows
-from lab.views.tui.scenes import scene_after
+from lab.views.tui.scenes import scene_after, scenes_of
 from lab.views.tui.status import hint
 from lab.views.tui.tabs.episode import SEAT_KEYS, MatchKeys
 
@@ -53,8 +53,9 @@ class LiveView(MatchKeys):
         self._cross.display = bool(cross)
         self._cross.show_columns(rows, cross)
         self._matches.show(board.matches, self.cursor.match_index)
-        logs = [board.log(match, seat) for seat in range(len(match.seats))]
-        scores = [[step.played.score for step in log if step.played] for log in logs]
+        seats = [scenes_of(board, match, seat) for seat in range(len(match.seats))]
+        scores = [[*(step.score for step in seat.played), *(window.made for window in seat.holdout)] for seat in seats]
+        self._plot.border_title = "Score by step" + ", then holdout" * any(seat.holdout for seat in seats)
         series = [(seat.name, line) for seat, line in zip(match.seats, scores, strict=True)]
         self._plot.show(series, board.max_steps * (match.state is State.RUNNING))
         self._map.show(self.cursor.seat.name, *scene_after(board, match, self.cursor.seat_index))
@@ -97,4 +98,5 @@ class LiveView(MatchKeys):
     def _summary(self, seat: int) -> SeatSummary:
         board, match = self.cursor.board, self.cursor.match
         name, score = match.seats[seat].name, match.seats[seat].score
-        return SeatSummary(name, score or 0, board.log(match, seat), scene_after(board, match, seat).scene)
+        scenes = scenes_of(board, match, seat)
+        return SeatSummary(name, score or 0, board.log(match, seat), scenes.final().scene, scenes.holdout)
