@@ -7,6 +7,7 @@ from random import Random
 import pytest
 from fle.env.game_types import prototype_by_name
 
+from lab.engine.prototypes import RECIPES
 from lab.seat.patches.cleaner import stock_clean_response
 from lab.seat.patches.decoder import decode
 from lab.seat.patches.direct.commands import END, MANY, SUCCESS
@@ -35,6 +36,10 @@ import re
 P = prototype_by_name
 """
 GIVEN = "coal", "iron-ore", "iron-plate", "copper-cable", "iron-gear-wheel"
+ONE_OF_EACH_TYPE = [
+    *("stone-furnace", "electric-furnace", "assembling-machine-2", "chemical-plant", "wooden-chest", "boiler"),
+    *("burner-mining-drill", "burner-inserter", "inserter", "lab", "gun-turret", "rocket-silo", "transport-belt"),
+]
 FILTERS = "Prototype.BeltGroup", "Prototype.PipeGroup", "Prototype.ElectricityGroup", "Prototype.TransportBelt"
 
 
@@ -96,6 +101,31 @@ def test_both_routes_show_the_same(routes, seed):
             site.change()
     assert max(listed) > 20  # Not each time: FLE fails on some arrangements of underground belts.
     assert routes[0].engine.take_faults() == routes[1].engine.take_faults()
+
+
+def test_every_kind_takes_and_gives_as_many_items_by_both_routes(routes):
+    items = [item for item in (*GIVEN, "speed-module", "logistic-science-pack") if item in prototype_by_name]
+    stock = " ".join(f"held.insert{{name = '{item}', count = 250}}" for item in items)
+    program = f"""
+machine = get_entity(P[name], at)
+for item in {items}:
+    for count in (70, 300):
+        print(attempt(insert_item, P[item], machine, count), attempt(inspect_inventory, machine))
+    print(attempt(extract_item, P[item], machine, 60), attempt(inspect_inventory))
+"""
+    for name in ONE_OF_EACH_TYPE:
+        outputs = []
+        for route in routes:
+            route.engine.command(
+                f"/sc local held = global.agent_characters[1].get_main_inventory() held.clear() {stock}"
+            )
+            entity = route.engine.world.create(name, (30, 85))  # on iron ore
+            if name.startswith("assembling"):
+                entity.set_recipe(RECIPES["iron-gear-wheel"])
+            outputs.append(route.run(f"name = '{name}'\nat = Position{entity.position}{program}"))
+            route.engine.world.destroy(entity)
+        assert outputs[0] == outputs[1], name
+        assert "Error occurred" not in outputs[0]
 
 
 def test_descriptions_of_every_kind_decode_to_what_fles_do():

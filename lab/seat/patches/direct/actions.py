@@ -95,8 +95,8 @@ class Actions:
         inventory = _inventory_for(target, item)
         if inventory is None:
             return None
-        # FLE inserts into a furnace as a whole, which lets ore go past its stack.
-        receiver = target if target.prototype.type == "furnace" else inventory
+        # As in FLE. An entity may take more than its inventory would: a furnace lets ore go past a stack.
+        receiver = inventory if target.prototype.type == "assembling-machine" else target
         self._character.remove_item(item, receiver.insert(item, count))
         return self.describer.describe(target)
 
