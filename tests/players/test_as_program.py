@@ -119,10 +119,13 @@ class Bot(Policy):
 if __name__ == "__main__":
     raise SystemExit
 """,
+    "chain.py": "def f0(): return 0\n" + "".join(f"def f{n + 1}(): return f{n}() + 1\n" for n in range(300)),
     "script.py": """
 from players.fle_api import *
 
-def coal():
+Counts = tuple[int, ...] | None
+
+def coal() -> Counts:
     return inspect_inventory()[Prototype.Coal]
 
 if __name__ == "__main__":
@@ -147,7 +150,7 @@ def files(tmp_path_factory):
         patch.syspath_prepend(folder)
         yield importlib.import_module
     for name in set(sys.modules) - before:
-        if name.partition(".")[0] in ("bot", "script", "works"):
+        if name.partition(".")[0] in ("bot", "chain", "script", "works"):
             del sys.modules[name]
 
 
@@ -231,6 +234,10 @@ async def test_a_nested_function_gets_the_variables_around_it(run):
         return move_to(target).x > 2, inspect_inventory()[item] + extra
 
     assert returned(await run(as_program(walk, 1))) == (True, 501)
+
+
+async def test_a_long_chain_of_calls_is_followed(files, run):
+    assert returned(await run(as_program(files("chain").f300))) == 300
 
 
 async def test_what_is_too_long_for_a_reply_is_compressed(run):

@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 import threading
+import time
 import zipfile
 
 import pytest
@@ -274,3 +275,24 @@ async def test_exits_130_on_sigint(serve):
 def test_an_instance_in_place_of_its_class_is_explained(capsys):
     assert run_policy_main(FunctionPolicy(lambda *_: "pass")) == 1
     assert "main_for(FunctionPolicy)" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("extras", [{}, {"lab": {"simulates_waits": True}}])
+async def test_a_wait_is_real_unless_the_server_offers_to_simulate_it(serve, extras):
+    replies, inner = [], Recorder()
+
+    def program(step, observation):
+        began = time.monotonic()
+        inner.wait(0.2 if not extras else 50)  # a policy inside another waits in the same step
+        return f"# {time.monotonic() - began}"
+
+    async def script(socket):
+        await socket.send_json(WELCOME | extras)
+        await socket.send_json(observation(0))
+        replies.append(await socket.receive_json())
+        await socket.send_json(DONE)
+
+    await play_episode(FunctionPolicy(program), await serve(script))
+    assert replies[0].get("wait_seconds") == (50 if extras else None)
+    assert extras or float(replies[0]["code"][2:]) >= 0.2
+    assert inner.wait(50) == 0  # outside a step

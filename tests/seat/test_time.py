@@ -29,7 +29,7 @@ async def test_the_seed_seeds_random_and_numpy(open_seat):
     assert len({*same, *other}) == 4
 
 
-async def test_thinking_earns_production_on_the_league_clock_only(open_seat, smelter):
+async def test_the_seconds_before_a_step_earn_production_on_either_clock(open_seat, smelter):
     outcomes = {}
     for clock in ("league", "paused"):
         seat = await open_seat(clock=clock)
@@ -44,7 +44,7 @@ async def test_thinking_earns_production_on_the_league_clock_only(open_seat, sme
         ]
     # Six seconds are a game minute, in which a furnace makes 18.75 plates once the first ore is in.
     assert outcomes["league"] == [(pytest.approx(17, abs=1), 6.05), (pytest.approx(36, abs=1), 12.1)]
-    assert outcomes["paused"] == [(0, 0.05), (0, 0.1)]
+    assert outcomes["paused"] == outcomes["league"]  # where a game passes on only waits, and no thinking
 
 
 async def test_a_programs_time_module_is_the_simulated_clock(seat, smelter):

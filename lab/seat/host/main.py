@@ -194,6 +194,8 @@ class Host:
     def _wait_for_policy(self, seconds: int) -> None:
         self._clock.resume()
         self._clock.charge_round_trip(seconds if self._spec.clock == "league" else 0)
+        if self._spec.clock == "paused":  # Thinking is free, so these are the seconds of `Policy.wait`.
+            self._clock.sleep(seconds)
 
     def _look(self, with_entities: bool) -> WorldState:
         """Read the world for the policy, whose turn it now is."""

@@ -29,6 +29,7 @@ _UNBOUND = object()
 class Collector:
     def __init__(self) -> None:
         self._files: dict[str, SourceFile] = {}
+        self._wanted: list[tuple[SourceFile, tuple[str, ...]]] = []
         self._followed: set[tuple[str, str]] = set()
         self._imports: set[str] = set()
         self._shared: dict[str, set[str]] = defaultdict(set)  # FLE's names and program variables, by file
@@ -42,6 +43,8 @@ class Collector:
 
     def set_up(self) -> list[str]:
         """In the order in which Python ran them."""
+        for file, path in self._wanted:  # It grows meanwhile.
+            self._follow_now(file, *path)
         order = {name: file.import_order for name, file in self._files.items()}
         statements = sorted(self._statements, key=lambda each: (order[each[0]], *each))
         return [
@@ -65,6 +68,9 @@ class Collector:
 
     def follow(self, file: SourceFile, name: str, *attributes: str) -> None:
         """Send a global of a file. Of a module of the author's, send only the attribute that is read, if one is."""
+        self._wanted.append((file, (name, *attributes)))
+
+    def _follow_now(self, file: SourceFile, name: str, *attributes: str) -> None:
         if name.startswith("__") and name not in file.bindings:
             return
         value = file.variables.get(name, _UNBOUND)
@@ -78,7 +84,8 @@ class Collector:
             other = self.file(vars(value))
             if attributes:
                 self.follow(other, *attributes)
-            else:
+            elif (other.name, "*") not in self._followed:  # Modules may hold each other.
+                self._followed.add((other.name, "*"))
                 self.follow_all(other)
 
     def follow_all(self, file: SourceFile) -> list[str]:

@@ -4,7 +4,7 @@ import copyreg
 import math
 from collections.abc import Callable
 from enum import Enum
-from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
+from types import BuiltinFunctionType, EllipsisType, FunctionType, GenericAlias, MethodType, ModuleType, UnionType
 from typing import Any
 
 from players._harness.placeholders import Placeholder
@@ -28,7 +28,7 @@ def _spell(value: Any, refer: Callable[[Any], str]) -> str:
     kind = type(value)
     if kind is float and not math.isfinite(value):
         return f"float('{value}')"
-    if kind in (type(None), bool, int, float, str, bytes, range):
+    if kind in (type(None), bool, int, float, str, bytes, range, EllipsisType):
         return repr(value)
     if isinstance(value, Placeholder):
         return value._spelling(inner)
@@ -46,6 +46,8 @@ def _spell(value: Any, refer: Callable[[Any], str]) -> str:
         return f"{inner(value.__self__)}.{value.__name__}"
     if isinstance(value, ModuleType | type | FunctionType | BuiltinFunctionType) or hasattr(value, "__wrapped__"):
         return refer(value)
+    if kind.__module__ == "typing" or kind in (GenericAlias, UnionType):
+        raise CannotSend("it is a type hint")
     return _rebuilt(value, inner, refer)
 
 
@@ -56,7 +58,9 @@ def _rebuilt(value: Any, inner: Callable[[object], str], refer: Callable[[Any], 
         reduced = reducer(value) if reducer else value.__reduce_ex__(4)
     except TypeError:
         raise CannotSend(f"a {type(value).__name__} cannot be copied") from None
-    if isinstance(reduced, str):
+    if isinstance(reduced, str):  # the name of a global
+        if not (hasattr(value, "__module__") and hasattr(value, "__name__")):
+            raise CannotSend(f"{reduced} cannot be copied")
         return refer(value)
     make, arguments, *rest = reduced
     maker = f"{refer(arguments[0])}.__new__" if make.__name__ == "__newobj__" else inner(make)

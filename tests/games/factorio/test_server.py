@@ -247,6 +247,19 @@ async def test_thinking_is_charged_in_whole_seconds(start, clock):
     await reply(socket, 0)
     [seat] = table.episode.seats
     [step] = seat.steps
-    assert step.think_seconds >= 1
-    assert step.charged_seconds == (int(step.think_seconds) if clock == "league" else 0)
-    assert int(seat.totals.league_seconds) == step.charged_seconds
+    assert step.lab.think_ms >= 1000
+    assert step.lab.think_seconds == (step.lab.think_ms // 1000 if clock == "league" else 0)
+    assert int(seat.totals.league_seconds) == step.lab.think_seconds
+
+
+async def test_any_client_may_ask_for_a_wait_but_not_past_the_deadline(start):
+    table = await start(max_steps=3)
+    socket = await table.join()
+    for step, seconds in enumerate([10, 60, -1]):
+        await reply(socket, step, wait_seconds=seconds)
+    [seat] = table.episode.seats
+    assert [(step.lab.think_seconds, step.lab.noop_cause) for step in seat.steps] == [
+        (10, None),
+        (60, "timeout"),
+        (0, "malformed"),
+    ]
