@@ -4,7 +4,7 @@ import ast
 import inspect
 import sys
 from collections import defaultdict
-from functools import reduce
+from functools import cache, reduce
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -147,6 +147,7 @@ class Collector:
         assignments = [each for each in statements if isinstance(each, ast.Assign | ast.AnnAssign | ast.AugAssign)]
         lines_needed = [0]
 
+        @cache  # A large table names the same class in every row.
         def refer(named: Any) -> str:
             if getattr(named, "__module__", None) == file.variables["__name__"]:
                 owner = getattr(named, "__qualname__", named.__name__).partition(".")[0]
