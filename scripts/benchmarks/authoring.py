@@ -51,6 +51,5 @@ def main() -> None:
         for policy in ("my_bot", "waiter"):
             seconds = seconds_of("match", f"{policy}.py", "--out", f"runs/{policy}", cwd=folder)
             [seat] = json.loads((folder / "runs" / policy / "replay.json").read_bytes())["seats"]
-            print(
-                f"{seconds:6.2f} s   lab match {policy}.py, which takes {seat['lab']['league_seconds']:,.0f} s in the league"
-            )
+            in_league = seat["lab"]["league_seconds"]
+            print(f"{seconds:6.2f} s   lab match {policy}.py, which takes {in_league:,.0f} s in the league")
