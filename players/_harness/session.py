@@ -11,7 +11,6 @@ from players._harness.protocol import MAX_CODE_CHARS, NOOP_PROGRAM
 from players._harness.step_timer import StepTimer
 from players._harness.telemetry import Telemetry
 from players._harness.worker import CallFailed, Worker
-from players.fle_helpers import get_in
 
 DEADLINE_MARGIN_SECONDS = 3.0  # for the reply to reach the server
 LEAST_THINK_SECONDS = 1.0
@@ -39,7 +38,7 @@ class Session:
         self._telemetry.on_welcome(welcome)
         self._undelivered_welcome = welcome
         self._step_seconds = welcome.get("step_deadline_seconds", math.inf)
-        self._simulates_waits = get_in(welcome, "lab", "simulates_waits") is True
+        self._simulates_waits = (welcome.get("lab") or {}).get("simulates_waits") is True
 
     def answer(self, step: int, observation: Json, deadline_seconds: float | None) -> asyncio.Task[Answer]:
         """The program for an observation. One that is sent again after a reconnect is not asked twice."""

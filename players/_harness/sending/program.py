@@ -10,7 +10,6 @@ from functools import cache
 from types import FunctionType, ModuleType
 from typing import Any, ParamSpec, overload
 
-from players import fle_helpers
 from players._harness.placeholders import Placeholder
 from players._harness.policy import Json
 from players._harness.protocol import MAX_CODE_CHARS
@@ -57,7 +56,7 @@ def as_program(code: Any, /, *args: Any, **kwargs: Any) -> str:
 
 def returned(observation: Json) -> Any:
     """What the function of the previous step returned. None if it returned nothing, or raised."""
-    found = _RETURNED.findall(fle_helpers.last_output(observation))
+    found = _RETURNED.findall((observation.get("last_program") or {}).get("output") or "")
     try:
         return ast.literal_eval(found[-1]) if found else None
     except (SyntaxError, ValueError):
