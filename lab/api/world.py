@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from lab.api.loop import LoopThread
-from lab.replay.output import readable
+from lab.replay.output import beside, readable
 from lab.tools.workbench.opening import MOST_THINK_SECONDS, RecordedStep
 from lab.tools.workbench.policy_file import save_policy
 from lab.tools.workbench.world import LiveWorld, Turn
@@ -38,7 +38,8 @@ class WorldStep:
 
     def __str__(self) -> str:
         """For people: what was printed, the traceback and the warnings."""
-        parts = [readable(self.output), self.traceback, *(f"! {warning}" for warning in self.warnings)]
+        printed = readable(beside(self.traceback, self.output))
+        parts = [printed, self.traceback, *(f"! {warning}" for warning in self.warnings)]
         return "\n".join(filter(None, parts))
 
 
@@ -58,7 +59,7 @@ class World:
 
     def __repr__(self) -> str:
         spec = self._live.opening.spec
-        return f"<World of {spec.task}, seed {spec.seed}, before step {len(self._live.moves)}, score {self.score:g}>"
+        return f"<World of {spec.task}, seed {spec.seed}, before step {len(self._live.moves)}, score {self.score:,.0f}>"
 
     @property
     def steps(self) -> list[WorldStep]:
@@ -119,9 +120,7 @@ def open_world(live: LiveWorld, loop: LoopThread, worlds: "weakref.WeakSet[World
     world = World(live, loop, worlds)
     loop.run(live.catch_up())
     if drift := live.drift:
-        warnings.warn(
-            f"These steps scored {drift[0]:,g} when they were recorded, and {drift[1]:,g} here.", stacklevel=3
-        )
+        warnings.warn(f"These steps scored {drift[0]:,.0f} when recorded, and {drift[1]:,.0f} here.", stacklevel=3)
     return world
 
 

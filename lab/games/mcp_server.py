@@ -75,7 +75,7 @@ class McpSession:
     async def _store(self, folder: RunFolder) -> None:
         game, score = await self._episode.as_played()
         await run_match(self._config, Local(game), folder, lambda event: None)
-        print(f"It scored {score:,g}, and is in {folder.path}.", file=sys.stderr)
+        print(f"It scored {score:,.10g}, and is in {folder.path}.", file=sys.stderr)
 
 
 async def _serve(episode: McpEpisode, on_over: Callable[[], Awaitable[None]]) -> None:

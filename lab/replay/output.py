@@ -13,6 +13,7 @@ _PRINT = re.compile(r"^(\d{1,9}): (\(.*\))$", re.MULTILINE)
 # A failing bare call is reported without the heading that other errors get.
 _ERROR = re.compile(r"^(\d{1,6}): (?:Error occurred|\n[\w.]+:)", re.MULTILINE)
 _EXCEPTION = re.compile(r"^(?:[\w.]*(?:Error|Exception)|SystemExit|KeyboardInterrupt)(?::.*)?$", re.MULTILINE)
+_FLE_LINES = re.compile(r"^(\d+: \(['\"]Error occurred:\\n)(?:  Line \d+: (?:[^\\]|\\[^n])*\\n)+\\n")
 
 
 def readable(output: str) -> str:
@@ -24,6 +25,12 @@ def error_line(report: str) -> str:
     """The line of a traceback that names the exception. Its message may go on below, as FLE's hints do."""
     found: list[str] = _EXCEPTION.findall(report)
     return found[-1] if found and not found[-1].rstrip().endswith(":") else report.strip().rpartition("\n")[2]
+
+
+def beside(traceback: str, output: str) -> str:
+    """The output to show with a real traceback: without FLE's own list of lines, of which some may never have run."""
+    printed, newline, report = output.rpartition("\n")
+    return printed + newline + _FLE_LINES.sub(r"\1", report) if traceback else output
 
 
 def highlighted(output: str, *, error: bool) -> Text:

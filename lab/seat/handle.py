@@ -51,10 +51,11 @@ class Seat:
         if reply["problem"]:
             raise NotCopyable(reply["problem"])
         requests, theirs = socket.socketpair()
-        # If the host has just died, the checkpoint says so when it is used.
+        checkpoint = Checkpoint(requests, self.briefing, self.opening)
         with theirs, self._writer.get_extra_info("socket").dup() as connection, suppress(OSError):
             socket.send_fds(connection, [b"+"], [theirs.fileno()])
-        return Checkpoint(requests, self.briefing, self.opening)
+        await self._ask(None)  # also tells of a host that has just died
+        return checkpoint
 
     def close(self) -> None:
         """End the seat's processes at once, even in the middle of a program. Closing twice is harmless."""
@@ -94,11 +95,13 @@ class Seat:
         scene, _, observation = body.partition("\n")
         return StepOutcome(scene_json=scene, observation_json=observation, **reply)
 
-    async def _ask(self, request: channel.Message, body: str = "") -> tuple[channel.Message, str]:
+    async def _ask(self, request: channel.Message | None, body: str = "") -> tuple[channel.Message, str]:
+        """Send the request, if any, and wait for the host's next message."""
         if self._writer.is_closing():
             raise SeatLost("the seat is closed")
         try:
-            self._writer.write(channel.encode(request, body))
+            if request is not None:
+                self._writer.write(channel.encode(request, body))
             reply, text = await channel.receive_from(self._reader)
         except (EOFError, OSError):
             self.close()

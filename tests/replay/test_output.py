@@ -1,6 +1,6 @@
 import pytest
 
-from lab.replay.output import highlighted, marked_lines, readable
+from lab.replay.output import beside, highlighted, marked_lines, readable
 from tournament.events import StepPlayed
 
 FAILURE = "1: ('fine',)\n2: ('Error occurred:\\n  Line 2: x = 1 / 0\\n\\nZeroDivisionError: division by zero',)"
@@ -35,6 +35,13 @@ def test_a_failing_bare_call_is_blamed_too():
 
 def test_a_line_that_fle_takes_from_an_earlier_step_is_not_marked():
     assert marked("1: ('Error occurred:\\n  Line 1: f()\\n  Line 4: a = 1\\n\\nKeyError: 0',)") == (1,)
+
+
+def test_fle_s_lines_give_way_to_a_real_traceback():
+    report = "Error occurred:\n  Line 1: f('\\n')\n  Line 4: a = 1\n\nKeyError: 0"
+    output = f"1: ('Line 2: kept',)\n1: {(report,)}"
+    assert readable(beside("Traceback", output)) == "1: Line 2: kept\n1: Error occurred:\nKeyError: 0"
+    assert beside("", output) == output
 
 
 def marked(output):

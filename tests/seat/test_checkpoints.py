@@ -83,6 +83,17 @@ async def test_a_copy_goes_on_exactly_as_the_original_does(open_seat, smelter):
         assert await copy_of_copy.run(USES_IT) == original
 
 
+async def test_a_checkpoint_outlives_a_seat_that_is_closed_at_once(seat):
+    await seat.run("count = 0")
+    for _ in range(5):
+        await seat.run("count += 1")
+        checkpoint = await seat.checkpoint()
+        seat.close()
+        seat = await checkpoint.open_seat()
+    async with seat:
+        assert (await seat.run("print(count)")).output == "1: (5,)"
+
+
 async def test_a_copy_is_confined(seat, tmp_path):
     note = tmp_path / "note"
     async with await (await seat.checkpoint()).open_seat() as copy:

@@ -19,6 +19,7 @@ def leave_checkpoint(channel: Channel, detach: Callable[[], None]) -> Channel | 
         signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # Checkpoints end by themselves, and nothing waits for them.
         gc.freeze()  # A collection writes to every object, which would copy all the pages that the two share.
         if fork_into_group():
+            channel.send({})  # From now on the checkpoint outlives this host.
             return None
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         channel.close()

@@ -18,6 +18,7 @@ from pydantic import BaseModel
 from lab.seat.program.set_layout import arrange, layout_of
 
 _MOST_BYTES = 12_000_000  # In base 64 that still fits in a message.
+_SETS = (set, frozenset)
 _FUNCTION_ATTRIBUTES = (
     *("__qualname__", "__module__", "__doc__", "__dict__"),
     *("__defaults__", "__kwdefaults__", "__annotations__"),
@@ -29,8 +30,8 @@ def dumps(value: object, shared: Sequence[object]) -> bytes:
     file = _LimitedFile()
     pickler = _Pickler(file, shared)
     pickler.dump(value)
-    seen = [each for _, each in pickler.memo.copy().values()]
-    sets = [each for each in seen if isinstance(each, set | frozenset) and id(each) not in pickler.unordered]
+    seen = pickler.memo.copy().values()
+    sets = [each for _, each in seen if isinstance(each, _SETS) and id(each) not in pickler.unordered]
     pickler.dump([(each, layout_of(each)) for each in sets])
     return file.getvalue()
 

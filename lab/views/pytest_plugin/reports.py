@@ -4,7 +4,7 @@ from contextlib import suppress
 from textwrap import indent
 
 from lab.api import PlayedMatch, PlayedSeat, Run, World
-from lab.replay.output import readable
+from lab.replay.output import beside, readable
 from lab.text import number, plain
 from lab.views.text.steps import LogEntry, add_event, headline
 from tournament.events import GameEvent
@@ -47,8 +47,8 @@ def seat_report(seat: PlayedSeat) -> str:
         add_event(steps, event)
     lines = [f"{step.number:>4} {number(step.score):>9}  {headline(step).plain}" for step in steps]
     if failed := next((step for step in seat.steps if step.error), None):
-        program = failed.traceback or failed.code.strip()
-        lines += ["", f"Program of step {failed.step}:", program, "", "Output:", readable(failed.output)]
+        program, output = failed.traceback or failed.code.strip(), beside(failed.traceback, failed.output)
+        lines += ["", f"Program of step {failed.step}:", program, "", "Output:", readable(output)]
     with suppress(OSError):
         printed = seat.log.read_text(encoding="utf-8", errors="replace").splitlines()
         lines += ["", f"Log ({seat.log}):", *(printed[-_LOG_LINES:] or ["(empty)"])]

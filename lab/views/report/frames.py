@@ -5,7 +5,7 @@ Nothing here depends on wall time, so a policy that plays the same episode twice
 
 from typing import Any
 
-from lab.replay.output import marked_lines, readable
+from lab.replay.output import beside, marked_lines, readable
 from lab.replay.palette import GROUND, kind_of, stall_colour
 from lab.replay.scene import Machine, Scene
 from lab.replay.schema import Step
@@ -54,7 +54,7 @@ def _program(step: Step) -> Json:
     fell_back = decision and decision.cause and f"The scripted fallback played ({decision.cause}). {decision.detail}"
     return {
         "code": plain(step.code),
-        "output": readable(step.output),
+        "output": readable(beside(step.lab.traceback, step.output)),
         "blamed": marked_lines(as_event(step, "", 0)),
         "traceback": plain(step.lab.traceback),
         "warnings": [plain(warning) for warning in (fell_back, *step.lab.warnings) if warning],

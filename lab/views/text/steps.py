@@ -7,7 +7,7 @@ from rich.console import RenderableType
 from rich.syntax import Syntax
 from rich.text import Text
 
-from lab.replay.output import error_line, highlighted, marked_lines, readable
+from lab.replay.output import beside, error_line, highlighted, marked_lines, readable
 from lab.text import plain
 from lab.views.text.decisions import conversation, one_line, searchable, summary, went_wrong
 from tournament.events import GameEvent, PolicyFailed, StepPlayed
@@ -131,7 +131,7 @@ def _program(played: StepPlayed, dark: bool, whole: bool) -> Iterator[Renderable
     if played.traceback:
         yield Text(plain(played.traceback), "red")
     yield Text("Output, with an error", "bold red") if played.error else Text("Output", "bold")
-    yield highlighted(played.output, error=played.error) or Text("(none)", "dim")
+    yield highlighted(beside(played.traceback, played.output), error=played.error) or Text("(none)", "dim")
     if is_cut and whole:
         yield Text("The whole program", "bold")
         yield listing(1, length)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from lab.games.factorio.config import Rules
-from lab.replay.output import readable
+from lab.replay.output import beside, readable
 from lab.replay.scene import decode_scene
 from lab.replay.stalls import stalls
 from lab.seat import FinalOutcome
@@ -51,7 +51,7 @@ def step(world: LiveWorld, rules: Rules) -> str:
     parts = [
         f"Step {len(world.turns) - 1} {'failed' if outcome.error else 'ran'}. Score: {number(outcome.score)}. "
         f"Steps left: {left}.",
-        f"Output:\n{readable(outcome.output) or '(none)'}",
+        f"Output:\n{readable(beside(outcome.traceback, outcome.output)) or '(none)'}",
         outcome.traceback,
         *(f"Warning: {warning}" for warning in outcome.warnings),
         f"Inventory: {_amounts(scene.inventory)}",
