@@ -1,4 +1,4 @@
-"""Usage: python -m scripts.benchmarks [authoring | commands | factory | tournaments | tuning | app | toolplay]...
+"""Usage: python -m scripts.benchmarks [authoring | commands | factory | tournaments | tuning | app | workbench | toolplay]...
 python -m scripts.benchmarks episodes [EPISODE...] [--against CHECKOUT] [--repeats N]
 python -m scripts.benchmarks reuse [--against CHECKOUT]
 """
@@ -7,7 +7,7 @@ import os
 import sys
 from importlib import import_module
 
-NAMES = "episodes", "reuse", "authoring", "commands", "factory", "tournaments", "tuning", "app", "toolplay"
+NAMES = "episodes", "reuse", "authoring", "commands", "factory", "tournaments", "tuning", "app", "workbench", "toolplay"
 
 if __name__ == "__main__":
     os.environ["LAB_CACHE_MB"] = "0"  # Every step is simulated, but in `reuse`, which has a cache of its own.
