@@ -123,6 +123,9 @@ if __name__ == "__main__":
     "script.py": """
 from players.fle_api import *
 
+SIGNS = {}
+for sign in (1, -1):
+    SIGNS[sign] = lambda n, sign=sign: sign * n
 Counts = tuple[int, ...] | None
 
 def coal() -> Counts:
@@ -134,7 +137,7 @@ if __name__ == "__main__":
     for n in range(3):
         if n == 1:
             break
-        print(a, b, n, coal(), earlier)
+        print(a, SIGNS[-1](b), n, coal(), earlier)
 """,
 }
 
@@ -204,7 +207,7 @@ def test_a_world_shows_sent_files_in_its_traceback_and_copies_their_state(files,
 
 async def test_a_module_runs_as_python_would_and_shares_variables_with_plain_programs(files, run):
     await run("earlier = 'kept'")
-    assert output(await run(as_program(files("script")))) == "(2, 1, 0, 500, 'kept')"
+    assert output(await run(as_program(files("script")))) == "(2, -1, 0, 500, 'kept')"
     assert output(await run("print(coal())")) == "(500,)"
 
 

@@ -144,7 +144,6 @@ class Collector:
     def _send_value(self, file: SourceFile, name: str, value: object, statements: list[ast.stmt]) -> None:
         """As it is now, so that a `param` or a table read from disk arrives as its result."""
         line = statements[-1].lineno if statements else 0
-        assignments = [each for each in statements if isinstance(each, ast.Assign | ast.AnnAssign | ast.AugAssign)]
         lines_needed = [0]
 
         @cache  # A large table names the same class in every row.
@@ -159,13 +158,13 @@ class Collector:
         try:
             expression = spell(value, refer)
         except CannotSend:
-            if not assignments:
+            if not file.statements_building(name):
                 raise
             expression = None  # It holds a lambda, say, so the game makes its own from the source.
         filled_later = max(lines_needed) > line  # such as a table that decorators add to
         if expression is None or filled_later:
-            for assignment in assignments:
-                self.define(file, file.excerpt(assignment))
+            for statement in file.statements_building(name):
+                self.define(file, file.excerpt(statement))
         if expression is not None:
             text = f"{FILES}.assign({file.name!r}, {name!r}, {expression!r})"
             self._statements.add((file.name, _AFTER_ALL_LINES if filled_later else line, text))

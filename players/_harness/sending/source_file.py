@@ -12,7 +12,7 @@ from functools import cache
 from itertools import takewhile
 from pathlib import Path
 from types import CodeType
-from typing import Any
+from typing import Any, TypeGuard
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _MAIN_GUARDS = ("__name__ == '__main__'", "'__main__' == __name__")
@@ -60,6 +60,13 @@ class SourceFile:
                 return node
         raise CannotSend(f"{self.name} has changed since it was imported")
 
+    def statements_building(self, name: str) -> list[ast.stmt]:
+        """Those at the top of the file that assign to a variable, to its items, or call its methods."""
+        outside = (
+            each for each in self._source.tree.body if not (isinstance(each, Definition) or _is_main_guard(each))
+        )
+        return [each for each in outside if any(_changed_name(node) == name for node in ast.walk(each))]
+
     def excerpt(self, *statements: ast.stmt, header: str = "if True:") -> Excerpt:
         """The lines of neighbouring statements. Indented ones get `header`, as dedenting would alter their strings."""
         first, last = statements[0], statements[-1]
@@ -76,7 +83,7 @@ class _Source:
         self.main_block: list[ast.stmt] = []
         self.bindings: dict[str, list[ast.stmt]] = defaultdict(list)  # a star import is under "*"
         for statement in self.tree.body:
-            if isinstance(statement, ast.If) and ast.unparse(statement.test) in _MAIN_GUARDS:
+            if _is_main_guard(statement):
                 self.main_block = statement.body
             for name, binding in _bindings(statement, statement):
                 self.bindings[name].append(binding)
@@ -93,6 +100,19 @@ def _read(path: str | None) -> _Source:
         return _Source("")
     with tokenize.open(path) as file:
         return _Source(file.read())
+
+
+def _is_main_guard(statement: ast.stmt) -> TypeGuard[ast.If]:
+    return isinstance(statement, ast.If) and ast.unparse(statement.test) in _MAIN_GUARDS
+
+
+def _changed_name(node: ast.AST) -> str | None:
+    match node:
+        case ast.Name(name, ast.Store()) | ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))):
+            return name
+        case ast.Subscript(ast.Name(name), _, ast.Store()) | ast.Attribute(ast.Name(name), _, ast.Store()):
+            return name
+    return None
 
 
 def _first_line(statement: ast.stmt) -> int:
