@@ -134,7 +134,8 @@ def _full_rates(machine: Building, recipe: Recipe | None) -> list[tuple[str, flo
     if isinstance(machine, Crafter) and recipe:
         products, seconds = recipe.products, recipe.energy / prototype.crafting_speed
     elif isinstance(machine, Miner) and (ore := machine.last_ore):
-        products, seconds = ore.mining_products, (ore.mining_time or 1) / prototype.mining_speed
+        speed = prototype.mining_speed * (1 + machine.force.mining_productivity)
+        products, seconds = ore.mining_products, (ore.mining_time or 1) / speed
     elif isinstance(machine, Boiler):
         return [("steam", machine.steam_per_tick)]
     elif isinstance(machine, OffshorePump):
