@@ -87,6 +87,10 @@ def _gaps(ours: SeatSummary, rival: SeatSummary) -> Iterator[str]:
         if (built := len(ours.scene.entities)) < len(rival.scene.entities):
             yield f"It built {counted(built, 'machine')} to {rival.name}'s {len(rival.scene.entities):,}."
         made, theirs = ours.scene.flows_output, rival.scene.flows_output
-        item = max(sorted(theirs.keys() - _FOR_POWER), key=lambda item: (theirs[item] - made.get(item, 0)) * price_of(item), default="")
+        item = max(
+            sorted(theirs.keys() - _FOR_POWER),
+            key=lambda item: (theirs[item] - made.get(item, 0)) * price_of(item),
+            default="",
+        )
         if item and theirs[item] > made.get(item, 0):
             yield f"It made {number(made.get(item, 0))} {item} to {rival.name}'s {number(theirs[item])}."

@@ -1,0 +1,42 @@
+"""The Factory view's analysis, and failures in a lone replay."""
+
+from tests.views.tui.driving import replaying, using
+from tests.views.tui.small_factory import small_factory, world
+
+
+async def test_a_stall_leads_to_its_machine_and_to_the_step_where_it_began(tmp_path):
+    async with using(replaying(tmp_path, small_factory()), (170, 48)) as user:
+        await user.sees("✗ NameError: name 'refuel' is not defined")
+        await user.press("4")
+        await user.sees("gears · step 2", "Fuel: 1 iron-gear-wheel assembler waits for iron-plate", "→○", "○→")
+        await user.press("w")
+        await user.sees("burner-mining-drill at 0, 0: no fuel since step 1", "Makes iron-ore. 100% no fuel.")
+        await user.press("a")
+        await user.sees("gears · step 1")
+        await user.press("left_square_bracket")
+        await user.sees("burner-mining-drill at 0, 0: working", without="no fuel")
+
+
+async def test_the_holdout_follows_the_last_step(tmp_path):
+    replay = small_factory()
+    replay["task"]["key"] = "iron_gear_wheel_throughput"
+    windows = [{"made": made, "world": world(has_fuel=made > 0, made=30 + made)} for made in (864, 0)]
+    replay["seats"][0] |= {"final_score": 864, "lab": {"holdout": windows}}
+    async with using(replaying(tmp_path, replay), (170, 48)) as user:
+        await user.press("2")
+        await user.sees("then holdout", "2 windows and made 864, 0", "Ore: ", without="no fuel")
+        await user.press("4", "right_square_bracket")
+        await user.sees("holdout window 1 · 864", "Ore: ")
+        await user.press("right_square_bracket", "right_square_bracket", "left_square_bracket", "left_square_bracket")
+        await user.sees("gears · step 2")
+
+
+async def test_a_lone_replay_shows_a_dead_seat_and_the_score_that_counts(tmp_path):
+    replay = small_factory()
+    extras = {"ended": "its policy exited", "unreliable": True, "score_before_overdraft": 5}
+    replay["seats"][0] |= {"dead": True, "lab": extras}
+    replay["seats"][0]["steps"][1]["lab"]["fallback"] = True
+    async with using(replaying(tmp_path, replay), (200, 48)) as user:
+        await user.sees("so 5 counts, not 162", "It stopped early: its policy exited", "✗ the policy gave no program")
+        await user.press("2")
+        await user.sees("gears lost to bot by 895")
