@@ -5,7 +5,7 @@ import hashlib
 import os
 import warnings
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from importlib.util import resolve_name
 from os.path import isfile
 from pathlib import Path
@@ -81,6 +81,7 @@ def _digests(policy: PythonPolicy) -> dict[Path, str]:
     main = policy.main_file
     digests: dict[Path, str] = {}
     pending = [(main, policy.module)] if main else []
+    find = cache(partial(policy.find, installed=False))  # most names are imported by several files
     while pending:
         file, module = pending.pop()
         if file in digests:
@@ -89,7 +90,7 @@ def _digests(policy: PythonPolicy) -> dict[Path, str]:
         digests[file] = hashlib.sha256(source).hexdigest()
         package = module if file.stem in ("__init__", "__main__") else module.rpartition(".")[0]
         for name in _imports(source, package):
-            if found := policy.find(name, installed=False):
+            if found := find(name):
                 pending.append((found, name))
     return digests
 
