@@ -40,7 +40,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         seconds_of("new", "my_bot", cwd=folder)
-        (folder / "large.py").write_text("".join(f"def f{n}():\n    return f{n - 1}() + 1\n" for n in range(500)))
+        (folder / "large.py").write_text(
+            "".join(f"def f{n}():\n    return f{max(n - 1, 0)}() + 1\n" for n in range(500))
+        )
         sys.path.insert(0, name)
         for what, function in (
             ("one function", import_module("my_bot_in_game").tend),

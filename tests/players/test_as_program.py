@@ -255,9 +255,13 @@ async def test_what_is_too_long_for_a_reply_is_compressed(run):
         (lambda bot: ["bot.py"], "give a function and its arguments"),
         (lambda bot: [lambda: 1], "plain `def`"),
         (lambda bot: [bot.fail, 1], "too many positional arguments"),
-        (lambda bot: [bot.reads_a_parameter], "param in bot.py: it works only in the policy"),
+        (
+            lambda bot: [bot.reads_a_parameter],
+            "cannot send reads_a_parameter: param in bot.py: it works only in the policy",
+        ),
         (lambda bot: [bot.Bot().program, 0, {}], "Policy in bot.py: it works only in the policy"),
         (lambda bot: [bot.imports_late], "Import it at the top of bot.py"),
+        (lambda bot: [echo, random.Random(0).randbytes(70_000)], "the limit is 65,536.*The largest part"),
         (lambda bot: [echo, (n for n in "ab")], "a generator cannot be copied"),
     ],
 )

@@ -24,6 +24,7 @@ class Worth:
     gain_a_minute: float  # in one such machine, or by hand
 
 
+@cache
 def program_names(name: str, enumerations: tuple[str, ...] = ("Prototype", "Resource", "RecipeName")) -> list[str]:
     """How a program spells one of the game's names."""
     members = facts().enumerations

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from math import ceil, floor
 
 from lab.engine.geometry import Tile
+from lab.engine.sim import lab_map
 from lab.replay.prices import price_of
 from lab.tools.reference import economy
 from lab.tools.reference.facts import facts
@@ -51,8 +52,6 @@ def tasks_page() -> Page:
 
 
 def map_page() -> Page:
-    from lab.engine.sim import lab_map  # It brings the whole simulation.
-
     tiles: dict[str, list[Tile]] = defaultdict(list, water=list(lab_map.WATER))
     amounts = {}
     for (name, amount), places in lab_map.RESOURCES.items():

@@ -1,5 +1,6 @@
 """A seat's steps: each in one line, and in full."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
@@ -12,6 +13,7 @@ from lab.text import plain
 from lab.views.text.decisions import conversation, one_line, searchable, summary, went_wrong
 from tournament.events import GameEvent, PolicyFailed, StepPlayed
 
+_LONG_LINE = re.compile(r"^(.{40}).{1000,}", re.MULTILINE)  # such as the one that opens what `as_program` sends
 _SHORT_PROGRAM_LINES = 24
 _CONTEXT_LINES = 5
 
@@ -108,7 +110,7 @@ def program_and_output(played: StepPlayed, *, dark: bool = True, whole: bool = T
 
 
 def _program(played: StepPlayed, dark: bool, whole: bool) -> Iterator[RenderableType]:
-    code = plain(played.code).rstrip()
+    code = _LONG_LINE.sub(lambda line: f"{line[1]}… ({len(line[0]):,} characters)", plain(played.code).rstrip())
     length, marked = code.count("\n") + 1, marked_lines(played)
 
     def listing(first: int, last: int) -> Syntax:

@@ -41,17 +41,9 @@ def as_program(code: Any, /, *args: Any, **kwargs: Any) -> str:
             last_statements = [_call(collector, code, args, kwargs)]
         else:
             raise CannotSend("give a function and its arguments, as in as_program(build, 4), or an imported module")
+        return _fitted(_title(name, code, args, kwargs) + _opening(), collector.set_up(), last_statements)
     except CannotSend as error:
         raise TypeError(f"as_program cannot send {name}: {error}.") from None
-    body = "\n".join([*collector.set_up(), *last_statements, ""])
-    opening = _title(name, code, args, kwargs) + _opening()
-    if len(opening) + len(body) > MAX_CODE_CHARS:
-        packed = base64.b85encode(zlib.compress(body.encode(), 9))
-        body = "import base64 as _base64, zlib as _zlib\n"
-        body += f"exec(_zlib.decompress(_base64.b85decode({packed!r})), globals())\n"
-        # FLE keeps only the variables that it sees assigned.
-        body += "".join(f"{text}\n" for text in last_statements if not text.startswith(FILES))
-    return opening + body
 
 
 def returned(observation: Json) -> Any:
@@ -61,6 +53,25 @@ def returned(observation: Json) -> Any:
         return ast.literal_eval(found[-1]) if found else None
     except (SyntaxError, ValueError):
         raise ValueError(f"Return only numbers, strings, lists, tuples and dicts, not {found[-1][:200]}") from None
+
+
+def _fitted(opening: str, set_up: list[str], last_statements: list[str]) -> str:
+    """The program, compressed if a reply could not hold it otherwise."""
+    statements = [*set_up, *last_statements]
+    body = "".join(f"{each}\n" for each in statements)
+    if len(opening) + len(body) <= MAX_CODE_CHARS:
+        return opening + body
+    packed = base64.b85encode(zlib.compress(body.encode(), 9))
+    program = f"{opening}import base64 as _base64, zlib as _zlib\n"
+    program += f"exec(_zlib.decompress(_base64.b85decode({packed!r})), globals())\n"
+    # FLE keeps only the variables that it sees assigned.
+    program += "".join(f"{each}\n" for each in last_statements if not each.startswith(FILES))
+    if len(program) > MAX_CODE_CHARS:
+        raise CannotSend(
+            f"compressed it has {len(program):,} characters, and the limit is {MAX_CODE_CHARS:,}. Work out large "
+            f"tables in a function, or send them in parts. The largest part starts {max(statements, key=len)[:70]!r}"
+        )
+    return program
 
 
 def _title(name: str, code: object, args: tuple[object, ...], kwargs: dict[str, object]) -> str:
