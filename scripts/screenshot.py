@@ -38,8 +38,8 @@ async def photograph() -> None:
         await pilot.press("s")
         while app.play.activity is not Activity.IDLE:
             await pilot.pause(0.5)
-        if app.play.news:
-            raise SystemExit("\n".join(app.play.news))
+        if app.play.messages:
+            raise SystemExit("\n".join(app.play.messages))
         for name, keys in PICTURES.items():
             await pilot.press(*keys)
             await pilot.pause(0.5)

@@ -24,10 +24,10 @@ from lab.text import plain
 from lab.tools.inputs import Request
 from lab.tools.tuning.record import tuning_folder
 from lab.tools.workbench.console import Console
-from lab.views.tui.bars import Keys, Tabs
+from lab.views.tui.bars import KeyBar, ViewBar
 from lab.views.tui.board import Board
 from lab.views.tui.cursor import Cursor
-from lab.views.tui.dialogs import Ask, complain, confirm, typed_path
+from lab.views.tui.dialogs import TextPrompt, confirm, notify_error, typed_path
 from lab.views.tui.files import found_configs
 from lab.views.tui.filters import AllStyled
 from lab.views.tui.help import HelpScreen
@@ -49,7 +49,7 @@ class LabApp(App[None]):
     CSS_PATH = "app.tcss"
     AUTO_FOCUS = None
     ESCAPE_TO_MINIMIZE = False
-    ALLOW_IN_MAXIMIZED_VIEW = "Tabs, Keys, #status"
+    ALLOW_IN_MAXIMIZED_VIEW = "ViewBar, KeyBar, #status"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (140, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -71,11 +71,11 @@ class LabApp(App[None]):
         self.ansi_theme_light = LIGHT_COLOURS
         if self.no_color:
             self.ansi_theme_dark, self.ansi_theme_light = uncoloured(self.ansi_theme_dark), uncoloured(LIGHT_COLOURS)
-        self.by_hand = Console(confined=confined)
+        self.workbench = Console(confined=confined)
         self.cursor = Cursor(board)
         self.play = Play(self.cursor, launcher, self._activity_changed)
-        self._tabs, self._status, self._banner = Tabs(), Static(id="status"), Static(id="banner")
-        self._news = ""
+        self._tabs, self._status, self._banner = ViewBar(), Static(id="status"), Static(id="banner")
+        self._banner_text = ""
         self._frame = Container()
         self._views: dict[str, View] = {}
         self._watch_files = watch
@@ -94,7 +94,7 @@ class LabApp(App[None]):
         return self._views[self._shown]
 
     def compose(self) -> ComposeResult:
-        yield from (self._tabs, self._status, self._banner, self._frame, Keys())
+        yield from (self._tabs, self._status, self._banner, self._frame, KeyBar())
 
     async def on_mount(self) -> None:
         board = self.cursor.board
@@ -107,7 +107,7 @@ class LabApp(App[None]):
             self.call_after_refresh(self.play.launcher.warm_up)
 
     async def on_unmount(self) -> None:
-        await self.by_hand.close()
+        await self.workbench.close()
         await self.play.launcher.close()
 
     def redraw(self) -> None:
@@ -116,8 +116,10 @@ class LabApp(App[None]):
         self._status.update(status_line(board, play.activity, play.time_left), layout=False)
         notices = board.plan.notices if self._shown in ("setup", "live") else ()
         failures = play.failures if self._shown == "live" else ()
-        if (news := "\n".join(filter(None, [play.waiting_for, *failures, *play.news, *notices]))) != self._news:
-            self._news, self._banner.display = news, bool(news)
+        if (
+            news := "\n".join(filter(None, [play.waiting_for, *failures, *play.messages, *notices]))
+        ) != self._banner_text:
+            self._banner_text, self._banner.display = news, bool(news)
             self._banner.update(Text(plain(news)))
         self.view.redraw()
 
@@ -184,7 +186,7 @@ class LabApp(App[None]):
                 self.open(typed_path(text))
 
         configs = map(str, found_configs(Path()))
-        self.push_screen(Ask("Open a config, a run folder or a replay", suggestions=configs), answered)
+        self.push_screen(TextPrompt("Open a config, a run folder or a replay", suggestions=configs), answered)
 
     def action_help(self) -> None:
         self.push_screen(HelpScreen(TITLES[self._shown], self.view.KEYS))
@@ -213,10 +215,10 @@ class LabApp(App[None]):
             else:
                 board = await asyncio.to_thread(self.play.launcher.open, Request.parse([path], None, {}))
         except LabError as error:
-            return complain(self, error)
+            return notify_error(self, error)
         except OSError as error:
-            return complain(self, LabError(f"Cannot open {path}: {error.strerror}."))
-        self.play.forget_news()
+            return notify_error(self, LabError(f"Cannot open {path}: {error.strerror}."))
+        self.play.clear_messages()
         self.cursor.reset(board)
         usual = "steps" if board.replay else "tuning" if self.tuning_folder else "live" if board.folder else "setup"
         return await self.action_view(view or usual)

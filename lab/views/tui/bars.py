@@ -18,7 +18,7 @@ class _Bar(Static):
     auto_links = reactive(False)  # what can be clicked keeps its own colours
 
 
-class Tabs(_Bar):
+class ViewBar(_Bar):
     def show(self, shown: str, offered: Container[str]) -> None:
         tabs = Text()
         for digit, (name, title) in enumerate(TITLES.items(), 1):
@@ -28,7 +28,7 @@ class Tabs(_Bar):
         self.update(tabs, layout=False)
 
 
-class Keys(_Bar):
+class KeyBar(_Bar):
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self._show())
 

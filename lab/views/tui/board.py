@@ -42,7 +42,7 @@ class SeatView:
     steps: int = 0
     problems: int = 0
     unreliable: str | None = None
-    say: str = ""  # its latest word to spectators
+    say: str = ""  # what its policy last said to spectators
 
 
 @dataclass(eq=False)
@@ -52,10 +52,10 @@ class MatchView:
     seats: list[SeatView] = field(default_factory=list)
     logs: list[list[LogEntry]] | None = None  # None while they are only in the run folder
     replay: Replay | None = None  # once it has been needed
-    trouble: str = ""
+    fault: str = ""  # why it has no score, or why its steps cannot be read
 
     def reset(self, state: State) -> None:
-        self.state, self.trouble, self.replay = state, "", None
+        self.state, self.fault, self.replay = state, "", None
         self.seats = [SeatView(player.name) for player in self.fixture.players]
         self.logs = [[] for _ in self.seats]
 
@@ -100,7 +100,7 @@ class Board:
             case MatchFaulted():
                 view = self._end(event.match, State.FAULTED)
                 cause = "Damaged file" if event.damaged else "Host fault"
-                view.trouble = f"{cause}, so this match is not scored: {event.message}"
+                view.fault = f"{cause}, so this match is not scored: {event.message}"
                 for seat in view.seats:
                     seat.score = None
             case StandingsChanged():
@@ -156,7 +156,7 @@ class Board:
             try:
                 events = StoredRun(Path(self.folder)).steps(view.fixture.id, len(view.seats))
             except LabError as error:
-                events, view.trouble = [], str(error)
+                events, view.fault = [], str(error)
             view.logs = seat_logs(len(view.seats), events)
         return view.logs[seat]
 

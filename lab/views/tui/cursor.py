@@ -58,8 +58,8 @@ class Cursor:
         steps = self.steps if seat == self.seat_index else self.board.log(self.match, seat)
         return steps[self.place_in(steps)] if steps else None
 
-    def settle(self) -> None:
-        """Catch up with a board that has changed."""
+    def update_for_board(self) -> None:
+        """Keep the cursor valid, and on a running match if it follows, after the board has changed."""
         matches = self.board.matches
         self.match_index = min(self.match_index, len(matches) - 1)
         if self.following and self.match.state is not State.RUNNING:
@@ -99,7 +99,7 @@ class Cursor:
         self.step_number, self.following, self.text, self.errors_only = number, False, "", False
 
     def choose_step(self, *, last: bool) -> None:
-        """Unless one is chosen: the last, or the first that failed, if any did."""
+        """If no step is chosen yet, choose the last, or with `last=False` the first that failed."""
         if self.step_number is None and not self.following:
             place = len(self.steps) if last else next((n for n, step in enumerate(self.steps) if step.failed), None)
             if place is not None:
@@ -112,7 +112,7 @@ class Cursor:
         return found is not None
 
     def _problems(self) -> Iterator[tuple[int, int, int]]:
-        """Troubled steps as (match, seat, step), from the cursor on and round to it again."""
+        """Steps with an error or a warning as (match, seat, step), from the cursor on, wrapping round."""
         matches, seats = self.board.matches, len(self.match.seats)
         start = self.match_index * seats + self.seat_index
         after = -1 if self.step_number is None else self.step_number

@@ -9,7 +9,7 @@ from rich.text import Text
 from lab.text import change, plain
 from lab.views.text.steps import LogEntry, failure_report, headline, program_and_output
 from lab.views.tui.board import MatchView, SeatView
-from lab.views.tui.reader import Reader
+from lab.views.tui.text_pane import TextPane
 from tournament.events import StepPlayed
 
 # Laying text out costs time in proportion to it, and a program may have 65,536 characters.
@@ -17,7 +17,7 @@ _QUICK_CHARACTERS = 1_500
 _QUICK_LINES = 50
 
 
-class DetailPane(Reader):
+class DetailPane(TextPane):
     def show(self, who: str, step: LogEntry | None, otherwise: str, notices: Sequence[Text] = ()) -> None:
         """`otherwise` is what to say when there is no step."""
         dark = self.app.current_theme.dark
@@ -35,9 +35,9 @@ class DetailPane(Reader):
 
 
 def notices_of(match: MatchView, seat: SeatView) -> list[Text]:
-    trouble = [Text(plain(match.trouble), "bold red")] if match.trouble else []
-    doubt = [Text(plain(f"This score is unreliable: {seat.unreliable}"), "yellow")] if seat.unreliable else []
-    return trouble + doubt
+    fault = [Text(plain(match.fault), "bold red")] if match.fault else []
+    unreliable = [Text(plain(f"This score is unreliable: {seat.unreliable}"), "yellow")] if seat.unreliable else []
+    return fault + unreliable
 
 
 def _parts(step: LogEntry, played: StepPlayed | None, who: str, dark: bool) -> Iterator[RenderableType]:

@@ -17,7 +17,7 @@ from lab.text import plain
 from tournament.errors import LabError
 
 
-class Ask(ModalScreen[str | None]):
+class TextPrompt(ModalScreen[str | None]):
     """Gives the line that was typed, or None."""
 
     AUTO_FOCUS = "Input"
@@ -65,9 +65,9 @@ def ask_where_to_save(app: App[Any], question: str, name: str, save: Callable[[P
 
     def write(path: Path) -> None:
         try:
-            tell(app, save(path))
+            notify_user(app, save(path))
         except LabError as error:
-            complain(app, error)
+            notify_error(app, error)
 
     def answered(text: str | None) -> None:
         if not text:
@@ -79,16 +79,16 @@ def ask_where_to_save(app: App[Any], question: str, name: str, save: Callable[[P
         else:
             write(path)
 
-    app.push_screen(Ask(question, name), answered)
+    app.push_screen(TextPrompt(question, name), answered)
 
 
 def typed_path(text: str) -> Path:
     return Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises on ~nobody)
 
 
-def tell(app: App[Any], message: str) -> None:
+def notify_user(app: App[Any], message: str) -> None:
     app.notify(plain(message), markup=False)
 
 
-def complain(app: App[Any], error: LabError) -> None:
+def notify_error(app: App[Any], error: LabError) -> None:
     app.notify(plain(str(error)), severity="error", timeout=10, markup=False)

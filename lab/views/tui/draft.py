@@ -34,12 +34,12 @@ class Draft:
             self._table["rounds"] = config.rounds
 
     def offer(self, players: Iterable[Table]) -> None:
-        """Add candidates, but for those whose source is one already."""
+        """Add players to choose from, except those that are listed already."""
         known = [source_of(candidate) for candidate in self.candidates]
         self.candidates = with_guests(self.candidates, [each for each in players if source_of(each) not in known])
 
     def toggle_player(self, player: Table) -> None:
-        """An author's own go first, where a gauntlet wants its challenger."""
+        """An author's own players go first, because a gauntlet tests its first player."""
         if player in self.players:
             self.players.remove(player)
         else:
@@ -49,7 +49,7 @@ class Draft:
         self.tasks = [each for each in self.tasks if each != task] if task in self.tasks else [*self.tasks, task]
 
     def get(self, key: str) -> Any:
-        """None for what is left to the game. A key may be `rules.NAME`."""
+        """None where the game's default applies. A key may be `rules.NAME`."""
         table, name = self._place(key)
         return table.get(name)
 

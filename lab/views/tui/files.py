@@ -16,7 +16,7 @@ from tournament.errors import LabError
 from tournament.run_folder.reader import MANIFEST, RESULTS, StoredRun
 
 _DEPTH = 2
-_MOST_FILES = 5_000  # the folder may be a whole home
+_MOST_FILES = 5_000  # the app may be started in a home folder
 _HEAD_BYTES = 256_000
 _SKIPPED = {"__pycache__", "node_modules", "site-packages", "venv", "tests"}
 _STARTS_POLICY = re.compile(rb"main_for\(|run_policy_main\(|COWORLD_PLAYER_WS_URL")

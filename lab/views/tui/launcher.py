@@ -27,7 +27,7 @@ class Launcher:
         self._run: BackgroundRun | None = None
 
     def open(self, request: Request) -> Board:
-        """Make the request what `load` gives, unless it raises LabError."""
+        """Make `load` give this request's config. On LabError nothing changes."""
         if request.out:
             check_usable(request.out)
         if request.stored and not request.guests:

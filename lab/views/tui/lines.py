@@ -1,4 +1,4 @@
-"""What the panes share that draw themselves a line at a time."""
+"""The base of the panes that draw themselves one line at a time."""
 
 from rich.segment import Segment
 from rich.style import Style

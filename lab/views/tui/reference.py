@@ -12,8 +12,8 @@ from textual.widgets import Input
 
 from lab.tools.reference import Page, search
 from lab.views.text.reference import page_parts
-from lab.views.tui.reader import Reader
 from lab.views.tui.rows import Heading, Rows
+from lab.views.tui.text_pane import TextPane
 
 
 class _Pages(Rows[Page]):
@@ -39,7 +39,7 @@ class ReferenceScreen(ModalScreen[None]):
     def __init__(self, words: str = "") -> None:
         super().__init__()
         self._input = Input(words, placeholder="A tool, an item, a task, prices, map, or any word")
-        self._pages, self._page = _Pages("Found", "pages"), Reader(id="page")
+        self._pages, self._page = _Pages("Found", "pages"), TextPane(id="page")
 
     def compose(self) -> ComposeResult:
         self._input.border_title = "Reference"

@@ -1,6 +1,6 @@
 """A table with a cursor that draws only its visible rows, straight from the data.
 
-Nothing is copied into the widget, so a redraw costs the same for 3 matches as for 100,000.
+Unlike Textual's DataTable it copies nothing, so a redraw costs the same for 3 matches as for 100,000.
 """
 
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ from lab.views.tui.lines import LinePane, message_line
 
 T = TypeVar("T")
 
-_ROOMY = 60  # from this width, columns are set further apart
+_WIDE_GAP_FROM = 60  # from this width, columns are set further apart
 
 
 class Heading(NamedTuple):
@@ -116,13 +116,13 @@ class Rows(LinePane, Generic[T], can_focus=True):
             cells = self.cells(self.items[index])
             if index == self.cursor:
                 style = self.get_component_rich_style("rows--cursor")
-        recipe = [(cell, cell.style if isinstance(cell, Text) else "") for cell in cells], style, width, self._headings
-        if y not in self._drawn or self._drawn[y][0] != recipe:
-            self._drawn[y] = recipe, self._line(cells, width).apply_style(style)
+        inputs = [(cell, cell.style if isinstance(cell, Text) else "") for cell in cells], style, width, self._headings
+        if y not in self._drawn or self._drawn[y][0] != inputs:
+            self._drawn[y] = inputs, self._line(cells, width).apply_style(style)
         return self._drawn[y][1]
 
     def _line(self, cells: Sequence[Text | str], width: int) -> Strip:
-        gap = 2 if width >= _ROOMY else 1
+        gap = 2 if width >= _WIDE_GAP_FROM else 1
         widths = self._widths(width, gap)
         line = Text(end="")
         for cell, heading, room in zip(cells, self._headings, widths, strict=False):

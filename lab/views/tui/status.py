@@ -19,7 +19,7 @@ class Activity(Enum):
     STOPPING = auto()
 
 
-class Pace:
+class TimeEstimate:
     """Estimates the time left from the progress made since it was created."""
 
     def __init__(self, board: Board) -> None:

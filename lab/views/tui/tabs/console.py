@@ -18,7 +18,7 @@ from lab.tools.workbench.policy_file import save_policy
 from lab.tools.workbench.world import LiveWorld, Turn
 from lab.views.text.steps import LogEntry, add_event
 from lab.views.tui.detail import DetailPane
-from lab.views.tui.dialogs import ask_where_to_save, complain, confirm, tell
+from lab.views.tui.dialogs import ask_where_to_save, confirm, notify_error, notify_user
 from lab.views.tui.editor import ProgramEditor
 from lab.views.tui.facts import FactPanes
 from lab.views.tui.map.pane import MapPane
@@ -69,7 +69,7 @@ class ConsoleView(View):
 
     @property
     def _world(self) -> LiveWorld:
-        return self.lab.by_hand.world
+        return self.lab.workbench.world
 
     def on_mount(self) -> None:
         self._attempt(self._world.catch_up)
@@ -127,7 +127,7 @@ class ConsoleView(View):
 
     def action_undo(self) -> None:
         if not (self._running_program or self._world.moves):
-            return tell(self.app, "There is no step to take back.")
+            return notify_user(self.app, "There is no step to take back.")
         self.workers.cancel_group(self, "seat")
         if not self._running_program:
             code = self._world.undo().code
@@ -146,7 +146,7 @@ class ConsoleView(View):
         if self._world.moves:
             ask_where_to_save(self.app, "Save the steps as a policy", "console_player.py", save)
         else:
-            tell(self.app, "There is no step to save. Ctrl-R runs one.")
+            notify_user(self.app, "There is no step to save. Ctrl-R runs one.")
 
     def action_new(self) -> None:
         self._if_nothing_is_lost(lambda: self._start(Opening()))
@@ -182,7 +182,7 @@ class ConsoleView(View):
 
     def _start(self, opening: Opening) -> None:
         self.workers.cancel_group(self, "seat")
-        self.lab.by_hand.start(opening)
+        self.lab.workbench.start(opening)
         self._world.on_progress = self._show_progress
         self._running_program = self._unsaved = False
         self._attempt(self._world.catch_up)
@@ -193,7 +193,7 @@ class ConsoleView(View):
             try:
                 await job()
             except LabError as error:
-                complain(self.app, error)
+                notify_error(self.app, error)
             self.redraw()
 
         self.run_worker(attempt, group="seat")  # type: ignore[arg-type]

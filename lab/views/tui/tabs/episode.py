@@ -6,7 +6,7 @@ from textual import work
 from textual.binding import Binding, BindingType
 
 from lab.seat import TASK_KEYS
-from lab.views.tui.dialogs import complain, tell
+from lab.views.tui.dialogs import notify_error, notify_user
 from lab.views.tui.tabs import View
 from tournament.errors import LabError
 
@@ -34,14 +34,14 @@ class MatchKeys(View):
 
     def action_follow(self) -> None:
         self.cursor.following = True
-        self.cursor.settle()
+        self.cursor.update_for_board()
         self.redraw()
 
     async def action_next_problem(self) -> None:
         if self.cursor.open_next_problem():
             await self.lab.action_view("steps")
         else:
-            tell(self.app, "No step has failed.")
+            notify_user(self.app, "No step has failed.")
 
 
 class StepKeys(MatchKeys):
@@ -61,7 +61,7 @@ class StepKeys(MatchKeys):
     async def on_show(self) -> None:
         match = self.cursor.match
         if match.fixture.task in TASK_KEYS and self.cursor.board.replay_path(match):
-            await self.lab.by_hand.warm_up()
+            await self.lab.workbench.warm_up()
 
     def action_step(self, by: int) -> None:
         self.cursor.open_step(self.cursor.place_in(self.cursor.steps) + by)
@@ -69,7 +69,7 @@ class StepKeys(MatchKeys):
 
     def action_pair(self) -> None:
         if self.cursor.rival_index is None:
-            return tell(self.app, "This match has only one seat.")
+            return notify_user(self.app, "This match has only one seat.")
         self.cursor.paired = not self.cursor.paired
         self.redraw()
         return self.enter()
@@ -83,9 +83,9 @@ class StepKeys(MatchKeys):
         step = cursor.step_of(cursor.seat_index)
         try:
             if not (step and (replay := cursor.board.replay_of(cursor.match))):
-                return tell(self.app, "The console starts from a step of a match that has ended.")
+                return notify_user(self.app, "The console starts from a step of a match that has ended.")
             opening = before_step(replay, cursor.seat_index, step.number)
         except LabError as error:
-            return complain(self.app, error)
+            return notify_error(self.app, error)
         await self.lab.action_view("console")
         return self.lab.query_one(ConsoleView).start_from(opening, step.played.code if step.played else "")

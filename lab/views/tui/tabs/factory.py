@@ -14,12 +14,12 @@ from lab.replay.scene import Scene
 from lab.text import number, plain
 from lab.views.text.analysis import bottleneck_text, capacities, holdout_sentence, place_name
 from lab.views.tui.detail import notices_of
-from lab.views.tui.dialogs import tell
+from lab.views.tui.dialogs import notify_user
 from lab.views.tui.facts import FactPanes
 from lab.views.tui.map.pane import MapPane
-from lab.views.tui.reader import Reader
 from lab.views.tui.scenes import SeatScenes, scenes_of
 from lab.views.tui.tabs.episode import STEP_KEYS, StepKeys
+from lab.views.tui.text_pane import TextPane
 from tournament.errors import LabError
 
 
@@ -41,7 +41,7 @@ class FactoryView(StepKeys):
     ]
 
     def compose(self) -> ComposeResult:
-        self._map, self._other, self._why = MapPane(), MapPane(id="second"), Reader("Why", "causes")
+        self._map, self._other, self._why = MapPane(), MapPane(id="second"), TextPane("Why", "causes")
         self._facts = FactPanes(self._map)
         self._window = 0  # how far past the last step, into the holdout
         self._analysis: Analysis | None = None
@@ -80,7 +80,7 @@ class FactoryView(StepKeys):
             self._map.look_at(found[self._next_bottleneck % len(found)].machines[0])
             self._next_bottleneck += 1
         else:
-            tell(self.app, "No machine is to blame in this step.")
+            notify_user(self.app, "No machine is to blame in this step.")
 
     def action_stall_start(self) -> None:
         if (stall := self._facts.stalls.current) and stall.since is not None:

@@ -18,18 +18,18 @@ from lab.replay.reader import replay_at
 from lab.text import plain
 from lab.views.text.standings import columns
 from lab.views.tui.board import Board
-from lab.views.tui.dialogs import Ask
+from lab.views.tui.dialogs import TextPrompt
 from lab.views.tui.files import Past, found_history
 from lab.views.tui.panes import StandingsPane
-from lab.views.tui.reader import Reader
 from lab.views.tui.replay import replay_board
 from lab.views.tui.rows import Heading, Rows
 from lab.views.tui.tabs import View
+from lab.views.tui.text_pane import TextPane
 from lab.views.tui.versions import VersionsPane, describe_change
 from tournament.errors import LabError
 from tournament.run_folder.reader import StoredRun
 
-_LINGER_SECONDS = 0.1  # before reading what the cursor may only be passing over
+_LAYOUT_DELAY_SECONDS = 0.1  # before reading what the cursor may only be passing over
 
 
 class PastPane(Rows[Past]):
@@ -61,11 +61,11 @@ class HistoryView(View):
     ]
 
     def compose(self) -> ComposeResult:
-        self._past, self._standings = PastPane("Runs and replays", "past"), StandingsPane("Standings", "glimpse")
+        self._past, self._standings = PastPane("Runs and replays", "past"), StandingsPane("Standings", "preview")
         self._found: list[Past] = []
         self._text, self._activity = "", self.lab.play.activity
         self._played: list[PlayedVersion] = []
-        self._versions, self._change = VersionsPane("Versions", "versions"), Reader("Difference", "change")
+        self._versions, self._change = VersionsPane("Versions", "versions"), TextPane("Difference", "change")
         yield from (self._past, self._standings, Horizontal(self._versions, self._change, id="code"))
 
     def enter(self) -> None:
@@ -82,7 +82,7 @@ class HistoryView(View):
 
     def on_rows_moved(self, message: Rows.Moved) -> None:
         if message.rows is self._past:
-            self._glimpse()
+            self._preview()
         elif message.rows is self._versions:
             self._show_change()
 
@@ -94,16 +94,16 @@ class HistoryView(View):
         def answered(text: str | None) -> None:
             self._text = self._text if text is None else text
             self.redraw()
-            self._glimpse()
+            self._preview()
 
-        self.app.push_screen(Ask("Show only runs whose name or path holds", self._text), answered)
+        self.app.push_screen(TextPrompt("Show only runs whose name or path holds", self._text), answered)
 
     @work(exclusive=True, group="look")
     async def _look(self) -> None:
         self._found = await asyncio.to_thread(found_history, Path())
         self._past.empty = "No run or replay is here. Press s to play, or o to open one from elsewhere."
         self.redraw()
-        self._glimpse()
+        self._preview()
         self._played = await asyncio.to_thread(played_versions, [past.path for past in self._found])
         self._show_versions()
 
@@ -123,12 +123,12 @@ class HistoryView(View):
             )
             self._change.present(id(version), partial(describe_change, version))
 
-    @work(exclusive=True, group="glimpse")
-    async def _glimpse(self) -> None:
+    @work(exclusive=True, group="preview")
+    async def _preview(self) -> None:
         self._show_versions()
         self._standings.empty = ""
         self._standings.show_columns((), ())
-        await asyncio.sleep(_LINGER_SECONDS)
+        await asyncio.sleep(_LAYOUT_DELAY_SECONDS)
         if past := self._past.current:
             try:
                 board = await asyncio.to_thread(_read, past.path)

@@ -15,13 +15,13 @@ from lab.views.tui.detail import notices_of
 from lab.views.tui.map.pane import MapPane
 from lab.views.tui.panes import CrossPane, MatchesPane, StandingsPane
 from lab.views.tui.plot import PlotPane
-from lab.views.tui.reader import Reader
 from lab.views.tui.rows import Rows
 from lab.views.tui.scenes import scene_after, scenes_of
 from lab.views.tui.status import hint
 from lab.views.tui.tabs.episode import SEAT_KEYS, MatchKeys
+from lab.views.tui.text_pane import TextPane
 
-_PANE_CHROME = 3  # two borders and a heading
+_BORDER_AND_HEADING_ROWS = 3  # two borders and a heading
 
 
 class LiveView(MatchKeys):
@@ -36,7 +36,7 @@ class LiveView(MatchKeys):
 
     def compose(self) -> ComposeResult:
         self._standings, self._cross = StandingsPane("Standings", "standings"), CrossPane("Cross table", "cross")
-        self._matches, self._plot, self._why = MatchesPane(self.cursor), PlotPane(), Reader("Why", "why")
+        self._matches, self._plot, self._why = MatchesPane(self.cursor), PlotPane(), TextPane("Why", "why")
         self._map = MapPane()
         self._tables = Horizontal(self._standings, self._cross, id="tables")
         yield self._tables
@@ -48,7 +48,7 @@ class LiveView(MatchKeys):
     def redraw(self) -> None:
         board, match = self.cursor.board, self.cursor.match
         rows, cross = board.standings, cross_columns(board.standings, prefix="")
-        self._tables.styles.height = len(rows) + _PANE_CHROME
+        self._tables.styles.height = len(rows) + _BORDER_AND_HEADING_ROWS
         self._standings.show_columns(rows, columns(board.plan, rows))
         self._cross.display = bool(cross)
         self._cross.show_columns(rows, cross)

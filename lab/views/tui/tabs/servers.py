@@ -15,11 +15,11 @@ from lab.containers.monitor import Monitor, Reading
 from lab.containers.names import FLE_IMAGE, is_image_name
 from lab.containers.threads import detached
 from lab.text import plain
-from lab.views.tui.dialogs import Ask, complain, confirm
-from lab.views.tui.reader import Reader
+from lab.views.tui.dialogs import TextPrompt, confirm, notify_error
 from lab.views.tui.rows import Heading, Rows
 from lab.views.tui.scenes import seats_by_server
 from lab.views.tui.tabs import View
+from lab.views.tui.text_pane import TextPane
 from tournament.errors import LabError
 
 _POLL_SECONDS = 2
@@ -62,7 +62,7 @@ class ServersView(View):
 
     def compose(self) -> ComposeResult:
         self._monitor = Monitor()
-        self._servers, self._output = ServersPane("Servers", "pool"), Reader("Log", tail=True)
+        self._servers, self._output = ServersPane("Servers", "pool"), TextPane("Log", tail=True)
         self._servers.empty = "Asking Docker…"
         self._doing = ""  # also set from Docker's threads
         yield from (self._servers, self._output)
@@ -87,14 +87,14 @@ class ServersView(View):
 
         def add(image: str | None) -> None:
             if image and not is_image_name(image):
-                complain(self.app, LabError(f"An image's name looks like {FLE_IMAGE}."))
+                notify_error(self.app, LabError(f"An image's name looks like {FLE_IMAGE}."))
             elif image:
                 self._do("Starting a server…", partial(persistent_pool.up, len(pool) + 1, image, self._note))
 
         if pool:
             add(pool[0].image)
         else:
-            self.app.push_screen(Ask("Start a server from the image", FLE_IMAGE), add)
+            self.app.push_screen(TextPrompt("Start a server from the image", FLE_IMAGE), add)
 
     def action_restart(self) -> None:
         if server := self._servers.current:
@@ -115,7 +115,7 @@ class ServersView(View):
         try:
             await job()
         except LabError as error:
-            complain(self.app, error)
+            notify_error(self.app, error)
         self._doing = ""
         self._poll()
 

@@ -17,7 +17,7 @@ from lab.games.registry import all_baselines, all_tasks
 from lab.policy import sources
 from lab.text import counted, plain
 from lab.tools.inputs import Request
-from lab.views.tui.dialogs import Ask, ask_where_to_save, complain
+from lab.views.tui.dialogs import TextPrompt, ask_where_to_save, notify_error
 from lab.views.tui.draft import Draft, source_of
 from lab.views.tui.files import found_policies
 from lab.views.tui.rows import Heading, Rows
@@ -95,12 +95,12 @@ class SetupView(View):
     ]
 
     _draft: Draft
-    _config: Config  # the last that the draft made
+    _config: Config  # the last valid config that was built from the draft
 
     def compose(self) -> ComposeResult:
         self._players, self._tasks = Checklist("Players", "players"), Checklist("Tasks", "tasks")
         self._settings, self._summary = SettingsPane("Settings", "settings"), Static(id="summary")
-        self._drafted: Callable[[], Config] | None = None  # the launcher's `load` that the draft stands for
+        self._drafted: Callable[[], Config] | None = None  # the launcher's `load` from which the draft was made
         yield Horizontal(self._players, Vertical(self._settings, self._tasks))
         yield self._summary
 
@@ -111,7 +111,7 @@ class SetupView(View):
             try:
                 self._config = launcher.load()
             except LabError as error:
-                complain(self.app, LabError(f"{error} Set up starts from the baselines instead."))
+                notify_error(self.app, LabError(f"{error} Set up starts from the baselines instead."))
                 self._config = launcher.baselines()
             self._draft, self._drafted = Draft(self._config, launcher.game), launcher.load
         self._draft.offer({"name": name, "baseline": name} for name in all_baselines())
@@ -137,7 +137,9 @@ class SetupView(View):
             self._changed()
         else:
             setting, value = self._settings.items[self._settings.cursor]
-            self.app.push_screen(Ask(setting.meaning, value, setting.choices), lambda text: self._set(setting, text))
+            self.app.push_screen(
+                TextPrompt(setting.meaning, value, setting.choices), lambda text: self._set(setting, text)
+            )
 
     def action_nudge(self, by: int) -> None:
         if not self._settings.has_focus:
@@ -157,7 +159,7 @@ class SetupView(View):
                     self._draft.toggle_player(player)
                 self._changed()
 
-        self.app.push_screen(Ask("A strategy in plain words, for a language model to play"), add)
+        self.app.push_screen(TextPrompt("A strategy in plain words, for a language model to play"), add)
 
     def action_save(self) -> None:
         def save(path: Path) -> str:
@@ -178,7 +180,7 @@ class SetupView(View):
         try:
             self._draft.set(setting.key, (int(text) if setting.numeric else text) if text else None)
         except ValueError:
-            complain(self.app, LabError(f"{setting.key} must be a whole number."))
+            notify_error(self.app, LabError(f"{setting.key} must be a whole number."))
         self._changed()
 
     def _changed(self) -> None:

@@ -9,7 +9,7 @@ from textual.containers import Vertical
 
 from lab.text import plain, setting
 from lab.views.tui.detail import DetailPane, notices_of
-from lab.views.tui.dialogs import Ask, tell
+from lab.views.tui.dialogs import TextPrompt, notify_user
 from lab.views.tui.map.pane import MapPane
 from lab.views.tui.panes import SeatsPane, StepsPane
 from lab.views.tui.rows import Rows
@@ -79,7 +79,9 @@ class StepsView(StepKeys):
             await super().go_out()
 
     def action_search(self) -> None:
-        self.app.push_screen(Ask("Show only steps whose program or output holds", self.cursor.text), self._filter)
+        self.app.push_screen(
+            TextPrompt("Show only steps whose program or output holds", self.cursor.text), self._filter
+        )
 
     def action_errors_only(self) -> None:
         self.cursor.errors_only = not self.cursor.errors_only
@@ -88,7 +90,7 @@ class StepsView(StepKeys):
     def action_copy(self) -> None:
         if (step := self._steps.current) and step.played:
             self.app.copy_to_clipboard(step.played.code)
-            tell(self.app, f"Sent the program of step {step.number} to the terminal's clipboard.")
+            notify_user(self.app, f"Sent the program of step {step.number} to the terminal's clipboard.")
 
     @property
     def _filters(self) -> str:

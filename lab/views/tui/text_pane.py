@@ -16,10 +16,10 @@ from lab.views.tui.lines import LinePane
 
 Content = Callable[[], Iterable[RenderableType]]
 
-_LINGER_SECONDS = 0.6  # longer than between the keys of someone stepping through
+_LAYOUT_DELAY_SECONDS = 0.6  # longer than between the keys of someone stepping through
 
 
-class Reader(LinePane, can_focus=True):
+class TextPane(LinePane, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("j", "scroll_down", show=False),
         Binding("k", "scroll_up", show=False),
@@ -44,10 +44,10 @@ class Reader(LinePane, can_focus=True):
         self.present(text, lambda: [Text(plain(text))])
 
     def present(self, subject: object, content: Content, opening: Content | None = None) -> None:
-        """Does nothing while `subject` stays equal.
+        """Shows `content`, unless `subject` equals that of the last call.
 
         Long content comes with a short `opening`, which is shown at once. The whole is laid out in a thread, and
-        only if the user stays.
+        only if it is still shown a moment later.
         """
         if subject != self._subject:
             self._subject, self._content, self._opening = subject, content, opening
@@ -74,7 +74,7 @@ class Reader(LinePane, can_focus=True):
 
     @work
     async def _lay_out_whole(self) -> None:
-        await asyncio.sleep(_LINGER_SECONDS)
+        await asyncio.sleep(_LAYOUT_DELAY_SECONDS)
         self._take(await asyncio.to_thread(self._lines_of, self._content))
 
     def _lines_of(self, content: Content) -> list[Strip]:
