@@ -36,9 +36,10 @@ class Match:
 
     @property
     def aliases(self) -> list[str]:
-        """What policies are told that the seats are called. They follow from the seed, so they give nobody away."""
-        letters = ascii_uppercase[: len(self.players)]
-        return [f"Cog-{letter}" for letter in random.Random(self.seed).sample(letters, len(letters))]
+        """What policies are told that the seats are called. They give nobody away."""
+        aliases = [f"Cog-{letter}" for letter in ascii_uppercase[: len(self.players)]]
+        # A hosted game's seats are dealt at random already, and its seed is hidden.
+        return aliases if self.game else random.Random(self.seed).sample(aliases, len(aliases))
 
 
 @dataclass(frozen=True)

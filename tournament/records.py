@@ -8,6 +8,7 @@ from msgspec.structs import astuple
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 Score = Annotated[float, Meta(ge=-1e300, le=1e300)]  # neither NaN nor so large that a sum overflows
+Result = Literal["win", "draw", "loss"]
 
 
 class Limits(Struct, frozen=True):
@@ -81,6 +82,7 @@ class Plan(Struct, frozen=True):
     engine: str = ""  # the version of whatever decides a result
     notices: tuple[str, ...] = ()  # what the user should know before it starts
     each_match_a_sample: bool = False  # scores depend on the other seats, so matches on one seed are not repeats
+    paired: bool = False  # two of its players never meet, and are given the same match on each seed
 
     def __post_init__(self) -> None:
         """Checked, since a stored plan may have been edited."""
@@ -104,6 +106,12 @@ class SeatOutcome(Struct, frozen=True, kw_only=True):
     policy_failures: Count = 0  # counted by the runner, from the game's events
     usage: Usage | None = None  # None for a policy that uses no model
     cut_off: str | None = None  # the cause of a lasting fallback, which the runner also takes from the events
+    # The rest are a hosted game's.
+    result: Result | None = None  # None leaves it to the scores
+    role: str = ""
+    scored: bool = True  # False if the match ended early, in a forfeit
+    forfeited: bool = False  # it was this seat's policy that failed
+    details: dict[str, bool | int | float | str] = {}  # what else the game's results say of this seat
 
 
 class MatchRecord(Struct, frozen=True, kw_only=True):
@@ -134,6 +142,14 @@ class HeadToHead(Struct, frozen=True):
     losses: int = 0
 
 
+class RoleRecord(Struct, frozen=True):
+    """How a player did in the seats that had one role."""
+
+    seats: int
+    mean: float
+    wins: int
+
+
 class Standing(Struct, frozen=True, kw_only=True):
     rank: int | None  # None until the player has a score to compare
     name: str
@@ -151,7 +167,7 @@ class Standing(Struct, frozen=True, kw_only=True):
     fallback_steps: int
     error_rate: float  # each a share of the steps that the player was asked to play
     strike_rate: float
-    fallback_rate: float
+    fallback_rate: float  # in a game that reports no steps, of its episodes
     policy_failures: int
     unreliable: int  # episodes whose score should not be trusted
     faults: int  # matches that the host spoilt, which are not scored
@@ -165,3 +181,5 @@ class Standing(Struct, frozen=True, kw_only=True):
     never_asked: bool = False  # it is meant to ask a model, and made no call
     unearned: dict[str, int] = {}  # items that it got from nothing, over all its episodes
     unplayed: int = 0  # scheduled episodes that have neither a score nor a fault
+    forfeits: int = 0  # episodes that its policy's failure ended, which count as the run's lowest score
+    roles: dict[str, RoleRecord] = {}

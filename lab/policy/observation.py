@@ -20,7 +20,8 @@ class Observation:
         """Start observing a process: its `variables`, with those that this takes. An image's id covers its files."""
         if process.image:
             return variables
-        self._journals[name] = Journal(process, self._folder / str(len(self._journals)), {*variables})
+        if name not in self._journals:  # copies of one player share a journal
+            self._journals[name] = Journal(process, self._folder / str(len(self._journals)), {*variables})
         return variables | self._journals[name].variables()
 
     def inputs(self, *ignored: Path) -> dict[str, Inputs]:

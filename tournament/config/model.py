@@ -31,6 +31,7 @@ SOURCES = ("baseline", "file", "module", "command", "image", "prompt")
 Format = Literal["round-robin", "gauntlet", "solo"]
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
 Text = Annotated[str, Field(min_length=1)]
+_SeatCount = Annotated[StrictInt, Field(ge=1, le=MAX_HOSTED_SEATS)]
 
 
 class _Table(BaseModel):
@@ -93,16 +94,33 @@ class HostedGame(_Process):
     """Any Coworld game, to be played in place of the built-in one."""
 
     name: Name = "game"
-    seats: Annotated[StrictInt, Field(ge=1, le=MAX_HOSTED_SEATS)] | None = None
+    manifest: Path | None = None  # the game's own description, from which the keys that are left out are taken
+    variant: Text | None = None  # of the manifest
+    local: StrictBool = False  # run the manifest's commands on this machine, and not in its images
+    seats: _SeatCount | None = None
+    teams: _SeatCount | None = None  # one player holds all the seats of a team
+    team_layout: Literal["interleaved", "blocks"] = "interleaved"
+    fill: tuple[Text, ...] = ()  # the players whose copies take spare seats; by default all of them
+    compared: Annotated[StrictInt, Field(ge=0, le=2)] = (
+        0  # this many first players each get the same seats and partners
+    )
     config: dict[str, Any] = {}
+    vary: dict[
+        str, Annotated[tuple[Any, ...], Field(min_length=1)]
+    ] = {}  # keys of its config, and values to go through
     seed_key: Text | None = None  # the key of its config that takes the round's seed
     send_players: StrictBool = True  # whether its config takes `players`, a name for each seat
     timeout_seconds: Annotated[FiniteFloat, Field(gt=0, le=1_000_000, strict=True)] = 3600.0
+    jobs: Annotated[StrictInt, Field(ge=1, le=256)] | None = None  # matches at once, unless the caller says
+    player_command: Annotated[tuple[str, ...], Field(min_length=1)] | None = None  # plays its baselines and prompts
+    baselines: tuple[Text, ...] = ()
+    max_prompt_length: Annotated[StrictInt, Field(ge=1)] | None = None
 
     @property
     def process(self) -> Player:
         """It is found, versioned and started just as a player is."""
-        return Player(**{key: getattr(self, key) for key in _Process.model_fields})
+        keys = {key: getattr(self, key) for key in _Process.model_fields}
+        return Player.model_validate(keys | {"data": (*self.data, *filter(None, [self.manifest]))})
 
 
 class Expectation(_Table):
@@ -133,9 +151,21 @@ class Config(_Table):
     expect: tuple[Expectation, ...] = ()
 
     @property
+    def sides(self) -> int:
+        """How many different players a match has room for."""
+        return 1 if self.format == "solo" else (self.game and self.game.teams) or self.seats
+
+    @property
+    def group_size(self) -> int:
+        """How many it has. Copies of them take the rest."""
+        return min(self.sides, len(self.players))
+
+    @property
     def match_count(self) -> int:
+        if self.game and self.game.compared:
+            return self.rounds * self.game.compared
         fixed = self.format == "gauntlet"  # its first player is in every match
-        return self.rounds * len(self.tasks) * comb(len(self.players) - fixed, self.seats - fixed)
+        return self.rounds * len(self.tasks) * comb(len(self.players) - fixed, self.group_size - fixed)
 
     @property
     def limits(self) -> Limits:

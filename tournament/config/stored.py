@@ -23,14 +23,14 @@ def dump_config(config: Config, run: Path | None = None) -> str:
     table = config.model_dump(mode="json", exclude_none=True)
     for process in _processes(table):
         process["env"] = dict.fromkeys(process["env"], NOT_STORED)
-        for key in ("env", "data", "pass_env", "params"):
+        for key in ("env", "data", "pass_env", "params", "fill", "vary", "baselines", "compared", "local"):
             if not process.get(key):
                 process.pop(key, None)
         if "baseline" in process or "prompt" in process:
             del process["cwd"]
         for secret in sorted(_secrets_in_words(process), key=len, reverse=True):
             process["command"] = [word.replace(secret, NOT_STORED) for word in process["command"]]
-        for key in {"config", "prompt"} & process.keys():
+        for key in {"config", "vary", "prompt"} & process.keys():
             process[key] = _without_secrets("", process[key])
     table[WRITTEN_IN] = str(run.resolve()) if run else ""
     return tomli_w.dumps({key: value for key, value in table.items() if value not in ([], {}, "")})
@@ -38,7 +38,7 @@ def dump_config(config: Config, run: Path | None = None) -> str:
 
 def refuse_placeholders(key: str, process: Player | HostedGame) -> None:
     settings = {f"env.{name}": value for name, value in process.env.items()}
-    for name, value in (settings | process.model_dump(include={"command", "prompt", "config"})).items():
+    for name, value in (settings | process.model_dump(include={"command", "prompt", "config", "vary"})).items():
         if NOT_STORED in str(value):
             kept = "no values of variables" if name.startswith("env.") else "no secrets"
             raise ConfigError(f"{key}.{name}", f"run folders keep {kept}. Use the original config, or fill it in.")
@@ -105,7 +105,7 @@ def _moved(process: Table, origin: Path, run: Path) -> Table:
         return str(move(path)) if inside or move(path).exists() else path
 
     moved: Table = {"cwd": str(move(process["cwd"])), "data": [*map(move_if_present, process.get("data", ()))]}
-    return moved | ({"file": move_if_present(process["file"])} if "file" in process else {})
+    return moved | {key: move_if_present(process[key]) for key in ("file", "manifest") if key in process}
 
 
 def _is_the_same_project(process: Table, moved: Table) -> bool:
@@ -114,7 +114,7 @@ def _is_the_same_project(process: Table, moved: Table) -> bool:
     if not new.is_dir():
         return False
     module = str(process.get("module", "")).replace(".", "/")
-    files = [os.path.relpath(process["file"], old)] if "file" in process else []
+    files = [os.path.relpath(process[key], old) for key in ("file", "manifest") if key in process]
     files += [f"{module}.py", f"{module}/__main__.py", *process.get("command", ())]
     files += [file.name for file in old.glob("*.toml") if file.name != "pyproject.toml"]
     local = (new / name for name in files if not os.path.isabs(name))  # noqa: PTH117

@@ -7,8 +7,9 @@ from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from tournament.config.model import MAX_MATCHES, MAX_SEATS, SOURCES, Config, Expectation, Format, HostedGame, Player
+from tournament.config.model import MAX_MATCHES, SOURCES, Config, Expectation, Format, HostedGame, Player
 from tournament.config.paths import locate, split_version, suggest_file
+from tournament.config.seats import with_seats
 from tournament.config.stored import refuse_placeholders
 from tournament.errors import ConfigError, choose, unknown
 from tournament.game import Games
@@ -47,7 +48,9 @@ def build_config(table: Table, folder: Path, game: Games) -> Config:
     names = [player.name for player in players]
     expect = tuple(_settle_expectation(each, f"expect[{n}]", names) for n, each in enumerate(config.expect, 1))
     hosted = config.game and _settle_game(config.game, folder)
-    config = config.model_copy(update={"players": players, "expect": expect, "seats": _seats(config), "game": hosted})
+    config = config.model_copy(update={"players": players, "expect": expect, "game": hosted})
+    if not hosted:  # that one's seats may be in its manifest, so they are settled as it resolves
+        config = with_seats(config)
     config = game.pick(config).resolve(config)
     _refuse_repeats("tasks", list(config.tasks))
     references = {choose("references", "task", task, config.tasks): scale for task, scale in config.references.items()}
@@ -138,9 +141,12 @@ def _with_version(key: str, player: Player, folder: Path) -> Player:
 
 
 def _settle_game(game: HostedGame, folder: Path) -> HostedGame:
-    if not (game.command or game.image):
-        raise ConfigError("game", 'needs a command, such as ["./my-game"], or an image.')
-    return _settle_process("game", game.model_copy(update={"name": _visible("game.name", game.name)}), folder)
+    if not (game.command or game.image or game.manifest):
+        raise ConfigError("game", 'needs a command, such as ["./my-game"], an image or a manifest.')
+    settled: Table = {"manifest": game.manifest and _existing_file("game.manifest", game.manifest, folder)}
+    if "name" in game.model_fields_set:
+        settled["name"] = _visible("game.name", game.name)
+    return _settle_process("game", game.model_copy(update=settled), folder)
 
 
 def _visible(key: str, name: str) -> str:
@@ -179,27 +185,6 @@ def _settle_expectation(expectation: Expectation, key: str, names: list[str]) ->
     if (beats, expectation.min_score, expectation.max_error_steps) == (None, None, None):
         raise ConfigError(key, "expects nothing. Add beats, min_score or max_error_steps.")
     return expectation.model_copy(update={"player": player, "beats": beats})
-
-
-def _seats(config: Config) -> int:
-    players = len(config.players)
-    chosen = "seats" in config.model_fields_set
-    seats = config.seats if chosen else min(config.seats, players)
-    if config.game and config.game.seats:
-        if (chosen and seats != config.game.seats) or (config.format == "solo" and config.game.seats > 1):
-            raise ConfigError("game.seats", "disagrees with `seats` or `format` at the top. Remove one of the two.")
-        seats = config.game.seats
-    elif seats > MAX_SEATS:
-        raise ConfigError(
-            "seats", f"must be less than or equal to {MAX_SEATS}." + " Set it in [game]." * bool(config.game)
-        )
-    if config.format == "solo":
-        return 1
-    if seats > players:
-        raise ConfigError("seats", f"{seats} seats need {seats} players, and the config has {players}.")
-    if config.format == "gauntlet" and seats == 1:
-        raise ConfigError("format", 'a gauntlet needs at least 2 players and 2 seats. Try "solo".')
-    return seats
 
 
 def _refuse_repeats(key: str, names: list[str]) -> None:

@@ -59,6 +59,11 @@ class Local:
         return await self.game.pick(match).play(match, folder, emit)
 
 
+def usual_jobs(config: Config, executor: Executor) -> int:
+    """A hosted game's players mostly wait for it, so a match of one counts as a single seat."""
+    return (config.game.jobs or executor.default_jobs(1)) if config.game else executor.default_jobs(config.seats)
+
+
 def executor_for(game: Games, cluster: str | None) -> Executor:
     """`cluster` is the address of a Dask scheduler, or None for this machine."""
     if cluster is None:

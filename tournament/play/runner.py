@@ -23,7 +23,7 @@ from tournament.events import (
 )
 from tournament.game import Games
 from tournament.inputs.versions import Versions
-from tournament.play.executor import Executor
+from tournament.play.executor import Executor, usual_jobs
 from tournament.play.job import Job
 from tournament.play.schedule import Schedule, schedule
 from tournament.records import Plan
@@ -99,7 +99,7 @@ async def run_tournament(
             emit(StandingsChanged(rows=tally.rows()))
 
     queue = iter(missing)
-    await run_all(work(queue) for _ in range(min(jobs or executor.default_jobs(config.seats), len(missing))))
+    await run_all(work(queue) for _ in range(min(jobs or usual_jobs(config, executor), len(missing))))
     inference = folder.inference(tally.samples())
     folder.save_statistics(inference)
     rows = tally.rows(inference)

@@ -1,11 +1,10 @@
 """Which matches a config asks for, and what identifies each."""
 
 import hashlib
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import combinations, product
 from pathlib import Path
+from typing import Any
 
 from tournament.config.model import Config, Player
 from tournament.digest import digest, slug
@@ -13,6 +12,7 @@ from tournament.errors import ConfigError
 from tournament.game import Game, Games, Match
 from tournament.inputs.record import GAME
 from tournament.inputs.versions import Versions
+from tournament.play.seating import seatings
 from tournament.records import Entrant, Fixture, Plan
 
 
@@ -36,14 +36,12 @@ def schedule(config: Config, games: Games, versions: Versions | None = None) -> 
     code = game.code_version()
     engine = choose(GAME, code, config.game.process) if config.game else code
     fixtures, matches = [], []
-    for round_, task, group in product(range(config.rounds), config.tasks, _groups(config)):
-        shift = round_ % len(group)
-        players = group[shift:] + group[:shift]
+    for round_, task, players, rules in seatings(config):
         seated = tuple(entrants[player.name] for player in players)
         seed = config.seed + round_
-        id_ = _match_id(config, engine, task, seed, seated)
+        id_ = _match_id(config, engine, task, seed, rules, seated)
         fixtures.append(Fixture(id_, task, seed, config.world, seated))
-        setting = config.world, config.clock, config.rules
+        setting = config.world, config.clock, rules
         matches.append(Match(id_, task, seed, *setting, players, config.game, config.limits, code))
     references = {task: game.reference_score(task) for task in config.tasks} | config.references
     plan = Plan(
@@ -55,6 +53,7 @@ def schedule(config: Config, games: Games, versions: Versions | None = None) -> 
         engine,
         tuple(game.notices(config)),
         each_match_a_sample=bool(config.game),
+        paired=bool(config.game and config.game.compared),
     )
     return Schedule(plan, tuple(matches))
 
@@ -80,16 +79,11 @@ def _file_digest(path: Path, stamp: tuple[int, int]) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _groups(config: Config) -> Iterator[tuple[Player, ...]]:
-    if config.format == "gauntlet":
-        challenger, *others = config.players
-        return ((challenger, *rest) for rest in combinations(others, config.seats - 1))
-    return combinations(config.players, config.seats)
-
-
-def _match_id(config: Config, engine: str, task: str, seed: int, seated: tuple[Entrant, ...]) -> str:
+def _match_id(
+    config: Config, engine: str, task: str, seed: int, rules: dict[str, Any], seated: tuple[Entrant, ...]
+) -> str:
     """Stored runs resume by this id, so its recipe is part of the run folder's format."""
     players = [[entrant.name, entrant.version] for entrant in seated]
-    content = digest([engine, config.rules, task, config.world, config.clock, seed, players])
+    content = digest([engine, rules, task, config.world, config.clock, seed, players])
     names = "-vs-".join(slug(entrant.name) for entrant in seated)[:140]  # a file name has at most 255 bytes
     return f"{slug(task)}-s{seed}-{names}-{content}"

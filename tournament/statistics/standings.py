@@ -8,13 +8,15 @@ from statistics import fmean
 from typing import Any
 
 from tournament.events import MatchFaulted, MatchFinished
-from tournament.records import Fixture, HeadToHead, Plan, SeatOutcome, Standing, Usage
+from tournament.records import Fixture, HeadToHead, Plan, Result, RoleRecord, SeatOutcome, Standing, Usage
 from tournament.statistics.inference import Inference, Samples
+from tournament.statistics.seats import by_player, forfeit_score
 
 Scores = dict[str, dict[int, float]]  # by task and seed
 
+_COUNTS = {"win": "wins", "draw": "draws", "loss": "losses"}
 # Fields of a Standing that are plain totals.
-_MATCH_COUNTS = ("wins", "draws", "losses", "episodes", "unreliable", "faults")
+_MATCH_COUNTS = ("wins", "draws", "losses", "episodes", "unreliable", "faults", "forfeits")
 _STEP_COUNTS = ("error_steps", "noop_steps", "fallback_steps", "policy_failures")
 
 
@@ -24,23 +26,27 @@ class Tally:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._players = {entrant.name: _Player() for entrant in plan.players}
-        self._scheduled = Counter(entrant.name for fixture in plan.matches for entrant in fixture.players)
-        self._sample_of = {
-            fixture.id: number if plan.each_match_a_sample else fixture.seed
-            for number, fixture in enumerate(plan.matches)
-        }
+        self._scheduled = Counter(name for match in plan.matches for name in {each.name for each in match.players})
+        by_match = plan.each_match_a_sample and not plan.paired
+        self._sample_of = {match.id: number if by_match else match.seed for number, match in enumerate(plan.matches)}
+        self._forfeit_score = 0.0
 
     def count(self, fixture: Fixture, ending: MatchFinished | MatchFaulted) -> None:
-        names = [entrant.name for entrant in fixture.players]
         if isinstance(ending, MatchFaulted):
-            for name in names:
+            for name in {entrant.name for entrant in fixture.players}:
                 self._players[name].counts["faults"] += 1
             return
-        scores = [seat.score for seat in ending.seats]
-        for name, seat in zip(names, ending.seats, strict=True):
-            self._players[name].add_episode(fixture.task, self._sample_of.get(fixture.id, fixture.seed), seat, scores)
-        for (name, score), (rival, theirs) in permutations(zip(names, scores, strict=True), 2):
-            self._players[name].add_head_to_head(rival, score, theirs)
+        self._forfeit_score = min(self._forfeit_score, forfeit_score(ending.seats))
+        players = by_player(fixture, ending.seats)
+        for name, seat in players.items():
+            self._players[name].add_episode(fixture.task, self._sample_of.get(fixture.id, fixture.seed), seat)
+        for entrant, seat in zip(fixture.players, ending.seats, strict=True):
+            if seat.role:
+                self._players[entrant.name].roles[seat.role].append(seat)
+        by_scores = not any(seat.result for seat in ending.seats)
+        for (name, ours), (rival, theirs) in permutations(players.items(), 2):
+            if result := _head_to_head(ours, theirs, by_scores):
+                self._players[name].versus[rival][result] += 1
 
     def samples(self) -> Samples:
         """Each ranked player's score on each seed that counts, once those seeds cover every task."""
@@ -53,7 +59,12 @@ class Tally:
     def rows(self, inference: Inference | None = None) -> tuple[Standing, ...]:
         """Best first. Equal means share a rank, and players with no score to compare come last."""
         counted = self._counted()
-        ranks = _ranks({name: self._overall(_task_means(tasks)) for name, tasks in counted.items()})
+        means = {name: self._overall(_task_means(tasks)) for name, tasks in counted.items()}
+        # Where every match was forfeited there are no scores, and those who failed must still come last.
+        means = {
+            name: self._forfeit_score for name, player in self._players.items() if player.only_won_forfeits
+        } | means
+        ranks = _ranks(means, {name: player.forfeit_rate for name, player in self._players.items()})
         order = [*ranks, *(name for name in self._players if name not in ranks)]
         return tuple(
             self._row(name, ranks.get(name), counted.get(name, {}), inference or Inference()) for name in order
@@ -61,7 +72,8 @@ class Tally:
 
     def _counted(self) -> dict[str, Scores]:
         """The scores that players are ranked on: those of the tasks and seeds that all of them have played."""
-        played = {name: player.scores for name, player in self._players.items() if player.scores}
+        scores = {name: player.scores(self._forfeit_score) for name, player in self._players.items()}
+        played = {name: tasks for name, tasks in scores.items() if tasks}
         # Where each match is a sample of its own, players cannot have the same ones.
         return played if self._plan.each_match_a_sample else _shared_scores(played, self._plan.references)
 
@@ -85,9 +97,14 @@ class Tally:
             seeds=min(map(len, scores.values()), default=0),
             error_rate=counts["error_steps"] / asked,
             strike_rate=counts["noop_steps"] / asked,
-            fallback_rate=counts["fallback_steps"] / asked,
+            fallback_rate=player.fallback_rate,
             tasks=tasks,
-            versus={rival: player.versus[rival] for rival in self._players if rival in player.versus},
+            versus={
+                rival: HeadToHead(*(player.versus[rival][result] for result in _COUNTS))
+                for rival in self._players
+                if rival in player.versus
+            },
+            roles={role: _role_record(seats) for role, seats in sorted(player.roles.items())},
             world=self._plan.world,
             model_calls=usage.calls,
             input_tokens=usage.input_tokens,
@@ -104,31 +121,67 @@ class _Player:
     def __init__(self) -> None:
         self.counts: Counter[str] = Counter()
         self.usage: Usage | None = None
-        self.versus: dict[str, HeadToHead] = {}
+        self.versus: dict[str, Counter[str]] = defaultdict(Counter)
         self.unearned: Counter[str] = Counter()
-        self.scores: Scores = {}
+        self.roles: dict[str, list[SeatOutcome]] = defaultdict(list)
+        self._scores: Scores = {}
         self._episodes: dict[tuple[str, int], list[float]] = defaultdict(list)
+        self._forfeited: set[tuple[str, int]] = set()
 
-    def add_episode(self, task: str, seed: int, seat: SeatOutcome, scores: Sequence[float]) -> None:
-        # On one seed a policy may replay the same episode against each opponent: that is one sample.
-        repeats = self._episodes[task, seed]
-        repeats.append(seat.score)
-        self.scores.setdefault(task, {})[seed] = fmean(repeats)
+    def add_episode(self, task: str, seed: int, seat: SeatOutcome) -> None:
+        if seat.scored:
+            # On one seed a policy may replay the same episode against each opponent: that is one sample.
+            repeats = self._episodes[task, seed]
+            repeats.append(seat.score)
+            self._scores.setdefault(task, {})[seed] = fmean(repeats)
+        if seat.forfeited:
+            self._forfeited.add((task, seed))
         self.unearned.update(seat.unearned)
         self.counts["episodes"] += 1
+        self.counts["forfeits"] += seat.forfeited
         self.counts["unreliable"] += seat.unreliable is not None
+        self.counts["fallback_episodes"] += seat.fallback_steps > 0
         for count in ("steps", *_STEP_COUNTS):
             self.counts[count] += getattr(seat, count)
         if seat.usage is not None:
             self.usage = (self.usage or Usage()) + seat.usage
-        if len(scores) > 1:
-            self.counts[_result(seat.score, scores)] += 1
+        if seat.result:
+            self.counts[_COUNTS[seat.result]] += 1
 
-    def add_head_to_head(self, rival: str, ours: float, theirs: float) -> None:
-        before = self.versus.get(rival, HeadToHead())
-        self.versus[rival] = HeadToHead(
-            before.wins + (ours > theirs), before.draws + (ours == theirs), before.losses + (ours < theirs)
-        )
+    def scores(self, forfeit_score: float) -> Scores:
+        if not self._forfeited:
+            return self._scores
+        scores = {task: dict(seeds) for task, seeds in self._scores.items()}
+        for task, seed in self._forfeited:
+            scores.setdefault(task, {})[seed] = forfeit_score
+        return scores
+
+    @property
+    def only_won_forfeits(self) -> bool:
+        return bool(self.counts["episodes"] and not (self._scores or self._forfeited))
+
+    @property
+    def forfeit_rate(self) -> float:
+        return self.counts["forfeits"] / max(1, self.counts["episodes"])
+
+    @property
+    def fallback_rate(self) -> float:
+        if asked := self.counts["steps"] + self.counts["noop_steps"]:
+            return self.counts["fallback_steps"] / asked
+        return self.counts["fallback_episodes"] / max(1, self.counts["episodes"])
+
+
+def _head_to_head(ours: SeatOutcome, theirs: SeatOutcome, by_scores: bool) -> Result | None:
+    """None for two who won together or lost together, as the game itself declared."""
+    if not by_scores and ours.result != theirs.result:
+        return "win" if ours.result == "win" or theirs.result == "loss" else "loss"
+    if ours.score != theirs.score:
+        return "win" if ours.score > theirs.score else "loss"
+    return "draw" if by_scores or ours.result == "draw" else None
+
+
+def _role_record(seats: Sequence[SeatOutcome]) -> RoleRecord:
+    return RoleRecord(len(seats), fmean(seat.score for seat in seats), sum(seat.result == "win" for seat in seats))
 
 
 def _shared_scores(played: Mapping[str, Scores], tasks: Collection[str]) -> dict[str, Scores]:
@@ -157,18 +210,12 @@ def _in_all(tasks: Mapping[str, Iterable[int]]) -> list[int]:
     return sorted(set.intersection(*map(set, tasks.values())))
 
 
-def _result(score: float, scores: Sequence[float]) -> str:
-    """Which count a seat adds to: the best score wins, or draws if it is shared."""
-    if score < max(scores):
-        return "losses"
-    return "wins" if scores.count(score) == 1 else "draws"
-
-
-def _ranks(means: Mapping[str, float]) -> dict[str, int]:
+def _ranks(means: Mapping[str, float], forfeit_rates: Mapping[str, float]) -> dict[str, int]:
+    """Of equal means, the one with fewer forfeits is ahead."""
     ranks: dict[str, int] = {}
-    rank, above = 0, inf
-    for place, name in enumerate(sorted(means, key=lambda name: -means[name]), 1):
-        if not isclose(means[name], above, rel_tol=1e-12):
-            rank, above = place, means[name]
+    rank, above, rate_above = 0, inf, 0.0
+    for place, name in enumerate(sorted(means, key=lambda name: (-means[name], forfeit_rates[name])), 1):
+        if not isclose(means[name], above, rel_tol=1e-12) or forfeit_rates[name] != rate_above:
+            rank, above, rate_above = place, means[name], forfeit_rates[name]
         ranks[name] = rank
     return ranks

@@ -1,1 +1,1 @@
-"""Any Coworld game, run from a command or an image under the runtime contract. Only its `scores` are read."""
+"""Any Coworld game, run from a command or an image under the runtime contract."""

@@ -1,7 +1,6 @@
 """The folder through which the lab and a hosted game pass the contract's files. It is no part of the run."""
 
 import json
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -62,15 +61,3 @@ def exchange(config: Json) -> Iterator[ExchangeFolder]:
 def file_variables(folder: Path) -> dict[str, str]:
     """`folder` is the exchange as the game sees it."""
     return {variable: (folder / name).as_uri() for variable, name in _VARIABLES.items()}
-
-
-def scores_in(results: Json, seats: int) -> list[float]:
-    scores = results.get("scores")
-    with suppress(OverflowError):
-        if isinstance(scores, list) and len(scores) == seats and all(map(_is_number, scores)):
-            return [float(score) for score in scores]
-    raise HostFault(f"the game's results need `scores`, with a number for each of {seats} seats, not {scores!r:.200}")
-
-
-def _is_number(value: Any) -> bool:
-    return type(value) in (int, float) and math.isfinite(value)

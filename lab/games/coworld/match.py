@@ -6,87 +6,120 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
 from pathlib import Path
 
 import aiohttp
+from msgspec.structs import replace
 
 from lab.containers.names import Exposure
 from lab.containers.on_demand import DockerOnDemand
 from lab.games.coworld.addresses import Addresses, find_addresses
-from lab.games.coworld.exchange import (
-    FAILURE,
-    REPLAY,
-    RESULTS,
-    ExchangeFolder,
-    Json,
-    exchange,
-    file_variables,
-    scores_in,
-)
+from lab.games.coworld.exchange import FAILURE, REPLAY, RESULTS, ExchangeFolder, Json, exchange, file_variables
+from lab.games.coworld.results import forfeit, places_of, seats_in
+from lab.games.coworld.setup import PROMPT, Setup
 from lab.policy.failures import Failure, end_of, explain_exit
 from lab.policy.observation import observing
 from lab.policy.process import PolicyProcess
 from lab.policy.redaction import Redactor, secrets_of
 from lab.policy.start import player_variables, started
-from tournament.config.model import HostedGame
+from tournament.concurrency import run_all
+from tournament.digest import digest
 from tournament.errors import HostFault, LabError
 from tournament.events import EmitGameEvent
 from tournament.game import Match, Outcome
 from tournament.inputs.record import GAME
-from tournament.records import SeatOutcome
+from tournament.records import SeatOutcome, Usage
 
 POLL_SECONDS = 0.1
 START_SECONDS = 180
 EXIT_SECONDS = 30  # the contract's allowance for a player, after the end
-EXIT_CODE_SECONDS = 1  # after its results, for a game to say by its exit code that they are not valid
+LINGER_SECONDS = 1  # after its results, for a game to say goodbye, or by its exit code that they are not valid
 BAD_CONFIG = 2  # the contract's exit code
 CONTAINER_FOLDER, CONTAINER_PORT = Path("/coworld"), 8080
 
 
+class _Forfeit(Exception):
+    """The match ends without scores, through the failure of the players in `slots`."""
+
+    def __init__(self, slots: list[int], message: str) -> None:
+        self.slots, self.message = slots, message
+
+
 class CoworldMatch:
-    def __init__(
-        self, table: HostedGame, match: Match, folder: Path, emit: EmitGameEvent, docker: DockerOnDemand
-    ) -> None:
-        self._table, self._match, self._folder, self._emit, self._docker = table, match, folder, emit, docker
+    def __init__(self, setup: Setup, match: Match, folder: Path, emit: EmitGameEvent, docker: DockerOnDemand) -> None:
+        self._setup, self._match, self._folder, self._emit, self._docker = setup, match, folder, emit, docker
+        self._table, self._players = setup.table, [setup.runnable(player) for player in match.players]
         self._tokens = [secrets.token_hex(16) for _ in match.players]
-        self._keys = secrets_of([table.process, *match.players])
+        self._config = setup.match_config(match.aliases, self._tokens, match.seed, match.rules)
+        self._keys = secrets_of([self._table.process, *match.players])
         self._redactor = Redactor([*self._tokens, *self._keys])
         self._seats: list[PolicyProcess] = []
         self._blamed: set[int] = set()
 
     async def play(self) -> Outcome:
         try:
-            with exchange(self._config()) as files, observing() as self._observation:
-                results = await self._play(files)
+            with exchange(self._config) as files, observing() as self._observation:
+                try:
+                    results = await self._play(files)
+                    seats = await asyncio.to_thread(self._outcomes, results, files)
+                except _Forfeit as ending:
+                    for slot in ending.slots:
+                        self._blame(slot, Failure(ending.message), fatal=True)
+                    results = {"reason": "forfeit", "forfeited": ending.slots, "message": ending.message}
+                    seats = forfeit(ending.slots, len(self._players))
                 inputs = await asyncio.to_thread(self._observation.inputs, files.path)
-                # The tokens are worthless by now, and masking them could break a binary format.
-                if replay := await asyncio.to_thread(lambda: Redactor(self._keys).data(files.read(REPLAY))):
-                    await asyncio.to_thread((self._folder / REPLAY).write_bytes, replay)
         except OSError as error:
             raise HostFault(f"this machine could not give the match a file, port or process: {error}") from None
-        if results.get("names") == self._match.aliases:
-            results["names"] = [player.name for player in self._match.players]
-        scores = scores_in(results, len(self._tokens))
-        return Outcome(tuple(SeatOutcome(score=score, steps=0) for score in scores), results, inputs=inputs)
+        return Outcome(tuple(seats), results, inputs=inputs)
 
-    def _config(self) -> Json:
-        table = self._table
-        config: Json = {"players": [{"name": alias} for alias in self._match.aliases]} if table.send_players else {}
-        config |= table.model_dump(mode="json")["config"] | {"tokens": self._tokens}
-        return config | ({table.seed_key: self._match.seed} if table.seed_key else {})
+    def _outcomes(self, results: Json, files: ExchangeFolder) -> list[SeatOutcome]:
+        """Also keeps the replay, and puts the players' real names in `results`."""
+        # The tokens are worthless by now, and masking them could break a binary format.
+        if replay := Redactor(self._keys).data(files.read(REPLAY)):
+            (self._folder / REPLAY).write_bytes(replay)
+        found = places_of(results, names := self._names_sent())
+        if missing := [slot for slot, place in enumerate(found) if place is None]:
+            raise _Forfeit(missing, "the game's results leave this seat out")
+        places = [place for place in found if place is not None]
+        seats = seats_in(results, places, replay)
+        if isinstance(listed := results.get("names"), list) and any(name in listed for name in names):
+            results["names"] = [self._players[places.index(place)].name for place in range(len(places))]
+        never_asked = results.get("llm_requests") == 0
+        return [
+            replace(seat, usage=Usage()) if never_asked and player.env.get(PROMPT) else seat
+            for player, seat in zip(self._players, seats, strict=True)
+        ]
+
+    def _names_sent(self) -> list[str]:
+        match self._config.get("players"):
+            case list(entries) if len(entries) == len(self._players):
+                return [str(entry.get("name") if isinstance(entry, dict) else entry) for entry in entries]
+        return self._match.aliases
 
     async def _play(self, files: ExchangeFolder) -> Json:
-        addresses = await find_addresses(self._match.players, self._docker)
-        async with AsyncExitStack() as processes:
-            game = await processes.enter_async_context(self._game(files, addresses))
+        addresses = await find_addresses(self._players, self._docker)
+        async with AsyncExitStack() as players, AsyncExitStack() as running_game:
+            game = await running_game.enter_async_context(self._game(files, addresses))
             await self._wait_until_healthy(game, addresses)
-            for slot in range(len(self._tokens)):
-                self._seats.append(await processes.enter_async_context(self._player(slot, addresses)))
+            slots = range(len(self._players))
+            self._seats = await run_all(players.enter_async_context(self._player(slot, addresses)) for slot in slots)
             results = await self._wait_for_results(game, files)
-            await asyncio.gather(self._let_finish(game, files), _exit_of(game))
+            await asyncio.gather(_wait_for_replay(game, files), _exit_of([game], LINGER_SECONDS))
             if game.returncode or results.get("end_reason") == "sim_fault":
                 raise HostFault(_with_log(game, "wrote results, but failed"))
+            if game.exited.is_set():
+                await _exit_of(self._seats, LINGER_SECONDS)
+            self._report_exits()
+            if declared := self._declared_failure(files, with_results=True):
+                self._blame(declared.slots[0], Failure(declared.message))
+            # Some players leave only once the game hangs up. How they take that is not held against them.
+            await running_game.aclose()
+            await _exit_of(self._seats, EXIT_SECONDS)
+            for slot in (slot for slot in slots if not self._seats[slot].exited.is_set()):
+                self._blame(
+                    slot, Failure(f"the policy was still running {EXIT_SECONDS} s after the end, and was killed")
+                )
         return results
 
     def _game(self, files: ExchangeFolder, addresses: Addresses) -> AbstractAsyncContextManager[PolicyProcess]:
-        process, exposure = self._table.process, None
+        process, exposure = self._setup.process, None
         folder, host, port = files.path, addresses.host, addresses.port
         if process.image:
             exposure = Exposure({folder: CONTAINER_FOLDER}, {CONTAINER_PORT: (host, port)})
@@ -96,8 +129,10 @@ class CoworldMatch:
         return started(process, variables, self._folder / "game.log", self._redactor, self._docker, exposure)
 
     def _player(self, slot: int, addresses: Addresses) -> AbstractAsyncContextManager[PolicyProcess]:
-        player = self._match.players[slot]
-        variables = player_variables(player, self._match.seed, addresses.socket_url(player, slot, self._tokens[slot]))
+        player = self._players[slot]
+        # The game's seed may decide what is hidden, such as roles. A player is not told the game's version either.
+        seed = int(digest([self._match.engine, self._match.seed, slot]), 16) % 2**32
+        variables = player_variables(player, seed, addresses.socket_url(player, slot, self._tokens[slot]))
         variables = self._observation.variables(player.name, player, variables)
         return started(player, variables, self._log_path(slot), self._redactor, self._docker)
 
@@ -117,47 +152,41 @@ class CoworldMatch:
         raise HostFault(_with_log(game, f"exited with code {game.returncode} before it was ready"))
 
     async def _wait_for_results(self, game: PolicyProcess, files: ExchangeFolder) -> Json:
-        """A game may linger after writing them, so its exit is not waited for."""
+        """A game may linger after writing them, or after declaring a failure, so its exit is not waited for."""
         try:
             async with asyncio.timeout(self._table.timeout_seconds):
                 while True:
                     over = game.exited.is_set()
-                    results = files.document(RESULTS, self._redactor)
-                    self._report_players(files)
-                    if results is not None:
+                    if (results := files.document(RESULTS, self._redactor)) is not None:
                         return results
+                    self._report_exits()
+                    if declared := self._declared_failure(files, with_results=False):
+                        raise declared
                     if over:
                         raise HostFault(_with_log(game, f"exited with code {game.returncode} and no results"))
                     await asyncio.sleep(POLL_SECONDS)
         except TimeoutError:
             problem = f"had no results after {self._table.timeout_seconds:g} s, which is game.timeout_seconds"
-            raise HostFault(_with_log(game, problem)) from None
+        if 0 < len(self._blamed) < len(self._seats):
+            raise _Forfeit(sorted(self._blamed), f"the policy exited, and the game {problem}")
+        raise HostFault(_with_log(game, problem))
 
-    async def _let_finish(self, game: PolicyProcess, files: ExchangeFolder) -> None:
-        """Wait for the players to leave, and for a replay that is written after the results."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(EXIT_SECONDS):
-                for seat in self._seats:
-                    await seat.exited.wait()
-                size = 0
-                while not game.exited.is_set() and not 0 < size == files.size(REPLAY):
-                    size = files.size(REPLAY)
-                    await asyncio.sleep(POLL_SECONDS)
-        self._report_players(files)
-        for slot, seat in enumerate(self._seats):
-            if not seat.exited.is_set():
-                self._blame(
-                    slot, Failure(f"the policy was still running {EXIT_SECONDS} s after the end, and was killed")
-                )
+    def _declared_failure(self, files: ExchangeFolder, with_results: bool) -> _Forfeit | None:
+        match files.document(FAILURE, self._redactor):
+            case {"kind": "episode_inconclusive", **rest} if not with_results:
+                reason = f"{rest.get('message')!s:.500}"
+                raise HostFault(f"the game calls the match inconclusive, which counts against no one: {reason}")
+            case {"kind": "episode_inconclusive"}:
+                pass
+            case {"failed_policy_index": int(slot), "message": str(message)} if 0 <= slot < len(self._seats):
+                return _Forfeit([slot], f"the game reports: {message:.500}")
+        return None
 
-    def _report_players(self, files: ExchangeFolder) -> None:
+    def _report_exits(self) -> None:
         for slot, seat in enumerate(self._seats):
             if seat.returncode and slot not in self._blamed:
-                ending = explain_exit(self._match.players[slot], seat.returncode, True, seat.log.take_recent())
+                ending = explain_exit(self._players[slot], seat.returncode, True, seat.log.take_recent())
                 self._blame(slot, ending, fatal=True)
-        match files.document(FAILURE, self._redactor):
-            case {"failed_policy_index": int(slot), "message": str(message)} if 0 <= slot < len(self._seats):
-                self._blame(slot, Failure(f"the game reports: {message:.500}"))
 
     def _blame(self, slot: int, failure: Failure, fatal: bool = False) -> None:
         if slot not in self._blamed:
@@ -168,9 +197,21 @@ class CoworldMatch:
         return self._folder / f"seat-{slot}.log"
 
 
-async def _exit_of(game: PolicyProcess) -> None:
+async def _wait_for_replay(game: PolicyProcess, files: ExchangeFolder) -> None:
+    """It may be written after the results, and in pieces."""
+    size = 0
     with suppress(TimeoutError):
-        await asyncio.wait_for(game.exited.wait(), EXIT_CODE_SECONDS)
+        async with asyncio.timeout(EXIT_SECONDS):
+            while not game.exited.is_set() and not 0 < size == files.size(REPLAY):
+                size = files.size(REPLAY)
+                await asyncio.sleep(POLL_SECONDS)
+
+
+async def _exit_of(processes: list[PolicyProcess], seconds: float) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            for process in processes:
+                await process.exited.wait()
 
 
 def _with_log(game: PolicyProcess, problem: str) -> str:

@@ -50,14 +50,18 @@ def _json(plan: Plan, rows: Sequence[Standing]) -> None:
 
 
 def _csv(plan: Plan, rows: Sequence[Standing]) -> None:
-    fields = [field for field in Standing.__struct_fields__ if field not in ("tasks", "versus")]
+    fields = [field for field in Standing.__struct_fields__ if field not in ("tasks", "versus", "roles")]
+    roles = sorted({role for row in rows for role in row.roles})
     rivals = [row.name for row in rows if row.versus]
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(map(_cell, [*fields, *plan.references, *(f"vs {rival}" for rival in rivals)]))
+    writer.writerow(
+        map(_cell, [*fields, *plan.references, *(f"vs {rival}" for rival in rivals), *(f"as {role}" for role in roles)])
+    )
     for row in rows:
         # With letters, because a spreadsheet would take 2-1-3 for a date.
         records = [met and f"{met.wins}W {met.draws}D {met.losses}L" for met in map(row.versus.get, rivals)]
         cells = [*(getattr(row, field) for field in fields), *map(row.tasks.get, plan.references), *records]
+        cells += [record and record.mean for record in map(row.roles.get, roles)]
         writer.writerow(map(_cell, cells))
 
 

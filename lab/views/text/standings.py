@@ -10,6 +10,7 @@ from tournament.statistics.inference import SEEDS_FOR_INTERVAL, seeds_to_tell_ap
 MAX_CROSS_TABLE_PLAYERS = 16
 NOT_APART = "Cannot be told apart from"
 _MOST_NAMES = 3
+_MOST_ROLES = 8
 
 
 class Column(NamedTuple):
@@ -24,6 +25,7 @@ class Column(NamedTuple):
 def columns(plan: Plan, rows: Sequence[Standing]) -> list[Column]:
     """Most important first. Counts of rare trouble appear only when there is some."""
     trouble = [
+        Column("Forfeits", lambda row: str(row.forfeits), alarming=True),
         Column("Failures", lambda row: str(row.policy_failures), alarming=True),
         Column("Unreliable", lambda row: str(row.unreliable), alarming=True),
         Column("Faults", lambda row: str(row.faults), alarming=True),
@@ -40,8 +42,9 @@ def columns(plan: Plan, rows: Sequence[Standing]) -> list[Column]:
         *[Column("Model", _model)] * any(row.model_calls or row.never_asked for row in rows),
         *[Column("95% interval", _interval)] * tested,
         Column("W-D-L", _record),
-        Column("Errors", lambda row: percent(row.error_rate), alarming=True),
+        *[Column("Errors", lambda row: percent(row.error_rate), alarming=True)] * (not plan.each_match_a_sample),
         *(column for column in trouble if any(column.cell(row) != "0" for row in rows)),
+        *map(_role_column, _roles(rows)),
         Column("Episodes", lambda row: str(row.episodes)),
         *(_task_column(task) for task in plan.references if len(plan.references) > 1),
         *[Column(NOT_APART, _not_apart)] * any(row.not_apart_from for row in rows),
@@ -56,7 +59,7 @@ def cross_columns(rows: Sequence[Standing], prefix: str = "vs ") -> list[Column]
 
 
 def notes(plan: Plan, rows: Sequence[Standing]) -> Iterator[str]:
-    played = sum(row.episodes for row in rows) // len(plan.matches[0].players)
+    played = sum(row.episodes for row in rows) // len({player.name for player in plan.matches[0].players})
     scope = f"{', '.join(plan.references)}, world {plan.world}"
     if played == len(plan.matches):
         scope += f", {counted(len({fixture.seed for fixture in plan.matches}), 'seed')}"
@@ -69,13 +72,19 @@ def notes(plan: Plan, rows: Sequence[Standing]) -> Iterator[str]:
     yield from _certainty([row for row in rows if row.rank], "episode" if plan.each_match_a_sample else "seed")
     yield from (unearned_note(row.name, row.unearned) for row in rows if row.unearned)
     if any(row.fallback_steps for row in rows):
-        yield "Fallbacks: the share of steps on which a stand-in replied for the policy."
+        share = "episodes in" if plan.each_match_a_sample else "steps on"
+        yield f"Fallbacks: the share of {share} which a stand-in replied for the policy."
+    if any(row.forfeits for row in rows):
+        yield "Forfeits: matches that the policy's failure ended. Each counts as the run's lowest score, 0 at most."
+    if _roles(rows):
+        yield "As a role: the mean score in it, and in brackets the seats that had it."
     if silent := [row.name for row in rows if row.never_asked]:
         yield plain(f"{', '.join(silent)} never asked a model, so the score is that of a scripted fallback.")
     if any(row.policy_failures for row in rows):
         yield "Failures: the policy's own code raised or exited. The app shows each traceback."
     if any(row.unreliable for row in rows):
-        yield "Unreliable: episodes whose score may not hold in the league. The app says why."
+        doubt = "is not the policy's own" if plan.each_match_a_sample else "may not hold in the league"
+        yield f"Unreliable: episodes whose score {doubt}. The app says why."
     if any(row.faults for row in rows):
         yield "Faults: matches spoilt by the host or a damaged file. They are not scored; resuming plays them again."
 
@@ -145,6 +154,19 @@ def _not_apart(row: Standing) -> str:
 
 def _rival_column(rival: str, prefix: str) -> Column:
     return Column(prefix + plain(rival), lambda row: _record(row.versus.get(rival)))
+
+
+def _roles(rows: Sequence[Standing]) -> list[str]:
+    """Empty where they would add nothing, or be too many to read."""
+    roles = sorted({role for row in rows for role in row.roles})
+    return roles if 1 < len(roles) <= _MOST_ROLES else []
+
+
+def _role_column(role: str) -> Column:
+    def cell(row: Standing) -> str:
+        return f"{number(record.mean)} ({record.seats})" if (record := row.roles.get(role)) else "-"
+
+    return Column(f"As {plain(role)}", cell)
 
 
 def _task_column(task: str) -> Column:

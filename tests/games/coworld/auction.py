@@ -1,6 +1,6 @@
 """A small Coworld game. Each seat sends a bid, and scores it times one more than its slot, plus the seed.
 
-With the argument `bid` this is its player. Like the league's games, it can linger after writing its results.
+With the argument `bid` this is its player. Its config can give it the habits of the league's games.
 """
 
 import json
@@ -11,31 +11,38 @@ import time
 from pathlib import Path
 from urllib.parse import parse_qs, unquote, urlsplit
 
+OK = b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
+
 
 def file(name):
     return Path(unquote(urlsplit(os.environ[f"COGAME_{name}_URI"]).path))
 
 
 def host():
-    config, bids = json.loads(file("CONFIG").read_text()), {}
+    config, bids, held = json.loads(file("CONFIG").read_text()), {}, []
     print("config:", config, "key:", os.environ.get("GAME_API_KEY"))
     if config.get("trouble") == "config":
         sys.exit(2)
     with socket.create_server((os.environ["COGAME_HOST"], int(os.environ["COGAME_PORT"]))) as server:
         while len(bids) < len(config["tokens"]):
-            with server.accept()[0] as connection:
-                path = connection.recv(4096).decode().split()[1]
-                if query := parse_qs(urlsplit(path).query):
-                    slot = int(query["slot"][0])
-                    assert query["token"] == [config["tokens"][slot]]
-                    bids[slot] = float(query["bid"][0])
-                connection.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\nConnection: close\r\n\r\n")
+            connection = server.accept()[0]
+            query = parse_qs(urlsplit(connection.recv(4096).decode().split()[1]).query)
+            if query:
+                slot = int(query["slot"][0])
+                assert query["token"] == [config["tokens"][slot]]
+                bids[slot] = float(query["bid"][0])
+            if query and config.get("hold_players"):
+                held.append(connection)
+            else:
+                connection.sendall(OK)
+                connection.close()
     if config.get("trouble") == "crash":
         sys.exit("the hammer broke")
-    scores = [bids[slot] * (slot + 1) + config.get("luck", 0) for slot in sorted(bids)]
-    names = [player["name"] for player in config["players"]]
-    if config.get("trouble") != "hang":
-        file("RESULTS").write_text(json.dumps({"scores": scores[: config.get("report")], "names": names}))
+    if broke := [slot for slot, bid in bids.items() if bid < 0]:
+        failure = {"failed_policy_index": broke[0], "message": "no money", "kind": config.get("kind", "player_error")}
+        file("PLAYER_FAILURE").write_text(json.dumps(failure))
+    elif config.get("trouble") != "hang":
+        file("RESULTS").write_text(json.dumps(results(config, bids)))
         if config.get("trouble") == "regret":
             os._exit(1)
         time.sleep(0.2)
@@ -43,13 +50,28 @@ def host():
     time.sleep(config.get("linger", 0))
 
 
+def results(config, bids):
+    slots = sorted(bids, reverse=config.get("backwards", False))
+    scores = [bids[slot] * (slot + 1) + config.get("luck", 0) for slot in slots]
+    found = {"scores": scores[: config.get("report")], "names": [config["players"][slot]["name"] for slot in slots]}
+    if "thief" in config:  # one seat against the rest, who win together
+        found["roles"] = ["thief" if slot == config["thief"] else "bidder" for slot in slots]
+        found["win"] = [role == "bidder" for role in found["roles"]]
+        found["scores"] = [1 if won else -2 for won in found["win"]]
+        found["fallbacks"] = [7 * (bids[slot] == 1) for slot in slots]
+        found["ending"] = "thief_caught"
+    return found
+
+
 def bid():
     """The lab never looks at what passes between a game and its players, so plain HTTP will do."""
     url = urlsplit(os.environ["COWORLD_PLAYER_WS_URL"])
+    amount = os.environ.get("BID") or len(os.environ.get("PLAYER_PROMPT") or os.environ["PLAYER_SCRIPTED"])
+    print("seeds:", os.environ["LAB_SEED"], os.environ["PYTHONHASHSEED"])
     with socket.create_connection((url.hostname, url.port)) as connection:
-        connection.sendall(f"GET {url.path}?{url.query}&bid={os.environ['BID']} HTTP/1.1\r\n\r\n".encode())
-        connection.recv(4096)
-    sys.exit(os.environ.get("LAST_WORDS", 0))
+        connection.sendall(f"GET {url.path}?{url.query}&bid={amount} HTTP/1.1\r\n\r\n".encode())
+        answered = connection.recv(4096)
+    sys.exit(os.environ.get("LAST_WORDS", 0) if answered else "the game hung up")
 
 
 if __name__ == "__main__":
