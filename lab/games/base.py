@@ -80,4 +80,6 @@ class BaseGame(ABC):
     def python_source(self, player: Player, read: list[Path]) -> dict[Path, bytes]:
         from lab.policy.kept_source import python_source
 
+        if player.baseline or player.prompt or player.image:
+            return {}
         return python_source(player, dict.fromkeys([*self.files(player), *read]))

@@ -38,7 +38,11 @@ sleep({param("rest", 10, low=1, high=60)})
 
 def commands(folder: Path) -> None:
     def timed(command: str, note: str = "") -> None:
-        print(f"{seconds_of(*command.split(), cwd=folder):6.2f} s  lab {command}{note}", flush=True)
+        before = os.times()
+        seconds = seconds_of(*command.split(), cwd=folder)
+        after = os.times()
+        processor = after.children_user + after.children_system - before.children_user - before.children_system
+        print(f"{seconds:6.2f} s, {processor:6.2f} s of processor time  lab {command}{note}", flush=True)
 
     def commit() -> None:
         for arguments in (["init"], ["add", "*.py"], ["commit", "--message", "Benchmark"]):
@@ -60,9 +64,9 @@ def commands(folder: Path) -> None:
 
 
 def history(folder: Path) -> None:
-    start = time.perf_counter()
+    start = time.process_time()
     played_versions([folder / "first"] * RUNS)
-    print(f"{time.perf_counter() - start:6.2f} s  reading {RUNS} runs for History")
+    print(f"{time.process_time() - start:6.2f} s of processor time  reading {RUNS} runs for History")
 
 
 def main() -> None:

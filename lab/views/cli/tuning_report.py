@@ -38,6 +38,7 @@ class TuningReporter(ComparisonReporter):
             case MatchFaulted():
                 self._warn_once(f"Host fault: {event.message}")
             case MatchFinished():
+                self._reuse.count(event)
                 self._stored += event.stored
                 self._ended += not event.stored
                 for reason in filter(None, (seat.unreliable for seat in event.seats)):
