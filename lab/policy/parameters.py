@@ -28,7 +28,7 @@ from tournament.errors import ConfigError, unknown
 
 _IMAGE_LABEL = "cogame-factorio-lab.parameters"
 _START_SECONDS = 120
-_LAST_LINES = 12
+_LAST_LINES = 24
 _REMEMBERED_SECONDS = 5
 _HOW_TO_DECLARE = 'Declare one as in SMELTERS = param("smelters", 4, low=1, high=20), with param from players.client.'
 

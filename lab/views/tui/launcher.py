@@ -51,7 +51,8 @@ class Launcher:
 
     async def play(self, config: Config) -> AsyncIterator[Event]:
         game = self.game.pick(config)
-        self.files |= {file for player in config.players for file in (*game.files(player), *player.data)}
+        authors = (player for player in config.players if not (player.baseline or player.image))
+        self.files |= {file for player in authors for file in (*game.files(player), *player.data)}
         async for event in self.warm_up().play(config, self._out, self._jobs):
             if isinstance(event, TournamentStarted):
                 self._out = Path(event.folder)
