@@ -69,7 +69,8 @@ async def test_a_used_server_is_as_good_as_new(open_seat, server, smelter):
 async def test_only_the_paused_clock_stops_the_game_between_steps(open_seat, server, clock, stands_still):
     seat = await open_seat(server=server, clock=clock)
     opened = console(server, "/sc rcon.print(game.tick)")
-    outcome = await seat.run("sleep(1)", think_seconds=1000)
+    # On the league clock those seconds have passed already. On the paused one they would be a real wait.
+    outcome = await seat.run("sleep(1)", think_seconds=0 if stands_still else 1000)
     played = console(server, "/sc rcon.print(game.tick)")
     await asyncio.sleep(0.05)
     assert int(played) - int(opened) >= 55
