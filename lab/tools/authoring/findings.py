@@ -136,8 +136,8 @@ def _difference(first: Trial, second: Trial, parts: Iterable[str] = ("code", "ou
 
 
 def _error(step: StepPlayed) -> str:
-    if step.traceback:
-        return step.traceback
+    if step.traceback:  # Without the number of this step, so that the same error in many steps is told once.
+        return step.traceback.replace(f"  Step {step.step}, line", "  Line")
     code = step.code.splitlines()
     blamed = [f"line {n}: {code[n - 1].strip()}" for n in marked_lines(step) if 0 < n <= len(code)]
     lines = readable(step.output).splitlines()

@@ -72,7 +72,8 @@ async def test_crashes_errors_warnings_and_a_bad_exit_are_told_apart(check):
     found = await check(policy("return {1: 'slep(1)', 2: 'x = 1\\ny = x / 0'}[step]", done="os._exit(3)"))
     assert list(found) == ["Crashes", "Errors", "Warnings", "Exit"]
     assert found["Crashes"].startswith("FAIL step 0: program() raised KeyError")
-    assert found["Errors"] == "note step 2: ZeroDivisionError: division by zero\nline 2: y = x / 0"
+    assert found["Errors"].startswith("note step 2: Traceback")
+    assert found["Errors"].endswith("Line 2\n    y = x / 0\nZeroDivisionError: division by zero")
     assert found["Warnings"].startswith("note step 1: Line 1: `slep`")
     assert "exited with code 3" in found["Exit"]
 
