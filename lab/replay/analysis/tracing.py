@@ -8,6 +8,7 @@ from lab.replay.analysis.words import loss_phrase, machines_phrase, watts
 from lab.replay.details import ACTIVITIES, Activity
 
 BUSY = 0.9  # a machine that works this share of the time has nothing more to give
+_FLUIDS = {"water", "steam", "crude-oil", "heavy-oil", "light-oil", "petroleum-gas", "sulfuric-acid", "lubricant"}
 
 Cause = Literal["ore", "fuel", "power", "inserter", "full output", "machines", "input", "transport", "recipe"]
 
@@ -69,13 +70,7 @@ class Tracer:
         way = graph.upstream(nodes)
         suppliers = graph.making(item, way.ends) - nodes
         if not suppliers:
-            if chests := graph.named("chest", way.carriers):
-                if any(held == item for node in chests for held, _ in graph.details[node].contents):
-                    return self._blame_transport(nodes, way.carriers, wanted)
-                self.clauses.append(f"{self._the(chests)} upstream ran out")
-                return Root("input", f"Refill with {wanted}, or bring it from a machine.", chests)
-            self.clauses.append(f"no machine delivers {'it' if item else 'any'}")
-            return Root("input", f"Insert more {wanted} at each visit, or bring it by inserter.", nodes)
+            return self._blame_missing_supplier(nodes, way.carriers, item)
         if not graph.details[min(suppliers)].percents or graph.share(suppliers, "working") >= BUSY:
             self.clauses.append(self._always_busy(suppliers))
             if graph.named("drill", suppliers):
@@ -88,6 +83,25 @@ class Tracer:
                 nodes, way.carriers & graph.downstream(suppliers).carriers, wanted
             )
         return self._follow(suppliers)
+
+    def _blame_missing_supplier(self, nodes: set[int], carriers: set[int], item: str) -> Root:
+        graph, wanted = self._graph, item or "input"
+        if item in _FLUIDS:
+            self.clauses.append("no pipe brings it")
+            return Root("transport", f"Pipe {item} to the inlet, and look for a gap.", nodes)
+        # An inserter that last moved something else serves another ingredient.
+        inserters = [node for node in graph.named("inserter", carriers) if graph.details[node].moves in (item, "")]
+        sources = {source for node in inserters for source in graph.sources[node]}
+        if chests := graph.named("chest", sources):
+            if any(held == item for node in chests for held, _ in graph.details[node].contents):
+                return self._blame_transport(nodes, carriers, wanted)
+            self.clauses.append(f"{self._the(chests)} upstream ran out")
+            return Root("input", f"Refill with {wanted}, or bring it from a machine.", chests)
+        if any(source < 0 for source in sources):
+            self.clauses.append(f"no machine puts {wanted} on the belt upstream")
+            return Root("transport", "Look for a gap in the belt, or a missing inserter.", nodes)
+        self.clauses.append(f"no machine delivers {'it' if item else 'any'}")
+        return Root("input", f"Insert more {wanted} at each visit, or bring it by inserter.", nodes)
 
     def _trace_output(self, nodes: set[int]) -> Root:
         graph = self._graph

@@ -77,7 +77,8 @@ class StallsPane(Rows[Stall]):
     def cells(self, item: Stall) -> Sequence[Text | str]:
         why = Text(plain(stall_words(item)), "bold red" if item.reason.lasting else "yellow")
         colour, mark = kind_of(item.name)
-        machine = Text.assemble((f"{mark:2}", f"{INK} on {colour}"), " ", plain(item.product or item.name))
+        label = item.name if item.product in ("", "steam") else item.product
+        machine = Text.assemble((f"{mark:2}", f"{INK} on {colour}"), " ", plain(label))
         return [str(len(item.machines)), why, machine, str(item.since)]
 
 

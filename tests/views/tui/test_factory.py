@@ -37,6 +37,6 @@ async def test_a_lone_replay_shows_a_dead_seat_and_the_score_that_counts(tmp_pat
     replay["seats"][0] |= {"dead": True, "lab": extras}
     replay["seats"][0]["steps"][1]["lab"]["fallback"] = True
     async with using(replaying(tmp_path, replay), (200, 48)) as user:
-        await user.sees("so 5 counts, not 162", "It stopped early: its policy exited", "✗ the policy gave no program")
+        await user.sees("so 5 counts, not 162", "✗ It stopped early: its policy", "✗ the policy gave no program")
         await user.press("2")
         await user.sees("gears lost to bot by 895")

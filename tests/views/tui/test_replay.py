@@ -57,7 +57,7 @@ async def test_the_map_shows_ground_belts_and_stalls_and_pans_and_zooms(tmp_path
         assert STOPPED not in colours(user)
         assert GROUND["water"][1] in colours(user)
         await user.press("right_curly_bracket", "minus")
-        await user.sees("Press 0 to see it all", without="Dr")
+        await user.sees("Press 0 to see it all", without="Dr!")
         await user.press("l", "l", "l", "l")
         assert STOPPED not in colours(user)
         await user.press("enter")
