@@ -13,6 +13,7 @@ import psutil
 import pytest
 from factorio_rcon import RCONClient
 
+from lab.replay.scene import decode_scene
 from lab.seat import SeatLost, SeatSpec, Server
 
 PASSWORD = "s3cret-of-this-test"
@@ -42,6 +43,14 @@ def server():
 def console(server, command):
     with closing(RCONClient(server.host, server.port, server.password)) as client:
         return client.send_command(command)
+
+
+async def test_a_servers_scene_has_what_machines_make_and_hold(open_seat, server, smelter):
+    seat = await open_seat(server=server, clock="paused", game_speed=100)
+    scene = decode_scene((await seat.run(smelter + "\nsleep(10)")).scene_json)
+    assert "iron-ore" in [machine.product for machine in scene.entities]
+    assert all(dict(machine.details.contents)["coal"] and not machine.details.shares for machine in scene.entities)
+    assert (scene.details.free_slots > 0, scene.details.flows_input["coal"] > 0) == (True, True)
 
 
 async def test_a_used_server_is_as_good_as_new(open_seat, server, smelter):
