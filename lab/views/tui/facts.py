@@ -87,7 +87,7 @@ class FactPanes(Container):
         super().__init__(id="facts")
         self._map, self._visits = map_pane, 0
         self.stalls, self._built = StallsPane("Stalled", "stalls"), BuiltPane("Built", "built")
-        self._made, self._carried = PointsPane("Points", "made"), AmountsPane("Inventory", "carried")
+        self._made, self._carried = PointsPane("Produced", "made"), AmountsPane("Inventory", "carried")
 
     def compose(self) -> ComposeResult:
         yield from (self.stalls, self._made, self._built, self._carried)
@@ -99,7 +99,7 @@ class FactPanes(Container):
         self.stalls.border_subtitle = "Enter finds one" if self.stalls.items else "none"
         self._built.show_amounts(_built(scene), _built(before))
         self._made.show(item_flows(scene, before))
-        self._made.border_title = "Points" if self._made.has_points else "Produced"
+        self._made.border_title = "Produced, in points" if self._made.has_points else "Produced"
         self._carried.show_amounts(scene.inventory, (earlier or scene).inventory)
         free = scene.details.free_slots if scene.details else None
         self._carried.border_subtitle = "" if free is None else counted(free, "free slot")
