@@ -56,11 +56,13 @@ class Tracer:
     def find_busy_users(self, nodes: set[int]) -> Root | None:
         """The machines that these feed, if they are always busy. Then these would gain nothing by more input."""
         graph = self._graph
-        users = graph.making("", graph.downstream(nodes).ends - nodes) - graph.named("boiler", graph.machines)
+        ends = graph.downstream(nodes).ends - nodes
+        users = graph.making("", ends) - graph.named("boiler", ends)
         if not users or graph.share(users, "working") < BUSY:
             return None
         self.visited |= nodes
-        self.clauses.append(f"T{self._always_busy(users)[1:]}")
+        clause = self._always_busy(users)
+        self.clauses.append(f"further downstream, {clause}" if self.clauses else f"T{clause[1:]}")
         return Root("machines", "Build more, and what feeds them.", users)
 
     def _trace_input(self, nodes: set[int], item: str) -> Root:
@@ -116,7 +118,7 @@ class Tracer:
                 return self._check_inserters(users, graph.sources, product) or self._blame_transport(
                     users, way.carriers, product
                 )
-            return self._follow(users)
+            return self.find_busy_users(users) or self._follow(users)
         if full := {node for node in graph.named("chest", way.carriers) if graph.details[node].is_full}:
             self.clauses.append(f"{self._the(full)} downstream {'are' if len(full) > 1 else 'is'} full")
             return Root("full output", "Empty the chests, or add more.", full)

@@ -10,7 +10,8 @@ from tournament.errors import LabError
 
 
 def colours(user):
-    segments = [segment for strip in user.strips() for segment in strip]
+    """But for the legend's."""
+    segments = [segment for strip in user.strips() if " stopped " not in strip.text for segment in strip]
     return {colour.name for each in segments for colour in (each.style.color, each.style.bgcolor) if colour}
 
 
