@@ -148,6 +148,7 @@ class Lab:
         require: Requirement | None = None,
         max_pairs: int = 100,
         alpha: float = 0.05,
+        config: StrPath | None = None,
         task: str | None = None,
         steps: int | None = None,
         seed: int = 1,
@@ -161,10 +162,10 @@ class Lab:
         """Play two policies on fresh seeds until `new` proves better, worse or the same."""
         _check_jobs(jobs)
         flags = dict(self._flags, task=task, steps=steps, seed=seed, clock=clock, split=split, mode=mode)
-        flags["max_pairs"] = max_pairs
-        config = comparison_config(fspath(new), fspath(old), alpha, flags, self.executor.game)
-        least_pairs(require, alpha, config.rounds)  # refuses before a folder is made
-        return self._run(partial(run_comparison, alpha=alpha, require=require, jobs=jobs), config, out, on_event)[0]
+        flags |= {"max_pairs": max_pairs, "config": fspath(config) if config else None}
+        resolved = comparison_config(fspath(new), fspath(old), alpha, flags, self.executor.game)
+        least_pairs(require, alpha, resolved.rounds)  # refuses before a folder is made
+        return self._run(partial(run_comparison, alpha=alpha, require=require, jobs=jobs), resolved, out, on_event)[0]
 
     def tune(
         self,
@@ -174,6 +175,7 @@ class Lab:
         seeds: int = 4,
         max_pairs: int = 40,
         alpha: float = 0.05,
+        config: StrPath | None = None,
         task: str | None = None,
         steps: int | None = None,
         seed: int = 1,
@@ -186,7 +188,9 @@ class Lab:
         """Search a policy's parameters, and confirm the best values against the defaults on fresh seeds."""
         _check_jobs(jobs)
         flags = {"task": task, "steps": steps, "seed": seed, "clock": clock, "max_pairs": max_pairs, **self._flags}
-        request = TuningRequest.parse(fspath(policy), trials, seeds, alpha, flags, self.executor.game)
+        request = TuningRequest.parse(
+            fspath(policy), trials, seeds, alpha, flags | {"config": config}, self.executor.game
+        )
         from lab.tools.tuning.search import run_tuning  # only now is Optuna known to be there
 
         run = partial(run_tuning, on_progress=on_progress, request=request, jobs=jobs)

@@ -3,14 +3,14 @@
 # ruff: noqa: PTH110 (pathlib's tests raise on a name that is too long)
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from lab.games.registry import GAMES, game_of_tasks
-from lab.tools.policy_names import names_a_policy, player_table
-from tournament.config.file import load_config, overridden, with_guests
+from lab.tools.policy_names import names_a_policy, player_table, split_params, with_params
+from tournament.config.file import load_config, overridden, read_table, source_of, with_guests
 from tournament.config.model import MAX_SEATS, Config
 from tournament.config.paths import suggest_file
 from tournament.config.validation import Table, build_config
@@ -76,10 +76,49 @@ def comparison_config(new: str, old: str, alpha: float, flags: Mapping[str, Any]
     """A round for each pair that may be played. `flags` are the others of `lab compare`."""
     if not 0 < alpha <= 0.5:
         raise LabError("--alpha: must be above 0 and at most 0.5, such as 0.05 for 5%.")
-    players = [player_table(new), player_table(old)]
-    if players[0]["name"].casefold() == players[1]["name"].casefold():
-        players = [{**each, "name": f"{age} {each['name']}"} for age, each in zip(("new", "old"), players, strict=True)]
-    return _config("compare", players, flags, game)
+    others = {flag: value for flag, value in flags.items() if flag != "config"}
+    if path := flags.get("config"):
+        return _hosted_comparison(new, old, Path(path), others, game)
+    return _config("compare", _named_apart(player_table(new), player_table(old)), others, game)
+
+
+def _hosted_comparison(new: str, old: str, path: Path, flags: Mapping[str, Any], game: Games) -> Config:
+    """The config's players, but for the new one, are the partners of both."""
+    if not load_config(path, game).game:
+        raise LabError(f"--config: {path} has no [game] table. Only a hosted game needs this flag.")
+    table, folder = read_table(path), path.absolute().parent
+    listed: dict[str, Table] = {player["name"].strip().casefold(): player for player in table["players"]}
+
+    def side(policy: str) -> Table:
+        name, params = split_params(policy)
+        if (player := listed.get(name.casefold())) is None:
+            return player_table(policy)
+        return player | {"name": with_params(player["name"], params), "params": player.get("params", {}) | params}
+
+    ours, theirs = side(new), side(old)
+    source = source_of({key: ours[key] for key in ("file", "baseline") if key in ours}, folder)
+    partners = [
+        player
+        for name, player in listed.items()
+        if name != split_params(new)[0].casefold() and not (source and source_of(player, folder) == source)
+    ] or [theirs | {"name": "partner"}]
+    names = {player["name"].strip().casefold() for player in partners}
+    sides = _named_apart(ours, theirs, taken=names)
+    fill = [name for name in table["game"].get("fill", ()) if name.strip().casefold() in names]
+    table |= {"name": "compare", "players": sides + partners, "expect": []}
+    table["game"] |= {"compared": 2, "fill": fill}
+    try:
+        return build_config(overridden(table, _settings(flags)), folder, game)
+    except ConfigError as error:
+        raise _blame_flag(error, flags) from None
+
+
+def _named_apart(new: Table, old: Table, taken: Collection[str] = ()) -> list[Table]:
+    clash = new["name"].casefold() == old["name"].casefold()
+    return [
+        player | {"name": f"{age} {player['name']}"} if clash or player["name"].casefold() in taken else player
+        for age, player in (("new", new), ("old", old))
+    ]
 
 
 def _config(name: str, players: Sequence[Table], flags: Mapping[str, Any], game: Games) -> Config:

@@ -27,15 +27,15 @@ def load_config(
     `guests` are players to add, unless the config has their file or baseline already.
     """
     overrides = overrides or {}
-    table, folder = _read(path), path.absolute().parent
+    table, folder = read_table(path), path.absolute().parent
     follow_project(table, path)
     if "variant" in overrides:
         table = {key: value for key, value in table.items() if key not in variant_settings(overrides["variant"], game)}
     table = overridden(table, overrides)
     added: list[Table] = []
     if guests and isinstance(players := table.get("players", []), list):
-        present = {_source(player, folder) for player in players if isinstance(player, dict)} - {None}
-        table["players"] = with_guests(players, [each for each in guests if _source(each, folder) not in present])
+        present = {source_of(player, folder) for player in players if isinstance(player, dict)} - {None}
+        table["players"] = with_guests(players, [each for each in guests if source_of(each, folder) not in present])
         added = table["players"][len(players) :]
     try:
         return build_config(table, folder, game)
@@ -69,7 +69,7 @@ def with_guests(players: Sequence[Any], guests: Sequence[Table]) -> list[Any]:
     return everyone
 
 
-def _source(player: Table, folder: Path) -> Path | str | None:
+def source_of(player: Table, folder: Path) -> Path | str | None:
     if player.get("params") or player.get("version"):  # it is another player than the policy as it stands
         return None
     if "file" in player:
@@ -77,7 +77,7 @@ def _source(player: Table, folder: Path) -> Path | str | None:
     return str(player["baseline"]).casefold() if "baseline" in player else None
 
 
-def _read(path: Path) -> Table:
+def read_table(path: Path) -> Table:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_CONFIG_BYTES + 1)

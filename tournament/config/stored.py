@@ -26,7 +26,7 @@ def dump_config(config: Config, run: Path | None = None) -> str:
         for key in ("env", "data", "pass_env", "params", "fill", "vary", "baselines", "compared", "local"):
             if not process.get(key):
                 process.pop(key, None)
-        if "baseline" in process or "prompt" in process:
+        if not config.game and ("baseline" in process or "prompt" in process):
             del process["cwd"]
         for secret in sorted(_secrets_in_words(process), key=len, reverse=True):
             process["command"] = [word.replace(secret, NOT_STORED) for word in process["command"]]

@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
+from itertools import groupby
 from statistics import fmean
 from typing import Literal, get_args
 
@@ -17,6 +18,7 @@ from tournament.play.executor import Executor
 from tournament.play.runner import run_tournament
 from tournament.records import Fixture, SeatOutcome
 from tournament.run_folder.writer import RunFolder
+from tournament.statistics.seats import by_player, forfeit_score
 from tournament.statistics.sequential import BettingTest, Verdict, seeds_to_meet
 
 Requirement = Literal["not-worse", "better"]
@@ -41,7 +43,7 @@ class Comparison(Struct, frozen=True, kw_only=True):
     new_mean: float | None
     old_mean: float | None
     progress: float  # towards a verdict, from 0 to 1
-    faults: int  # pairs that the host spoilt, which are left out
+    faults: int  # pairs that the host or a partner's forfeit spoilt, which are left out
     folder: str
     unearned: dict[str, dict[str, int]]  # for each policy that got items from nothing, how many of each
 
@@ -61,8 +63,11 @@ def least_pairs(require: Requirement | None, alpha: float, max_pairs: int) -> in
 def one_side(config: Config, player: Player) -> Config:
     """What one of a comparison's two policies plays, with `player` in its place and without the other.
 
-    Seats do not meet, so a policy alone scores what it would beside its rival.
+    In the built-in games seats do not meet, so a policy alone scores what it would beside its rival.
     """
+    if game := config.game:
+        players = (player, *config.players[game.compared :])
+        return config.model_copy(update={"players": players, "game": game.model_copy(update={"compared": 1})})
     return config.model_copy(update={"players": (player,), "seats": 1})
 
 
@@ -77,7 +82,10 @@ async def run_comparison(
     require: Requirement | None = None,
     jobs: int | None = None,
 ) -> Comparison:
-    """`config` has one task and two players, the new one first. Its rounds are the most pairs to play."""
+    """`config` has one task and two players, the new one first, and then a hosted game's partners for both.
+
+    Its rounds are the most pairs to play.
+    """
     pairs = _Pairs(config, alpha, require, str(folder.path), on_pair)
 
     def listen(event: Event) -> None:
@@ -116,13 +124,14 @@ class _Pairs:
         on_pair: Callable[[Comparison], None],
     ) -> None:
         self._config, self._alpha, self._require, self._folder, self._on_pair = config, alpha, require, folder, on_pair
-        self._new, self._old = (player.name for player in config.players)
+        self._new, self._old = (player.name for player in config.players[:2])
         self._test = BettingTest(alpha, least_pairs(require, alpha, config.rounds))
-        self._due: deque[Fixture] = deque()
+        self._due: deque[list[Fixture]] = deque()  # each seed's match, or its two in a hosted game
         self._ended: dict[str, MatchFinished | MatchFaulted] = {}
         self._seats: dict[str, list[SeatOutcome]] = {self._new: [], self._old: []}
         self._unearned: dict[str, Counter[str]] = {name: Counter() for name in self._seats}
         self._faults = 0
+        self._forfeit_score = 0.0
         self.last_seed = config.seed  # that has been counted
 
     @property
@@ -132,12 +141,11 @@ class _Pairs:
     def take(self, event: Event) -> None:
         match event:
             case TournamentStarted():
-                self._due.extend(event.plan.matches)
+                self._due.extend(list(pair) for _, pair in groupby(event.plan.matches, lambda match: match.seed))
             case MatchFinished() | MatchFaulted(retrying=False):
                 self._ended[event.match] = event
-        while not self.decided and self._due and self._due[0].id in self._ended:
-            fixture = self._due.popleft()
-            self._count(fixture, self._ended.pop(fixture.id))
+        while not self.decided and self._due and all(match.id in self._ended for match in self._due[0]):
+            self._count(self._due.popleft())
 
     def comparison(self) -> Comparison:
         test = self._test
@@ -168,14 +176,19 @@ class _Pairs:
             unearned={name: dict(items.most_common()) for name, items in self._unearned.items() if items},
         )
 
-    def _count(self, fixture: Fixture, ending: MatchFinished | MatchFaulted) -> None:
-        self.last_seed = fixture.seed
-        if isinstance(ending, MatchFaulted):
+    def _count(self, fixtures: Sequence[Fixture]) -> None:
+        self.last_seed = fixtures[0].seed
+        pair: dict[str, SeatOutcome] = {}
+        for fixture in fixtures:
+            if isinstance(ending := self._ended.pop(fixture.id), MatchFinished):
+                self._forfeit_score = min(self._forfeit_score, forfeit_score(ending.seats))
+                pair |= {name: seat for name, seat in by_player(fixture, ending.seats).items() if name in self._seats}
+        if len(pair) < len(self._seats) or not all(seat.scored or seat.forfeited for seat in pair.values()):
             self._faults += 1
             return
-        for entrant, seat in zip(fixture.players, ending.seats, strict=True):
-            self._seats[entrant.name].append(seat)
-            self._unearned[entrant.name].update(seat.unearned)
+        for name, seat in pair.items():
+            self._seats[name].append(replace(seat, score=self._forfeit_score) if seat.forfeited else seat)
+            self._unearned[name].update(seat.unearned)
         self._test.add(self._seats[self._new][-1].score - self._seats[self._old][-1].score)
         self._on_pair(self.comparison())
 
@@ -200,6 +213,8 @@ def why_unmeasured(name: str, seats: Sequence[SeatOutcome], tried_enough: bool) 
         return f"{name} could no longer ask its model, so a stand-in played for it."
     if seats and tried_enough and not any(map(_played, seats)):
         cause = "got no program from a model" if seats[0].usage else "failed at every step"
+        if all(seat.fallback_steps and not seat.steps for seat in seats):  # a hosted game reports no steps
+            cause = "was played by a scripted fallback in every match, at least in part"
         return f"{name} {cause}, so there is nothing to compare."
     return ""
 

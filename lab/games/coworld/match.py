@@ -31,6 +31,7 @@ POLL_SECONDS = 0.1
 START_SECONDS = 180
 EXIT_SECONDS = 30  # the contract's allowance for a player, after the end
 LINGER_SECONDS = 1  # after its results, for a game to say goodbye, or by its exit code that they are not valid
+DESERTED_SECONDS = 10  # for results, once every player has failed. A game may wait minutes for them to join
 BAD_CONFIG = 2  # the contract's exit code
 CONTAINER_FOLDER, CONTAINER_PORT = Path("/coworld"), 8080
 
@@ -133,6 +134,7 @@ class CoworldMatch:
         # The game's seed may decide what is hidden, such as roles. A player is not told the game's version either.
         seed = int(digest([self._match.engine, self._match.seed, slot]), 16) % 2**32
         variables = player_variables(player, seed, addresses.socket_url(player, slot, self._tokens[slot]))
+        variables |= addresses.proxy_exemption(player)
         variables = self._observation.variables(player.name, player, variables)
         return started(player, variables, self._log_path(slot), self._redactor, self._docker)
 
@@ -153,6 +155,7 @@ class CoworldMatch:
 
     async def _wait_for_results(self, game: PolicyProcess, files: ExchangeFolder) -> Json:
         """A game may linger after writing them, or after declaring a failure, so its exit is not waited for."""
+        deserted = 0.0
         try:
             async with asyncio.timeout(self._table.timeout_seconds):
                 while True:
@@ -164,6 +167,9 @@ class CoworldMatch:
                         raise declared
                     if over:
                         raise HostFault(_with_log(game, f"exited with code {game.returncode} and no results"))
+                    deserted += POLL_SECONDS * all(seat.returncode for seat in self._seats)
+                    if deserted > DESERTED_SECONDS:
+                        raise _Forfeit(sorted(self._blamed), "every policy exited with an error")
                     await asyncio.sleep(POLL_SECONDS)
         except TimeoutError:
             problem = f"had no results after {self._table.timeout_seconds:g} s, which is game.timeout_seconds"

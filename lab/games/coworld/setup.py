@@ -39,6 +39,7 @@ class Setup:
             "seats": table.seats or self._seats(manifest),
             "seed_key": "seed" if "seed" in keys and "seed" not in table.config | table.vary else None,
             "send_players": "players" in keys,
+            "baselines": (*manifest.scripted, *(each.id for each in manifest.player if SCRIPTED not in each.env)),
         }
         variant = choose("game.variant", "variant", table.variant, variants) if table.variant else None
         unset = {key: value for key, value in found.items() if key not in table.model_fields_set}
@@ -68,7 +69,7 @@ class Setup:
     @property
     def scripted(self) -> list[str]:
         """The values that PLAYER_SCRIPTED may have, if they are known."""
-        return [*self.table.baselines, *(self.manifest.scripted if self.manifest else ())]
+        return list(dict.fromkeys([*self.table.baselines, *(self.manifest.scripted if self.manifest else ())]))
 
     @property
     def baselines(self) -> list[str]:

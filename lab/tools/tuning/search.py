@@ -17,7 +17,7 @@ from tournament.errors import HostFault, LabError
 from tournament.events import Emit
 from tournament.inputs.state import current
 from tournament.play.comparison import Comparison, one_side, run_comparison
-from tournament.play.executor import Executor
+from tournament.play.executor import Executor, usual_jobs
 from tournament.play.runner import start_run
 from tournament.play.schedule import version_of
 from tournament.run_folder.writer import RunFolder
@@ -35,7 +35,7 @@ async def run_tuning(
 ) -> Tuning:
     """In a folder that has a tuning it goes on from there, and plays again only the matches that are out of date."""
     search = _Search(request, executor, folder, emit, on_progress)
-    await search.try_values(jobs or executor.default_jobs(one_side(config, config.players[0]).seats))
+    await search.try_values(jobs or usual_jobs(one_side(config, config.players[0]), executor))
     await search.confirm(jobs)
     return search.tuning
 
@@ -90,7 +90,7 @@ class _Search:
 
         await run_all(work() for _ in range(workers))
         if self.tuning.trials[0].state == "spoilt":
-            raise HostFault("The host spoilt a match of the defaults, so no gain can be measured.")
+            raise HostFault("The host or a partner spoilt a match of the defaults, so no gain can be measured.")
 
     async def confirm(self, jobs: int | None) -> None:
         best, seed = self.tuning.best, self.tuning.confirmation_seed

@@ -20,6 +20,7 @@ from tournament.play.runner import run_tournament
 from tournament.records import Fixture, Limits, SeatOutcome
 from tournament.run_folder.files import writing
 from tournament.run_folder.writer import RunFolder
+from tournament.statistics.seats import by_player, forfeit_score
 
 _STANDARD_ERRORS = 2
 
@@ -45,6 +46,7 @@ class TrialRun:
         self._due: dict[int, list[Fixture]] = defaultdict(list)  # by seed
         self._ended: dict[str, MatchFinished | MatchFaulted] = {}
         self._seats: list[SeatOutcome] = []
+        self._forfeit_score = 0.0
 
     async def play(self, executor: Executor, run: RunFolder, emit: Emit, jobs: int) -> Trial:
         """Raises LabError if a stand-in played for the policy, or if the defaults fail at every step."""
@@ -89,12 +91,19 @@ class TrialRun:
             if isinstance(ending := self._ended[fixture.id], MatchFaulted):
                 self.trial = replace(self.trial, state="spoilt")
                 return
-            seats += [seat for who, seat in zip(fixture.players, ending.seats, strict=True) if who.name == self._name]
+            self._forfeit_score = min(self._forfeit_score, forfeit_score(ending.seats))
+            seat = by_player(fixture, ending.seats)[self._name]
+            if not (seat.scored or seat.forfeited):  # a partner's forfeit
+                self.trial = replace(self.trial, state="spoilt")
+                return
+            seats.append(replace(seat, score=self._forfeit_score) if seat.forfeited else seat)
             stored &= ending.stored
         self._seats += seats
         scores = (*self.trial.scores, fmean(seat.score for seat in seats))
         self.trial = replace(self.trial, scores=scores, crashes=sum(seat.policy_failures > 0 for seat in self._seats))
-        if not self._due:
+        if self.trial.number > 1 and any(seat.forfeited for seat in seats):
+            self.trial = replace(self.trial, state="dropped")
+        elif not self._due:
             self.trial = replace(self.trial, state="finished")
         elif len(scores) == self._dropped_after if stored else self._is_hopeless():
             self.trial = replace(self.trial, state="dropped")

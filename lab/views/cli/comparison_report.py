@@ -11,6 +11,7 @@ from lab.views.text.comparison import advice, evidence, result_line
 from tournament.config.model import Config
 from tournament.events import Event, MatchFinished
 from tournament.play.comparison import Comparison
+from tournament.statistics.seats import by_player
 
 
 class ComparisonReporter(Reporter):
@@ -20,8 +21,8 @@ class ComparisonReporter(Reporter):
 
     def show(self, event: Event) -> None:
         if isinstance(event, MatchFinished):
-            seats = zip(self._fixtures[event.match].players, event.seats, strict=True)
-            self._failed_seeds.update(player.name for player, seat in seats if seat.policy_failures)
+            seats = by_player(self._fixtures[event.match], event.seats)
+            self._failed_seeds.update(name for name, seat in seats.items() if seat.policy_failures)
         super().show(event)
 
     def warn_of_failures(self) -> None:
@@ -35,8 +36,8 @@ class ComparisonReporter(Reporter):
         self._say(f"[{so_far.pairs}] {record}; {means}; evidence {so_far.progress:4.0%}")
 
     def _started(self) -> None:
-        new, old = (player.name for player in self.plan.players)
-        limit = counted(len(self.plan.matches), "seed")
+        new, old = (player.name for player in self.plan.players[:2])
+        limit = counted(len({match.seed for match in self.plan.matches}), "seed")
         self._say(f"Comparing {new} with {old} on up to {limit}, on world {self.plan.world}, in {self.folder}", "bold")
 
     def _finished(self, event: MatchFinished) -> None:

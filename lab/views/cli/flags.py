@@ -15,6 +15,9 @@ _WORLDS = "embedded, docker, docker:IMAGE, or HOST:PORT,... of running servers."
 Out = Annotated[Path | None, Parameter(help="The run folder; the same one resumes. Default: a new one under ./runs.")]
 Calls = Annotated[int | None, Parameter(help="The most calls to models in the whole run. Default: 600.")]
 Tokens = Annotated[int | None, Parameter(help="The most tokens of models in the whole run. Default: 20 million.")]
+HostedConfig = Annotated[
+    Path | None, Parameter(help="Play the hosted game of this config, with its other players as the partners.")
+]
 Unconfined = Annotated[bool, Parameter(help="Run programs with all your rights. Only for policies that you trust.")]
 Fresh = Annotated[bool, Parameter(help="Simulate every step: neither use nor fill the cache of steps.")]
 

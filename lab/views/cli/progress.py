@@ -124,7 +124,11 @@ class Reporter:
 
     def _finished(self, event: MatchFinished) -> None:
         count = f"[{self._stored + self._ended}/{len(self.plan.matches)}]"
-        self._say(f"{count} {self._title(event.match, [seat.score for seat in event.seats])}")
+        players = self._fixtures[event.match].players
+        if failed := [player.name for player, seat in zip(players, event.seats, strict=True) if seat.forfeited]:
+            self._say(f"{count} {self._title(event.match)}: forfeited by {', '.join(failed)}")
+        else:
+            self._say(f"{count} {self._title(event.match, [seat.score for seat in event.seats])}")
         self._warn_if_unreliable(event)
 
     def _warn_if_unreliable(self, event: MatchFinished) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from lab.views.cli.flags import ExecutorFlags, Fresh, MatchFlags, Out, Overrides, Unconfined
+from lab.views.cli.flags import ExecutorFlags, Fresh, HostedConfig, MatchFlags, Out, Overrides, Unconfined
 
 _POLICY = "a baseline's name, a .py file, a dotted module, image:TAG or prompt:TEXT"
 _GUESTS = "players to add: .py files, baselines, image:TAG or prompt:TEXT"
@@ -69,6 +69,7 @@ def compare(
     ] = None,
     max_pairs: Annotated[int, Parameter(help="Say undecided after this many seeds.")] = 100,
     alpha: Annotated[float, Parameter(help="The chance of a false verdict that you accept.")] = 0.05,
+    config: HostedConfig = None,
     setting: MatchFlags = MatchFlags(),
     seed: Annotated[int, Parameter(help="The first pair's seed.")] = 1,
     format: Annotated[Literal["text", "json"], Parameter(help="How to print the verdict.")] = "text",
@@ -78,7 +79,7 @@ def compare(
     """Play two policies on fresh seeds until the new one proves better, worse or the same."""
     from lab.views.cli.play import play_comparison, until_stopped
 
-    flags = {**vars(setting), "seed": seed, "max_pairs": max_pairs}
+    flags = {**vars(setting), "seed": seed, "max_pairs": max_pairs, "config": config}
     found = until_stopped(play_comparison(new, old, out, flags, hosting, alpha, require))
     from lab.views.cli.comparison_report import print_comparison
 

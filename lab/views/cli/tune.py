@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from lab.views.cli.flags import ExecutorFlags, MatchFlags, Out
+from lab.views.cli.flags import ExecutorFlags, HostedConfig, MatchFlags, Out
 
 
 def tune(
@@ -18,6 +18,7 @@ def tune(
     seeds: Annotated[int, Parameter(help="Seeds for each trial that is not dropped early.")] = 4,
     max_pairs: Annotated[int, Parameter(help="The most seeds for confirming the best against the defaults.")] = 40,
     alpha: Annotated[float, Parameter(help="The chance of confirming a gain that is none.")] = 0.05,
+    config: HostedConfig = None,
     setting: MatchFlags = MatchFlags(),
     seed: Annotated[int, Parameter(help="The search's first seed.")] = 1,
     format: Annotated[Literal["text", "json"], Parameter(help="How to print the outcome.")] = "text",
@@ -33,7 +34,7 @@ def tune(
             from lab.views.cli.tuning_report import TuningReporter, print_tuning
             from tournament.play.runner import prepare_and_run
 
-            flags = {**vars(setting), "seed": seed, "max_pairs": max_pairs}
+            flags = {**vars(setting), "seed": seed, "max_pairs": max_pairs, "config": config}
             request = TuningRequest.parse(policy, trials, seeds, alpha, flags, executor.game)
             from lab.tools.tuning.search import run_tuning  # only now is Optuna known to be there
 

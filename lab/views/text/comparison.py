@@ -36,7 +36,8 @@ def evidence(found: Comparison) -> Iterator[str]:
     if found.problem:
         yield f"It does not pass: {found.problem}"
     if found.faults:
-        yield f"The host spoilt {counted(found.faults, 'pair')}, left out here."
+        cause = "The host or a partner's forfeit" if found.world == "hosted" else "The host"
+        yield f"{cause} spoilt {counted(found.faults, 'pair')}, left out here."
 
 
 def advice(found: Comparison) -> Iterator[str]:

@@ -1,0 +1,110 @@
+import json
+import sys
+
+import pytest
+
+from lab.api import Lab, LabError
+from lab.games.coworld.setup import Setup
+from lab.games.registry import AllGames
+from tests.containers.standin import PYTHON
+from tournament.cluster.payloads import MatchRequest
+from tournament.config.file import load_config
+from tournament.play.schedule import schedule
+
+GUIDE = "Set `PLAYER_PROMPT` to a plan (up to 12 runes). Or set `PLAYER_SCRIPTED` to one of `low`,\n`highest`."
+PLAYERS = [{"name": "low", "baseline": "low"}, {"name": "mine", "prompt": "Bid big."}]
+
+
+@pytest.fixture
+def game(configure, tmp_path):
+    run = [sys.executable, "-S", "auction.py"]
+    keys = {name: {} for name in ("tokens", "players", "luck", "thief", "seed")}
+    manifest = {
+        "game": {
+            "name": "auction",
+            "runnable": {"image": "{{AUCTION_IMAGE}}", "run": run, "env": {"GAME_API_KEY": "secret://a/b", "A": "1"}},
+            "config_schema": {"properties": keys, "additionalProperties": False},
+            "docs": {"pages": [{"content": {"value": GUIDE}}]},
+        },
+        "player": [
+            {"id": "auction-low", "image": "{{AUCTION_IMAGE}}", "run": [*run, "bid"], "env": {"PLAYER_SCRIPTED": "low"}}
+        ],
+        "variants": [
+            {"id": "pair", "game_config": {"players": [{"name": "x"}] * 2}},
+            {"id": "trio", "game_config": {"players": [{"name": "x"}] * 3, "luck": 100}},
+        ],
+    }
+    (tmp_path / "manifest.json").write_text("\ufeff" + json.dumps(manifest))
+    (tmp_path / "compose.yaml").write_text("services:\n  auction:\n    image: auction:latest\n")
+    return {"manifest": "manifest.json"}
+
+
+def test_images_commands_and_seats_come_from_the_manifest(configure, game):
+    config = load_config(configure(PLAYERS, game=game | {"variant": "Trio"}), AllGames())
+    setup = Setup(config.game)
+    assert (config.tasks, config.seats, config.game.seed_key) == (("auction",), 3, "seed")
+    assert (setup.process.image, setup.process.env, setup.config["luck"]) == ("auction:latest", {"A": "1"}, 100)
+    low, mine = map(setup.runnable, config.players)
+    assert (low.image, low.command[-1], low.env) == ("auction:latest", "bid", {"PLAYER_SCRIPTED": "low"})
+    assert (mine.command, mine.env) == (low.command, {"PLAYER_PROMPT": "Bid big."})
+
+
+def test_baselines_and_prompts_play_and_resume_from_the_run_folder(lab, configure, game, tmp_path):
+    config = configure(
+        [*PLAYERS, {"name": "highest", "baseline": "Highest"}], game=game | {"local": True}, format="solo"
+    )
+    run = lab.run(config, out=tmp_path / "run")
+    assert [(row.name, row.mean) for row in run.standings] == [("mine", 12), ("highest", 10.5), ("low", 4.5)]
+    assert lab.run(run.folder).plan == run.plan
+    config.write_text(config.read_text().replace("Bid big.", "Bid bigger."))
+    changed = schedule(load_config(config, AllGames()), AllGames()).plan.matches
+    assert [new == old for new, old in zip(changed, run.plan.matches, strict=True)] == [True, False, True]
+
+
+def test_the_manifest_travels_to_a_worker(configure, game, tmp_path):
+    config = load_config(configure(PLAYERS, game=game | {"local": True}), AllGames())
+    request = MatchRequest.pack(schedule(config, AllGames()).matches[0], AllGames())
+    (tmp_path / "manifest.json").unlink()
+    assert request.unpack(tmp_path / "worker", AllGames()).game.manifest.is_file()
+
+
+@pytest.mark.parametrize(
+    ("player", "problem"),
+    [
+        ({"baseline": "higest"}, "Did you mean 'highest'"),
+        ({"baseline": "burner"}, "unknown baseline"),
+        ({"prompt": "Bid very big."}, "13 characters, and the game takes at most 12"),
+        ({"baseline": "low", "env": {"PLAYER_FALLBACK_SCRIPTED": "lo"}}, "Did you mean 'low'"),
+        ({"prompt": "Bid.", "model": "large"}, "takes its settings in env"),
+    ],
+)
+def test_what_the_game_would_silently_change_is_refused(configure, game, player, problem):
+    with pytest.raises(LabError, match=problem):
+        load_config(configure([{"name": "a", **player}], game=game), AllGames())
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "problem"),
+    [
+        ("manifest.json", "{", "is not a Coworld manifest"),
+        ("manifest.json", '{"game": {"name": "x"}}', "missing required field `runnable`"),
+        ("compose.yaml", "- a list", "game.image: the manifest has {{AUCTION_IMAGE}}"),
+    ],
+)
+def test_a_bad_manifest_is_one_error(configure, game, tmp_path, file, content, problem):
+    (tmp_path / file).write_text(content)
+    with pytest.raises(LabError, match=problem):
+        load_config(configure(PLAYERS, game=game), AllGames())
+
+
+def test_a_manifest_plays_in_its_image(standin, configure, game, tmp_path):
+    manifest = json.loads((tmp_path / "manifest.json").read_text("utf-8-sig"))
+    run = manifest["game"]["runnable"]["run"] = [PYTHON, "-c", (tmp_path / "auction.py").read_text()]
+    manifest["player"][0]["run"] = [*run, "bid"]
+    manifest["game"]["config_schema"]["additionalProperties"] = True
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+    game |= {"image": standin.image, "config": {"hold_players": True, "linger": 600}}
+    with Lab() as lab:
+        played = lab.run(configure(PLAYERS, game=game), out=tmp_path / "run")
+    assert (played.faults, played["low"].mean, played["mine"].mean) in [([], 3, 16), ([], 6, 8)]
+    assert (played["low"].policy_failures, standin.containers()) == (0, [])
