@@ -7,7 +7,8 @@ import os
 import pdb
 import socket
 import sys
-from contextlib import suppress
+import threading
+from contextlib import ExitStack, suppress
 from functools import cache
 from types import FrameType, TracebackType
 
@@ -15,6 +16,7 @@ from players.clock import stopped
 
 SOCKET_VARIABLE = "LAB_DEBUGGER"
 QUIT = b"q"
+_KEEP_SECONDS = 0.5  # after a prompt, so that another policy does not get the terminal between two `next` commands
 
 
 class _Debugger(pdb.Pdb):
@@ -22,18 +24,36 @@ class _Debugger(pdb.Pdb):
         # Given streams, it reads whole lines, and so never changes the terminal's mode.
         super().__init__(stdin=sys.stdin, stdout=sys.stdout, nosigint=True, skip=["players._harness.*"])
         self._address = address
+        self._borrowed = ExitStack()
+        self._lab: socket.socket | None = None
+        self._giving_back: threading.Timer | None = None
 
     def interaction(self, frame: FrameType | None, traceback: TracebackType | None) -> None:
-        with stopped(), socket.socket(socket.AF_UNIX) as lab:
-            lab.connect(self._address)
-            _, (keyboard, screen), _, _ = socket.recv_fds(lab, 1, 2)  # once no other policy has them
-            with os.fdopen(keyboard) as self.stdin, os.fdopen(screen, "w", buffering=1) as self.stdout:
-                super().interaction(frame, traceback)
-            self.stdout = sys.stdout
+        with stopped():
+            lab = self._borrow_terminal()
+            super().interaction(frame, traceback)
             if self.quitting:
                 lab.sendall(QUIT)
                 with suppress(OSError):
                     lab.recv(1)  # The lab ends this process meanwhile.
+        self._giving_back = threading.Timer(_KEEP_SECONDS, self._give_back)
+        self._giving_back.start()
+
+    def _borrow_terminal(self) -> socket.socket:
+        if self._giving_back:
+            self._giving_back.cancel()
+            self._giving_back.join()
+        if self._lab is None:
+            self._lab = self._borrowed.enter_context(socket.socket(socket.AF_UNIX))
+            self._lab.connect(self._address)
+            _, (keyboard, screen), _, _ = socket.recv_fds(self._lab, 1, 2)  # once no other policy has them
+            self.stdin = self._borrowed.enter_context(os.fdopen(keyboard))
+            self.stdout = self._borrowed.enter_context(os.fdopen(screen, "w", buffering=1))
+        return self._lab
+
+    def _give_back(self) -> None:
+        self._lab, self.stdout = None, sys.stdout
+        self._borrowed.close()
 
 
 def set_trace(*_: object, **__: object) -> None:

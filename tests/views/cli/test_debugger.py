@@ -50,8 +50,9 @@ def test_the_debugger_opens_and_its_time_is_not_charged(terminal, tmp_path):
     expect("(Pdb) ", "plan.append(1); print(len(plan) * 6)\n")
     expect("42")
     time.sleep(2.5)
-    expect("", "c\n")
-    expect("(Pdb) ", "c\n")
+    expect("", "n\n")
+    expect("->'print(7)'", "c\n")
+    expect("program()\r\n", "c\n")
     expect("Wrote results.json")
     assert lab.wait(60) == 0
     first, second = open_run(tmp_path / "run").matches[0].seats[0].steps
