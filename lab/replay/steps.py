@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from lab.replay.decisions import map_text
 from lab.replay.schema import Step, StepExtras
 from tournament.errors import LabError
-from tournament.events import PolicyFailed, StepPlayed
+from tournament.events import GameEvent, PolicyFailed, StepPlayed
 from tournament.run_folder.reader import REPLAY, StoredRun
 
 
@@ -20,19 +20,22 @@ def redacted(step: Step, hide: Callable[[str], str]) -> Step:
     return replace(step, code=hide(step.code), output=hide(step.output), lab=extras)
 
 
-def failures_beside(replay: Path) -> list[PolicyFailed]:
-    """A policy's own tracebacks are in no replay. They are in the run's events, if the replay is still in its run."""
+def events_beside(replay: Path) -> list[GameEvent]:
+    """A policy's own tracebacks and prints are in no replay, but in the events of the run that it may still be in."""
     folder = replay.absolute().parent
     try:
         if replay.name != REPLAY:
             return []
         if folder.parent.name == "matches":
-            events = StoredRun(folder.parent.parent).steps(folder.name)
-        else:  # `lab match` puts a copy of its one replay at the top of the run
-            events = (run := StoredRun(folder)).steps(run.plan().matches[0].id)
+            return StoredRun(folder.parent.parent).steps(folder.name)
+        # `lab match` puts a copy of its one replay at the top of the run.
+        return (run := StoredRun(folder)).steps(run.plan().matches[0].id)
     except LabError:
         return []
-    return [event for event in events if isinstance(event, PolicyFailed)]
+
+
+def failures_beside(replay: Path) -> list[PolicyFailed]:
+    return [event for event in events_beside(replay) if isinstance(event, PolicyFailed)]
 
 
 def as_event(step: Step, match: str, seat: int, scene: bytes = b"", printed: str = "") -> StepPlayed:

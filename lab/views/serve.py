@@ -20,8 +20,9 @@ from lab.policy.redaction import Redactor
 from lab.process.clock import use_for_event_loop
 from lab.replay.reader import decode_replay
 from lab.replay.schema import Setting
+from lab.replay.steps import events_beside
 from lab.seat import ForkServer, confinement_problem
-from lab.views.report.live import live_routes
+from lab.views.report.live import LivePages
 from lab.views.report.replay import replay_page
 from tournament.errors import ConfigError, HostFault, LabError
 
@@ -65,7 +66,8 @@ async def _serve_episode(environment: Environment, confined: bool) -> None:
     worlds = Worlds()
     await worlds.prepare(world, len(config.players))
 
-    routes = [*server.game_routes(episode), *live_routes(episode)]
+    pages = LivePages(episode)
+    routes = [*server.game_routes(episode), *pages.routes, _front_page("client/global")]
     async with _listening(routes, environment) as address, ForkServer() as forks:
         say(f"Serving {config.task} on the world {world}. Watch at {address}/client/global")
         async with worlds.seats(world, len(config.players)) as servers:
@@ -75,6 +77,7 @@ async def _serve_episode(environment: Environment, confined: bool) -> None:
                 for connection in episode.connections:
                     await connection.vacant.wait()
         problems = await _store(episode, environment)
+        await pages.finish()
     if episode.fault or problems:
         raise HostFault("\n".join(filter(None, [episode.fault, *problems])))
 
@@ -105,8 +108,9 @@ async def _store(episode: Episode, environment: Environment) -> list[str]:
 async def _serve_replay(environment: Environment) -> None:
     body = await _read(environment, "COGAME_LOAD_REPLAY_URI")
     replay = decode_replay(body, "COGAME_LOAD_REPLAY_URI")
+    path = uris.local_path(environment["COGAME_LOAD_REPLAY_URI"])
     try:
-        page = replay_page(replay)
+        page = replay_page(replay, events_beside(path) if path else ())
     except ValueError as error:
         raise ConfigError("COGAME_LOAD_REPLAY_URI", f"is a damaged replay: {error}.") from None
 
@@ -128,10 +132,18 @@ async def _serve_replay(environment: Environment) -> None:
         web.get("/replay-data", replay_data),
         web.get("/client/replay", viewer),
         web.get("/client/replay/", viewer),
+        _front_page("client/replay/"),
     ]
     async with _listening(routes, environment) as address:
         say(f"Serving the replay at {address}/client/replay/ until Ctrl-C")
         await asyncio.Event().wait()
+
+
+def _front_page(address: str) -> web.RouteDef:
+    async def redirect(request: web.Request) -> web.Response:
+        raise web.HTTPFound(address)
+
+    return web.get("/", redirect)
 
 
 @asynccontextmanager

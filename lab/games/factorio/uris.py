@@ -16,7 +16,7 @@ HTTP_SECONDS = 60
 
 async def read(uri: str) -> bytes:
     """Raises OSError, whose text never quotes an HTTP address: that may be signed."""
-    if path := _local_path(uri):
+    if path := local_path(uri):
         return await asyncio.to_thread(path.read_bytes)
     async with _request("GET", uri) as response:
         return await response.read()
@@ -24,14 +24,14 @@ async def read(uri: str) -> bytes:
 
 async def write_json(uri: str, document: bytes) -> None:
     """Raises OSError, as `read` does. A file appears whole or not at all."""
-    if path := _local_path(uri):
+    if path := local_path(uri):
         await asyncio.to_thread(_store, path, document)
     else:
         async with _request("PUT", uri, document):
             pass
 
 
-def _local_path(uri: str) -> Path | None:
+def local_path(uri: str) -> Path | None:
     scheme, separator, rest = uri.partition("://")
     if not separator:
         return Path(uri)

@@ -2,7 +2,8 @@
 
 from lab.replay.schema import Seat
 from lab.seat import describe_items
-from lab.text import number
+from lab.text import counted, number
+from tournament.events import PolicyFailed
 
 
 def counted_score(seat: Seat) -> float:
@@ -19,9 +20,31 @@ def why_unreliable(seat: Seat) -> str | None:
     if not seat.lab.unreliable:
         return None
     reasons = [f"it got {describe_items(seat.lab.unearned)} from nothing."] if seat.lab.unearned else []
+    if seat.lab.forks:
+        reasons.append(f"it tried {counted(seat.lab.forks, 'program')} on forks, which the league does not offer.")
     if counted_score(seat) != seat.final_score:
         paid, claimed = number(counted_score(seat)), number(seat.final_score)
         reasons.append(f"its actions needed more time than its steps had, so {paid} counts, not {claimed}.")
     if step := next((step for step in seat.steps if step.lab.unreliable), None):
         reasons += [f"step {step.step}:", *step.lab.warnings]
     return " ".join([*reasons, *seat.lab.warnings]) or "see the warnings beside its steps."
+
+
+def seat_problems(seat: Seat, with_reasons: bool = True) -> list[str]:
+    """In sentences. The reasons for an unreliable score can quote a program, so a rival must not get them."""
+    problems = [_stopped_early(reason)] if (reason := early_end(seat)) else []
+    if reason := why_unreliable(seat):
+        problems.append(f"Its score is unreliable: {reason}" if with_reasons else "Its score is unreliable.")
+    return problems
+
+
+def with_early_end(seat: Seat, slot: int, failures: list[PolicyFailed], match: str = "") -> list[PolicyFailed]:
+    """A seat's failures, and one for its early end unless they tell of it."""
+    if not (reason := early_end(seat)) or any(failure.fatal for failure in failures):
+        return failures
+    message = _stopped_early(reason)
+    return [*failures, PolicyFailed(match=match, seat=slot, step=len(seat.steps), message=message, fatal=True)]
+
+
+def _stopped_early(reason: str) -> str:
+    return f"It stopped early: {reason.removesuffix('.')}."

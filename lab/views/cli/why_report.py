@@ -10,7 +10,8 @@ from rich.table import Table
 from rich.text import Text
 
 from lab.replay.analysis import Analysis, ItemFlow
-from lab.replay.analysis.problems import counted_score, early_end, why_unreliable
+from lab.replay.analysis.endings import WORLD_FAILED, is_aborted
+from lab.replay.analysis.problems import counted_score, seat_problems
 from lab.replay.analysis.words import machines_phrase, position, stall_words
 from lab.replay.scene import Machine
 from lab.replay.stalls import Stall, status_words
@@ -96,12 +97,9 @@ def _screen(subject: Subject, everything: bool) -> Iterator[RenderableType]:
 
 def _problems(subject: Subject) -> Iterator[str]:
     seat = subject.seat
-    if subject.replay.result and subject.replay.result.get("end_reason") == "sim_fault":
-        yield "A world failed, so this match is not scored."
-    if reason := early_end(seat):
-        yield f"It stopped early: {reason}."
-    if reason := why_unreliable(seat):
-        yield f"Its score is unreliable: {reason}"
+    if is_aborted(subject.replay.result):
+        yield WORLD_FAILED
+    yield from seat_problems(seat)
     events: list[GameEvent] = [
         *(as_event(step, "", 0) for step in seat.steps),
         *(msgspec.structs.replace(each, seat=0) for each in subject.failures),

@@ -1,75 +1,155 @@
-"""Steps as the viewer takes them: text made readable, and each step's world as its change from the last.
+"""A seat's worlds as the viewer takes them: each as its change from the last, with its analysis already in words.
 
 Nothing here depends on wall time, so a policy that plays the same episode twice gives the same frames.
 """
 
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
-from lab.replay.output import beside, marked_lines, readable
+from msgspec.structs import asdict
+
+from lab.replay.analysis import Analysis, ItemFlow, SeatHistory
+from lab.replay.analysis.words import machine_facts, machines_phrase, position, stall_words
+from lab.replay.legend import LegendEntry, scene_legend, terrain_legend
 from lab.replay.palette import GROUND, kind_of, stall_colour
-from lab.replay.scene import Machine, Scene
-from lab.replay.schema import Step
-from lab.replay.stalls import stalls
-from lab.replay.steps import as_event
+from lab.replay.scene import Machine, Scene, Terrain
+from lab.replay.schema import Seat
 from lab.text import plain
+from lab.views.text.analysis import capacities, holdout_sentence, place_name
 
 Json = dict[str, Any]
+_Position = tuple[float, float]
 
-# Anything that was built: name, x, y, direction, footprint (two numbers), status, colour, and the colour of its stall.
-Entity = tuple[str, float, float, int, int, int, str, str, str | None]
+_BELT, _PIPE, _UNDERGROUND = (GROUND[name][0] for name in ("belt", "pipe", "underground"))
+
+
+class Entity(NamedTuple):
+    """Anything that was built."""
+
+    name: str
+    x: float
+    y: float
+    direction: int
+    colour: str
+    width: int = 1
+    height: int = 1
+    stall_colour: str | None = None
+    product: str = ""
+    label: str = ""  # of a machine: its name, place and status
 
 
 class FrameDiffer:
-    """Turns one seat's steps into frames, in order. An entity is known by its index among all that were added."""
+    """Makes a frame for each step of a seat, then for each window of its holdout.
 
-    def __init__(self, with_programs: bool = True) -> None:
-        self._with_programs = with_programs
+    A frame refers to an entity, or to a machine's details, by its index among all that were added so far.
+    """
+
+    def __init__(self) -> None:
+        self._history = SeatHistory(self._scene_at)
         self._indexes: dict[Entity, int] = {}
-        self._added = 0
+        self._text_indexes: dict[str, int] = {}
+        self._details: dict[int, str] = {}
+        self._frames = self._added = 0
 
-    def frame(self, step: Step) -> Json:
-        scene = step.scene()
-        entities = dict.fromkeys(_entities(scene))
+    def new_frames(self, seat: Seat) -> Iterator[Json]:
+        """Those that no earlier call gave: in a live game, the seat grows from call to call."""
+        self._seat, steps, holdout = seat, len(seat.steps), seat.lab.holdout
+        scores = [*(step.task_score for step in seat.steps), *(window.made for window in holdout)]
+        while (place := self._frames) < len(scores):
+            frame = {"score": scores[place], **self._frame(place, steps)}
+            self._frames += 1
+            yield frame if place < steps else frame | {"holdout": holdout_sentence(holdout)}
+
+    def _scene_at(self, place: int) -> Scene:
+        steps = self._seat.steps
+        return steps[place].scene() if place < len(steps) else self._seat.lab.holdout[place - len(steps)].scene()
+
+    def _frame(self, place: int, steps: int) -> Json:
+        scene, analysis = self._scene_at(place), self._history.analyse(place)
+        since = {spot: place_name(began, steps) for spot, began in self._history.stalled_since(place).items()}
+        machines = dict(_machine(each, since.get((each.x, each.y), "")) for each in scene.entities)
+        changes = self._entity_changes(dict.fromkeys([*_belts_and_pipes(scene), *machines]))
+        indexes = {(entity.x, entity.y): self._indexes[entity] for entity in machines}
+        return {
+            **changes,
+            **self._detail_changes({self._indexes[entity]: text for entity, text in machines.items()}),
+            **_findings(analysis, indexes, steps),
+            "character": scene.character and [scene.character.x, scene.character.y],
+            "legend": _legend(scene_legend(scene)),
+            "inventory": scene.inventory,
+        }
+
+    def _entity_changes(self, entities: Mapping[Entity, None]) -> Json:
         removed = [self._indexes.pop(entity) for entity in list(self._indexes) if entity not in entities]
         added = [entity for entity in entities if entity not in self._indexes]
         self._indexes.update((entity, index) for index, entity in enumerate(added, self._added))
         self._added += len(added)
-        return {
-            "score": step.task_score,
-            "error": step.error,
-            "noop": plain(step.lab.noop_cause or "no reply") if step.noop else None,
-            "say": plain(step.lab.decision.say) if step.lab.decision else "",
-            "added": added,
-            "removed": removed,
-            "character": scene.character and [scene.character.x, scene.character.y],
-            "stalls": [[len(stall.machines), plain(stall.name), *stall.reason] for stall in stalls(scene)],
-            "inventory": scene.inventory,
-            "produced": scene.flows_output,
-            **(_program(step) if self._with_programs else {}),
-        }
+        return {"added": added, "removed": removed}
+
+    def _detail_changes(self, details: dict[int, str]) -> Json:
+        """Many machines have the same details, so each text is sent once."""
+        changed = {index: text for index, text in details.items() if text != self._details.get(index, "")}
+        texts = [text for text in dict.fromkeys(changed.values()) if text not in self._text_indexes]
+        self._text_indexes.update((text, index) for index, text in enumerate(texts, len(self._text_indexes)))
+        self._details = details
+        return {"texts": texts, "described": list(changed), "details": [*map(self._text_indexes.get, changed.values())]}
 
 
-def _program(step: Step) -> Json:
-    decision = step.lab.decision
-    fell_back = decision and decision.cause and f"The scripted fallback played ({decision.cause}). {decision.detail}"
-    return {
-        "code": plain(step.code),
-        "output": readable(beside(step.lab.traceback, step.output)),
-        "blamed": marked_lines(as_event(step, "", 0)),
-        "traceback": plain(step.lab.traceback),
-        "warnings": [plain(warning) for warning in (fell_back, *step.lab.warnings) if warning],
-    }
+def terrain_json(terrain: Terrain) -> Json:
+    return asdict(terrain) | {"legend": _legend(terrain_legend(terrain))}
 
 
-def _entities(scene: Scene) -> list[Entity]:
-    belt, pipe = GROUND["belt"][0], GROUND["pipe"][0]
+def _belts_and_pipes(scene: Scene) -> list[Entity]:
+    """The league's format lists the ends of undergrounds among the plain belts and pipes."""
+    ends = {(end.x, end.y): end for end in scene.details.undergrounds} if scene.details else {}
     return [
-        *[("transport-belt", x, y, direction, 1, 1, "", belt, None) for x, y, direction in scene.belts],
-        *[("pipe", x, y, 0, 1, 1, "", pipe, None) for x, y in scene.pipes],
-        *map(_machine, scene.entities),
+        *(Entity("transport-belt", x, y, direction, _BELT) for x, y, direction in scene.belts if (x, y) not in ends),
+        *(Entity("pipe", x, y, 0, _PIPE) for x, y in scene.pipes if (x, y) not in ends),
+        *(Entity(f"underground {end.kind}", end.x, end.y, end.direction, _UNDERGROUND) for end in ends.values()),
     ]
 
 
-def _machine(it: Machine) -> Entity:
-    colour = kind_of(it.name).colour
-    return it.name, it.x, it.y, it.direction or 0, *it.footprint, it.status or "", colour, stall_colour(it)
+def _machine(it: Machine, since: str) -> tuple[Entity, str]:
+    """Its row, and its details."""
+    label, *facts = machine_facts(it, since)
+    look = kind_of(it.name).colour, *it.footprint, stall_colour(it)
+    entity = Entity(it.name, it.x, it.y, it.direction or 0, *look, it.product, plain(label))
+    return entity, plain(" ".join(f"{fact}." for fact in facts))
+
+
+def _findings(analysis: Analysis, indexes: Mapping[_Position, int], steps: int) -> Json:
+    def found(machines: list[Machine]) -> Json:
+        return {"machines": [indexes[each.x, each.y] for each in machines], "at": machines and position(machines[0])}
+
+    return {
+        "bottlenecks": [
+            {"cause": each.cause.capitalize(), "sentence": plain(each.sentence), "advice": plain(each.advice)}
+            | found(each.machines)
+            for each in analysis.bottlenecks
+        ],
+        "noBottlenecks": analysis.no_bottlenecks,
+        "capacities": [[line.plain, bool(line.style)] for line in capacities(analysis)],
+        "stalls": [
+            {"who": plain(machines_phrase(each.machines)), "why": plain(stall_words(each))}
+            | {"lasting": each.reason.lasting, "since": each.since, "sinceName": place_name(each.since or 0, steps)}
+            | found(each.machines)
+            for each in analysis.stalls
+        ],
+        "items": list(map(_item, sorted(analysis.items, key=lambda flow: flow.name != analysis.target))),
+    }
+
+
+def _item(flow: ItemFlow) -> list[str | int]:
+    """Points and rates, or only what was made where a replay does not record what was used."""
+    rated = flow.points, flow.step_points, flow.made_per_minute, flow.used_per_minute
+    figures = (flow.made, flow.step_made) if flow.points is None else rated
+    return [plain(flow.name), *(round(figure or 0) for figure in figures)]
+
+
+def _legend(entries: Iterable[LegendEntry]) -> dict[str, str]:
+    """By colour: in a browser nothing else tells two kinds of machine apart from afar."""
+    words = defaultdict(list)
+    for entry in entries:
+        words[entry.colour].append(plain(entry.words))
+    return {colour: ", ".join(dict.fromkeys(each)) for colour, each in words.items()}

@@ -8,12 +8,13 @@ from html import escape
 from importlib.resources import files
 from string import Template
 
-from lab.replay.palette import CHARACTER, GROUND
+from lab.replay.palette import CHARACTER, GROUND, PICKED, STOPPED, WAITING
 from lab.text import plain
 
 # They are joined in this order into one script, so each may use what the earlier ones define.
-_VIEWER = ("dom.js", "plot.js", "map.js", "seat.js", "viewer.js")
-_MAP_COLOURS = {name: on_dark for name, (on_dark, _) in GROUND.items()} | {"character": CHARACTER}
+_VIEWER = ("dom.js", "plot.js", "drawing.js", "map.js", "findings.js", "seat.js", "viewer.js", "address.js")
+_MAP_COLOURS = {name: on_dark for name, (on_dark, _) in GROUND.items()}
+_MAP_COLOURS |= {"character": CHARACTER, "picked": PICKED, "stopped": STOPPED, "waiting": WAITING}
 
 
 class Blobs:
@@ -36,9 +37,9 @@ class Blobs:
         return "\n".join(f'<script type="text/plain" id="{id_}">{text}</script>' for id_, text in self._packed.items())
 
 
-def page(title: str, script: str, data: object, body: str = "", blobs: Blobs | None = None, live: bool = False) -> str:
-    """`script` names the asset that runs the page, and finds `data` under that name. `body` is HTML."""
-    code = "\n".join([f"const MAP_COLOURS = {_json(_MAP_COLOURS)};", *map(asset, (*_VIEWER, script))])
+def page(title: str, scripts: str, data: object, body: str = "", blobs: Blobs | None = None, live: bool = False) -> str:
+    """`scripts` names the page's own assets, between spaces. They find `data` under that name. `body` is HTML."""
+    code = "\n".join([f"const MAP_COLOURS = {_json(_MAP_COLOURS)};", *map(asset, (*_VIEWER, *scripts.split()))])
     digest = b64encode(hashlib.sha256(code.encode()).digest()).decode()
     policy = f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
     return Template(asset("page.html")).substitute(

@@ -1,26 +1,48 @@
-"""The page of one replay, the lab's or the league's."""
+"""A replay as a page takes it, and the page of a lone one, the lab's or the league's."""
 
-from msgspec.structs import asdict
+from collections.abc import Sequence
 
-from lab.replay.schema import Replay
+from lab.replay.analysis import SeatHistory
+from lab.replay.analysis.endings import ending_sentence, is_aborted
+from lab.replay.analysis.problems import counted_score, seat_problems
+from lab.replay.schema import Replay, Seat
 from lab.text import plain
-from lab.views.report.frames import FrameDiffer, Json
+from lab.views.report.frames import FrameDiffer, Json, terrain_json
 from lab.views.report.page import Blobs, page
+from lab.views.report.steps import seat_steps
+from tournament.events import GameEvent
 
 
-def replay_page(replay: Replay) -> str:
-    """Raises ValueError if the replay holds an infinite number or NaN."""
-    blobs = Blobs()
+def replay_page(replay: Replay, events: Sequence[GameEvent] = ()) -> str:
+    """`events` add the policies' own tracebacks and prints. Raises ValueError for an infinite number or NaN."""
+    blobs, is_scored = Blobs(), not is_aborted(replay.result)
     match = {
         "task": plain(replay.task.key),
         "world": plain(replay.lab.world),
         "seed": None if replay.is_from_league else replay.lab.seed,
-        "seats": [{"name": plain(seat.name), "score": seat.final_score} for seat in replay.seats],
-        "replay": packed(replay, blobs),
+        "seats": [
+            {"name": plain(seat.name), "problems": list(map(plain, seat_problems(seat)))}
+            | ({"score": counted_score(seat)} if is_scored else {})
+            for seat in replay.seats
+        ],
+        "fault" if not is_scored else "ending": plain(ending_sentence(replay.result, replay.seats)),
+        "replay": packed(replay, events, blobs),
     }
     return page(" vs ".join(seat.name for seat in replay.seats), "replay.js", match, blobs=blobs)
 
 
-def packed(replay: Replay, blobs: Blobs) -> Json:
-    frames = [list(map(FrameDiffer().frame, seat.steps)) for seat in replay.seats]
-    return {"terrain": blobs.add(asdict(replay.terrain())), "frames": list(map(blobs.add, frames))}
+def packed(replay: Replay, events: Sequence[GameEvent], blobs: Blobs) -> Json:
+    """Worlds are packed apart from steps, so that a policy's prints do not keep equal episodes from being shared."""
+    seats = [
+        {
+            "frames": blobs.add(list(FrameDiffer().new_frames(seat))),
+            "steps": blobs.add(seat_steps(seat, slot, events)),
+            "finalPlace": _final_place(seat),
+        }
+        for slot, seat in enumerate(replay.seats)
+    ]
+    return {"terrain": blobs.add(terrain_json(replay.terrain())), "seats": seats}
+
+
+def _final_place(seat: Seat) -> int:
+    return SeatHistory.of(seat).final_place(len(seat.steps), seat.lab.holdout) if seat.steps else 0

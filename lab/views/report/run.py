@@ -7,8 +7,9 @@ from statistics import fmean
 from string import Template
 
 from lab.games.registry import game_of_world
+from lab.replay.analysis.endings import ending_sentence
+from lab.replay.analysis.problems import seat_problems
 from lab.replay.reader import read_replay
-from lab.replay.schema import Replay
 from lab.text import plain, plan_title
 from lab.tools.tuning.record import stored_tuning
 from lab.views.report.frames import Json
@@ -17,7 +18,7 @@ from lab.views.report.replay import packed
 from lab.views.report.tuning import tuning_plots, tuning_section
 from lab.views.text.standings import Column, columns, cross_columns, notes
 from tournament.errors import LabError
-from tournament.events import MatchFaulted, MatchFinished, PolicyFailed, StandingsChanged, TournamentStarted
+from tournament.events import GameEvent, MatchFaulted, MatchFinished, StandingsChanged, TournamentStarted
 from tournament.records import Fixture, SeatOutcome, Standing
 from tournament.run_folder.reader import REPLAY, StoredRun
 
@@ -36,6 +37,7 @@ class RunReport:
         self._blobs = Blobs()
         self._matches: list[Json] = []
         self._scores: dict[tuple[str, str], list[list[float]]] = defaultdict(list)  # by step, for a task and player
+        self._finals: dict[tuple[str, str], list[float]] = defaultdict(list)
         self.replays = 0
         self.left_out = 0  # replays past the limit
         self.problems: list[str] = []
@@ -62,7 +64,7 @@ class RunReport:
             {
                 "name": plain(task),
                 "players": [
-                    {"name": plain(row.name), "mean": row.tasks[task], "curve": _mean(self._scores[task, row.name])}
+                    {"name": plain(row.name), "mean": row.tasks[task], **self._progress(task, row.name)}
                     for row in rows
                     if task in row.tasks
                 ],
@@ -75,60 +77,68 @@ class RunReport:
             "tuning": tuning_plots(self._tuning) if self._tuning else [],
             "matches": self._blobs.add(self._matches),
         }
-        return page(title, "report.js", data, body, self._blobs)
+        return page(title, "filter.js report.js", data, body, self._blobs)
 
     def _add(self, fixture: Fixture, ending: MatchFinished | MatchFaulted) -> None:
         seats: list[Json] = [{"name": plain(player.name)} for player in fixture.players]
-        match: Json = {"task": plain(fixture.task), "seed": fixture.seed, "world": plain(fixture.world), "seats": seats}
+        match: Json = {"id": fixture.id, "task": plain(fixture.task), "seed": fixture.seed, "seats": seats}
+        match["world"] = plain(fixture.world)
         self._matches.append(match)
-        if isinstance(ending, MatchFaulted):
-            match["missing"] = plain(f"This match has no result: {ending.message}")
+        has_replay = (self._run.match_folder(fixture.id) / REPLAY).exists()
+        if isinstance(ending, MatchFinished):
+            for seat, outcome in zip(seats, ending.seats, strict=True):
+                seat.update(_outcome(outcome))
+        else:
+            match["fault"] = plain(f"This match has no result: {ending.message}")
             if ending.damaged:
                 self.problems.append(ending.message)
-            return
-        for seat, outcome in zip(seats, ending.seats, strict=True):
-            seat.update(_outcome(outcome))
+            if ending.damaged or not has_replay:
+                return
         if not game_of_world(fixture.world).has_lab_replays:
             match["missing"] = "This game's replays are in a format of its own, which cannot be shown here."
-            return
-        if self._is_full:
+        elif self._is_full:
             self.left_out += 1
             match["missing"] = "Its replay was left out to keep this file small. `lab report --replays N` takes more."
-            return
-        self._add_failures(fixture, ending, seats)
+        else:
+            try:
+                self._add_replay(fixture, match)
+            except (LabError, ValueError) as error:
+                self.problems.append(str(error))
+                match["missing"] = "Its replay cannot be shown: it is damaged."
+
+    def _add_replay(self, fixture: Fixture, match: Json) -> None:
+        replay = read_replay(self._run.match_folder(fixture.id) / REPLAY)
+        seats = list(zip(fixture.players, match["seats"], replay.seats, strict=True))
+        is_scored = "fault" not in match
+        match["replay"] = packed(replay, self._events(fixture, is_scored), self._blobs)
+        if is_scored:
+            match["ending"] = plain(ending_sentence(replay.result, replay.seats))
+        for player, shown, seat in seats:
+            shown["problems"] = list(map(plain, seat_problems(seat))) or shown.get("problems", [])
+            if is_scored:
+                self._scores[fixture.task, player.name].append([step.task_score for step in seat.steps] or [0])
+                self._finals[fixture.task, player.name].append(shown["score"])
+        self.replays += 1
+        if self.replays % _PROGRESS_REPLAYS == 0:
+            self._notify(f"Packed {self.replays:,} replays.")
+
+    def _events(self, fixture: Fixture, are_expected: bool) -> list[GameEvent]:
         try:
-            replay = read_replay(self._run.match_folder(fixture.id) / REPLAY)
-            match["replay"] = packed(replay, self._blobs)
-            self._count(fixture, replay)
-        except (LabError, ValueError) as error:
-            self.problems.append(str(error))
-            match["missing"] = "Its replay cannot be shown: it is damaged."
+            return self._run.steps(fixture.id, len(fixture.players))
+        except LabError as error:  # the replay is shown all the same, without the policies' tracebacks and prints
+            self.problems += [str(error)] * are_expected
+            return []
+
+    def _progress(self, task: str, name: str) -> Json:
+        """Over the matches whose replays are included. After a holdout, `final` is not where the curve ends."""
+        finals = self._finals[task, name]
+        return {"curve": _mean(self._scores[task, name]), "final": fmean(finals) if finals else None}
 
     @property
     def _is_full(self) -> bool:
         if self._most_replays is None:
             return self.replays >= USUAL_REPLAYS or self._blobs.size >= USUAL_BYTES
         return self.replays >= self._most_replays
-
-    def _count(self, fixture: Fixture, replay: Replay) -> None:
-        self.replays += 1
-        if self.replays % _PROGRESS_REPLAYS == 0:
-            self._notify(f"Packed {self.replays:,} replays.")
-        for player, seat in zip(fixture.players, replay.seats, strict=True):
-            self._scores[fixture.task, player.name].append([step.task_score for step in seat.steps] or [0])
-
-    def _add_failures(self, fixture: Fixture, ending: MatchFinished, seats: list[Json]) -> None:
-        if not any(seat.policy_failures for seat in ending.seats):
-            return
-        try:
-            events = self._run.steps(fixture.id, len(seats))
-        except LabError as error:  # the replay is shown all the same, without the tracebacks
-            events = []
-            self.problems.append(str(error))
-        for event in events:
-            if isinstance(event, PolicyFailed):
-                failure = {"step": event.step, "message": plain(event.message), "traceback": plain(event.traceback)}
-                seats[event.seat].setdefault("failures", []).append(failure)
 
 
 def _outcome(seat: SeatOutcome) -> Json:
@@ -139,7 +149,8 @@ def _outcome(seat: SeatOutcome) -> Json:
         "failures": seat.policy_failures,
     }
     trouble = [f"{kind} {count}" for kind, count in counts.items() if count] + ["unreliable"] * bool(seat.unreliable)
-    return {"score": seat.score, "trouble": ", ".join(trouble), "unreliable": plain(seat.unreliable or "")}
+    problems = [plain(f"Its score is unreliable: {seat.unreliable}")] if seat.unreliable else []
+    return {"score": seat.score, "trouble": ", ".join(trouble), "problems": problems}
 
 
 def _mean(episodes: Sequence[Sequence[float]]) -> list[float]:

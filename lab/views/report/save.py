@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from lab.replay.reader import read_replay, replay_at
+from lab.replay.steps import events_beside
 from lab.text import counted
 from lab.views.report.replay import replay_page
 from lab.views.report.run import RunReport
@@ -27,7 +28,7 @@ def save_report(
     if (replay := replay_at(source)) or source.is_file():
         source = replay or source
         try:
-            html = replay_page(read_replay(source))
+            html = replay_page(read_replay(source), events_beside(source))
         except ValueError as error:
             raise LabError(f"{source} is damaged ({error}). Give a match's replay.json.") from None
         return _write(out or source.with_suffix(".html"), html)

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from lab.replay.analysis.problems import counted_score, early_end, why_unreliable
+from lab.replay.analysis.endings import is_aborted
+from lab.replay.analysis.problems import counted_score, why_unreliable, with_early_end
 from lab.replay.reader import read_replay
 from lab.replay.schema import Replay, Seat
 from lab.replay.steps import as_event, failures_beside
@@ -14,7 +15,6 @@ from tournament.events import (
     MatchFaulted,
     MatchFinished,
     MatchStarted,
-    PolicyFailed,
     StandingsChanged,
     TournamentStarted,
 )
@@ -33,13 +33,14 @@ def _events(replay: Replay, path: Path) -> list[Event]:
     players = tuple(Entrant(name, "") for name in _distinct([seat.name for seat in replay.seats]))
     fixture = Fixture("replay", replay.task.key, replay.lab.seed, replay.lab.world, players)
     plan = Plan(path.name, fixture.world, players, {fixture.task: 1}, (fixture,))
-    failures = [replace(each, match=fixture.id) for each in failures_beside(path) if each.seat < len(players)]
-    for n, seat in enumerate(replay.seats):
-        if (reason := early_end(seat)) and not any(each.fatal and each.seat == n for each in failures):
-            message = f"It stopped early: {reason}."
-            failures.append(PolicyFailed(match=fixture.id, seat=n, step=len(seat.steps), message=message, fatal=True))
+    stored = [replace(each, match=fixture.id) for each in failures_beside(path)]
+    failures = [
+        failure
+        for n, seat in enumerate(replay.seats)
+        for failure in with_early_end(seat, n, [each for each in stored if each.seat == n], fixture.id)
+    ]
     ending: MatchFinished | MatchFaulted
-    if replay.result and replay.result.get("end_reason") == "sim_fault":
+    if is_aborted(replay.result):
         ending = MatchFaulted(match=fixture.id, message="a world failed.")
     else:
         outcomes = (_outcome(seat, sum(each.seat == n for each in failures)) for n, seat in enumerate(replay.seats))

@@ -1,31 +1,51 @@
-"""The pages, in a real browser."""
+"""A run's report and a lone replay's page, in a real browser."""
 
+import asyncio
 import json
+import re
 import shutil
+import sys
+from pathlib import Path
 
 import pytest
 from playwright.async_api import expect
 
-from lab.replay.palette import GROUND, kind_of
+from lab.views.cli.commands import dispatch
 from lab.views.report.save import save_report
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
+RELEASED = Path(__file__).parents[2] / "released" / "format_1"
 
-async def test_a_report_leads_from_the_standings_to_the_step_that_failed(run, visit, hostile):
+
+def match_ids(run):
+    return [match["id"] for match in json.loads((run / "run.json").read_text())["plan"]["matches"]]
+
+
+async def test_a_report_leads_from_the_standings_to_each_step_that_failed(run, visit, hostile):
     page = await visit(save_report(run).as_uri())
     seat = page.locator(".seat").first
-    await expect(page.locator("#position")).to_have_text("Step 3 of 0–3")  # noqa: RUF001
     await expect(page.locator("#standings td.name")).to_have_text(["burner", hostile])
     await expect(page.locator("#plots polyline")).to_have_count(2)
     await page.check("#log")
+    await expect(page.locator("#facts")).to_contain_text("It ended with 1 of 2 seats out.")
+    await expect(page.locator("#problems")).to_contain_text("exited with code 3. 4 steps failed.")
 
-    await page.click("#problem")
+    await page.get_by_text("See step 1").click()
     await expect(seat.locator(".blamed")).to_have_text("x = 1 / 0")
     await expect(seat.locator(".output")).to_contain_text(rf"1: {hostile} \x1b[31m \ud800")
-    await expect(seat.locator(".notice")).to_contain_text("`slep` is not defined")
+    await expect(seat.locator(".notices")).to_contain_text("`slep` is not defined")
     await page.keyboard.press("n")
     await expect(seat.locator(".notice pre")).to_contain_text(f"KeyError: {hostile!r}")
+    await expect(seat.locator(".printed")).to_have_text("planning step 2")
+    await page.keyboard.press("n")
+    await expect(page.locator("#position")).to_contain_text("Step 4")
+    await expect(seat.locator(".trouble")).to_contain_text("gave no program")
+    await expect(seat.locator(".printed")).to_contain_text("KeyError")
+    await page.keyboard.press("n")
+    await expect(page.locator("#position")).to_contain_text("Step 5")
+    await expect(seat.locator(".notice")).to_contain_text("exited with code 3")
+    await expect(seat.locator(".program")).to_be_hidden()
     assert await page.title() == hostile
     await expect(page.locator("img")).to_have_count(0)
 
@@ -34,35 +54,82 @@ async def test_a_report_leads_from_the_standings_to_the_step_that_failed(run, vi
     await expect(page.locator("#title")).to_have_text(f"burner vs {hostile}")
 
 
-async def test_the_map_follows_the_slider_and_the_address_names_a_step(run, visit):
-    page = await visit(save_report(run).as_uri() + "#match=0&step=0")
-    seat = page.locator(".seat").first
-    await expect(seat.locator(".stalls")).to_contain_text("1 stone-furnace")
-    await seat.locator("canvas").hover()
-    await expect(seat.locator(".pointed")).to_contain_text("stone-furnace (4, 4)")
+async def test_a_lone_replay_shows_its_failures_and_those_of_the_run_that_it_is_in(run, visit, tmp_path):
+    replay = run / "matches" / match_ids(run)[0] / "replay.json"
+    page = await visit(save_report(replay).as_uri() + "#step=2")
+    await expect(page.locator(".notice pre")).to_contain_text("KeyError")
 
-    async def picture():
-        return await seat.locator("canvas").evaluate("canvas => canvas.toDataURL()")
+    page = await visit(save_report(Path(shutil.copy(replay, tmp_path / "moved.json"))).as_uri() + "#step=2")
+    await expect(page.locator("#problems")).to_contain_text("exited with code 3. 4 steps failed.")
+    await expect(page.locator(".trouble").first).to_contain_text("gave no program")
+    await page.click("#forward")
+    await page.wait_for_url("**#step=3")
 
-    built = await picture()
-    await page.locator("#slider").fill("3")
-    await expect(seat.locator(".stalls")).to_be_empty()
-    assert await picture() != built
-    for _ in range(3):
-        await page.keyboard.press("ArrowLeft")
-    assert await picture() == built
-    await seat.get_by_label("Zoom in").click()
-    assert await picture() != built
-    await seat.get_by_text("Factory").click()
-    assert await picture() == built
 
+async def test_a_score_that_does_not_count_is_not_shown_as_the_result(page_of, visit):
+    overrun = {"final_score": 24_015, "steps": [{}], "lab": {"unreliable": True, "score_before_overdraft": 15}}
+    page = await visit(page_of(overrun, {"final_score": 564, "steps": [{}]}))
+    await expect(page.locator("#facts")).to_contain_text("Final score: 15 to 564.")
+    await expect(page.locator("#problems")).to_contain_text(re.compile("seat0: .*unreliable.*15 counts, not 24,015"))
+
+    page = await visit(page_of([{}], result={"end_reason": "sim_fault"}))
+    await expect(page.locator("#problems")).to_have_text("A world failed, so this match is not scored.")
+    await expect(page.locator("#facts")).not_to_contain_text("Final score")
+
+
+async def test_an_error_under_long_output_is_in_sight(page_of, visit):
+    output = "".join(f"1: ({n},)\n" for n in range(300)) + "2: ('Error occurred:\\nValueError: no coal',)"
+    page = await visit(page_of([{"code": "a\nb", "output": output, "error": True}]))
+    await expect(page.locator(".trouble")).to_have_text("✗ ValueError: no coal")
+    assert await page.locator(".output").evaluate("it => it.scrollHeight - it.scrollTop - it.clientHeight") < 2
+
+
+async def test_an_address_names_its_match_and_a_wrong_one_says_so(run, visit, hostile):
+    first, second = match_ids(run)
+    page = await visit(f"{save_report(run).as_uri()}#match={second}&step=0")
     await page.click("#play")
-    await page.wait_for_url("**#match=0&step=3")
+    await page.wait_for_url(re.compile(f"#match={second}&step=[1-5]"))
+
+    shutil.rmtree(run / "matches" / first)  # so that the second takes another place in the list
+    address = save_report(run).as_uri()
+    page = await visit(f"{address}#match={second}&step=99")
+    await expect(page.locator("#title")).to_have_text(f"burner vs {hostile}")
+    await expect(page.locator("#wrong-address")).to_have_text("This match has no step 99.")
+    await page.goto(f"{address}#match={first}")
+    await expect(page.locator("#wrong-address")).to_contain_text("has no match")
+    await expect(page.locator("#viewer")).to_be_hidden()
+
+
+async def test_like_names_and_equal_curves_are_told_apart(tmp_path, visit, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    name = "a_policy_with_a_name_that_is_long_on_a_phone"
+    Path("bad.py").write_text(
+        "from players.client import FunctionPolicy, main_for\nmain_for(lambda: FunctionPolicy(lambda *_: '1 / 0'))"
+    )
+    Path("run.toml").write_text(
+        f"""rounds = 1
+        rules = {{ max_steps = 2 }}
+        players = [{{ name = "{name}", baseline = "idle" }}, {{ name = "{name}2", file = "bad.py" }},
+                   {{ name = "other one", baseline = "idle" }}]"""
+    )
+    playing = await asyncio.create_subprocess_exec(sys.executable, "-m", "lab", "run", "run.toml", "--out", "run")
+    assert await playing.wait() == 0
+    page = await visit(save_report(tmp_path / "run").as_uri(), phone=True)
+    await expect(page.locator(".spread p", has_text=f"{name}2")).to_have_count(1)
+    dashes = await page.locator("#plots polyline").evaluate_all(
+        "all => all.map(it => it.getAttribute('stroke-dasharray'))"
+    )
+    assert dashes == ["none", "14 7", "7 14"]
+    assert await page.evaluate("document.documentElement.scrollWidth") == 360
+
+    found = {name: 2, f"{name} errors": 0, f"{name}2 errors": 2, "errors": 2, "a_policy": 3, f"Other One {name}": 1}
+    for query, count in (found | {"seed 0 open_play": 3, "seed 10": 0}).items():
+        await page.fill("#filter", query)
+        assert await page.locator("#count").text_content() == f"{count} of 3", query
 
 
 async def test_a_replay_that_is_damaged_or_left_out_says_so_beside_the_rest(run, visit):
-    first, _ = json.loads((run / "run.json").read_text())["plan"]["matches"]
-    (run / "matches" / first["id"] / "replay.json").write_text("{")
+    (run / "matches" / match_ids(run)[0] / "replay.json").write_text("{")
     page = await visit(save_report(run).as_uri())
     await expect(page.locator("#facts")).to_contain_text("seed 1")
     await page.locator("#matches a").first.click()
@@ -73,12 +140,15 @@ async def test_a_replay_that_is_damaged_or_left_out_says_so_beside_the_rest(run,
     await expect(page.locator("#facts")).to_contain_text("--replays")
 
 
-async def test_the_barest_replay_opens(tmp_path, visit):
-    seats = [{"name": "mute", "final_score": 0, "steps": []}]
-    replay = {"format": "cogame-factorio-replay", "version": 1, "task": {"key": "open_play"}, "seats": seats}
-    (tmp_path / "replay.json").write_text(json.dumps(replay))
-    page = await visit(save_report(tmp_path / "replay.json").as_uri())
+async def test_the_barest_replay_opens(page_of, visit):
+    page = await visit(page_of([]))
     await expect(page.locator(".score")).to_contain_text("no step played")
+
+
+async def test_an_older_run_shows_what_it_has(tmp_path, visit):
+    page = await visit(save_report(RELEASED / "tournament", tmp_path / "old.html").as_uri())
+    await expect(page.locator(".why").first).to_contain_text("does not record")
+    await expect(page.locator(".items").last.locator("th")).to_have_text(["Made", "In all", "Gain"])
 
 
 async def test_a_run_with_no_finished_match_opens(run, visit):
@@ -88,22 +158,29 @@ async def test_a_run_with_no_finished_match_opens(run, visit):
     await expect(page.locator("#count")).to_have_text("0 of 0")
 
 
-async def test_a_turned_machine_has_the_footprint_and_colour_that_the_app_draws(tmp_path, visit):
-    step = {"step": 0, "score": 0, "entities": [["steam-engine", 0.5, 0.5, 2, "working", 3, 5]]}
-    seats = [{"name": "mine", "final_score": 0, "steps": [step]}]
-    replay = {"format": "cogame-factorio-replay", "version": 1, "task": {"key": "open_play"}, "seats": seats}
-    (tmp_path / "replay.json").write_text(json.dumps(replay))
-    page = await visit(save_report(tmp_path / "replay.json").as_uri())
-    await expect(page.locator(".score")).to_contain_text("0")
-    # The view is centred on the machine, and shows 16 tiles along its shorter side.
-    east, south = await page.locator("canvas").evaluate(
-        """(canvas) => {
-            const { width, height, data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-            const tile = Math.min(width, height) / 16;
-            return [[2, 0], [0, 2]].map(([x, y]) => {
-                const at = 4 * (Math.floor(height / 2 + y * tile) * width + Math.floor(width / 2 + x * tile));
-                return "#" + [...data.slice(at, at + 3)].map((part) => part.toString(16).padStart(2, "0")).join("");
-            });
-        }"""
-    )
-    assert (east, south) == (kind_of("steam-engine").colour, GROUND["ground"][0])
+async def test_the_page_gives_the_analysis_that_lab_why_gives(run, visit, capsys):
+    replay = run / "matches" / match_ids(run)[0] / "replay.json"
+    assert dispatch(["why", str(replay), "--player", "burner", "--step", "3", "--format", "json"]) == 0
+    why = json.loads(capsys.readouterr().out)
+    page = await visit(save_report(replay).as_uri() + "#step=3")
+    seat, best = page.locator(".seat").last, why["items"][0]
+    assert why["bottlenecks"]
+    await expect(seat.locator(".bottleneck")).to_contain_text([each["sentence"] for each in why["bottlenecks"]])
+    await expect(seat.locator(".items tbody tr").first).to_contain_text(f"{best['name']}{best['points']:,.0f}")
+    await expect(seat.locator(".why")).to_contain_text(f"{why['free_slots']} free slots")
+    await expect(seat.locator(".why")).to_contain_text("of its 45 s")
+
+
+async def test_the_holdouts_windows_follow_the_steps_and_the_best_is_opened(page_of, visit):
+    worlds = [{"entities": [["stone-furnace", 0, 0, 0, status, 2, 2]]} for status in ("working", "no_fuel")]
+    holdout = [{"made": made, "world": world} for made, world in zip((864, 12), worlds, strict=True)]
+    page = await visit(page_of({"final_score": 864, "steps": [{"score": 25}], "lab": {"holdout": holdout}}))
+    await expect(page.locator("#position")).to_have_text("Window 1 of 2")
+    await expect(page.locator(".score")).to_contain_text("864")
+    await expect(page.locator(".why")).to_contain_text("made 864, 12")
+    await expect(page.locator("#progress")).to_contain_text("800")
+    await page.keyboard.press("ArrowRight")
+    await expect(page.locator(".stalls tbody td")).to_have_text(["1 stone-furnace", "no fuel", "window 2"])
+    await page.wait_for_url("**#window=2")
+    await page.reload()
+    await expect(page.locator("#position")).to_have_text("Window 2 of 2")

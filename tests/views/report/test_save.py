@@ -1,11 +1,13 @@
 import json
 import random
 
+import msgspec
 import pytest
 
-from lab.replay.schema import Step, scene_fields
+from lab.replay.details import Details, MachineDetails
+from lab.replay.schema import Seat, Step, StepExtras, scene_fields
 from lab.views.cli.commands import dispatch
-from lab.views.report.frames import FrameDiffer
+from lab.views.report.frames import Entity, FrameDiffer
 from lab.views.report.page import Blobs
 
 
@@ -70,15 +72,25 @@ def test_a_matchs_folder_gives_its_page_even_if_an_editor_marked_the_replay(run)
 
 
 def test_frames_add_up_to_each_steps_world():
-    chance, differ, added, removed = random.Random(0), FrameDiffer(), [], set()
+    chance, differ, seat = random.Random(0), FrameDiffer(), Seat(name="mine", final_score=0, steps=[])
+    added, removed, texts, described = [], set(), [], {}
     for step in range(50):
-        machines = {(chance.randrange(6), chance.choice(["working", "no_fuel"])) for _ in range(chance.randrange(9))}
-        world = json.dumps({"entities": [["lab", x, 0, 0, status] for x, status in machines]})
-        frame = differ.frame(Step(step=step, score=0, **scene_fields(world)))
-        added += frame["added"]
+        coal = {chance.randrange(6): chance.randrange(3) for _ in range(chance.randrange(9))}
+        entities = [["lab", x, 0, 0, chance.choice(["working", "no_fuel"])] for x in coal]
+        details = Details(machines=[MachineDetails(x, 0, contents=(("coal", n),) * bool(n)) for x, n in coal.items()])
+        extras = StepExtras(details=msgspec.Raw(msgspec.json.encode(details)))
+        seat.steps.append(Step(step=step, score=0, **scene_fields(json.dumps({"entities": entities})), lab=extras))
+        (frame,) = differ.new_frames(seat)
+        added += map(Entity._make, frame["added"])
         removed.update(frame["removed"])
-        standing = [(x, status) for number, (_, x, *_, status, _, _) in enumerate(added) if number not in removed]
-        assert sorted(standing) == sorted(machines)
+        texts += frame["texts"]
+        described |= {index: texts[text] for index, text in zip(frame["described"], frame["details"], strict=True)}
+        standing = {
+            it.x: (bool(it.stall_colour), described.get(n, "")) for n, it in enumerate(added) if n not in removed
+        }
+        assert standing == {
+            x: (status != "working", f"Holds {coal[x]} coal." * bool(coal[x])) for _, x, *_, status in entities
+        }
 
 
 def test_equal_parts_are_packed_once():

@@ -14,9 +14,12 @@ const html = (tag, attributes = {}, ...children) => filled(document.createElemen
 const svg = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
-const FINE = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
+const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0, signDisplay: "negative" });
+const FINE = new Intl.NumberFormat("en", { maximumFractionDigits: 2, signDisplay: "negative" });
 const number = (value) => (Math.abs(value) >= 1000 ? WHOLE : FINE).format(value);
+
+const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+const hasModifier = (event) => event.altKey || event.ctrlKey || event.metaKey;
 
 const PALETTE = ["#3d8be0", "#ee8a2a", "#3aa76d", "#c566d6", "#d9b310", "#2fb5c2", "#e0567f", "#9a7b5a", "#8f98a3"];
 const colour = (index) => PALETTE[Math.min(index, PALETTE.length - 1)];

@@ -1,29 +1,61 @@
-// The page of a game in play. It follows the latest step, unless the slider has been moved back.
+// The page of a game in play. It follows the latest step, and a seat's own page that seat's, until the user reads one.
 
-const seats = data.names.map((name, slot) => ({ name: slot === data.slot ? `${name} (you)` : name }));
-viewer.begin({ ...data, seats }, "Waiting for the first step.");
-viewer.refresh();
-
-const feed = new WebSocket(new URL(`feed${location.search}`, location.href).href.replace(/^http/, "ws"));
-let finished = false;
+const RECONNECT_MILLISECONDS = 1000;
+const names = data.names.map((name, slot) => (slot === data.slot ? `${name} (you)` : name));
+const match = { ...data, over: false, seats: names.map((name) => ({ name })) };
+let following = true;
+let isConnected = true;
 let redraw = null; // many steps come at once when the page joins late
 
-feed.onmessage = (event) => {
-  const { terrain, slot, frame, result } = JSON.parse(event.data);
+function latest() {
+  const own = viewer.seats[data.slot];
+  return own && !(viewer.windows && own.windows) ? own.steps.length - 1 : viewer.last;
+}
+
+function follow(wanted) {
+  following = wanted;
+  byId("follow").textContent = following ? "Following" : "Follow";
+  byId("follow").ariaPressed = following;
+  if (following) viewer.refresh(latest());
+}
+
+function update() {
+  redraw = null;
+  byId("follow").hidden = match.over;
+  byId("viewer").classList.toggle("stale", !isConnected);
+  viewer.describe(isConnected ? "" : "The connection is lost. Trying again…");
+  viewer.refresh(following ? latest() : viewer.position);
+}
+
+function receive({ game, terrain, slot, place, frame, step, state }) {
+  if (game && game !== data.id) return location.reload(); // the server has been started again
   if (terrain) for (const seat of viewer.seats) seat.map.terrain = terrain;
-  if (frame) {
-    const following = viewer.step === viewer.last;
-    redraw ??= setTimeout(() => {
-      redraw = null;
-      viewer.refresh(following ? Infinity : viewer.step);
-    });
+  if (frame && place === viewer.seats[slot].frames.length) { // after a reconnection, earlier frames come again
     viewer.seats[slot].add(frame);
-    viewer.note("Playing.");
+    if (step) viewer.seats[slot].steps.push(step);
   }
-  if (result) {
-    finished = true;
-    result.scores.forEach((score, slot) => (seats[slot].score = score));
-    viewer.note(`Finished: ${result.end_reason}.`);
-  }
-};
-feed.onclose = () => finished || viewer.note("The server has gone away.");
+  if (state) Object.assign(match, state, { seats: state.seats.map((seat, slot) => ({ name: names[slot], ...seat })) });
+  isConnected = true;
+  redraw ??= setTimeout(update);
+}
+
+function connect() {
+  const feed = new WebSocket(new URL(`feed${location.search}`, location.href).href.replace(/^http/, "ws"));
+  feed.onmessage = (event) => receive(JSON.parse(event.data));
+  feed.onclose = () => {
+    if (match.over) return;
+    isConnected = false;
+    update();
+    setTimeout(connect, RECONNECT_MILLISECONDS);
+  };
+}
+
+viewer.begin(match, true);
+viewer.onMove = () => follow(viewer.position === latest());
+byId("follow").onclick = () => follow(!following);
+for (const name of ["pointerdown", "wheel", "keydown"]) {
+  byId("seats").addEventListener(name, (event) => event.target.closest("pre, .why, .scrolls") && follow(false), { passive: true });
+}
+follow(true);
+update();
+connect();

@@ -1,42 +1,98 @@
-// One seat's world on a canvas, with pan and zoom. Units are tiles, and y runs south.
-// Colours and footprints come with the data: page.py defines MAP_COLOURS, and frames.py the rows of entities.
+// One seat's map: pan, zoom and pick by mouse, touch or keyboard.
 
-const ZOOM = { least: 0.5, most: 64, step: 1.5, arrowsFrom: 5 }; // pixels a tile
+const ZOOM = { least: 0.5, most: 64, step: 1.5, close: 20 }; // pixels a tile
 const LEAST_TILES_IN_VIEW = 16;
-
-function toEntity([name, x, y, direction, width, height, status, fill, stallColour]) {
-  const pointing = /belt|splitter|inserter|drill/.test(name);
-  return { name, x, y, direction, width, height, status, fill, stallColour, pointing };
-}
+const PIXELS = { pan: 40, tap: 6, reach: 14 }; // a key's move; the most that a tap moves; how far off it may be
 
 class WorldMap {
-  constructor(root) {
-    this.canvas = root.querySelector("canvas");
-    this.pointed = root.querySelector(".pointed");
-    this.terrain = { resources: [], water: [], trees: [] };
+  constructor(root, onPick) {
+    Object.assign(this, { root, onPick, canvas: root.querySelector("canvas") });
+    this.terrain = { resources: [], water: [], trees: [], legend: {} };
     this.entities = [];
     this.everBuilt = []; // fitted to, so that the view holds still from step to step
     this.fitTo = "factory"; // null once the user has moved the view
+    this.marked = [];
+    this.pickedAt = null; // a place and not an entity, so that it holds from step to step
+    this.hoveredAt = null;
+    this.pointers = new Map();
 
     const onClick = (name, action) => (root.querySelector(name).onclick = action);
     onClick(".in", () => this.zoom(ZOOM.step));
     onClick(".out", () => this.zoom(1 / ZOOM.step));
     onClick(".factory", () => this.fit("factory"));
     onClick(".world", () => this.fit("world"));
-    this.canvas.onpointerdown = (event) => this.canvas.setPointerCapture(event.pointerId);
-    this.canvas.onpointermove = (event) => (event.buttons ? this.drag(event) : this.describe(this.tileAt(event)));
-    this.canvas.onpointerleave = () => (this.pointed.textContent = "");
-    this.canvas.onwheel = (event) => {
+    this.listenToPointers();
+    this.listenToKeys();
+    new ResizeObserver(() => this.draw()).observe(this.canvas);
+  }
+
+  listenToPointers() {
+    const { canvas, pointers } = this;
+    let moved = 0;
+    canvas.onmousedown = (event) => event.preventDefault(); // only Tab gives it the arrow keys, which else change the step
+    canvas.onpointerdown = (event) => {
+      canvas.setPointerCapture(event.pointerId);
+      moved = pointers.size ? Infinity : 0;
+      pointers.set(event.pointerId, [event.offsetX, event.offsetY]);
+    };
+    canvas.onpointermove = (event) => {
+      const [from, to] = [pointers.get(event.pointerId), [event.offsetX, event.offsetY]];
+      if (!from) return this.hover(this.tileAt(to));
+      pointers.set(event.pointerId, to);
+      moved += distance(from, to);
+      const other = [...pointers.values()].find((point) => point !== to);
+      if (other && distance(from, other)) this.zoom(distance(to, other) / distance(from, other), this.tileAt(other));
+      else if (from[0] !== to[0] || from[1] !== to[1]) this.pan(from[0] - to[0], from[1] - to[1]);
+    };
+    canvas.onpointerup = (event) => {
+      if (!pointers.delete(event.pointerId) || moved > PIXELS.tap) return;
+      this.pick(this.nearest(this.tileAt([event.offsetX, event.offsetY]), PIXELS.reach / this.view.scale));
+    };
+    canvas.onpointercancel = (event) => pointers.delete(event.pointerId);
+    canvas.onpointerleave = () => this.hover(null);
+    canvas.onwheel = (event) => {
       if (!event.ctrlKey && !event.metaKey) return; // the wheel alone scrolls the page
       event.preventDefault();
-      this.zoom(Math.exp(-Math.max(-40, Math.min(40, event.deltaY)) / 100), this.tileAt(event));
+      this.zoom(Math.exp(-Math.max(-40, Math.min(40, event.deltaY)) / 100), this.tileAt([event.offsetX, event.offsetY]));
     };
-    new ResizeObserver(() => this.draw()).observe(this.canvas);
+  }
+
+  listenToKeys() {
+    const actions = {
+      ArrowLeft: () => this.pan(-PIXELS.pan, 0),
+      ArrowRight: () => this.pan(PIXELS.pan, 0),
+      ArrowUp: () => this.pan(0, -PIXELS.pan),
+      ArrowDown: () => this.pan(0, PIXELS.pan),
+      "+": () => this.zoom(ZOOM.step),
+      "=": () => this.zoom(ZOOM.step),
+      "-": () => this.zoom(1 / ZOOM.step),
+      0: () => this.fit("factory"),
+      Enter: () => this.pick(this.nearest([this.view.x, this.view.y], Infinity)),
+      Escape: () => this.pick(undefined),
+    };
+    this.canvas.onkeydown = (event) => {
+      if (!actions[event.key] || hasModifier(event)) return;
+      event.preventDefault();
+      event.stopPropagation();
+      actions[event.key]();
+    };
+  }
+
+  show(entities, character) {
+    Object.assign(this, { entities, character, marked: [] });
+    this.draw();
+    this.hover(this.hoveredAt);
   }
 
   fit(what) {
     this.fitTo = what;
     this.draw();
+  }
+
+  pan(east, south) {
+    this.view.x += east / this.view.scale;
+    this.view.y += south / this.view.scale;
+    this.fit(null);
   }
 
   zoom(factor, [x, y] = [this.view.x, this.view.y]) {
@@ -46,34 +102,58 @@ class WorldMap {
     this.fit(null);
   }
 
-  drag({ movementX, movementY }) {
-    this.view.x -= movementX / this.view.scale;
-    this.view.y -= movementY / this.view.scale;
-    this.fit(null);
+  // Marks the machines, and goes to the first. Called again, it goes to the next.
+  visit(machines) {
+    const next = machines[(machines.indexOf(this.marked.includes(machines[0]) && this.picked) + 1) % machines.length];
+    this.view = { x: next.x, y: next.y, scale: Math.max(this.view.scale, ZOOM.close) };
+    this.fitTo = null;
+    this.pick(next, machines);
+    this.root.scrollIntoView({ block: "nearest" });
   }
 
-  tileAt({ offsetX, offsetY }) {
+  pick(entity, marked = []) {
+    Object.assign(this, { pickedAt: entity && [entity.x, entity.y], marked });
+    this.draw();
+    this.onPick();
+  }
+
+  get picked() {
+    return this.pickedAt ? this.nearest(this.pickedAt, 0) : undefined;
+  }
+
+  hover(place) {
+    this.hoveredAt = place;
+    const tile = place?.map(Math.floor);
+    const ore = place && this.terrain.resources.find(([, x, y]) => x === tile[0] && y === tile[1]);
+    const words = place && (this.nearest(place, 0)?.label ?? `${ore ? `${ore[0]} at ` : ""}${tile.join(", ")}`);
+    this.root.querySelector(".pointed").textContent = words ?? "";
+  }
+
+  // Of two entities on one spot, the one that is drawn on top.
+  nearest([x, y], reach) {
+    let found;
+    for (const it of this.entities) {
+      const gap = Math.hypot(Math.max(0, Math.abs(it.x - x) - it.width / 2), Math.max(0, Math.abs(it.y - y) - it.height / 2));
+      if (gap <= reach) [found, reach] = [it, gap];
+    }
+    return found;
+  }
+
+  tileAt([left, top]) {
     const { x, y, scale } = this.view;
-    return [x + (offsetX - this.canvas.clientWidth / 2) / scale, y + (offsetY - this.canvas.clientHeight / 2) / scale];
-  }
-
-  describe([x, y]) {
-    const entity = this.entities.findLast((it) => Math.abs(it.x - x) <= it.width / 2 && Math.abs(it.y - y) <= it.height / 2);
-    const tile = [Math.floor(x), Math.floor(y)];
-    const ore = this.terrain.resources.find((it) => it[1] === tile[0] && it[2] === tile[1]);
-    const words = entity ? [entity.name, `(${entity.x}, ${entity.y})`, entity.status] : [ore?.[0], `(${tile.join(", ")})`];
-    this.pointed.textContent = words.filter(Boolean).join(" ");
+    return [x + (left - this.canvas.clientWidth / 2) / scale, y + (top - this.canvas.clientHeight / 2) / scale];
   }
 
   fitted(width, height) {
     const { resources, water, trees } = this.terrain;
-    let points = this.everBuilt.map((entity) => [entity.x, entity.y]);
+    let points = this.everBuilt;
     if (this.fitTo === "world" || !points.length) {
-      points = [...points, [0, 0], ...resources.map((ore) => ore.slice(1)), ...water, ...trees];
+      const ground = [[0, 0], ...resources.map((ore) => ore.slice(1)), ...water, ...trees];
+      points = [...points, ...ground.map(([x, y]) => ({ x, y }))];
     }
-    const [[west, east], [north, south]] = [0, 1].map((axis) => extent(points.map((point) => point[axis])));
-    const span = (tiles) => Math.max(tiles + 8, LEAST_TILES_IN_VIEW);
-    const scale = Math.min(width / span(east - west), height / span(south - north));
+    const [[west, east], [north, south]] = ["x", "y"].map((axis) => extent(points.map((point) => point[axis])));
+    const scaleFor = (pixels, axis, tiles) => Math.min((pixels - 2 * axis) / (tiles + 6), pixels / LEAST_TILES_IN_VIEW);
+    const scale = Math.min(scaleFor(width, AXIS.left, east - west), scaleFor(height, AXIS.top, south - north));
     return { x: (west + east) / 2, y: (north + south) / 2, scale };
   }
 
@@ -83,54 +163,9 @@ class WorldMap {
     if (this.fitTo) this.view = this.fitted(width, height);
     [this.canvas.width, this.canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
     const pen = this.canvas.getContext("2d");
-    const { x, y, scale } = this.view;
     pen.scale(devicePixelRatio, devicePixelRatio);
-    pen.fillStyle = MAP_COLOURS.ground;
-    pen.fillRect(0, 0, width, height);
-    pen.translate(width / 2 - x * scale, height / 2 - y * scale);
-    pen.scale(scale, scale);
-    drawTerrain(pen, this.terrain, 1 / scale);
-    for (const entity of this.entities) drawEntity(pen, entity, scale);
-    if (this.character) drawCharacter(pen, this.character, 1 / scale);
+    drawWorld(pen, { ...this, picked: this.picked, width, height });
   }
 }
 
-function drawTerrain(pen, { resources, water, trees }, pixel) {
-  const tiles = (fill, x, y, run = 1) => {
-    pen.fillStyle = fill;
-    pen.fillRect(x, y, run + pixel, 1 + pixel); // overlapping, or seams show
-  };
-  for (const [name, x, y] of resources) tiles(MAP_COLOURS[name] ?? MAP_COLOURS.stone, x, y);
-  for (const [x, y, run] of water) tiles(MAP_COLOURS.water, x, y, run);
-  for (const [x, y] of trees) tiles(MAP_COLOURS.tree, x, y);
-}
-
-function drawEntity(pen, { name, x, y, direction, width, height, stallColour, fill, pointing }, scale) {
-  const inset = /pole|inserter/.test(name) ? 0.2 : 0.06;
-  const box = [x - width / 2 + inset, y - height / 2 + inset, width - 2 * inset, height - 2 * inset];
-  pen.fillStyle = fill;
-  pen.fillRect(...box);
-  if (stallColour) {
-    [pen.strokeStyle, pen.lineWidth] = [stallColour, Math.max(0.15, 1.5 / scale)];
-    pen.strokeRect(...box);
-  }
-  if (pointing && scale >= ZOOM.arrowsFrom) {
-    const angle = (direction * Math.PI) / 4;
-    const size = 0.25 * Math.min(width, height);
-    const [dx, dy] = [Math.sin(angle) * size, -Math.cos(angle) * size];
-    pen.fillStyle = "#000a";
-    pen.beginPath();
-    pen.moveTo(x + dx, y + dy);
-    pen.lineTo(x - dx / 2 - dy, y - dy / 2 + dx);
-    pen.lineTo(x - dx / 2 + dy, y - dy / 2 - dx);
-    pen.fill();
-  }
-}
-
-function drawCharacter(pen, [x, y], pixel) {
-  [pen.fillStyle, pen.strokeStyle, pen.lineWidth] = [MAP_COLOURS.character, "#000", 1.5 * pixel];
-  pen.beginPath();
-  pen.arc(x, y, Math.max(0.35, 4 * pixel), 0, 2 * Math.PI);
-  pen.fill();
-  pen.stroke();
-}
+const distance = (from, to) => Math.hypot(from[0] - to[0], from[1] - to[1]);

@@ -1,3 +1,4 @@
 // The page of one replay.
 
-await viewer.open(data);
+addEventListener("hashchange", () => openAt(data, readAddress()));
+await openAt(data, readAddress());

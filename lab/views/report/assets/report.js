@@ -1,10 +1,10 @@
-// The report's plots and list of matches. The address names the open match and step, so that it can be passed on.
+// The report's plots and list of matches.
 
 const MOST_ROWS = 500;
 const matches = await unpack(data.matches);
 const ranks = new Map(data.players.map((name, rank) => [name, rank]));
 const colourOf = (name) => colour(ranks.get(name));
-let current = -1;
+let current;
 
 for (const match of matches) {
   // Players far down the standings share a colour, so two of them in one match keep their seats' colours.
@@ -12,15 +12,14 @@ for (const match of matches) {
   if (new Set(colours).size === colours.length) match.seats.forEach((seat, slot) => (seat.colour = colours[slot]));
   match.title = match.seats.map((seat) => seat.name).join(" vs ");
   const troubles = match.seats.filter((seat) => seat.trouble).map((seat) => `${seat.name}: ${seat.trouble}`);
-  match.trouble = match.seats[0].score === undefined ? "fault" : troubles.join("; ");
-  match.words = `${match.title} ${match.task} seed:${match.seed}; ${match.trouble}`.toLowerCase();
+  match.trouble = match.fault ? "fault" : troubles.join("; ");
 }
 
 function drawPlots() {
   const task = data.tasks[byId("task").selectedIndex];
   if (!task) return byId("plots").replaceChildren(html("p", { class: "dim" }, "No match has finished."));
   const finals = new Map(task.players.map((player) => [player.name, []]));
-  const played = matches.filter((match) => match.task === task.name && match.seats[0].score !== undefined);
+  const played = matches.filter((match) => match.task === task.name && !match.fault);
   for (const seat of played.flatMap((match) => match.seats)) finals.get(seat.name).push(seat.score);
   const players = task.players.map((player) => ({ ...player, colour: colourOf(player.name) }));
   const curves = players.filter((player) => player.curve.length).slice(0, PALETTE.length);
@@ -33,9 +32,11 @@ function drawPlots() {
   const options = { width: spread.clientWidth, log: byId("log").checked };
   spread.append(spreadPlot(players.map((player) => ({ ...player, scores: finals.get(player.name) })), options));
   const steps = Math.max(0, ...curves.map((player) => player.curve.length));
-  const series = curves.map((player) => ({ ...player, scores: player.curve }));
+  const endsElsewhere = curves.some(({ curve, final }) => Math.abs(final - curve.at(-1)) > 0.01 * Math.abs(final));
+  const series = curves.map((player) => ({ ...player, scores: player.curve, tail: endsElsewhere ? [player.final] : [] }));
   const keys = curves.map(({ name, colour }) => html("span", { class: "keyed", style: `--key: ${colour}` }, name));
-  progress.append(stepPlot(series, { ...options, height: 240, steps }).element, html("div", { class: "legend" }, keys));
+  const plot = stepPlot(series, { ...options, height: 240, steps, tailName: "final" });
+  progress.append(plot.element, html("div", { class: "legend" }, keys));
 }
 
 function drawTuning() {
@@ -45,15 +46,14 @@ function drawTuning() {
 }
 
 function listMatches() {
-  const words = byId("filter").value.toLowerCase().replace(/seed\s+(\d+)/g, "seed:$1;").split(/\s+/);
-  const found = [...matches.entries()].filter(([, match]) => words.every((word) => match.words.includes(word)));
-  const rows = found.slice(0, MOST_ROWS).map(([index, match]) => {
+  const found = matches.filter(matchFilter(byId("filter").value, data.players, new Set(matches.map((match) => match.task))));
+  const rows = found.slice(0, MOST_ROWS).map((match) => {
     const row = html(
       "tr",
-      { "aria-current": index === current },
-      html("td", { class: "name" }, html("a", { href: `#match=${index}` }, match.title)),
+      { "aria-current": match === current },
+      html("td", { class: "name" }, html("a", { href: `#${new URLSearchParams({ match: match.id })}` }, match.title)),
       html("td", { class: "name" }, match.task),
-      html("td", {}, match.seed),
+      html("td", { class: "seed" }, match.seed),
       html("td", {}, match.seats.map((seat) => (seat.score === undefined ? "-" : number(seat.score))).join(" to ")),
       html("td", { class: "name bad" }, match.trouble),
     );
@@ -66,13 +66,18 @@ function listMatches() {
 }
 
 async function openFromAddress() {
-  const address = new URLSearchParams(location.hash.slice(1));
-  const [index, step] = ["match", "step"].map((key) => parseInt(address.get(key)));
-  current = matches[index] ? index : Math.max(matches.findIndex((match) => match.replay), 0);
+  const address = readAddress();
+  const usual = matches.find((match) => match.replay) ?? matches[0];
+  current = address.match ? matches.find((match) => match.id === address.match) : usual;
   listMatches();
-  if (!matches.length) return;
-  await viewer.open(matches[current], step >= 0 ? step : Infinity);
-  if (matches[index]) byId("viewer").scrollIntoView();
+  if (current) {
+    await openAt(current, address);
+    if (address.match) byId("viewer").scrollIntoView();
+  } else if (address.match) {
+    viewer.close();
+    complainOfAddress(`This report has no match “${address.match}”. A policy or the rules may have changed since. Choose one above.`);
+    byId("wrong-address").scrollIntoView({ block: "end" });
+  }
 }
 
 byId("task").append(...data.tasks.map((task) => html("option", {}, task.name)));
@@ -85,9 +90,3 @@ addEventListener("hashchange", openFromAddress);
 drawTuning();
 drawPlots();
 await openFromAddress();
-
-let pause; // browsers refuse to change the address many times a second
-viewer.onStep = () => {
-  clearTimeout(pause);
-  pause = setTimeout(() => history.replaceState(null, "", `#match=${current}&step=${viewer.step}`), 300);
-};

@@ -1,12 +1,16 @@
-// One seat's column in the viewer. Its frames are made by frames.py.
+// One seat's column in the viewer. Its frames are made by frames.py, and its steps by steps.py.
+// A place counts this seat's frames: one for each step played, then one for each window of the holdout.
+
+const NO_FRAME = { score: 0, legend: {}, bottlenecks: [], capacities: [], stalls: [], items: [], inventory: {} };
 
 class SeatView {
-  constructor(seat) {
-    Object.assign(this, { failures: [] }, seat);
+  // `goTo` moves the viewer to one of this seat's places.
+  constructor({ name, colour }, goTo) {
+    Object.assign(this, { name, colour, goTo, frames: [], steps: [], texts: [], played: 0 });
     this.element = byId("seat").content.firstElementChild.cloneNode(true);
-    this.map = new WorldMap(this.part(".map"));
-    this.frames = [];
-    filled(this.part("h3"), { class: "keyed", style: `--key: ${this.colour}` }, [this.name]);
+    this.map = new WorldMap(this.part(".map"), () => this.showPicked());
+    filled(this.part("h3"), { class: "keyed", style: `--key: ${colour}` }, [name]);
+    this.part(".trouble").onclick = () => this.part(".policy").scrollIntoView();
   }
 
   part(selector) {
@@ -14,81 +18,96 @@ class SeatView {
   }
 
   add(frame) {
+    const { everBuilt } = this.map;
+    for (const row of frame.added) everBuilt.push(toEntity(row, everBuilt.length));
+    for (const text of frame.texts) this.texts.push(text);
     this.frames.push(frame);
-    for (const row of frame.added) this.map.everBuilt.push(toEntity(row));
+    if (!frame.holdout) this.played++;
   }
 
-  // A failure before the first step, or after the last, is shown at the nearest one.
-  failuresAt(step) {
-    return this.failures.filter((failure) => Math.min(failure.step ?? 0, Math.max(this.frames.length - 1, 0)) === step);
+  get windows() {
+    return this.frames.length - this.played;
   }
 
-  get problems() {
-    const troubled = (frame, step) => frame.error || frame.noop || frame.warnings?.length || this.failuresAt(step).length;
-    return this.frames.flatMap((frame, step) => (troubled(frame, step) ? [step] : []));
+  get troubledSteps() {
+    return this.steps.flatMap((step, index) => (step.trouble ? [index] : []));
   }
 
-  show(wanted) {
-    const step = Math.min(wanted, this.frames.length - 1);
-    const frame = this.frames[step];
-    const gain = frame ? frame.score - (this.frames[step - 1]?.score ?? 0) : 0;
+  // `window` is 0 during the steps. What has not changed is left alone, and so keeps its scroll and selection.
+  show(step, window) {
+    const inHoldout = Math.min(window, this.windows);
+    const place = inHoldout ? this.played + inHoldout - 1 : Math.min(step, this.played - 1);
+    const frame = this.frames[place] ?? NO_FRAME;
+    const gain = inHoldout || place < step ? 0 : frame.score - (this.frames[place - 1]?.score ?? 0);
+    const when = inHoldout ? `window ${inHoldout} made ` : place < 0 ? "no step played " : place < step ? `as of step ${place}: ` : "";
     this.part(".score").replaceChildren(
-      html("span", { class: "dim" }, step < 0 ? "no step played " : step < wanted ? `as of step ${step}: ` : ""),
-      html("b", {}, number(frame?.score ?? 0)),
-      html("span", { class: "dim" }, gain ? ` ${gain > 0 ? "+" : ""}${number(gain)}` : ""),
+      html("span", { class: "dim" }, when),
+      html("b", {}, number(frame.score)),
+      html("span", { class: "dim" }, ` ${change(gain)}`),
     );
-    this.part(".say").textContent = frame?.say ? `“${frame.say}”` : "";
-    this.showWorld(step);
-    this.showNotices(frame, this.failuresAt(Math.max(step, 0)));
-    this.showProgram(frame);
-    this.part(".items").replaceChildren(itemTable("Inventory", frame?.inventory), itemTable("Produced", frame?.produced));
+    if (place !== this.place) this.showFrame(frame, (this.place = place));
+    const record = inHoldout ? null : (this.steps[Math.min(step, this.steps.length - 1)] ?? null);
+    if (record !== this.record) this.showStep((this.record = record) ?? {});
   }
 
-  showWorld(step) {
-    const past = this.frames.slice(0, step + 1);
-    const added = past.reduce((count, frame) => count + frame.added.length, 0);
-    const removed = new Set(past.flatMap((frame) => frame.removed));
-    this.map.entities = this.map.everBuilt.filter((_, index) => index < added && !removed.has(index));
-    this.map.character = past.at(-1)?.character;
-    this.map.draw();
-    const chips = (past.at(-1)?.stalls ?? []).map(([count, name, words, lasting]) =>
-      html("span", { class: lasting ? "bad" : "" }, `${words}: ${count} ${name}`),
-    );
-    this.part(".stalls").replaceChildren(...chips);
+  showFrame(frame, place) {
+    const { map } = this;
+    const past = this.frames.slice(0, place + 1);
+    const added = past.reduce((count, each) => count + each.added.length, 0);
+    const removed = new Set(past.flatMap((each) => each.removed));
+    map.show(map.everBuilt.slice(0, added).filter(({ index }) => !removed.has(index)), frame.character);
+    this.showPicked();
+    const keys = Object.entries({ ...frame.legend, ...map.terrain.legend });
+    this.part(".legend").replaceChildren(...keys.map(([fill, words]) => html("span", { class: "keyed", style: `--key: ${fill}` }, words)));
+
+    const visit = (indexes) => map.visit(indexes.map((index) => map.everBuilt[index]));
+    const visitStart = ({ since, machines }) => {
+      const { x, y } = map.everBuilt[machines[0]];
+      this.goTo(since);
+      map.visit([map.nearest([x, y], Infinity)]);
+    };
+    this.part(".why").replaceChildren(...bottleneckList(frame, visit), ...capacityList(frame));
+    this.part(".stalls").replaceChildren(...stallTable(frame, visit, visitStart));
+    this.part(".items").replaceChildren(...itemTable(frame));
+    this.part(".inventory").replaceChildren(...inventoryTable(frame));
   }
 
-  showNotices(frame, failures) {
-    const warnings = [
-      frame?.noop && `Strike (${frame.noop}): no program ran.`,
-      ...(frame?.warnings ?? []),
-      this.unreliable && `This seat's score is unreliable: ${this.unreliable}`,
-    ];
+  showPicked() {
+    const { picked, pickedAt } = this.map;
+    const frame = picked && this.frames.slice(0, this.place + 1).findLast((each) => each.described.includes(picked.index));
+    const details = frame ? this.texts[frame.details[frame.described.indexOf(picked.index)]] : "";
+    const absence = pickedAt ? `Nothing stands at ${pickedAt.join(", ")} in this step.` : "Pick a machine to see what it does.";
+    const words = picked ? [html("b", {}, picked.label), html("br"), details] : [html("span", { class: "dim" }, absence)];
+    this.part(".picked").replaceChildren(...words);
+  }
+
+  showStep({ trouble = "", failed, say, failures = [], warnings = [], printed = "", program }) {
+    filled(this.part(".trouble"), { class: `trouble link ${failed ? "bad" : "warn"}` }, []).textContent = trouble;
+    this.part(".say").textContent = say ? `“${say}”` : "";
     this.part(".notices").replaceChildren(
-      ...failures.map(({ message, traceback }) =>
-        html("div", { class: "notice bad" }, message, traceback ? html("pre", {}, traceback) : ""),
+      ...failures.map(([message, traceback]) =>
+        html("div", { class: "notice bad" }, message, traceback ? html("pre", { class: "wraps" }, traceback) : ""),
       ),
-      ...warnings.filter(Boolean).map((warning) => html("p", { class: "notice" }, warning)),
+      ...(failed && !failures.length ? [html("p", { class: "notice bad" }, trouble)] : []),
+      ...warnings.map((warning) => html("p", { class: "notice" }, warning)),
     );
+    this.part(".prints").hidden = !printed;
+    this.part(".printed").textContent = printed;
+    this.part(".program").hidden = !program;
+    if (program) this.showProgram(program);
+    // An exception comes last, however much was printed before it.
+    for (const text of this.element.querySelectorAll(".wraps")) text.scrollTop = failed ? text.scrollHeight : 0;
   }
 
-  showProgram(frame) {
-    this.part(".program").hidden = frame?.code === undefined || Boolean(frame.noop);
-    if (this.part(".program").hidden) return;
-    const code = this.part(".code");
-    const line = (text, index) => html("div", frame.blamed.includes(index + 1) ? { class: "blamed" } : {}, text);
-    code.replaceChildren();
-    filled(code, {}, frame.code.trimEnd().split("\n").map(line));
-    code.scrollTop = (this.part(".blamed")?.offsetTop ?? 0) - code.clientHeight / 2;
-    this.part(".traceback").textContent = frame.traceback;
-    this.part(".traceback").hidden = !frame.traceback;
-    this.part(".output").textContent = frame.output || "(none)";
-    this.part(".output").classList.toggle("failed", frame.error);
+  showProgram({ code, blamed, traceback, output, error }) {
+    const listing = this.part(".code");
+    const line = (text, index) => html("div", blamed.includes(index + 1) ? { class: "blamed" } : {}, text);
+    listing.replaceChildren();
+    filled(listing, {}, code.trimEnd().split("\n").map(line));
+    listing.scrollTop = (this.part(".blamed")?.offsetTop ?? 0) - listing.clientHeight / 2;
+    this.part(".traceback").textContent = traceback;
+    this.part(".traceback").hidden = !traceback;
+    this.part(".output").textContent = output || "(none)";
+    this.part(".output").classList.toggle("failed", error);
   }
-}
-
-function itemTable(title, counts = {}) {
-  const rows = Object.entries(counts)
-    .sort((a, b) => b[1] - a[1])
-    .map(([name, count]) => html("tr", {}, html("td", { class: "name" }, name), html("td", {}, number(count))));
-  return html("table", {}, html("tr", {}, html("th", { class: "name", colspan: 2 }, title)), rows);
 }

@@ -1,104 +1,155 @@
-// The replay viewer: the seats of one match side by side, at the step that its slider shows.
+// The replay viewer: the seats of one match side by side, at the position that its slider shows.
+// Positions count the match's steps, and then the windows of its holdout.
 
 const PLAY_MILLISECONDS = 400;
 
 class Viewer {
   constructor() {
     this.seats = [];
-    this.step = 0;
-    this.onStep = () => {};
+    this.position = 0;
+    this.onMove = () => {}; // by the user, or by Play
     const actions = {
-      back: () => this.show(this.step - 1),
-      forward: () => this.show(this.step + 1),
+      back: () => this.move(this.position - 1),
+      forward: () => this.move(this.position + 1),
       play: () => this.play(!this.timer),
-      problem: () => this.show(this.problems.find((step) => step > this.step) ?? this.problems[0] ?? this.step),
+      problem: () => this.move(this.troubledSteps.find((step) => step > this.position) ?? this.troubledSteps[0] ?? this.position),
     };
-    const keys = { ArrowLeft: "back", ArrowRight: "forward", " ": "play", n: "problem" };
+    const keys = { ArrowLeft: "back", "[": "back", ArrowRight: "forward", "]": "forward", " ": "play", n: "problem" };
     for (const [id, action] of Object.entries(actions)) byId(id).onclick = action;
-    byId("slider").oninput = (event) => this.show(event.target.valueAsNumber);
+    byId("slider").oninput = (event) => this.move(event.target.valueAsNumber);
     byId("progress").onclick = (event) =>
-      this.show(this.plot.stepAt(event.clientX - event.currentTarget.getBoundingClientRect().left));
+      this.move(this.plot.stepAt(event.clientX - event.currentTarget.getBoundingClientRect().left));
     addEventListener("keydown", (event) => {
       const taken = event.key === " " ? "button, summary, select, input:not(#slider)" : "select, input:not(#slider)";
-      if (!keys[event.key] || event.altKey || event.ctrlKey || event.metaKey || event.target.matches(taken)) return;
+      if (!keys[event.key] || hasModifier(event) || event.target.matches(taken)) return;
       event.preventDefault();
       actions[keys[event.key]]();
     });
-    addEventListener("resize", () => this.seats.length && this.refresh());
+    addEventListener("resize", () => this.refresh());
+  }
+
+  // So far, in a live game.
+  get steps() {
+    return Math.max(1, ...this.seats.map((seat) => seat.steps.length));
+  }
+
+  // Windows are held back until every seat has played its steps, or they would take the places of steps to come.
+  get windows() {
+    return this.match.over === false ? 0 : Math.max(0, ...this.seats.map((seat) => seat.windows));
   }
 
   get last() {
-    return Math.max(1, ...this.seats.map((seat) => seat.frames.length)) - 1;
+    return this.steps + this.windows - 1;
   }
 
-  get problems() {
-    return this.seats.flatMap((seat) => seat.problems).sort((a, b) => a - b);
+  get troubledSteps() {
+    return this.seats.flatMap((seat) => seat.troubledSteps).sort((a, b) => a - b);
   }
 
-  // Shows a match's heading, and columns that have no frames yet.
-  begin(match, note = match.missing) {
+  // The step, and the window: 0 during the steps.
+  get moment() {
+    return { step: Math.min(this.position, this.steps - 1), window: Math.max(0, this.position - this.steps + 1) };
+  }
+
+  positionOf(seat, place) {
+    return place < seat.played || !seat.windows ? place : this.steps + place - seat.played;
+  }
+
+  // Shows a match's heading and, if `withSeats`, columns that have no frames yet.
+  begin(match, withSeats) {
     this.play(false);
     this.match = match;
-    this.seats = match.missing ? [] : match.seats.map((seat, slot) => new SeatView({ colour: colour(slot), ...seat }));
+    this.seats = (withSeats ? match.seats : []).map((seat, slot) => {
+      const view = new SeatView({ colour: colour(slot), ...seat }, (place) => this.move(this.positionOf(view, place)));
+      return view;
+    });
     byId("viewer").hidden = false;
-    byId("playback").hidden = !this.seats.length;
+    byId("playback").hidden = !withSeats;
     byId("title").textContent = match.seats.map((seat) => seat.name).join(" vs ");
     byId("seats").replaceChildren(...this.seats.map((seat) => seat.element));
-    this.note(note);
   }
 
-  note(words) {
-    const { task, seed, world, seats } = this.match;
-    const facts = [task, seed !== null && `seed ${seed}`, `world ${world}`].filter(Boolean).join(", ");
+  close() {
+    this.play(false);
+    [this.wanted, this.seats, byId("viewer").hidden] = [null, [], true];
+  }
+
+  // The setting and the result, then whatever went wrong for each seat.
+  describe(words = "") {
+    const { task, seed, world, steps, seats, ending, missing, fault } = this.match;
+    const setting = [task, seed !== null && `seed ${seed}`, `world ${world}`, steps && counted(steps, "step")];
     const scores = seats.map((seat) => seat.score).filter((score) => score !== undefined);
-    const result = scores.length ? `Final score: ${scores.map(number).join(" to ")}.` : "";
-    byId("facts").textContent = `${facts}. ${result} ${words ?? ""}`;
+    const result = scores.length && `Final score: ${scores.map(number).join(" to ")}.`;
+    byId("facts").textContent = [`${setting.filter(Boolean).join(", ")}.`, result, ending, missing, words].filter(Boolean).join(" ");
+    const lines = seats.flatMap(({ name, status, problems = [] }, slot) => {
+      const failed = (this.seats[slot]?.steps ?? []).flatMap((step, index) => (step.failed ? [index] : []));
+      const count = failed.length ? [`${counted(failed.length, "step")} failed. `, action(`See step ${failed[0]}`, () => this.move(failed[0]))] : [];
+      const trouble = html("span", { class: "bad" }, problems.map((problem) => `${problem} `), count);
+      return status || trouble.textContent ? [html("li", {}, html("b", {}, `${name}: `), status ? `${status} ` : "", trouble)] : [];
+    });
+    byId("problems").replaceChildren(...(fault ? [html("li", { class: "bad" }, fault)] : []), ...lines);
   }
 
-  // A match whose replay is packed into the page, at the given step or else its last.
-  async open(match, step = Infinity) {
+  // A match whose replay is packed into the page. Returns false if another was opened in the meantime.
+  async open(match) {
     this.wanted = match;
-    const [terrain, ...frames] = match.missing ? [] : await Promise.all([match.replay.terrain, ...match.replay.frames].map(unpack));
-    if (this.wanted !== match) return;
-    this.begin(match);
+    const packed = match.replay?.seats ?? [];
+    const [terrain, ...parts] = await Promise.all([
+      match.replay && unpack(match.replay.terrain),
+      ...packed.map(({ frames, steps }) => Promise.all([frames, steps].map(unpack))),
+    ]);
+    if (this.wanted !== match) return false;
+    this.begin(match, Boolean(match.replay));
     this.seats.forEach((seat, slot) => {
-      seat.map.terrain = terrain;
-      for (const frame of frames[slot]) seat.add(frame);
+      const [frames, steps] = parts[slot];
+      [seat.map.terrain, seat.steps] = [terrain, steps];
+      for (const frame of frames) seat.add(frame);
     });
-    if (this.seats.length) this.refresh(step);
+    this.describe();
+    this.position = Math.max(0, ...this.seats.map((seat, slot) => this.positionOf(seat, packed[slot].finalPlace)));
+    return true;
   }
 
   // Call it when frames have been added.
-  refresh(step = this.step) {
-    const series = this.seats.map(({ name, colour, frames, problems }) => {
-      return { name, colour, scores: frames.map((frame) => frame.score), flagged: problems };
+  refresh(position = this.position) {
+    if (!this.seats.length) return;
+    const steps = this.windows ? this.steps : Math.max(this.match.steps ?? 0, this.steps);
+    const series = this.seats.map((seat) => {
+      const scores = seat.frames.map((frame) => frame.score);
+      const tail = this.windows ? scores.slice(seat.played) : [];
+      return { name: seat.name, colour: seat.colour, scores: scores.slice(0, seat.played), tail, flagged: seat.troubledSteps };
     });
-    const size = { width: byId("progress").clientWidth, height: 130, steps: this.match.steps ?? this.last + 1 };
-    this.plot = stepPlot(series, size);
+    this.plot = stepPlot(series, { width: byId("progress").clientWidth, height: 120, steps, tailName: "holdout" });
     this.cursor = svg("line", { class: "mark", y1: 0, y2: this.plot.bottom, opacity: 0.4 });
-    this.plot.element.prepend(this.cursor);
+    this.plot.element.append(this.cursor);
     byId("progress").replaceChildren(this.plot.element);
-    byId("slider").max = this.last;
-    byId("problem").disabled = !this.problems.length;
-    this.show(step);
+    byId("slider").max = steps + this.windows - 1;
+    byId("problem").disabled = !this.troubledSteps.length;
+    this.show(position);
   }
 
-  show(step) {
+  move(position) {
     if (!this.seats.length) return;
-    this.step = Math.max(0, Math.min(step, this.last));
-    byId("slider").value = this.step;
-    byId("position").textContent = `Step ${this.step} of 0–${this.last}`;
-    filled(this.cursor, { x1: this.plot.x(this.step), x2: this.plot.x(this.step) }, []);
-    for (const seat of this.seats) seat.show(this.step);
-    this.onStep();
+    this.show(position);
+    this.onMove();
+  }
+
+  show(position) {
+    this.position = Math.max(0, Math.min(position, this.last));
+    const { step, window } = this.moment;
+    const words = window ? `Window ${window} of ${this.windows}` : `Step ${step} of 0–${(this.match.steps ?? this.steps) - 1}`;
+    byId("slider").value = this.position;
+    byId("slider").ariaValueText = byId("position").textContent = words;
+    filled(this.cursor, { x1: this.plot.x(this.position), x2: this.plot.x(this.position) }, []);
+    for (const seat of this.seats) seat.show(step, window);
   }
 
   play(playing) {
     clearInterval(this.timer);
     byId("play").textContent = playing ? "Pause" : "Play";
-    const advance = () => (this.step < this.last ? this.show(this.step + 1) : this.play(false));
+    const advance = () => (this.position < this.last ? this.move(this.position + 1) : this.play(false));
     this.timer = playing ? setInterval(advance, PLAY_MILLISECONDS) : null;
-    if (playing && this.step === this.last) this.show(0);
+    if (playing && this.position === this.last) this.move(0);
   }
 }
 
