@@ -54,12 +54,14 @@ class Tracer:
         return Root("recipe", "Set a recipe.", nodes)
 
     def find_busy_users(self, nodes: set[int]) -> Root | None:
-        """The machines that these feed, if they are always busy. Then these would gain nothing by more input."""
+        """Machines further down the chain that are always busy. With those, more input would gain nothing."""
         graph = self._graph
-        ends = graph.downstream(nodes).ends - nodes
-        users = graph.making("", ends) - graph.named("boiler", ends)
-        if not users or graph.share(users, "working") < BUSY:
-            return None
+        users, passed = nodes, set[int]()
+        while users is nodes or graph.share(users, "working") < BUSY:
+            passed |= users
+            ends = graph.downstream(users).ends - passed
+            if not (users := graph.making("", ends) - graph.named("boiler", ends)):
+                return None
         self.visited |= nodes
         clause = self._always_busy(users)
         self.clauses.append(f"further downstream, {clause}" if self.clauses else f"T{clause[1:]}")
@@ -110,7 +112,8 @@ class Tracer:
         product, way = graph.machines[min(nodes)].product, graph.downstream(nodes)
         if root := self._check_inserters(nodes, graph.targets, product):
             return root
-        if (users := {node for node in way.ends - nodes if graph.details[node].percents}) - self.visited:
+        boilers = graph.named("boiler", way.ends)  # they rest whenever the network needs no more steam
+        if (users := {node for node in way.ends - nodes - boilers if graph.details[node].percents}) - self.visited:
             if graph.share(users, "working") >= BUSY:
                 self.clauses.append(f"downstream, {self._always_busy(users)}")
                 return Root("machines", f"Build more machines that use {product}, or store the surplus.", users)
@@ -122,6 +125,9 @@ class Tracer:
         if full := {node for node in graph.named("chest", way.carriers) if graph.details[node].is_full}:
             self.clauses.append(f"{self._the(full)} downstream {'are' if len(full) > 1 else 'is'} full")
             return Root("full output", "Empty the chests, or add more.", full)
+        if boilers:
+            self.clauses.append(f"that is more than {self._the(boilers)} can burn")
+            return Root("full output", "Store the surplus in a chest.", nodes)
         if any(node < 0 for node in way.carriers):
             self.clauses.append("nothing empties the belt or pipe downstream")
             return Root("full output", "End it at a chest, a tank or a machine that uses every product.", nodes)
