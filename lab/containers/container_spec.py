@@ -52,7 +52,7 @@ class ContainerSpec:
 
     def create(self, api: Docker, name: str) -> None:
         files = _readable_copy()
-        host = api.create_host_config(
+        host_config = api.create_host_config(
             mounts=[Mount(f"{_HOME}/{part}", str(files / part), type="bind", read_only=True) for part in _MOUNTED],
             port_bindings={RCON_PORT: (LOOPBACK,)},  # Docker picks a free port at each start
             nano_cpus=10**9,
@@ -70,7 +70,7 @@ class ContainerSpec:
             platform=self.platform,
             ports=[RCON_PORT],
             labels={OWNER_LABEL: self.owner},
-            host_config=host,
+            host_config=host_config,
         )
 
 

@@ -53,7 +53,7 @@ class FactorioContainer:
         return self._spec.owner != self._session.owner
 
     def release(self) -> None:
-        self._lease.release()
+        self._lease.close()
 
     def restart_and_release(self) -> None:
         """Start loading a new world for the next seat. If that fails, `make_ready` replaces the container."""

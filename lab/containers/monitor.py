@@ -1,6 +1,7 @@
 """This user's containers as they are now, for a view that watches them: the persistent pool's and each run's."""
 
 import time
+from contextlib import closing
 from dataclasses import dataclass
 
 from docker.errors import NotFound
@@ -52,20 +53,12 @@ class Monitor:
             return read_log(api, server.name, _LOG_LINES) if inspect(api, server.name) else ""
 
     def restart(self, server: Reading) -> None:
-        lease = _lease(server)
-        try:
-            with docker_client() as api:
-                api.restart(server.name, timeout=0)
-        finally:
-            lease.release()
+        with closing(_lease(server)), docker_client() as api:
+            api.restart(server.name, timeout=0)
 
     def remove(self, server: Reading) -> None:
-        lease = _lease(server)
-        try:
-            with docker_client() as api:
-                remove(api, server.name)
-        finally:
-            lease.release()
+        with closing(_lease(server)), docker_client() as api:
+            remove(api, server.name)
 
     def _reading(self, api: Docker, name: str, details: Details, member: persistent_pool.Member | None) -> Reading:
         state, port = details["State"]["Status"], published_port(details)

@@ -70,7 +70,7 @@ async def policy_container(
     api, name = session.api, session.name(f"policy-{secrets.token_hex(4)}")
     memory = (player.memory_mb or DEFAULT_MEMORY_MB) * 2**20
     folders, ports = exposure or Exposure({}, {})
-    host = api.create_host_config(
+    host_config = api.create_host_config(
         nano_cpus=int(min(player.cpus or DEFAULT_CPUS, session.info["NCPU"]) * 1e9),
         mem_limit=memory,
         memswap_limit=memory,
@@ -91,7 +91,7 @@ async def policy_container(
                 environment=variables,
                 ports=list(ports),
                 labels={OWNER_LABEL: session.owner},
-                host_config=host,
+                host_config=host_config,
             )
         )
         yield PolicyContainer(session, name)

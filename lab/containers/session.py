@@ -56,7 +56,7 @@ class DockerSession:
         with suppress(OSError):  # it has exited, since Docker did not answer
             self._reaper.socket.send(b".")
         self._reaper.close()
-        self._alive.release()
+        self._alive.close()
         self.api.close()
 
 

@@ -46,7 +46,7 @@ class Lease:
         self._file.write(text)
         self._file.flush()
 
-    def release(self) -> None:
+    def close(self) -> None:
         self._file.close()
 
 
@@ -61,13 +61,13 @@ def lease_some(folder: Path, names: Iterable[str], count: int) -> list[Lease]:
         if len(leases) == count:
             return leases
     for lease in leases:
-        lease.release()
+        lease.close()
     return []
 
 
 def is_leased(path: Path) -> bool:
     try:
-        Lease(path).release()
+        Lease(path).close()
     except BlockingIOError:
         return True
     return False

@@ -9,22 +9,8 @@ from tournament.budget import Budget, Entry
 from tournament.config.model import Player
 from tournament.errors import ConfigError, choose
 
-__all__ = [
-    "LedgerMeter",
-    "asks_a_model",
-    "check_model_player",
-    "is_prompted",
-    "missing_model",
-    "model_identity",
-    "model_variables",
-    "passed_variables",
-    "providers",
-    "settings_of",
-]
-
-
 if TYPE_CHECKING:
-    from players import providers
+    from players import providers as providers
 else:
     providers = load("providers")
 

@@ -7,7 +7,6 @@ import select
 import socket
 import tempfile
 import time
-import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict
@@ -19,6 +18,7 @@ from lab.containers.names import LOOPBACK
 from lab.policy.redaction import Redactor, secrets_of
 from lab.policy.sources import command_for
 from lab.policy.start import player_variables
+from lab.policy.syntax import nodes_of
 from lab.policy.version import fingerprint, policy_files
 from lab.process import subreaper
 from lab.process.child import Child
@@ -89,11 +89,7 @@ def label_instruction(player: Player) -> str:
 
 def _declared_in_source(sources: Iterable[bytes]) -> list[Parameter]:
     """Calls of `param` whose arguments are literals or their file's constants. They may run only during play."""
-    found: list[Parameter] = []
-    for source in sources:
-        with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
-            found += _literal_calls(ast.parse(source)) if b"param" in source else ()
-    return found
+    return [each for source in sources if b"param" in source for each in _literal_calls(nodes_of(source))]
 
 
 def _declared_at_start(player: Player) -> list[Parameter]:
@@ -120,8 +116,7 @@ def _declared_at_start(player: Player) -> list[Parameter]:
     raise ConfigError(f"players.{player.name}.params", "\n".join(lines))
 
 
-def _literal_calls(tree: ast.Module) -> Iterator[Parameter]:
-    nodes = list(ast.walk(tree))
+def _literal_calls(nodes: list[ast.AST]) -> Iterator[Parameter]:
     spellings = {"players.client.param"}
     for node in nodes:
         if isinstance(node, ast.Import | ast.ImportFrom):
@@ -133,7 +128,9 @@ def _literal_calls(tree: ast.Module) -> Iterator[Parameter]:
     assigned += [node.arg for node in nodes if isinstance(node, ast.arg)]
     constants = {
         target.id: node.value
-        for node in tree.body
+        for module in nodes
+        if isinstance(module, ast.Module)
+        for node in module.body
         if isinstance(node, ast.Assign)
         for target in node.targets
         if isinstance(target, ast.Name) and assigned.count(target.id) == 1

@@ -3,7 +3,6 @@
 import ast
 import hashlib
 import os
-import warnings
 from collections.abc import Iterator
 from functools import cache, lru_cache, partial
 from importlib.util import resolve_name
@@ -12,7 +11,9 @@ from pathlib import Path
 
 from lab.policy.llm_credentials import is_prompted, model_identity, model_variables
 from lab.policy.sources import PythonPolicy, file_policy, import_roots, python_policy
+from lab.policy.syntax import nodes_of
 from tournament.config.model import Player
+from tournament.digest import file_digest
 from tournament.errors import ConfigError
 from tournament.inputs.unobserved import CODE
 
@@ -59,7 +60,7 @@ def _command_parts(player: Player) -> Iterator[tuple[Path | None, str]]:
         elif not _is_code(path, index):
             yield None, word
         else:
-            digests = _digests(file_policy(path, player)) if path.suffix == ".py" else {path: _file_digest(path)}
+            digests = _digests(file_policy(path, player)) if path.suffix == ".py" else {path: file_digest(path)}
             # What is named by an absolute path, such as an interpreter, is each machine's own.
             yield from ((None if Path(word).is_absolute() else file, digest) for file, digest in digests.items())
 
@@ -69,11 +70,6 @@ def _is_code(path: Path, index: int) -> bool:
     if not isfile(path):  # noqa: PTH113 (Path.is_file raises on a word that is too long for a name)
         return False
     return index <= 1 or path.suffix in (".py", *CODE) or os.access(path, os.X_OK)
-
-
-def _file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _digests(policy: PythonPolicy) -> dict[Path, str]:
@@ -98,13 +94,8 @@ def _digests(policy: PythonPolicy) -> dict[Path, str]:
 @lru_cache(maxsize=64)
 def _imports(source: bytes, package: str) -> list[str]:
     """Every name that might be a module this source loads, with the packages above it."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return []  # the policy's process will say what is wrong
     names = [package] if package else []
-    for node in ast.walk(tree):
+    for node in nodes_of(source):
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and node.level <= len(package and package.split(".")):

@@ -25,12 +25,9 @@ def encode(message: Message, body: str = "") -> bytes:
     return frame(json.dumps(message).encode(), body.encode(errors="surrogatepass"))
 
 
-def _decode(head: bytes, tail: bytes) -> tuple[Message, str]:
-    return json.loads(head.decode()), tail.decode(errors="surrogatepass")
-
-
 async def receive_from(reader: StreamReader) -> tuple[Message, str]:
-    return _decode(*await read_frame(reader))
+    head, tail = await read_frame(reader)
+    return json.loads(head.decode()), tail.decode(errors="surrogatepass")
 
 
 class Channel:

@@ -4,7 +4,7 @@ This module is the whole interface, and importing it loads neither FLE nor the e
 
     async with ForkServer() as forks:
         async with await forks.open_seat(SeatSpec(task="open_play", seed=0)) as seat:
-            welcome(seat.briefing, seat.first_observation)
+            welcome(seat.briefing, seat.opening.observation_json)
             outcome = await seat.run("sleep(10)", think_seconds=0)
             final = await seat.finish()
 """

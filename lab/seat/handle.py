@@ -21,23 +21,19 @@ class Seat:
     """
 
     briefing: Briefing
-    first_observation: str  # the `observation` object of step 0, encoded
-    opening: StepOutcome  # the world before any step; its observation is `first_observation`
+    opening: StepOutcome  # the world before any step; its observation is that of step 0
 
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, kill_on_close: socket.socket):
         self._reader, self._writer, self._kill_on_close = reader, writer, kill_on_close
         self._paused_server: Server | None = None
 
-    async def run(self, code: str, think_seconds: int = 0, *, with_entities: bool = True) -> StepOutcome:
-        """Run a program that the policy took `think_seconds` (whole seconds, rounded down) to send.
+    async def run(self, code: str, think_seconds: int = 0) -> StepOutcome:
+        """Run a program that the policy took `think_seconds` (whole seconds, rounded down) to send."""
+        return await self._step({"do": "run", "seconds": think_seconds}, code)
 
-        An outcome without the entities comes much sooner, and leaves the same world.
-        """
-        return await self._step({"do": "run", "seconds": think_seconds, "with_entities": with_entities}, code)
-
-    async def skip(self, seconds: int = 0, *, with_entities: bool = True) -> StepOutcome:
+    async def skip(self, seconds: int = 0) -> StepOutcome:
         """Let a noop step pass, which the game waited `seconds` (whole seconds, rounded down) for."""
-        return await self._step({"do": "skip", "seconds": seconds, "with_entities": with_entities})
+        return await self._step({"do": "skip", "seconds": seconds})
 
     async def finish(self) -> FinalOutcome:
         """Score the seat, with the holdout verification in a throughput task."""
@@ -88,7 +84,6 @@ class Seat:
         self._paused_server = spec.server if spec.clock == "paused" else None
         self.briefing = Briefing(**task, api_docs=api_docs, map=lab_map)
         self.opening = await self._step({"do": "open"})
-        self.first_observation = self.opening.observation_json
 
     async def _step(self, request: channel.Message, code: str = "") -> StepOutcome:
         reply, body = await self._ask(request, code)
@@ -127,7 +122,6 @@ class Checkpoint:
         seat = await Seat._start(self._requests)
         await seat._ask({"do": "resume"})
         seat.briefing, seat.opening = self._briefing, self._opening
-        seat.first_observation = self._opening.observation_json
         return seat
 
 

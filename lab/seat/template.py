@@ -6,13 +6,14 @@ from typing import Any
 import fle.eval.tasks.task_definitions.task_registry  # noqa: F401  (or each host would import it)
 
 from lab.process.channel import Channel
-from lab.seat import host, program
 from lab.seat.child import Role
 from lab.seat.clock import SimulatedClock
 from lab.seat.fle_engine import FleEngine
+from lab.seat.host import main as host
 from lab.seat.host.terrain import read_map
-from lab.seat.patches import boot_as_the_league_does
+from lab.seat.patches.instance import boot_as_the_league_does
 from lab.seat.patches.shortcuts import install_shortcuts
+from lab.seat.program import main as program
 
 
 class Template:

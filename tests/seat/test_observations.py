@@ -18,7 +18,7 @@ async def test_the_briefing(seat):
 
 async def test_the_first_observation(seat):
     assert seat.briefing.starting_inventory["coal"] == 500
-    assert json.loads(seat.first_observation) == {
+    assert json.loads(seat.opening.observation_json) == {
         "raw_text": "",
         "entities": [],
         "inventory": seat.briefing.starting_inventory,

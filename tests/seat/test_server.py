@@ -66,7 +66,7 @@ async def test_a_used_server_is_as_good_as_new(open_seat, server, smelter):
     first.close()
 
     second, embedded = await open_seat(server=server), await open_seat()
-    assert second.first_observation == embedded.first_observation
+    assert second.opening.observation_json == embedded.opening.observation_json
     assert second.opening.snapshot == embedded.opening.snapshot
     assert console(server, CENSUS) == census
     assert console(server, "/sc rcon.print(game.tick_paused)") == "false"

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from functools import lru_cache
 from pathlib import Path
 
-from tournament.digest import digest
+from tournament.digest import digest, stamp_of
 from tournament.inputs.record import UNKNOWN, Input, Kind
 from tournament.inputs.startup.sitecustomize import ABSENT, content, is_litter, listing, presence
 from tournament.secrets import names_a_credential
@@ -26,7 +26,7 @@ _NEVER_INPUTS = (".log", ".md", ".pyc")
 def current(kind: Kind, name: str) -> str:
     match kind:
         case "file" | "nearby":
-            return _content(name, _stamp(name))
+            return _content(name, stamp_of(name))
         case "exists":
             return presence(name)
         case "folder":
@@ -86,14 +86,6 @@ def _variable(name: str) -> str:
     return "set" if names_a_credential(name) and os.environ[name] else digest([name, os.environ[name]])
 
 
-def _stamp(path: str) -> tuple[int, int] | None:
-    try:
-        status = Path(path).stat()
-    except (OSError, ValueError):
-        return None
-    return status.st_ctime_ns, status.st_size
-
-
 @lru_cache(maxsize=4 * MAX_TREE_FILES)
 def _content(path: str, stamp: object) -> str:
     return content(path)
@@ -104,7 +96,7 @@ def _package(name: str) -> str:
     folder, module = os.path.split(name)
     sites = [folder] if folder else [entry for entry in sys.path if entry.endswith("-packages")]
     for site in sites:
-        if version := _installed(site, module, _stamp(site)):
+        if version := _installed(site, module, stamp_of(site)):
             return version
         if (loose := Path(site, f"{module}.py")).is_file():
             return current("file", str(loose))

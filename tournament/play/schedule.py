@@ -1,13 +1,12 @@
 """Which matches a config asks for, and what identifies each."""
 
-import hashlib
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from tournament.config.model import Config, Player
-from tournament.digest import digest, slug
+from tournament.digest import digest, file_digest, slug, stamp_of
 from tournament.errors import ConfigError
 from tournament.game import Game, Games, Match
 from tournament.inputs.record import GAME
@@ -61,22 +60,16 @@ def schedule(config: Config, games: Games, versions: Versions | None = None) -> 
 def version_of(player: Player, game: Game) -> str:
     """Of what is known of the policy before it runs."""
     try:
-        data = [_file_digest(path, _stamp(path)) for path in player.data]
+        data = [_cached_digest(path, stamp_of(path)) for path in player.data]
     except OSError as error:
         raise ConfigError(f"players.{player.name}.data", f"cannot read {error.filename}: {error.strerror}.") from None
     return digest([game.fingerprint(player), player.env, data, *[player.params] * bool(player.params)])
 
 
-def _stamp(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_ctime_ns, status.st_size
-
-
 @lru_cache(maxsize=1024)
-def _file_digest(path: Path, stamp: tuple[int, int]) -> str:
+def _cached_digest(path: Path, stamp: object) -> str:
     """Cached, since versions are checked around each match and a model's weights are large."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return file_digest(path)
 
 
 def _match_id(

@@ -66,7 +66,7 @@ class ExternalServers:
                 raise HostFault("; ".join([f"too few servers are left for {count} seats", *dead]))
             leases = lease_some(state_folder("servers"), candidates, count)
             for lease in leases:
-                held.callback(lease.release)
+                held.callback(lease.close)
             servers = [candidates[lease.name] for lease in leases]
             for lease, problem in zip(leases, await _health_problems(servers), strict=True):
                 if problem:

@@ -8,8 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
+from lab.seat.cache.store import cache_folder
 from tournament.digest import digest
 from tournament.run_folder.files import writing
 
@@ -18,7 +17,7 @@ _UNUSED_SECONDS = 30 * 24 * 3600
 
 def cached_copy(identity: object, fill: Callable[[Path], None]) -> Path:
     """The folder for `identity`, which `fill` fills the first time. It appears whole or not at all."""
-    copies = Path(os.environ.get("LAB_CACHE_DIR") or user_cache_path("cogame-factorio-lab")).absolute() / "earlier"
+    copies = cache_folder() / "earlier"
     folder = copies / digest(identity)
     with writing(copies):
         if not folder.is_dir():

@@ -20,6 +20,10 @@ _BLOCK = 4096  # bytes; a file takes up whole blocks
 _SHARE_KEPT = 0.8  # of the limit, after trimming
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("LAB_CACHE_DIR") or user_cache_path("cogame-factorio-lab")).absolute()
+
+
 class StepStore:
     """Bytes by key, of which the least recently used go first. A fault of the disk only ever makes a step missing."""
 
@@ -33,8 +37,7 @@ class StepStore:
         megabytes = os.environ.get("LAB_CACHE_MB", "").strip() or str(DEFAULT_MEGABYTES)
         if not megabytes.isdecimal():
             raise LabError(f"LAB_CACHE_MB must be a whole number of megabytes, or 0 for no cache, not {megabytes!r}.")
-        root = Path(os.environ.get("LAB_CACHE_DIR") or user_cache_path("cogame-factorio-lab")).absolute()
-        return cls(root / "steps", int(megabytes) * MEGABYTE)
+        return cls(cache_folder() / "steps", int(megabytes) * MEGABYTE)
 
     def problem(self) -> str | None:
         """Make the folder, for this user alone. Returns why it cannot be used, if it cannot."""

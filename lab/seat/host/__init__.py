@@ -1,5 +1,1 @@
 """The trusted process of a seat. It has the world and the clock, and alone reads score and observation."""
-
-from lab.seat.host.main import serve
-
-__all__ = ["serve"]

@@ -20,7 +20,7 @@ from lab.seat.host.server_reset import set_up
 from lab.seat.host.throughput import ThroughputMeter
 from lab.seat.host.unearned_items import UnearnedItems
 from lab.seat.host.view import WorldReader, WorldState
-from lab.seat.patches import LabInstance
+from lab.seat.patches.instance import LabInstance
 from lab.seat.tasks import THROUGHPUT_TASK_KEYS
 from lab.seat.types import FinalOutcome, NotCopyable, SeatLost, SeatSpec, Server, StepOutcome
 from lab.seat.world import Clock, InstantLink, SeatWorld, TimedLink
@@ -36,7 +36,7 @@ _HOLDOUT_DIFFERS = (
 )
 
 
-class Host:
+class SeatHost:
     def __init__(self, spec: SeatSpec, requests: socket.socket, instance: LabInstance, world: SeatWorld, clock: Clock):
         self._spec, self._instance = spec, instance
         self._world, self._clock = world, clock
@@ -46,7 +46,7 @@ class Host:
         instance.use(InstantLink(world))
         instance.set_speed(spec.game_speed)
         self._reader = WorldReader(instance)
-        self._view = self._look(with_entities=True)
+        self._view = self._look()
         self._scenes = SceneRecorder(world, self._meter.item if self._meter else "", self._view.world_tick)
         self._holdout: list[tuple[float, str]] = []
         self._latest_score = 0.0
@@ -64,21 +64,21 @@ class Host:
             "starting_inventory": self._instance.initial_inventory,
         }
 
-    def run(self, code: str, think_seconds: int, with_entities: bool) -> StepOutcome:
+    def run(self, code: str, think_seconds: int) -> StepOutcome:
         self._wait_for_policy(think_seconds)
         began = self._clock.now
         run = self._runner.run(self._steps_played, code, self._view.character)
         time_use = self._time_use(self._clock.now - began)
-        self._view = self._look(with_entities)
+        self._view = self._look()
         if run.process_lost:
             self._runner.replace_process()
         self._sleep_is_replaced = run.replaced_sleep
         return self._end_step(self.outcome(code, run, time_use), self._unearned.recount())
 
-    def skip(self, seconds: int, with_entities: bool) -> StepOutcome:
+    def skip(self, seconds: int) -> StepOutcome:
         self._wait_for_policy(seconds)
         self._program_world.begin_step()
-        self._view = self._look(with_entities)
+        self._view = self._look()
         return self._end_step(self.outcome(), [])
 
     def outcome(
@@ -197,11 +197,11 @@ class Host:
         if self._spec.clock == "paused":  # Thinking is free, so these are the seconds of `Policy.wait`.
             self._clock.sleep(seconds)
 
-    def _look(self, with_entities: bool) -> WorldState:
+    def _look(self) -> WorldState:
         """Read the world for the policy, whose turn it now is."""
         if self._spec.clock == "paused":
             self._clock.pause()
-        return self._reader.read(with_entities)
+        return self._reader.read()
 
     def _take_faults(self) -> list[str]:
         return [f"{fault.removesuffix('.')}. {_ADVICE}" for fault in self._world.take_faults()]
@@ -215,18 +215,18 @@ def serve(channel: Channel, requests: socket.socket, instance: LabInstance, engi
         spec = SeatSpec(**fields, server=server and Server(**server))
         if spec.server:
             instance, world = set_up(spec.server, spec.fast)
-            host = Host(spec, requests, instance, world, WallClock(world))
+            host = SeatHost(spec, requests, instance, world, WallClock(world))
         else:
-            host = Host(spec, requests, instance, engine, SimulatedClock(engine, spec.seed))
+            host = SeatHost(spec, requests, instance, engine, SimulatedClock(engine, spec.seed))
         channel.send(host.task())
         while True:
             match channel.receive():
                 case {"do": "open"}, _:
                     _send_step(channel, host.outcome())
-                case {"do": "run", "seconds": seconds, "with_entities": with_entities}, code:
-                    _send_step(channel, host.run(code, seconds, with_entities))
-                case {"do": "skip", "seconds": seconds, "with_entities": with_entities}, _:
-                    _send_step(channel, host.skip(seconds, with_entities))
+                case {"do": "run", "seconds": seconds}, code:
+                    _send_step(channel, host.run(code, seconds))
+                case {"do": "skip", "seconds": seconds}, _:
+                    _send_step(channel, host.skip(seconds))
                 case {"do": "checkpoint"}, _:
                     channel = host.checkpoint(channel)
                 case {"do": "resume"}, _:

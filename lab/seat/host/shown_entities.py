@@ -5,8 +5,8 @@ from typing import Any
 
 from fle.env.entities import ElectricityPole, Entity, Pipe, TransportBelt
 
-from lab.seat.patches import LabInstance
 from lab.seat.patches.entity_lists import Model, ReusingLister
+from lab.seat.patches.instance import LabInstance
 
 # For each group, the field with its members, and their declared class, which decides the fields that pydantic writes.
 _MEMBERS = {

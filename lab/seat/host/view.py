@@ -10,7 +10,7 @@ from fle.env.entities import Splitter
 
 from lab.seat.clock import TICKS_PER_SECOND
 from lab.seat.host.shown_entities import EntityReader, ShownEntity
-from lab.seat.patches import LabInstance
+from lab.seat.patches.instance import LabInstance
 from lab.seat.types import Snapshot
 
 _RAW_TEXT_LIMIT = 131_072

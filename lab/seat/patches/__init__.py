@@ -46,16 +46,3 @@ On the embedded engine only:
 | `place_entity` answers with a direct description | `direct_replies.lua` |
 | `get_entities` makes its models and groups from that JSON, in linear time | `entity_lists`, `belt_groups` |
 """
-
-from lab.seat.patches.instance import LabInstance, boot, boot_as_the_league_does
-from lab.seat.patches.namespace import Evaluation, ProgramRefused, ProgramStopped, ProgramTimeout
-
-__all__ = [
-    "Evaluation",
-    "LabInstance",
-    "ProgramRefused",
-    "ProgramStopped",
-    "ProgramTimeout",
-    "boot",
-    "boot_as_the_league_does",
-]

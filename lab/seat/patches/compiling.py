@@ -3,6 +3,11 @@
 import ast
 from types import CodeType
 
+from fle.env.namespace import FactorioNamespace
+
+PROGRAM_FILE = "file"  # the name under which FLE compiles a program
+RUN_STATEMENT = FactorioNamespace.execute_node.__code__  # on the stack while a statement of a program runs
+
 
 def compile_once(tree: ast.Module | ast.Expression, filename: str, mode: str) -> CodeType:
     """`compile`, for the trees that FLE makes round one statement or expression. The code is kept on that node."""

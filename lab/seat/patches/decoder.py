@@ -33,7 +33,7 @@ _CONSTANTS = {"true": True, "false": False, "nil": None}
 _slpp = SLPP()
 
 
-class _NotPlain(Exception):
+class _NotWellFormed(Exception):
     pass
 
 
@@ -63,7 +63,7 @@ def decode_well_formed(text: str) -> Table | None:
                 table[key] = table = {}
             table |= last_fields
             table = parents.pop()
-    except _NotPlain:
+    except _NotWellFormed:
         return None
     return None if parents else outside[1]
 
@@ -76,7 +76,7 @@ def _read(piece: str) -> tuple[list[tuple[Table, str | int]], Table]:
     for name, index, opening, integer, real, string, word, unread in _FIELD.findall(piece):
         if unread:
             if not (openings and not fields and _BARE_WORDS.fullmatch(unread)):
-                raise _NotPlain
+                raise _NotWellFormed
             fields = _slpp.decode(f"{{ {unread}}}")
             break
         key = name[1:-1] if name else int(index)

@@ -8,11 +8,11 @@ import sys
 from types import MethodType
 from typing import Any, TextIO
 
+from lab.seat.patches.compiling import PROGRAM_FILE
 from lab.seat.types import MOST_WARNINGS
 
 # Of a longer output FLE drops this many lines, from the start.
 LINES_DROPPED = 64
-_PROGRAM_FILE = "file"  # the name under which FLE compiles a program
 
 
 class EvaluatorWarnings:
@@ -121,7 +121,7 @@ class WatchedOutput:
 
     def write(self, text: str) -> int:
         caller = sys._getframe(1)
-        if caller.f_code.co_filename == _PROGRAM_FILE:
+        if caller.f_code.co_filename == PROGRAM_FILE:
             self._watch.note_uncaptured_print(caller.f_lineno)
         return self._stream.write(text)
 

@@ -10,7 +10,8 @@ from typing import Any
 from fle.commons.models.serializable_function import SerializableFunction
 from fle.env.namespace import FactorioNamespace
 
-_RUN_STATEMENT = FactorioNamespace.execute_node.__code__
+from lab.seat.patches.compiling import RUN_STATEMENT
+
 _METHODS, _BUILTINS = frozenset(dir(FactorioNamespace)), vars(builtins)
 _WAYS_TO_GLOBALS = frozenset({"globals", "eval", "exec", "__globals__", "f_globals", "get_type_hints"})
 _statements: list[SerializableFunction] = []  # the functions now running as a statement of a program
@@ -50,7 +51,7 @@ def call(function: SerializableFunction, /, *arguments: Any, **keywords: Any) ->
         raise RuntimeError("Function must be bound to an instance before calling")
     code, names = _load(function.code_bytes)
     # After a call that is a statement, FLE copies back all the globals of the function's latest run.
-    is_statement = sys._getframe(1).f_code is _RUN_STATEMENT
+    is_statement = sys._getframe(1).f_code is RUN_STATEMENT
     values = None if is_statement or function in _statements else _named_globals(namespace, names)
     if values is None:
         values = _all_globals(namespace)

@@ -4,7 +4,7 @@ import threading
 
 from lab.process.channel import Channel
 from lab.seat.messages import ANSWER, COMMAND, REFUSAL, REPLY, REQUEST, SLEEP
-from lab.seat.patches import ProgramRefused, ProgramTimeout
+from lab.seat.patches.namespace import ProgramRefused, ProgramTimeout
 
 
 class HostLink:

@@ -11,7 +11,7 @@ from fle.env import Position
 
 from lab.process.channel import Channel, Message
 from lab.process.sandbox.lock import confine_or_report
-from lab.seat.patches import LabInstance
+from lab.seat.patches.instance import LabInstance
 from lab.seat.program.link import HostLink
 from lab.seat.program.simulated_time import SimulatedTime
 from lab.seat.program.tracebacks import Sources

@@ -13,13 +13,11 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 from fle.env import entities
-from fle.env.namespace import FactorioNamespace
 
+from lab.seat.patches.compiling import PROGRAM_FILE, RUN_STATEMENT
 from lab.seat.patches.namespace import as_exception
 
-_PROGRAM_FILE = "file"
 _SENT_LINES = "__sent_lines__"  # among the globals of code that `as_program` sent: its text by line
-_STATEMENT = FactorioNamespace.execute_node.__code__
 _TOOL_WRAPPER = "LuaScriptManager.setup_tools.<locals>.create_hook_wrapper.<locals>.wrapper"
 _MOST_FRAMES, _MOST_CAUSES, _MOST_ITEMS = 30, 3, 6
 _LONGEST_LINE, _LONGEST_MESSAGE = 300, 1500
@@ -72,14 +70,14 @@ class Sources:
         call, statement, scope = "", None, None
         for frame, line in traceback.walk_tb(error.__traceback__):
             code = frame.f_code
-            if code is _STATEMENT:
+            if code is RUN_STATEMENT:
                 scope = scope or frame.f_locals["eval_dict"]
                 if frame.f_locals["eval_dict"] is not scope:  # The error was kept from an earlier step.
                     break
                 statement = Frame(step, frame.f_locals["node"].lineno)
-            elif code.co_filename == _PROGRAM_FILE and code.co_name == "<module>":
+            elif code.co_filename == PROGRAM_FILE and code.co_name == "<module>":
                 statement = Frame(step, line) if line and frame.f_globals is scope else statement
-            elif code.co_filename == _PROGRAM_FILE and (origin := self._steps.get(_identity(code))) is not None:
+            elif code.co_filename == PROGRAM_FILE and (origin := self._steps.get(_identity(code))) is not None:
                 frames += [*filter(None, [statement]), Frame(origin, line or code.co_firstlineno, code.co_qualname)]
                 call, statement = "", None
             elif type(lines := frame.f_globals.get(_SENT_LINES)) is dict:

@@ -14,7 +14,7 @@ from typing import Any
 import cloudpickle
 import numpy.random
 
-from lab.seat.patches import LabInstance
+from lab.seat.patches.instance import LabInstance
 from lab.seat.program import pickling
 
 _PLAIN = (bool, int, float, str, list, dict, tuple, set, type(None))

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
 
-from fle.env.namespace import FactorioNamespace
-
+from lab.seat.patches.compiling import RUN_STATEMENT
 from lab.seat.program.link import HostLink
 
 _CHECK_SECONDS = 0.05
@@ -16,7 +15,6 @@ _IDLE_CPU_SECONDS = 0.001  # A process that used less than this between two chec
 _GRACE_CPU_SECONDS = 1.0
 _LONGEST_GAP_SECONDS = 0.5  # A process that was idle for longer between two checks was suspended.
 
-_STATEMENT = FactorioNamespace.execute_node.__code__
 _TALKING_TO_HOST = (HostLink._ask.__code__, HostLink.report_line.__code__)
 
 
@@ -73,6 +71,6 @@ def _is_in_program(frame: FrameType | None) -> bool:
     for caller, _ in traceback.walk_stack(frame):
         if caller.f_code in _TALKING_TO_HOST:
             return False
-        if caller.f_code is _STATEMENT:
+        if caller.f_code is RUN_STATEMENT:
             return True
     return False

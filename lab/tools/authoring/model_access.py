@@ -4,16 +4,15 @@ A player there has no network. It gets either the league's proxy (the "sidecar")
 a variable, or the hosts that were named when it was uploaded.
 """
 
-import ast
 import os
 import re
 import shlex
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from lab.policy.llm_credentials import providers
+from lab.policy.syntax import imported_packages, nodes_of, strings_in
 
 _SIDECAR = providers.PROVIDERS["league"]
 _CLIENT_HOSTS = {"anthropic": "api.anthropic.com", "openai": "api.openai.com"}
@@ -30,7 +29,8 @@ class ModelAccess:
 
 def model_access(own_files: Iterable[Path], packages: Iterable[str] = ()) -> ModelAccess:
     """`packages` are all that the policy imports, also by way of the lab's `players`."""
-    strings, imports = _strings_and_imports(own_files)
+    nodes = [node for file in own_files if file.suffix == ".py" for node in nodes_of(file.read_bytes())]
+    strings, imports = set(strings_in(nodes)), imported_packages(nodes)
     if _SIDECAR.address in strings:
         # The league sets the model's variable only if the upload names a model.
         model = ("--llm-model", _SIDECAR.default_model) if _SIDECAR.model in strings else ()
@@ -55,18 +55,3 @@ def _with_own_key(hosts: list[str], keys: list[str]) -> ModelAccess:
         f"In the league it reaches a model only with your own key, at your own cost: {' '.join(flags)}"
     )
     return ModelAccess(tuple(flags), warning)
-
-
-def _strings_and_imports(files: Iterable[Path]) -> tuple[set[str], set[str]]:
-    strings, imports = set(), set()
-    for file in (file for file in files if file.suffix == ".py"):
-        with suppress(SyntaxError, ValueError):  # an included file need not be one that runs
-            for node in ast.walk(ast.parse(file.read_bytes())):
-                match node:
-                    case ast.Constant(value=str(text)):
-                        strings.add(text)
-                    case ast.Import(names=names):
-                        imports |= {alias.name.partition(".")[0] for alias in names}
-                    case ast.ImportFrom(module=str(module), level=0):
-                        imports.add(module.partition(".")[0])
-    return strings, imports

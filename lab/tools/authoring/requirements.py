@@ -9,6 +9,7 @@ from importlib.metadata import packages_distributions, version
 from pathlib import Path
 
 from lab.policy.sources import OUR_PLAYERS, PythonPolicy
+from lab.policy.syntax import imported_packages
 from tournament.errors import LabError
 
 _LAB = ("lab", "tournament")
@@ -50,13 +51,6 @@ def _is_the_authors(module: str, policy: PythonPolicy) -> bool:
 
 def _imported(file: Path) -> set[str]:
     try:
-        tree = ast.parse(file.read_bytes())
+        return imported_packages(ast.walk(ast.parse(file.read_bytes())))
     except (SyntaxError, ValueError) as error:
         raise LabError(f"{file} is not valid Python: {error}. Try it with `lab check`.") from None
-    names = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            names.append(node.module)
-    return {name.partition(".")[0] for name in names}

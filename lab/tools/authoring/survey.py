@@ -1,13 +1,12 @@
 """Finds the files that a policy needs beyond those that it imports by name, by watching it play."""
 
-import ast
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from lab.policy.syntax import nodes_of, strings_in
 from lab.policy.version import policy_files
 from tournament.budget import Ledger
 from tournament.config.model import Config
@@ -45,8 +44,6 @@ async def files_read(games: Games, config: Config, say: Callable[[str], None]) -
 def _named_in(files: Iterable[Path], cwd: Path) -> Iterator[Path]:
     """The files whose relative paths these Python sources spell out."""
     for source in (file for file in dict.fromkeys(files) if file.suffix == ".py"):
-        with suppress(SyntaxError, ValueError):
-            for node in ast.walk(ast.parse(source.read_bytes())):
-                if isinstance(node, ast.Constant) and isinstance(node.value, str) and not node.value.startswith("/"):
-                    paths = (os.path.normpath(folder / node.value) for folder in (cwd, source.parent))
-                    yield from map(Path, filter(os.path.isfile, paths))
+        for text in strings_in(nodes_of(source.read_bytes())):
+            paths = (os.path.normpath(folder / text) for folder in (cwd, source.parent) if not text.startswith("/"))
+            yield from map(Path, filter(os.path.isfile, paths))

@@ -8,7 +8,7 @@ from lab.games.factorio.game import Factorio
 from lab.games.factorio.worlds import choose_world, say, unused_servers
 from lab.games.registry import game_of_world
 from lab.replay.schema import Replay
-from lab.seat import TASK_KEYS, Seat, SeatLost, SeatSpec, confinement_problem
+from lab.seat import TASK_KEYS, Seat, SeatLost, SeatSpec
 from lab.tools.verify.differences import Difference, number_difference, step_differences
 from tournament.concurrency import run_all
 from tournament.errors import ConfigError, HostFault, LabError, choose
@@ -40,10 +40,8 @@ def is_from_another_engine(replay: Replay, world: str) -> bool:
 async def rerun(replay: Replay, world: str, confined: bool, on_step: Callable[[], None]) -> list[list[StepComparison]]:
     """The comparisons for each seat. Raises ConfigError if `world` cannot offer the replay's rules."""
     spec = replace(seat_spec(replay, world), confined=confined, as_league_server=replay.is_from_league)
-    if confined and (problem := confinement_problem()):
-        raise LabError(problem)
-    async with Factorio() as game:
-        worlds, forks = game.worlds, game.forks
+    async with Factorio(unconfined=not confined) as game:
+        worlds, forks = game.worlds, await game.fork_server()
         for notice in unused_servers(world):
             say(notice)
         await worlds.prepare(world, 1)

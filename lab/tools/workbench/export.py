@@ -102,7 +102,7 @@ class Exporter:
         opening = before_step(episode.replay, episode.slot, None).confined(self._game.confined)
         try:
             async with await (await self._game.fork_server()).open_seat(opening.spec) as seat:
-                yield seat.first_observation
+                yield seat.opening.observation_json
                 for step, move in zip(episode.seat.steps, opening.moves, strict=True):
                     outcome = await move.play(seat)
                     if next(step_differences(step, outcome), None):

@@ -6,7 +6,9 @@ import zlib
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 
+from lab.games.factorio.records import recorded_step
 from lab.games.factorio.wire import MAX_CODE_LENGTH
+from lab.replay.schema import Step
 from lab.seat import Briefing, Checkpoint, FinalOutcome, ForkServer, NotCopyable, Seat, SeatLost, StepOutcome
 from lab.tools.workbench.opening import Opening, RecordedStep
 from tournament.errors import HostFault, LabError
@@ -28,6 +30,12 @@ class Turn:
     @property
     def observation_json(self) -> str:
         return zlib.decompress(self.compressed_observation).decode(errors="surrogatepass")
+
+    def as_step(self, number: int) -> Step:
+        """As a replay would hold it."""
+        step = recorded_step(number, self.move.code or "", self.outcome, self.run_seconds)
+        step.noop = self.move.code is None
+        return step
 
 
 class LiveWorld:

@@ -9,7 +9,7 @@ from lab.seat.clock import SimulatedClock
 from lab.seat.fle_engine import FleEngine
 from lab.seat.host.shown_entities import to_json
 from lab.seat.host.view import WorldReader
-from lab.seat.patches import boot_as_the_league_does
+from lab.seat.patches.instance import boot_as_the_league_does
 from lab.seat.patches.shortcuts import install_shortcuts
 from lab.seat.patches.speedups import ORIGINALS
 

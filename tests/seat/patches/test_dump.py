@@ -2,7 +2,7 @@ from random import Random
 
 from lab.engine import Engine
 from lab.seat.clock import SimulatedClock
-from lab.seat.patches import boot
+from lab.seat.patches.instance import boot
 from lab.seat.patches.shortcuts import install_shortcuts
 
 SCALARS = ["0", "-3", "1/3", "1e100", "1/0", "true", "false", "''", "'\"quoted\"'", "'a, b} '", "game"]

@@ -12,7 +12,8 @@ from slpp import slpp
 
 from lab.engine import Engine
 from lab.seat.clock import SimulatedClock
-from lab.seat.patches import boot, decoder
+from lab.seat.patches import decoder
+from lab.seat.patches.instance import boot
 from lab.seat.world import InstantLink
 
 

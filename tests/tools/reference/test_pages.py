@@ -31,7 +31,7 @@ def test_the_generated_files_are_what_the_installed_fle_gives(tmp_path):
 async def test_an_example_runs_on_a_fresh_world(seat, tool):
     example = look_up(tool).data["example"]
     assert f"{tool}(" in example
-    outcome = await seat.run(example, with_entities=False)
+    outcome = await seat.run(example)
     assert (outcome.error, outcome.warnings) == (False, []), outcome.output
 
 
@@ -52,7 +52,7 @@ async def test_the_maps_patches_are_where_a_program_finds_them(seat):
         [name] = [each for each in look_up(patch["resource"]).data["in_a_program"] if each.startswith("Resource")]
         corner = patch["left"] + 0.5, patch["top"] + 0.5
         code = f"move_to(Position{corner}.left(3).up(3))\nspot = nearest({name})\nprint(spot.x, spot.y)"
-        assert printed(await seat.run(code, with_entities=False)) == [pytest.approx(corner, abs=1)]
+        assert printed(await seat.run(code)) == [pytest.approx(corner, abs=1)]
 
 
 def test_an_item_has_its_recipe_time_and_machines():

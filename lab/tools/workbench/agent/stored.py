@@ -5,7 +5,7 @@ from pathlib import Path
 from lab.games.factorio import uris
 from lab.games.factorio.config import parse_game_config
 from lab.games.factorio.game import Factorio
-from lab.games.factorio.records import SeatRecord, recorded_step
+from lab.games.factorio.records import SeatRecord
 from lab.games.factorio.results import results
 from lab.replay.schema import Setting, Task
 from lab.replay.steps import as_event
@@ -31,7 +31,7 @@ class AlreadyPlayed(Factorio):
         if len(turns) < config.max_steps:
             seat.ended = "used up the time budget" if seat.out_of_time else "the client stopped early"
         for number, turn in enumerate(turns):
-            seat.steps.append(recorded_step(number, turn.move.code or "", turn.outcome, turn.run_seconds))
+            seat.steps.append(turn.as_step(number))
             emit(as_event(seat.steps[-1], match.id, 0))
 
         result = results(match.task, [seat], sum(turn.run_seconds for turn in turns))

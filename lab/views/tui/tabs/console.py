@@ -12,10 +12,11 @@ from textual.containers import Horizontal
 from textual.events import Paste
 
 from lab.replay.scene import Scene, Terrain, decode_scene
+from lab.replay.steps import as_event
 from lab.text import counted, number, plain
 from lab.tools.workbench.opening import Opening, RecordedStep
 from lab.tools.workbench.policy_file import save_policy
-from lab.tools.workbench.world import LiveWorld, Turn
+from lab.tools.workbench.world import LiveWorld
 from lab.views.text.steps import LogEntry, add_event
 from lab.views.tui.detail import DetailPane
 from lab.views.tui.dialogs import ask_where_to_save, confirm, notify_error, notify_user
@@ -25,7 +26,6 @@ from lab.views.tui.map.pane import MapPane
 from lab.views.tui.panes import StepsPane
 from lab.views.tui.tabs import View
 from tournament.errors import LabError
-from tournament.events import StepPlayed
 
 _INVITATION = "Enter goes into the editor, and Esc out.\nCtrl-R runs the program as the next step."
 
@@ -204,7 +204,7 @@ class ConsoleView(View):
         del self._played[len(turns) :]
         fresh = turns[len(self._played) :]
         for turn in fresh:
-            add_event(self._played, _event(len(self._played), turn))
+            add_event(self._played, as_event(turn.as_step(len(self._played)), "console", 0))
         return bool(fresh)
 
     def _show_world(self) -> None:
@@ -225,21 +225,3 @@ class ConsoleView(View):
         done, total = len(world.turns) if world.position is None else world.position, len(world.moves)
         state = f"replaying step {done} of {total}…" if done < total else state
         self._editor.border_subtitle = self._editor.offer or state
-
-
-def _event(step: int, turn: Turn) -> StepPlayed:
-    outcome = turn.outcome
-    return StepPlayed(
-        match="console",
-        seat=0,
-        step=step,
-        score=outcome.score,
-        code=turn.move.code or "",
-        noop="no valid reply" if turn.move.code is None else None,
-        output=outcome.output,
-        error=outcome.error,
-        warnings=tuple(outcome.warnings),
-        traceback=outcome.traceback,
-        error_lines=tuple(outcome.error_lines),
-        run_seconds=turn.run_seconds,
-    )

@@ -1,4 +1,4 @@
-"""Each check, in the order that they are shown."""
+"""Checks of this machine, each with its fix. They change nothing and pull nothing."""
 
 import asyncio
 import os

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from lab.tools.doctor import Verdict, checks, examine
+from lab.tools.doctor import Verdict, examine
 from lab.views.cli.doctor import doctor
 
 
@@ -34,7 +34,7 @@ def test_the_model_is_the_one_that_a_prompt_policy_would_ask(monkeypatch, dead_e
 
 
 def test_what_stops_all_play_is_exit_1_with_its_fix(monkeypatch, capsys):
-    monkeypatch.setattr(checks, "confinement_problem", lambda: "Use --unconfined.")
+    monkeypatch.setattr("lab.tools.doctor.confinement_problem", lambda: "Use --unconfined.")
     monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=1e6))
     monkeypatch.setenv("COGAME_FACTORIO_SERVERS", "no-port")
     failed = {subject for subject, finding in findings().items() if finding.verdict is Verdict.FAIL and finding.fix}
@@ -44,7 +44,7 @@ def test_what_stops_all_play_is_exit_1_with_its_fix(monkeypatch, capsys):
 
 @pytest.mark.parametrize(("compiled", "verdict", "word"), [(True, "ok", "Compiled"), (False, "note", "Interpreted")])
 def test_it_says_which_form_of_the_simulation_runs(monkeypatch, compiled, verdict, word):
-    monkeypatch.setattr(checks, "is_compiled", lambda: compiled)
+    monkeypatch.setattr("lab.tools.doctor.is_compiled", lambda: compiled)
     found = findings()["Simulation"]
     assert (found.verdict, found.detail.startswith(word), bool(found.fix)) == (verdict, True, not compiled)
 
