@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from contextlib import AsyncExitStack
+from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from difflib import get_close_matches
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, cast
 
 from lab.games.base import BaseGame
@@ -44,6 +45,13 @@ def game_of_tasks(tasks: Sequence[str], among: Iterable[type[BaseGame]] = GAMES)
 def game_of_world(world: str) -> type[BaseGame]:
     """The game that played a stored result."""
     return next((game for game in GAMES if game.name == world), GAMES[0])
+
+
+def hosted_viewer(match: Path) -> AbstractAsyncContextManager[str]:
+    """Serves a stored match of a hosted game in that game's own viewer, and yields the address."""
+    from lab.games.coworld.viewer import serve_viewer
+
+    return serve_viewer(match)
 
 
 class AllGames:

@@ -22,7 +22,7 @@ class Coworld(BaseGame):
     deciding_code = (
         *(
             f"lab/games/coworld/{name}.py"
-            for name in ("addresses", "exchange", "manifest", "match", "results", "setup")
+            for name in ("addresses", "exchange", "manifest", "match", "results", "server", "setup")
         ),
         "lab/policy/launcher.py",
         "lab/policy/llm_credentials.py",

@@ -5,35 +5,30 @@ import secrets
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
 from pathlib import Path
 
-import aiohttp
 from msgspec.structs import replace
 
-from lab.containers.names import Exposure
 from lab.containers.on_demand import DockerOnDemand
 from lab.games.coworld.addresses import Addresses, find_addresses
 from lab.games.coworld.exchange import FAILURE, REPLAY, RESULTS, ExchangeFolder, Json, exchange, file_variables
 from lab.games.coworld.results import forfeit, places_of, seats_in
+from lab.games.coworld.server import POLL_SECONDS, contract_for, wait_until_healthy, with_log
 from lab.games.coworld.setup import PROMPT, Setup
-from lab.policy.failures import Failure, end_of, explain_exit
+from lab.policy.failures import Failure, explain_exit
 from lab.policy.observation import observing
 from lab.policy.process import PolicyProcess
 from lab.policy.redaction import Redactor, secrets_of
 from lab.policy.start import player_variables, started
 from tournament.concurrency import run_all
 from tournament.digest import digest
-from tournament.errors import HostFault, LabError
+from tournament.errors import HostFault
 from tournament.events import EmitGameEvent
 from tournament.game import Match, Outcome
 from tournament.inputs.record import GAME
 from tournament.records import SeatOutcome, Usage
 
-POLL_SECONDS = 0.1
-START_SECONDS = 180
 EXIT_SECONDS = 30  # the contract's allowance for a player, after the end
 LINGER_SECONDS = 1  # after its results, for a game to say goodbye, or by its exit code that they are not valid
 DESERTED_SECONDS = 10  # for results, once every player has failed. A game may wait minutes for them to join
-BAD_CONFIG = 2  # the contract's exit code
-CONTAINER_FOLDER, CONTAINER_PORT = Path("/coworld"), 8080
 
 
 class _Forfeit(Exception):
@@ -98,13 +93,13 @@ class CoworldMatch:
         addresses = await find_addresses(self._players, self._docker)
         async with AsyncExitStack() as players, AsyncExitStack() as running_game:
             game = await running_game.enter_async_context(self._game(files, addresses))
-            await self._wait_until_healthy(game, addresses)
+            await wait_until_healthy(game, addresses, self._table.timeout_seconds)
             slots = range(len(self._players))
             self._seats = await run_all(players.enter_async_context(self._player(slot, addresses)) for slot in slots)
             results = await self._wait_for_results(game, files)
             await asyncio.gather(_wait_for_replay(game, files), _exit_of([game], LINGER_SECONDS))
             if game.returncode or results.get("end_reason") == "sim_fault":
-                raise HostFault(_with_log(game, "wrote results, but failed"))
+                raise HostFault(with_log(game, "wrote results, but failed"))
             if game.exited.is_set():
                 await _exit_of(self._seats, LINGER_SECONDS)
             self._report_exits()
@@ -120,12 +115,8 @@ class CoworldMatch:
         return results
 
     def _game(self, files: ExchangeFolder, addresses: Addresses) -> AbstractAsyncContextManager[PolicyProcess]:
-        process, exposure = self._setup.process, None
-        folder, host, port = files.path, addresses.host, addresses.port
-        if process.image:
-            exposure = Exposure({folder: CONTAINER_FOLDER}, {CONTAINER_PORT: (host, port)})
-            folder, host, port = CONTAINER_FOLDER, "0.0.0.0", CONTAINER_PORT
-        contract = file_variables(folder) | {"COGAME_HOST": host, "COGAME_PORT": str(port)}
+        process = self._setup.process
+        contract, exposure = contract_for(process, files.path, addresses, file_variables)
         variables = self._observation.variables(GAME, process, player_variables(process, self._match.seed) | contract)
         return started(process, variables, self._folder / "game.log", self._redactor, self._docker, exposure)
 
@@ -137,21 +128,6 @@ class CoworldMatch:
         variables |= addresses.proxy_exemption(player)
         variables = self._observation.variables(player.name, player, variables)
         return started(player, variables, self._log_path(slot), self._redactor, self._docker)
-
-    async def _wait_until_healthy(self, game: PolicyProcess, addresses: Addresses) -> None:
-        url = f"http://{addresses.host}:{addresses.port}/healthz"
-        try:
-            async with asyncio.timeout(min(START_SECONDS, self._table.timeout_seconds)):
-                while not game.exited.is_set():
-                    with suppress(aiohttp.ClientError):
-                        async with aiohttp.request("GET", url, raise_for_status=True):
-                            return
-                    await asyncio.sleep(POLL_SECONDS)
-        except TimeoutError:
-            raise HostFault(_with_log(game, "never answered /healthz at COGAME_HOST and COGAME_PORT")) from None
-        if game.returncode == BAD_CONFIG:  # every other match would fail too, so stop the run
-            raise LabError(_with_log(game, "refused its settings. Check [game] and [game.config]"))
-        raise HostFault(_with_log(game, f"exited with code {game.returncode} before it was ready"))
 
     async def _wait_for_results(self, game: PolicyProcess, files: ExchangeFolder) -> Json:
         """A game may linger after writing them, or after declaring a failure, so its exit is not waited for."""
@@ -166,7 +142,7 @@ class CoworldMatch:
                     if declared := self._declared_failure(files, with_results=False):
                         raise declared
                     if over:
-                        raise HostFault(_with_log(game, f"exited with code {game.returncode} and no results"))
+                        raise HostFault(with_log(game, f"exited with code {game.returncode} and no results"))
                     deserted += POLL_SECONDS * all(seat.returncode for seat in self._seats)
                     if deserted > DESERTED_SECONDS:
                         raise _Forfeit(sorted(self._blamed), "every policy exited with an error")
@@ -175,7 +151,7 @@ class CoworldMatch:
             problem = f"had no results after {self._table.timeout_seconds:g} s, which is game.timeout_seconds"
         if 0 < len(self._blamed) < len(self._seats):
             raise _Forfeit(sorted(self._blamed), f"the policy exited, and the game {problem}")
-        raise HostFault(_with_log(game, problem))
+        raise HostFault(with_log(game, problem))
 
     def _declared_failure(self, files: ExchangeFolder, with_results: bool) -> _Forfeit | None:
         match files.document(FAILURE, self._redactor):
@@ -218,8 +194,3 @@ async def _exit_of(processes: list[PolicyProcess], seconds: float) -> None:
         async with asyncio.timeout(seconds):
             for process in processes:
                 await process.exited.wait()
-
-
-def _with_log(game: PolicyProcess, problem: str) -> str:
-    words = end_of(game.log.take_recent())
-    return f"the game {problem}." + (f" The end of game.log:\n{words}" if words else "")

@@ -15,6 +15,7 @@ from lab.views.cli.serving import engine, serve
 from lab.views.cli.tournaments import compare, match, run, standings, tui
 from lab.views.cli.tune import tune
 from lab.views.cli.verify import verify
+from lab.views.cli.viewer import viewer
 from lab.views.cli.why import why
 from tournament.errors import LabError
 
@@ -42,6 +43,7 @@ app.command(tune, sort_key=3.5, usage="lab tune POLICY [OPTIONS]")
 app.command(standings, sort_key=4)
 app.command(why, sort_key=4.5)
 app.command(report, sort_key=5)
+app.command(viewer, sort_key=5.5)
 app.command(verify, sort_key=6)
 app.command(export, sort_key=6.5)
 app.command(new, sort_key=7)

@@ -111,7 +111,8 @@ class Reporter:
         for message in ended.unmet:
             self._say(f"Expectation failed: {message}", "bold red")
         self.say_work_done()
-        self._say(f"Read every step with: lab tui {shlex.quote(self.folder)}", "dim")
+        subject = "match" if self.plan.each_match_a_sample else "step"
+        self._say(f"Read every {subject} with: lab tui {shlex.quote(self.folder)}", "dim")
 
     def say_work_done(self) -> None:
         self._say(f"Played {counted(self._ended, 'match', 'matches')}, and kept {self._stored} from the run folder.")

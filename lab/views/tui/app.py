@@ -35,7 +35,7 @@ from lab.views.tui.launcher import Launcher
 from lab.views.tui.play import Play
 from lab.views.tui.replay import replay_board
 from lab.views.tui.status import Activity, status_line
-from lab.views.tui.tabs import TITLES, View, view_class
+from lab.views.tui.tabs import HOSTED_TITLES, TITLES, View, view_class
 from lab.views.tui.theme import LIGHT_COLOURS, uncoloured
 from lab.views.tui.watch import saves
 from tournament.errors import LabError
@@ -77,7 +77,8 @@ class LabApp(App[None]):
         self._tabs, self._status, self._banner = ViewBar(), Static(id="status"), Static(id="banner")
         self._banner_text = ""
         self._frame = Container()
-        self._views: dict[str, View] = {}
+        self._views: dict[type[View], View] = {}
+        self.view: View
         self._watch_files = watch
         self._shown = "steps" if board.replay else "tuning" if self.tuning_folder else "live"
 
@@ -86,12 +87,9 @@ class LabApp(App[None]):
         return tuning_folder(Path(folder)) if (folder := self.cursor.board.folder) else None
 
     @property
-    def _offered_views(self) -> list[str]:
-        return [name for name in TITLES if name != "tuning" or self.tuning_folder]
-
-    @property
-    def view(self) -> View:
-        return self._views[self._shown]
+    def _offered_views(self) -> dict[str, str]:
+        titles = HOSTED_TITLES if self.cursor.board.hosted else TITLES
+        return {name: title for name, title in titles.items() if name != "tuning" or self.tuning_folder}
 
     def compose(self) -> ComposeResult:
         yield from (self._tabs, self._status, self._banner, self._frame, KeyBar())
@@ -124,8 +122,9 @@ class LabApp(App[None]):
         self.view.redraw()
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for name in self._offered_views:
-            yield SystemCommand(TITLES[name], view_class(name).__doc__ or "", partial(self.action_view, name))
+        for name, title in self._offered_views.items():
+            purpose = view_class(name, self.cursor.board.hosted).__doc__ or ""
+            yield SystemCommand(title, purpose, partial(self.action_view, name))
         yield SystemCommand("Open", "A config, a run folder or a replay", self.action_open)
         yield SystemCommand("Reference", "Look up a tool, an item, a task or the map", self.action_reference)
         yield from super().get_system_commands(screen)
@@ -151,10 +150,10 @@ class LabApp(App[None]):
         """A view is imported and built when it is first shown, which keeps the start quick."""
         self.screen.minimize()
         with self.batch_update():
-            if name not in self._views:
-                self._views[name] = view_class(name)(self, id=name)
-                await self._frame.mount(self._views[name])
-            self._shown = name
+            if (kind := view_class(name, self.cursor.board.hosted)) not in self._views:
+                self._views[kind] = kind(self, id=kind.__module__.rpartition(".")[2])
+                await self._frame.mount(self._views[kind])
+            self._shown, self.view = name, self._views[kind]
             for view in self._views.values():
                 view.display = view is self.view
             self._tabs.show(name, self._offered_views)
@@ -189,7 +188,7 @@ class LabApp(App[None]):
         self.push_screen(TextPrompt("Open a config, a run folder or a replay", suggestions=configs), answered)
 
     def action_help(self) -> None:
-        self.push_screen(HelpScreen(TITLES[self._shown], self.view.KEYS))
+        self.push_screen(HelpScreen(self._offered_views.get(self._shown, TITLES[self._shown]), self.view.KEYS))
 
     def action_reference(self, words: str = "") -> None:
         from lab.views.tui.reference import ReferenceScreen

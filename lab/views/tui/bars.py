@@ -3,7 +3,7 @@
 Textual's own footer mounts a widget for each key whenever the focus moves, which doubled the time to change view.
 """
 
-from collections.abc import Container
+from collections.abc import Mapping
 
 from rich.style import Style
 from rich.text import Text
@@ -19,9 +19,10 @@ class _Bar(Static):
 
 
 class ViewBar(_Bar):
-    def show(self, shown: str, offered: Container[str]) -> None:
+    def show(self, shown: str, offered: Mapping[str, str]) -> None:
         tabs = Text()
-        for digit, (name, title) in enumerate(TITLES.items(), 1):
+        for digit, name in enumerate(TITLES, 1):
+            title = offered.get(name)
             tab = Text.assemble((f" {digit} ", "bold"), f"{title} ", style="bold reverse" if name == shown else "")
             tabs.append(_clickable(tab, f"view({name!r})") if name in offered else "")
         tabs.rstrip_end(self.size.width)

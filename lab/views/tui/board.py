@@ -1,11 +1,11 @@
 """What the app shows, built from events alone: live ones, a stored run's or a replay's."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 
+from lab.games.registry import game_of_world
 from lab.replay.reader import read_replay
 from lab.replay.schema import Replay
 from lab.views.text.reuse import ReuseCount
@@ -21,11 +21,9 @@ from tournament.events import (
     StepPlayed,
     TournamentStarted,
 )
-from tournament.records import Fixture, Plan, Standing
+from tournament.records import Fixture, Plan, SeatOutcome, Standing
 from tournament.run_folder.reader import REPLAY, StoredRun
 from tournament.statistics.standings import Tally
-
-_LOG_TAIL = 4_000  # characters
 
 
 class State(Enum):
@@ -43,6 +41,7 @@ class SeatView:
     problems: int = 0
     unreliable: str | None = None
     say: str = ""  # what its policy last said to spectators
+    outcome: SeatOutcome | None = None
 
 
 @dataclass(eq=False)
@@ -94,7 +93,8 @@ class Board:
                 self.reuse.count(event)
                 view = self._end(event.match, State.FINISHED)
                 for seat, outcome in zip(view.seats, event.seats, strict=True):
-                    seat.score, seat.unreliable = outcome.score, outcome.unreliable
+                    seat.outcome, seat.unreliable = outcome, outcome.unreliable
+                    seat.score = outcome.score if outcome.scored else None
                     seat.steps = outcome.steps + outcome.noop_steps
                     seat.problems = outcome.error_steps + outcome.noop_steps + outcome.policy_failures
             case MatchFaulted():
@@ -105,6 +105,11 @@ class Board:
                     seat.score = None
             case StandingsChanged():
                 self.standings = event.rows
+
+    @property
+    def hosted(self) -> bool:
+        """Whether its game keeps steps and replays to itself."""
+        return not game_of_world(self.plan.world).has_lab_replays
 
     def interrupt(self) -> None:
         """The tournament stopped, so its running matches will start over."""
@@ -127,9 +132,12 @@ class Board:
         steps = self.max_steps * len(view.seats)
         return min(0.99, sum(seat.steps for seat in view.seats) / steps) if steps else 0
 
+    def match_folder(self, view: MatchView) -> Path | None:
+        return StoredRun(Path(self.folder)).match_folder(view.fixture.id) if self.folder else None
+
     def replay_path(self, view: MatchView) -> Path | None:
-        if self.folder and view.state in (State.FINISHED, State.FAULTED):
-            return StoredRun(Path(self.folder)).match_folder(view.fixture.id) / REPLAY
+        if view.state in (State.FINISHED, State.FAULTED) and (folder := self.match_folder(view)):
+            return folder / REPLAY
         return self.replay
 
     def replay_of(self, view: MatchView) -> Replay | None:
@@ -137,15 +145,6 @@ class Board:
         if view.replay is None and (path := self.replay_path(view)):
             view.replay = read_replay(path)
         return view.replay
-
-    def last_printed(self, view: MatchView, seat: int) -> str:
-        """The end of a seat's log file, which is all that there is to read of a game without steps."""
-        with suppress(OSError):
-            if self.folder:
-                return (
-                    StoredRun(Path(self.folder)).log(view.fixture.id, seat).read_text("utf-8", "replace")[-_LOG_TAIL:]
-                )
-        return ""
 
     def log(self, view: MatchView, seat: int) -> list[LogEntry]:
         if view is not self._open:

@@ -25,7 +25,11 @@ class Draft:
         self._table = {key: value for key, value in table.items() if key not in ("world", "clock", "rules")}
         self._table |= {key: table[key] for key in ("world", "clock") if getattr(config, key) != getattr(usual, key)}
         self._table["rules"] = {key: value for key, value in config.rules.items() if value != usual.rules.get(key)}
-        if config.format != "solo" and config.seats != min(_USUAL_SEATS, len(config.players)):
+        if (
+            config.format != "solo"
+            and not (config.game and config.game.seats)
+            and config.seats != min(_USUAL_SEATS, len(config.players))
+        ):
             self._table["seats"] = config.seats
         self.tasks = list(config.tasks)
         self.players = [player.model_dump(mode="json", exclude_defaults=True) for player in config.players]
@@ -75,7 +79,7 @@ class Draft:
         return self._table[section] if section else self._table, name
 
     def _written(self) -> Table:
-        """Expectations and references of players and tasks that were unticked are left out."""
+        """Expectations, copies and references of players and tasks that were unticked are left out."""
         if not (self.players and self.tasks):
             raise LabError(f"Choose at least one {'task' if self.players else 'player'} with Space.")
         names = {None, *(player["name"] for player in self.players)}
@@ -85,6 +89,8 @@ class Draft:
             "players": self.players,
             "expect": [each for each in self.get("expect") or () if {each["player"], each.get("beats")} <= names],
         }
+        if game := self.get("game"):
+            table["game"] = game | {"fill": [name for name in game.get("fill", ()) if name in names]}
         return {key: value for key, value in table.items() if value not in ([], {})}
 
 

@@ -65,7 +65,11 @@ def hint(board: Board, activity: Activity) -> str:
     if activity is Activity.PAUSED:
         return "Paused: running matches finish, and no other starts. Press p to go on."
     if activity is not Activity.IDLE:
-        return "Waiting for this seat's first step…"
+        return (
+            "The game reports its results when the match ends."
+            if board.hosted
+            else "Waiting for this seat's first step…"
+        )
     waiting = board.count(State.WAITING)
     if not waiting:
         return "This seat played no step."

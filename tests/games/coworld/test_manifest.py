@@ -1,11 +1,13 @@
+import asyncio
 import json
 import sys
 
+import aiohttp
 import pytest
 
 from lab.api import Lab, LabError
 from lab.games.coworld.setup import Setup
-from lab.games.registry import AllGames
+from lab.games.registry import AllGames, hosted_viewer
 from tests.containers.standin import PYTHON
 from tournament.cluster.payloads import MatchRequest
 from tournament.config.file import load_config
@@ -24,6 +26,7 @@ def game(configure, tmp_path):
             "name": "auction",
             "runnable": {"image": "{{AUCTION_IMAGE}}", "run": run, "env": {"GAME_API_KEY": "secret://a/b", "A": "1"}},
             "config_schema": {"properties": keys, "additionalProperties": False},
+            "replay_viewer": {"bundle": "viewer"},
             "docs": {"pages": [{"content": {"value": GUIDE}}]},
         },
         "player": [
@@ -59,6 +62,17 @@ def test_baselines_and_prompts_play_and_resume_from_the_run_folder(lab, configur
     config.write_text(config.read_text().replace("Bid big.", "Bid bigger."))
     changed = schedule(load_config(config, AllGames()), AllGames()).plan.matches
     assert [new == old for new, old in zip(changed, run.plan.matches, strict=True)] == [True, False, True]
+
+
+def test_a_built_viewer_is_served_with_the_replay(lab, configure, game, tmp_path):
+    async def fetched(match):
+        async with hosted_viewer(match) as url, aiohttp.ClientSession() as session:
+            return [await (await session.get(each)).read() for each in url.split("#replay=")]
+
+    (tmp_path / "viewer").mkdir()
+    (tmp_path / "viewer/index.html").write_text("<canvas>")
+    run = lab.run(configure(PLAYERS, game=game | {"local": True}), out=tmp_path / "run")
+    assert asyncio.run(fetched(run.matches[0].folder)) == [b"<canvas>", b"\xff opaque"]
 
 
 def test_the_manifest_travels_to_a_worker(configure, game, tmp_path):

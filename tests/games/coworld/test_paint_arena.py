@@ -1,13 +1,16 @@
 """A real game, from its own manifest. `scripts/paint-arena` fetches it."""
 
+import asyncio
 import json
 import os
 import sys
 from pathlib import Path
 
+import aiohttp
 import pytest
 
 from lab.api import LabError
+from lab.games.registry import hosted_viewer
 
 PACKAGES = Path(sys.prefix, "paint-arena")
 MANIFEST = PACKAGES / "coworld/examples/paintarena/coworld_manifest_template.json"
@@ -42,6 +45,13 @@ def test_it_plays_a_tournament_with_the_scores_of_its_own_results(lab, configure
     assert [(row.name, row.wins, row.policy_failures) for row in run.standings] == [("sweeper", 2, 0), ("stays", 0, 0)]
     assert run["stays"].mean == 1
     assert lab.run(run.folder).plan == run.plan
+    assert asyncio.run(replay_in_its_viewer(run.matches[0].folder))["results"] == run.matches[0].results
+
+
+async def replay_in_its_viewer(match):
+    async with hosted_viewer(match) as url, aiohttp.ClientSession() as session:
+        socket = await session.ws_connect(url.replace("/client", ""))
+        return await socket.receive_json()
 
 
 @pytest.mark.parametrize(

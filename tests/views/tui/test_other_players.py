@@ -22,14 +22,17 @@ async def test_a_prompt_policys_prompts_replies_and_tokens_can_be_read(tmp_path,
         await user.sees("Reply after", "no JSON here", "Why it was not used")
 
 
-async def test_a_hosted_game_has_standings_and_no_view_needs_its_steps(tmp_path, request):
+async def test_a_hosted_game_shows_its_own_settings_roles_ending_and_logs(tmp_path, request):
     shutil.copy(request.config.rootpath / "tests/games/coworld/auction.py", tmp_path)
-    config = {"game": {"name": "auction", "command": AUCTION, "seats": 5}, "players": bidders(5)}
-    (path := tmp_path / "auction.toml").write_text(tomli_w.dumps(config))
+    game = {"name": "auction", "command": AUCTION, "seats": 3, "config": {"thief": 0}, "baselines": ["thrifty"]}
+    (path := tmp_path / "auction.toml").write_text(tomli_w.dumps({"game": game, "players": bidders(3)}))
     async with using(opened(path), (200, 50)) as user:
         await user.press("1")
-        await user.sees("1 match: 5 players")
+        await user.sees("1 match: 3 players, 3 seats of auction", "thrifty", "teams")
+        assert not any(word in user.screen() for word in ("Console", "Factory", "burner", "max_steps", "open_play"))
         await user.press("s")
-        await user.sees("FINISHED", "bids-1 lost to bids-5")
-        await user.press("3", "b", "right_square_bracket", "4", "c")
-        await user.sees("There is no map", "The console starts from a step")
+        await user.sees("FINISHED", "As thief", "ending thief_caught", "as thief, lost, scored -2")
+        await user.press("5", "3")
+        await user.sees("game.log", "config: {", "seeds:", "fallbacks 7")
+        await user.press("v")
+        await user.sees("The game shows no viewer of its own")

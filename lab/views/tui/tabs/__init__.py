@@ -20,6 +20,8 @@ TITLES = {
     "servers": "Servers",
     "tuning": "Tuning",  # only while the open run is a tuning, or a trial of one
 }
+# A hosted game has no steps, map or servers. Its match takes the place and the digit of Steps.
+HOSTED_TITLES = {name: TITLES[name] for name in ("setup", "live", "history", "tuning")} | {"steps": "Match"}
 
 
 class View(Container):
@@ -58,6 +60,7 @@ class View(Container):
             self.screen.maximize(self.screen.focused, container=False)
 
 
-def view_class(name: str) -> type[View]:
+def view_class(name: str, hosted: bool = False) -> type[View]:
+    name = "match" if hosted and name == "steps" else name
     found: type[View] = getattr(import_module(f"{__name__}.{name}"), f"{name.title()}View")
     return found

@@ -8,6 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 
 from lab.text import counted, number, plain
+from lab.views.text.hosted import ending_of, seat_sentence
 from lab.views.text.standings import columns, cross_columns
 from lab.views.text.verdict import SeatSummary, verdict
 from lab.views.tui.board import State
@@ -40,27 +41,35 @@ class LiveView(MatchKeys):
         self._map = MapPane()
         self._tables = Horizontal(self._standings, self._cross, id="tables")
         yield self._tables
-        yield Horizontal(Vertical(self._matches, self._why, id="results"), Vertical(self._plot, self._map))
+        yield Horizontal(
+            Vertical(self._matches, self._why, id="results"), Vertical(self._plot, self._map, id="pictures")
+        )
 
     def enter(self) -> None:
         self.screen.set_focus(self._matches)
 
     def redraw(self) -> None:
-        board, match = self.cursor.board, self.cursor.match
+        board = self.cursor.board
         rows, cross = board.standings, cross_columns(board.standings, prefix="")
         self._tables.styles.height = len(rows) + _BORDER_AND_HEADING_ROWS
         self._standings.show_columns(rows, columns(board.plan, rows))
         self._cross.display = bool(cross)
         self._cross.show_columns(rows, cross)
         self._matches.show(board.matches, self.cursor.match_index)
+        self.set_class(board.hosted, "hosted")
+        if not board.hosted:
+            self._show_seats()
+        lines = self._explanation()
+        self._why.present(lines, lambda: lines)
+
+    def _show_seats(self) -> None:
+        board, match = self.cursor.board, self.cursor.match
         seats = [scenes_of(board, match, seat) for seat in range(len(match.seats))]
         scores = [[*(step.score for step in seat.played), *(window.made for window in seat.holdout)] for seat in seats]
         self._plot.border_title = "Score by step" + ", then holdout" * any(seat.holdout for seat in seats)
         series = [(seat.name, line) for seat, line in zip(match.seats, scores, strict=True)]
         self._plot.show(series, board.max_steps * (match.state is State.RUNNING))
         self._map.show(self.cursor.seat.name, *scene_after(board, match, self.cursor.seat_index))
-        lines = self._explanation()
-        self._why.present(lines, lambda: lines)
 
     def on_rows_moved(self, message: Rows.Moved) -> None:
         if message.rows is self._matches:
@@ -81,6 +90,13 @@ class LiveView(MatchKeys):
     def _explanation(self) -> list[Text]:
         cursor, match = self.cursor, self.cursor.match
         self._why.border_title = "Why" if match.state in (State.FINISHED, State.FAULTED) else "Now"
+        if match.state is State.FINISHED and cursor.board.hosted and (folder := cursor.board.match_folder(match)):
+            seats = (
+                Text.assemble((plain(seat.name), "bold"), f" {seat_sentence(seat.outcome)}")
+                for seat in match.seats
+                if seat.outcome
+            )
+            return [*notices_of(match, cursor.seat), *map(Text, filter(None, [ending_of(folder)])), *seats]
         if match.state is State.FINISHED:
             rival = None if cursor.rival_index is None else self._summary(cursor.rival_index)
             return [*notices_of(match, cursor.seat), *verdict(self._summary(cursor.seat_index), rival)]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 from pathlib import Path
 from typing import ClassVar, NamedTuple, get_args
 
@@ -44,6 +45,11 @@ _SETTINGS = [
     SettingRow("seed", "The first round's seed", numeric=True),
     SettingRow("clock", "Whether the world runs while a policy thinks", get_args(seat.ClockMode)),
     SettingRow("name", "The tournament's name"),
+]
+_HOSTED_SETTINGS = [
+    *(setting for setting in _SETTINGS if setting.key in ("rounds", "format", "seed", "name")),
+    SettingRow("game.variant", "One of the manifest's; by default its first"),
+    SettingRow("game.teams", "Teams, each of one player's copies", numeric=True),
 ]
 _OUR_MODULES = {"client", *(module.rpartition(".")[2] for module in sources.BASELINES.values())}
 
@@ -114,10 +120,14 @@ class SetupView(View):
                 notify_error(self.app, LabError(f"{error} Set up starts from the baselines instead."))
                 self._config = launcher.baselines()
             self._draft, self._drafted = Draft(self._config, launcher.game), launcher.load
-        self._draft.offer({"name": name, "baseline": name} for name in all_baselines())
-        files = [file for file in found_policies(Path()) if not _is_ours(file)]
+        hosted = self._config.game
+        self._tasks.display = not hosted
+        self._draft.offer(
+            {"name": name, "baseline": name} for name in (hosted.baselines if hosted else all_baselines())
+        )
+        files = [] if hosted else [file for file in found_policies(Path()) if not _is_ours(file)]
         self._draft.offer(Request.parse(files, None, {}).guests)
-        only_baselines = all("baseline" in each for each in self._draft.candidates)
+        only_baselines = not hosted and all("baseline" in each for each in self._draft.candidates)
         self._players.border_subtitle = "`lab new my_bot` writes a policy" if only_baselines else ""
         self._check()
 
@@ -126,7 +136,9 @@ class SetupView(View):
         self._players.show([Option(each in draft.players, each["name"], _origin(each)) for each in draft.candidates])
         tasks = dict.fromkeys([*all_tasks(), *draft.tasks])
         self._tasks.show([Option(task in draft.tasks, task) for task in tasks])
-        self._settings.show([(setting, self._value(setting)) for setting in _SETTINGS])
+        self._settings.show(
+            [(setting, self._value(setting)) for setting in (_HOSTED_SETTINGS if self._config.game else _SETTINGS)]
+        )
 
     def action_choose(self) -> None:
         if self._players.has_focus:
@@ -145,6 +157,7 @@ class SetupView(View):
         if not self._settings.has_focus:
             return
         setting, value = self._settings.items[self._settings.cursor]
+        value = value or "0" * setting.numeric
         if choices := setting.choices:
             self._set(setting, choices[(choices.index(value) + by) % len(choices) if value in choices else 0])
         elif setting.numeric and value.isdecimal():
@@ -170,9 +183,9 @@ class SetupView(View):
 
     def _value(self, setting: SettingRow) -> str:
         section, _, name = setting.key.rpartition(".")
-        filled_in = self._config.rules.get(name, "") if section else getattr(self._config, name)
+        filled_in = self._config.rules.get(name) if section == "rules" else attrgetter(setting.key)(self._config)
         chosen = self._draft.get(setting.key)
-        return str(filled_in if chosen is None else chosen)
+        return next((str(value) for value in (chosen, filled_in) if value is not None), "")
 
     def _set(self, setting: SettingRow, text: str | None) -> None:
         if text is None:
@@ -198,6 +211,8 @@ class SetupView(View):
             return False
         matches = counted(config.match_count, "match", "matches")
         parts = counted(len(config.players), "player"), counted(len(config.tasks), "task")
+        if config.game:
+            parts = parts[0], f"{counted(config.seats, 'seat')} of {plain(config.game.name)}"
         rest = f": {', '.join(parts)}, {counted(config.rounds, 'round')}. Press s to play."
         self._summary.update(Text.assemble((matches, "bold green"), rest))
         return True

@@ -8,6 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 
 from lab.text import plain, setting
+from lab.views.text.hosted import end_of_log
 from lab.views.tui.detail import DetailPane, notices_of
 from lab.views.tui.dialogs import TextPrompt, notify_user
 from lab.views.tui.map.pane import MapPane
@@ -16,6 +17,8 @@ from lab.views.tui.rows import Rows
 from lab.views.tui.scenes import scene_after
 from lab.views.tui.status import hint
 from lab.views.tui.tabs.episode import STEP_KEYS, StepKeys
+
+_LOG_BYTES = 4_000
 
 
 class StepsView(StepKeys):
@@ -102,9 +105,13 @@ class StepsView(StepKeys):
             self.cursor.text = text
             self.redraw()
 
+    def _printed(self, seat: int) -> str:
+        folder = self.cursor.board.match_folder(self.cursor.match)
+        return end_of_log(folder / f"seat-{seat}.log", _LOG_BYTES) if folder else ""
+
     def _show_step(self, pane: DetailPane, index: int) -> None:
         cursor, seat = self.cursor, self.cursor.match.seats[index]
         step, otherwise = cursor.step_of(index), "No step passes the filter. Esc clears it."
         if not cursor.board.log(cursor.match, index):
-            otherwise = cursor.board.last_printed(cursor.match, index) or hint(cursor.board, self.lab.play.activity)
+            otherwise = self._printed(index) or hint(cursor.board, self.lab.play.activity)
         pane.show(seat.name, step, otherwise, notices_of(cursor.match, seat))
