@@ -1,9 +1,13 @@
 """Numbers and users' text, made fit for a terminal."""
 
-import re
-from collections.abc import Sequence
+from __future__ import annotations
 
-from tournament.records import Fixture, Plan
+import re
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # every command imports this module as it starts
+    from tournament.config.model import Config
+    from tournament.records import Fixture, Plan
 
 # Control characters but for tab and newline, direction overrides, and what cannot be encoded.
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -49,14 +53,11 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def run_title(name: str, players: Sequence[str]) -> str:
+def run_title(run: Config | Plan) -> str:
     """A run that nobody named is called after its players."""
+    players = [player.name for player in run.players]
     titles = {"match": " vs ".join(players), "compare": f"compare {' with '.join(players)}"}
-    return titles.get(name, ", ".join(players) if name in ("tournament", "baselines") else name)
-
-
-def plan_title(plan: Plan) -> str:
-    return run_title(plan.name, [player.name for player in plan.players])
+    return titles.get(run.name, ", ".join(players) if run.name in ("tournament", "baselines") else run.name)
 
 
 def setting(fixture: Fixture, plan: Plan) -> str:
@@ -65,3 +66,6 @@ def setting(fixture: Fixture, plan: Plan) -> str:
     if plan.matches[0].seed != plan.matches[-1].seed:
         parts.append(f"seed {fixture.seed}")
     return plain(", ".join(parts))
+
+
+plan_title = run_title

@@ -202,7 +202,7 @@ class Lab:
 
     def _run(self, run: Runner[T], config: Config, out: StrPath | None, on_event: Emit) -> tuple[T, Path]:
         self._check_open()
-        title = run_title(config.name, [player.name for player in config.players])
+        title = run_title(config)
         self.reused_steps = 0
 
         def listen(event: Event) -> None:

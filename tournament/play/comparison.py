@@ -1,9 +1,8 @@
 """Plays two policies side by side, on one fresh seed after another, until a sequential test can choose."""
 
 import asyncio
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import groupby
 from statistics import fmean
 from typing import Literal, get_args
 
@@ -13,12 +12,12 @@ from msgspec.structs import replace
 from tournament.config.model import Config, Player
 from tournament.config.stored import dump_config
 from tournament.errors import LabError, unknown
-from tournament.events import Emit, Event, MatchFaulted, MatchFinished, TournamentStarted
+from tournament.events import Emit, Event
 from tournament.play.executor import Executor
 from tournament.play.runner import run_tournament
-from tournament.records import Fixture, SeatOutcome
+from tournament.play.seed_queue import SeedQueue, SeedResult
+from tournament.records import SeatOutcome
 from tournament.run_folder.writer import RunFolder
-from tournament.statistics.seats import by_player, forfeit_score
 from tournament.statistics.sequential import BettingTest, Verdict, seeds_to_meet
 
 Requirement = Literal["not-worse", "better"]
@@ -113,7 +112,7 @@ def _drop_unneeded_seeds(config: Config, folder: RunFolder, last_seed: int) -> N
 
 
 class _Pairs:
-    """Counts pairs in scheduled order. Matches with a crash finish first, and would otherwise decide the test."""
+    """Counts each seed's pair of scores, until the test has a verdict."""
 
     def __init__(
         self,
@@ -126,12 +125,10 @@ class _Pairs:
         self._config, self._alpha, self._require, self._folder, self._on_pair = config, alpha, require, folder, on_pair
         self._new, self._old = (player.name for player in config.players[:2])
         self._test = BettingTest(alpha, least_pairs(require, alpha, config.rounds))
-        self._due: deque[list[Fixture]] = deque()  # each seed's match, or its two in a hosted game
-        self._ended: dict[str, MatchFinished | MatchFaulted] = {}
+        self._due = SeedQueue()
         self._seats: dict[str, list[SeatOutcome]] = {self._new: [], self._old: []}
         self._unearned: dict[str, Counter[str]] = {name: Counter() for name in self._seats}
         self._faults = 0
-        self._forfeit_score = 0.0
         self.last_seed = config.seed  # that has been counted
 
     @property
@@ -139,13 +136,9 @@ class _Pairs:
         return self._test.verdict != "undecided" or bool(self._unmeasured())
 
     def take(self, event: Event) -> None:
-        match event:
-            case TournamentStarted():
-                self._due.extend(list(pair) for _, pair in groupby(event.plan.matches, lambda match: match.seed))
-            case MatchFinished() | MatchFaulted(retrying=False):
-                self._ended[event.match] = event
-        while not self.decided and self._due and all(match.id in self._ended for match in self._due[0]):
-            self._count(self._due.popleft())
+        self._due.take(event)
+        while not self.decided and (result := self._due.pop()):
+            self._count(result)
 
     def comparison(self) -> Comparison:
         test = self._test
@@ -176,19 +169,14 @@ class _Pairs:
             unearned={name: dict(items.most_common()) for name, items in self._unearned.items() if items},
         )
 
-    def _count(self, fixtures: Sequence[Fixture]) -> None:
-        self.last_seed = fixtures[0].seed
-        pair: dict[str, SeatOutcome] = {}
-        for fixture in fixtures:
-            if isinstance(ending := self._ended.pop(fixture.id), MatchFinished):
-                self._forfeit_score = min(self._forfeit_score, forfeit_score(ending.seats))
-                pair |= {name: seat for name, seat in by_player(fixture, ending.seats).items() if name in self._seats}
-        if len(pair) < len(self._seats) or not all(seat.scored or seat.forfeited for seat in pair.values()):
+    def _count(self, result: SeedResult) -> None:
+        self.last_seed = result.seed
+        if not self._seats.keys() <= result.seats.keys():
             self._faults += 1
             return
-        for name, seat in pair.items():
-            self._seats[name].append(replace(seat, score=self._forfeit_score) if seat.forfeited else seat)
-            self._unearned[name].update(seat.unearned)
+        for name, seats in self._seats.items():
+            seats.append(result.seats[name])
+            self._unearned[name].update(seats[-1].unearned)
         self._test.add(self._seats[self._new][-1].score - self._seats[self._old][-1].score)
         self._on_pair(self.comparison())
 

@@ -1,7 +1,6 @@
 """Plays one set of values on the search's seeds, until it has played them all or is hopeless."""
 
 import asyncio
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from math import sqrt
 from pathlib import Path
@@ -13,14 +12,14 @@ from lab.tools.tuning.record import Trial, trial_folder
 from tournament.budget import Ledger
 from tournament.config.model import Config
 from tournament.errors import LabError
-from tournament.events import Emit, Event, MatchFaulted, MatchFinished, TournamentStarted
+from tournament.events import Emit, Event
 from tournament.play.comparison import why_unmeasured
 from tournament.play.executor import Executor
 from tournament.play.runner import run_tournament
-from tournament.records import Fixture, Limits, SeatOutcome
+from tournament.play.seed_queue import SeedQueue, SeedResult
+from tournament.records import Limits, SeatOutcome
 from tournament.run_folder.files import writing
 from tournament.run_folder.writer import RunFolder
-from tournament.statistics.seats import by_player, forfeit_score
 
 _STANDARD_ERRORS = 2
 
@@ -43,10 +42,8 @@ class TrialRun:
         self._dropped_after = len(earlier.scores) if earlier.state == "dropped" else None
         self._config, self._best = config, best
         self._name = config.players[0].name
-        self._due: dict[int, list[Fixture]] = defaultdict(list)  # by seed
-        self._ended: dict[str, MatchFinished | MatchFaulted] = {}
+        self._due = SeedQueue()
         self._seats: list[SeatOutcome] = []
-        self._forfeit_score = 0.0
 
     async def play(self, executor: Executor, run: RunFolder, emit: Emit, jobs: int) -> Trial:
         """Raises LabError if a stand-in played for the policy, or if the defaults fail at every step."""
@@ -73,39 +70,22 @@ class TrialRun:
         return self.trial
 
     def _take(self, event: Event) -> None:
-        """Seeds count in their order, whichever match ends first."""
-        match event:
-            case TournamentStarted():
-                for fixture in event.plan.matches:
-                    self._due[fixture.seed].append(fixture)
-            case MatchFinished() | MatchFaulted(retrying=False):
-                self._ended[event.match] = event
-        while self._due and self.trial.state == "playing":
-            if not all(fixture.id in self._ended for fixture in self._due[min(self._due)]):
-                return
-            self._count(self._due.pop(min(self._due)))
+        self._due.take(event)
+        while self.trial.state == "playing" and (result := self._due.pop()):
+            self._count(result)
 
-    def _count(self, fixtures: Sequence[Fixture]) -> None:
-        seats, stored = [], True
-        for fixture in fixtures:
-            if isinstance(ending := self._ended[fixture.id], MatchFaulted):
-                self.trial = replace(self.trial, state="spoilt")
-                return
-            self._forfeit_score = min(self._forfeit_score, forfeit_score(ending.seats))
-            seat = by_player(fixture, ending.seats)[self._name]
-            if not (seat.scored or seat.forfeited):  # a partner's forfeit
-                self.trial = replace(self.trial, state="spoilt")
-                return
-            seats.append(replace(seat, score=self._forfeit_score) if seat.forfeited else seat)
-            stored &= ending.stored
-        self._seats += seats
-        scores = (*self.trial.scores, fmean(seat.score for seat in seats))
+    def _count(self, result: SeedResult) -> None:
+        if (seat := result.seats.get(self._name)) is None:
+            self.trial = replace(self.trial, state="spoilt")
+            return
+        self._seats.append(seat)
+        scores = (*self.trial.scores, float(seat.score))
         self.trial = replace(self.trial, scores=scores, crashes=sum(seat.policy_failures > 0 for seat in self._seats))
-        if self.trial.number > 1 and any(seat.forfeited for seat in seats):
+        if self.trial.number > 1 and seat.forfeited:
             self.trial = replace(self.trial, state="dropped")
         elif not self._due:
             self.trial = replace(self.trial, state="finished")
-        elif len(scores) == self._dropped_after if stored else self._is_hopeless():
+        elif len(scores) == self._dropped_after if result.stored else self._is_hopeless():
             self.trial = replace(self.trial, state="dropped")
 
     def _is_hopeless(self) -> bool:

@@ -9,6 +9,7 @@ from cyclopts.validators import Number
 
 from lab.views.cli.flags import Unconfined
 from lab.views.cli.messages import say
+from lab.views.cli.stopping import stoppable, until_stopped
 
 DEFAULT_BASE = "python:3.12-slim"
 
@@ -24,7 +25,8 @@ def new(name: Annotated[Path, Parameter(help="Such as my_bot, or bots/my_bot for
         say(f"  {command} {shlex.quote(str(file))}")
 
 
-def check(
+@stoppable
+async def check(
     policy: Annotated[str, Parameter(help="A .py file, a module, a baseline, image:TAG or prompt:TEXT.")],
     /,
     *,
@@ -36,29 +38,25 @@ def check(
 ) -> int:
     """Play a policy briefly, and report crashes, slow replies, errors, warnings, exit, determinism and reconnects."""
     from lab.games.registry import AllGames
-    from lab.views.cli.play import until_stopped
 
-    async def checked() -> int:
-        async with AllGames(unconfined) as games:
-            from lab.tools.authoring.check import check_policy
-            from lab.tools.doctor import Finding, Verdict
-            from lab.tools.inputs import match_config
-            from lab.views.cli.findings import print_finding
+    async with AllGames(unconfined) as games:
+        from lab.tools.authoring.check import check_policy
+        from lab.tools.doctor import Finding, Verdict
+        from lab.tools.inputs import match_config
+        from lab.views.cli.findings import print_finding
 
-            # On the embedded world with thinking free, only the policy can make two plays differ.
-            flags = {"task": task, "steps": steps, "world": "embedded", "clock": "paused"}
-            config = match_config([policy], flags, games)
-            say(f"Playing {config.players[0].name} four times, for {steps} steps of {config.tasks[0]}, embedded.")
-            verdicts = set()
+        # On the embedded world with thinking free, only the policy can make two plays differ.
+        flags = {"task": task, "steps": steps, "world": "embedded", "clock": "paused"}
+        config = match_config([policy], flags, games)
+        say(f"Playing {config.players[0].name} four times, for {steps} steps of {config.tasks[0]}, embedded.")
+        verdicts = set()
 
-            def show(finding: Finding) -> None:
-                verdicts.add(finding.verdict)
-                print_finding(finding)
+        def show(finding: Finding) -> None:
+            verdicts.add(finding.verdict)
+            print_finding(finding)
 
-            await check_policy(games, config, deadline, not unconfined, show)
-        return int(Verdict.FAIL in verdicts or (strict and Verdict.NOTE in verdicts))
-
-    return until_stopped(checked())
+        await check_policy(games, config, deadline, not unconfined, show)
+    return int(Verdict.FAIL in verdicts or (strict and Verdict.NOTE in verdicts))
 
 
 def pack(
@@ -85,7 +83,6 @@ def pack(
     from lab.tools.authoring.pack import checked_image, submission_commands, usual_tag, write_context
     from lab.tools.authoring.survey import files_read
     from lab.tools.inputs import match_config
-    from lab.views.cli.play import until_stopped
 
     async def survey() -> list[Path]:
         say(f"Playing {player.name} once, to see which files it reads.")

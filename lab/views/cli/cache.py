@@ -10,7 +10,7 @@ cache = App(name="cache", help="Show or clear the steps that are kept for reuse.
 
 
 @cache.default
-def show() -> int:
+def show() -> None:
     """Print where the steps are kept, and how much room they take."""
     from lab.seat.cache.store import MEGABYTE, StepStore
 
@@ -20,11 +20,10 @@ def show() -> int:
     sizes = store.sizes()
     room = f"{sum(sizes.values()) / MEGABYTE:,.1f} MB of {store.limit_bytes // MEGABYTE:,} MB"
     print(f"{counted(len(sizes), 'step')}, {room}, in {store.folder}")
-    return 0
 
 
 @cache.command
-def clear() -> int:
+def clear() -> None:
     """Remove every kept step. Runs that are under way are not harmed."""
     from lab.seat.cache.store import StepStore
 
@@ -34,4 +33,3 @@ def clear() -> int:
     count = len(store.sizes())
     store.trim(0)
     say(f"Removed {counted(count, 'step')} from {store.folder}")
-    return 0

@@ -7,8 +7,10 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from lab.text import counted
 from lab.views.cli.flags import Unconfined
 from lab.views.cli.messages import say
+from lab.views.cli.stopping import until_stopped
 from tournament.errors import LabError
 
 
@@ -21,21 +23,18 @@ def export(
     ] = "jsonl",
     player: Annotated[str | None, Parameter(help="Only this player's steps.")] = None,
     unconfined: Unconfined = False,
-) -> int:
+) -> None:
     """Print a run's steps with their observations, for training, or as a policy file."""
-    from lab.views.cli.play import until_stopped
 
     if format == "policy":
         _print_policy(run, player)
     else:
         until_stopped(_print_steps(run, player, not unconfined))
-    return 0
 
 
 async def _print_steps(run: Path, player: str | None, confined: bool) -> None:
     from contextlib import aclosing
 
-    from lab.text import counted
     from lab.tools.workbench.export import Exporter, episodes
 
     async with aclosing(Exporter(confined)) as exporter:

@@ -32,7 +32,7 @@ def mcp(
     game_notes: Annotated[bool, Parameter(help="factory-sim: tell the mechanics.", negative="--no-game-notes")] = True,
     out: Annotated[Path | None, Parameter(help="Takes the run. Default: a new folder under ./runs.")] = None,
     unconfined: Unconfined = False,
-) -> int:
+) -> None:
     """Let an MCP client play one episode of a task, on stdio."""
     from tournament.config.model import Config, Player
 
@@ -58,7 +58,6 @@ def mcp(
     except ConfigError as error:
         key = error.key.removeprefix("rules.").partition(".")[0]
         raise LabError(f"--{_FLAG_OF_RULE.get(key, key).replace('_', '-')}: {error.problem}") from None
-    return 0
 
 
 def _serve_rollout(asked: "Config", out: Path | None) -> None:

@@ -6,6 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 from cyclopts.validators import Number
 
+from lab.text import plain
 from lab.views.cli.messages import say
 
 
@@ -23,7 +24,6 @@ def report(
     """Write one HTML file with a run's standings, plots and replays. It needs no network."""
     import webbrowser
 
-    from lab.text import plain
     from lab.views.report.save import save_report
 
     path = save_report(run, out, replays, say)

@@ -7,7 +7,9 @@ from cyclopts import App, Parameter
 from cyclopts.validators import Number
 
 from lab.containers.names import FLE_IMAGE, is_image_name
+from lab.text import counted, plain
 from lab.views.cli.messages import say
+from lab.views.cli.stopping import until_stopped
 
 MAX_SERVERS = 64
 
@@ -31,20 +33,18 @@ def up(
     /,
     *,
     image: Image = FLE_IMAGE,
-) -> int:
+) -> None:
     """Start the persistent pool, or grow and mend it, and wait until it answers."""
     from lab.containers import persistent_pool
-    from lab.views.cli.play import until_stopped
 
     until_stopped(persistent_pool.up(count, image, say))
     ls()
     world = "docker" if image == FLE_IMAGE else f"docker:{image}"
     say(f"Play on them with `--world {world}`. They run until `lab servers down`.")
-    return 0
 
 
 @servers.command(sort_key=1)
-def ls(*, as_json: Annotated[bool, Parameter(name="--json", help="Print JSON.")] = False) -> int:
+def ls(*, as_json: Annotated[bool, Parameter(name="--json", help="Print JSON.")] = False) -> None:
     """List the persistent pool."""
     from lab.containers import persistent_pool
 
@@ -58,7 +58,6 @@ def ls(*, as_json: Annotated[bool, Parameter(name="--json", help="Print JSON.")]
             print(f"{member.number:<4}{state:<10}{member.address or '-':<18}{member.image}")
     else:
         say("The persistent pool has no servers. `lab servers up` starts some.")
-    return 0
 
 
 @servers.command(sort_key=2)
@@ -67,20 +66,16 @@ def logs(
     /,
     *,
     lines: Annotated[int, Parameter(help="How many of the last.", validator=Number(gte=1, lte=1_000_000))] = 200,
-) -> int:
+) -> None:
     """Print the end of a server's log."""
     from lab.containers import persistent_pool
-    from lab.text import plain
 
     print(plain(persistent_pool.log(number, lines)), end="")
-    return 0
 
 
 @servers.command(sort_key=3)
-def down(*, force: Annotated[bool, Parameter(help="Even while a run is playing on it.")] = False) -> int:
+def down(*, force: Annotated[bool, Parameter(help="Even while a run is playing on it.")] = False) -> None:
     """Remove the persistent pool."""
     from lab.containers import persistent_pool
-    from lab.text import counted
 
     say(f"Removed {counted(persistent_pool.down(force), 'server')}.")
-    return 0

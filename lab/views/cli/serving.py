@@ -7,6 +7,7 @@ from cyclopts.validators import Number
 
 from lab.views.cli.flags import Unconfined
 from lab.views.cli.messages import say
+from lab.views.cli.stopping import stoppable
 from tournament.errors import LabError
 
 
@@ -17,22 +18,21 @@ def serve(*, unconfined: Unconfined = False) -> int:
     return main(unconfined=unconfined)
 
 
-def engine(
+@stoppable
+async def engine(
     *,
     port: Annotated[int, Parameter(help="The RCON port; 0 picks a free one.", validator=Number(gte=0, lte=65535))],
     bind: Annotated[str, Parameter(help="The address to listen on.")] = "127.0.0.1",
     password: Annotated[str, Parameter(help="The RCON password.")] = "factorio",
-) -> int:
+) -> None:
     """Serve the embedded engine over RCON, in real time, for stock FLE."""
     from lab.engine.rcon import serve
     from lab.seat.fle_engine import FleEngine
-    from lab.views.cli.play import until_stopped
 
     def on_ready(bound: int) -> None:
         say(f"The embedded engine is listening on {bind}:{bound}. Ctrl-C stops it.")
 
     try:
-        until_stopped(serve(FleEngine(), bind, port, password, on_ready))
+        await serve(FleEngine(), bind, port, password, on_ready)
     except OSError as error:
         raise LabError(f"Cannot listen on {bind}:{port}: {error.strerror}. Try another --port or --bind.") from None
-    return 0

@@ -1,13 +1,20 @@
-"""The commands that play and rank policies. Each imports what it needs when called, so that `lab` starts at once."""
+"""The commands that play and rank policies.
+
+Each imports what it needs when called, so that `lab` starts at once, and after entering the game, so that FLE loads
+meanwhile.
+"""
 
 # ruff: noqa: B008 (the groups of flags are frozen)
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from lab.text import run_title
 from lab.views.cli.flags import ExecutorFlags, Fresh, HostedConfig, MatchFlags, Out, Overrides, Unconfined
+from lab.views.cli.stopping import stoppable
 
 _POLICY = "a baseline's name, a .py file, a dotted module, image:TAG or prompt:TEXT"
 _GUESTS = "players to add: .py files, baselines, image:TAG or prompt:TEXT"
@@ -26,19 +33,32 @@ def tui(
     return open_app(inputs, out, overrides, hosting, watch)
 
 
-def run(
+@stoppable
+async def run(
     *inputs: Annotated[str, Parameter(help=f"A config or a run folder, and {_GUESTS}.")],
     out: Out = None,
     overrides: Overrides = Overrides(),
     hosting: ExecutorFlags = ExecutorFlags(),
 ) -> int:
     """Play a tournament and print its standings. With no config, the baselines play."""
-    from lab.views.cli.play import play_tournament, until_stopped
+    async with hosting.executor() as executor:
+        from lab.tools.inputs import Request
+        from lab.views.cli.progress import Reporter
+        from lab.views.text.tables import print_standings
+        from tournament.play.runner import prepare_and_run, run_tournament
 
-    return until_stopped(play_tournament(inputs, out, vars(overrides), hosting))
+        request = Request.parse(inputs, out, vars(overrides))
+        config = request.load(executor.game)
+        with Reporter(config) as reporter:
+            run = partial(run_tournament, jobs=hosting.jobs)
+            ended, _ = await prepare_and_run(run, config, executor, request.out, reporter.show)
+        print_standings(reporter.plan, reporter.rows)
+        reporter.conclude(ended)
+    return 1 if ended.faults or ended.unmet else 0
 
 
-def match(
+@stoppable
+async def match(
     *policies: Annotated[str, Parameter(help=f"One to four of: {_POLICY}.")],
     setting: MatchFlags = MatchFlags(),
     seed: Annotated[int, Parameter(help="Draws the timing luck; 0 is a quiet machine.")] = 0,
@@ -52,13 +72,22 @@ def match(
     fresh: Fresh = False,
 ) -> int:
     """Play one episode, with a seat for each policy, and print its steps."""
-    from lab.views.cli.play import play_match, until_stopped
+    async with ExecutorFlags(unconfined=unconfined, fresh=fresh).executor() as executor:
+        from lab.tools.inputs import match_config
+        from lab.views.cli.debugger import lending_terminal
+        from lab.views.cli.match_report import MatchReporter
+        from tournament.play.runner import prepare_and_run, run_match
 
-    flags = {**vars(setting), "seed": seed}
-    return until_stopped(play_match(policies, out, flags, ExecutorFlags(unconfined=unconfined, fresh=fresh), show))
+        config = match_config(policies, {**vars(setting), "seed": seed}, executor.game)
+        with MatchReporter(config, show) as reporter:
+            async with lending_terminal(reporter.make_way_for_debugger):
+                ended, _ = await prepare_and_run(run_match, config, executor, out, reporter.show, run_title(config))
+        reporter.conclude(ended)
+    return 1 if ended.faults else 0
 
 
-def compare(
+@stoppable
+async def compare(
     new: Annotated[str, Parameter(help=f"The policy to judge: {_POLICY}.")],
     old: Annotated[str, Parameter(help="The policy to judge it against.")],
     /,
@@ -77,12 +106,20 @@ def compare(
     hosting: ExecutorFlags = ExecutorFlags(),
 ) -> int:
     """Play two policies on fresh seeds until the new one proves better, worse or the same."""
-    from lab.views.cli.play import play_comparison, until_stopped
+    async with hosting.executor() as executor:
+        from lab.tools.inputs import comparison_config
+        from lab.views.cli.comparison_report import ComparisonReporter, print_comparison
+        from tournament.play.comparison import least_pairs, run_comparison
+        from tournament.play.runner import prepare_and_run
 
-    flags = {**vars(setting), "seed": seed, "max_pairs": max_pairs, "config": config}
-    found = until_stopped(play_comparison(new, old, out, flags, hosting, alpha, require))
-    from lab.views.cli.comparison_report import print_comparison
-
+        flags = {**vars(setting), "seed": seed, "max_pairs": max_pairs, "config": config}
+        resolved = comparison_config(new, old, alpha, flags, executor.game)
+        least_pairs(require, alpha, resolved.rounds)  # refuses before a folder is made
+        with ComparisonReporter(resolved) as reporter:
+            run = partial(run_comparison, on_pair=reporter.show_pair, alpha=alpha, require=require, jobs=hosting.jobs)
+            found, _ = await prepare_and_run(run, resolved, executor, out, reporter.show, run_title(resolved))
+        reporter.warn_of_failures()
+        reporter.say_work_done()
     print_comparison(found, format)
     return 0 if found.passed else 1
 
@@ -92,9 +129,8 @@ def standings(
     /,
     *,
     format: Annotated[Literal["table", "json", "csv", "markdown"], Parameter(help="How to print.")] = "table",
-) -> int:
+) -> None:
     """Print the standings of a stored run."""
     from lab.views.cli.standings import print_stored
 
     print_stored(run, format)
-    return 0

@@ -8,9 +8,11 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from lab.views.cli.flags import ExecutorFlags, HostedConfig, MatchFlags, Out
+from lab.views.cli.stopping import stoppable
 
 
-def tune(
+@stoppable
+async def tune(
     policy: Annotated[str, Parameter(help="A policy that calls param(). Values set in its name are held fixed.")],
     /,
     *,
@@ -26,25 +28,21 @@ def tune(
     hosting: ExecutorFlags = ExecutorFlags(),
 ) -> int:
     """Search a policy's parameters, confirm the best values on fresh seeds, and print the line to use."""
-    from lab.views.cli.play import until_stopped
 
-    async def tuned() -> int:
-        async with hosting.executor() as executor:
-            from lab.tools.tuning.request import TuningRequest
-            from lab.views.cli.tuning_report import TuningReporter, print_tuning
-            from tournament.play.runner import prepare_and_run
+    async with hosting.executor() as executor:
+        from lab.tools.tuning.request import TuningRequest
+        from lab.views.cli.tuning_report import TuningReporter, print_tuning
+        from tournament.play.runner import prepare_and_run
 
-            flags = {**vars(setting), "seed": seed, "max_pairs": max_pairs, "config": config}
-            request = TuningRequest.parse(policy, trials, seeds, alpha, flags, executor.game)
-            from lab.tools.tuning.search import run_tuning  # only now is Optuna known to be there
+        flags = {**vars(setting), "seed": seed, "max_pairs": max_pairs, "config": config}
+        request = TuningRequest.parse(policy, trials, seeds, alpha, flags, executor.game)
+        from lab.tools.tuning.search import run_tuning  # only now is Optuna known to be there
 
-            with TuningReporter(request.config) as reporter:
-                run = partial(run_tuning, on_progress=reporter.show_tuning, request=request, jobs=hosting.jobs)
-                tuning, _ = await prepare_and_run(run, request.config, executor, out, reporter.show)
-            reporter.warn_of_failures()
-            reporter.say_work_done()
-        print_tuning(tuning, format)
-        found = tuning.confirmation
-        return int(found is not None and (found.verdict == "failed" or found.faults > 0))
-
-    return until_stopped(tuned())
+        with TuningReporter(request.config) as reporter:
+            run = partial(run_tuning, on_progress=reporter.show_tuning, request=request, jobs=hosting.jobs)
+            tuning, _ = await prepare_and_run(run, request.config, executor, out, reporter.show)
+        reporter.warn_of_failures()
+        reporter.say_work_done()
+    print_tuning(tuning, format)
+    found = tuning.confirmation
+    return int(found is not None and (found.verdict == "failed" or found.faults > 0))

@@ -6,9 +6,11 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from lab.views.cli.flags import Unconfined
+from lab.views.cli.stopping import stoppable
 
 
-def verify(
+@stoppable
+async def verify(
     replay: Annotated[Path, Parameter(help="A replay.json, the lab's or the league's, or the folder that holds it.")],
     /,
     *,
@@ -17,7 +19,6 @@ def verify(
     unconfined: Unconfined = False,
 ) -> int:
     """Run a replay's programs again, and show each step that turns out differently."""
-    from lab.views.cli.play import until_stopped
     from lab.views.cli.verify_report import report_differences
 
-    return until_stopped(report_differences(replay, world, everything, unconfined))
+    return await report_differences(replay, world, everything, unconfined)
