@@ -56,7 +56,7 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 def run_title(run: Config | Plan) -> str:
     """A run that nobody named is called after its players."""
     players = [player.name for player in run.players]
-    titles = {"match": " vs ".join(players), "compare": f"compare {' with '.join(players)}"}
+    titles = {"match": " vs ".join(players), "compare": f"compare {' with '.join(players[:2])}"}
     return titles.get(run.name, ", ".join(players) if run.name in ("tournament", "baselines") else run.name)
 
 

@@ -19,7 +19,7 @@ def viewer(
     import webbrowser
 
     from lab.games.registry import hosted_viewer
-    from lab.views.cli.play import until_stopped
+    from lab.views.cli.stopping import until_stopped
 
     async def serve() -> None:
         async with hosted_viewer(match) as url:

@@ -94,7 +94,7 @@ def test_compare_stops_at_its_verdict_which_decides_the_exit_code(lab):
     flags = ["--steps", 1, "--alpha", 0.5, "--out", "out"]
     code, out, err = lab("compare", "idle", "burner", *flags)
     assert (code, out.split(":")[0]) == (1, "worse")
-    assert "lower on 4 of 4 seeds of open_play, on world embedded" in out
+    assert "lower on 4 of 4 seeds" in out and "in open_play, on world embedded" in out
     assert "evidence 100%" in err
 
     code, out, _ = lab("compare", "idle", "burner", *flags, "--max-pairs", 2, "--format=json")
