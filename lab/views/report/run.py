@@ -13,6 +13,7 @@ from lab.replay.reader import read_replay
 from lab.text import plain, plan_title
 from lab.tools.tuning.record import stored_tuning
 from lab.views.report.frames import Json
+from lab.views.report.hosted import add_results, logs_of
 from lab.views.report.page import Blobs, asset, page, text
 from lab.views.report.replay import packed
 from lab.views.report.tuning import tuning_plots, tuning_section
@@ -92,10 +93,10 @@ class RunReport:
             match["fault"] = plain(f"This match has no result: {ending.message}")
             if ending.damaged:
                 self.problems.append(ending.message)
-            if ending.damaged or not has_replay:
-                return
         if not game_of_world(fixture.world).has_lab_replays:
-            match["missing"] = "This game's replays are in a format of its own, which cannot be shown here."
+            self._add_hosted(fixture, match, ending)
+        elif isinstance(ending, MatchFaulted) and (ending.damaged or not has_replay):
+            return
         elif self._is_full:
             self.left_out += 1
             match["missing"] = "Its replay was left out to keep this file small. `lab report --replays N` takes more."
@@ -105,6 +106,17 @@ class RunReport:
             except (LabError, ValueError) as error:
                 self.problems.append(str(error))
                 match["missing"] = "Its replay cannot be shown: it is damaged."
+
+    def _add_hosted(self, fixture: Fixture, match: Json, ending: MatchFinished | MatchFaulted) -> None:
+        """Its logs count as its replay."""
+        folder = self._run.match_folder(fixture.id)
+        if isinstance(ending, MatchFinished):
+            add_results(match, folder, ending.seats, self._events(fixture, are_expected=True))
+        if self._is_full:
+            self.left_out += 1
+        else:
+            self.replays += 1
+            match["logs"] = self._blobs.add(logs_of(match, folder))
 
     def _add_replay(self, fixture: Fixture, match: Json) -> None:
         replay = read_replay(self._run.match_folder(fixture.id) / REPLAY)

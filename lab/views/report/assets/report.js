@@ -20,7 +20,7 @@ function drawPlots() {
   if (!task) return byId("plots").replaceChildren(html("p", { class: "dim" }, "No match has finished."));
   const finals = new Map(task.players.map((player) => [player.name, []]));
   const played = matches.filter((match) => match.task === task.name && !match.fault);
-  for (const seat of played.flatMap((match) => match.seats)) finals.get(seat.name).push(seat.score);
+  for (const seat of played.flatMap((match) => match.seats)) if (seat.score !== undefined) finals.get(seat.name).push(seat.score);
   const players = task.players.map((player) => ({ ...player, colour: colourOf(player.name) }));
   const curves = players.filter((player) => player.curve.length).slice(0, PALETTE.length);
   const withReplay = played.filter((match) => match.replay).length;
@@ -65,6 +65,15 @@ function listMatches() {
   byId("count").textContent = `${number(found.length)} of ${number(matches.length)}${more}`;
 }
 
+// A hosted game's match has logs in place of a replay.
+async function showLogs(match) {
+  const logs = match.logs === undefined ? [] : await unpack(match.logs);
+  if (match !== current) return;
+  byId("logs")?.remove();
+  const parts = logs.map(([title, text]) => html("details", {}, html("summary", {}, title), html("pre", { class: "wraps" }, text)));
+  if (parts.length) byId("viewer").append(html("div", { id: "logs" }, parts));
+}
+
 async function openFromAddress() {
   const address = readAddress();
   const usual = matches.find((match) => match.replay) ?? matches[0];
@@ -72,6 +81,7 @@ async function openFromAddress() {
   listMatches();
   if (current) {
     await openAt(current, address);
+    await showLogs(current);
     if (address.match) byId("viewer").scrollIntoView();
   } else if (address.match) {
     viewer.close();
