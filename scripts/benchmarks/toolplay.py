@@ -1,5 +1,6 @@
 """The factory-sim tasks: whole tournaments through `lab run`, and what the tool layer adds to a call."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -12,23 +13,24 @@ from lab.games.factory_sim import BELT, LINE, require
 from tournament.errors import LabError
 
 SCENES = 64
-REPEATS = 5
+REPEATS = 3
 
 
 def tournament_seconds(task: str) -> float:
-    """From the command's start to its standings, with every match stored."""
+    """Processor time from the command's start to its standings, with every match stored."""
     with tempfile.TemporaryDirectory() as folder:
         config = f'tasks = ["{task}"]\nrounds = {SCENES}\n[[players]]\nname = "builder"\nbaseline = "builder"\n'
         Path(folder, "config.toml").write_text(config)
-        start = time.perf_counter()
+        start = os.times()
         subprocess.run([sys.executable, "-m", "lab", "run", "config.toml"], cwd=folder, capture_output=True, check=True)
-        return time.perf_counter() - start
+        end = os.times()
+        return end.children_user + end.children_system - start.children_user - start.children_system
 
 
 def added_milliseconds(task: str, scene_number: int) -> float:
     """A tool call's mean cost in one of the builder's rollouts, less that of the same calls on a bare `World`.
 
-    What is left is checking, folding, the reply and the replay's snapshot. `finish` is all simulation, and left out.
+    What is left is checking the call, the reply and the replay's snapshot. `finish` is all simulation, and left out.
     """
     from lab.games.factory_sim.builder import play_builder
     from lab.games.factory_sim.rollout import Rollout
@@ -56,7 +58,7 @@ def added_milliseconds(task: str, scene_number: int) -> float:
 
 
 class _Traced:
-    """Stands for a `World`, and notes the calls that it gets."""
+    """Wraps a `World`, and records the calls that it gets."""
 
     def __init__(self, world: Any) -> None:
         self._world = world
@@ -81,4 +83,4 @@ def main() -> None:
     for task in (LINE, BELT):
         seconds = median(tournament_seconds(task) for _ in range(REPEATS if task == LINE else 1))
         added = median(added_milliseconds(task, number) for number in range(16))
-        print(f"{task:>23}: {SCENES} scenes in {seconds:.2f} s; the tool layer adds {added:.3f} ms to a call")
+        print(f"{task:>23}: {SCENES} scenes in {seconds:.2f} s of processor time; the tool layer adds {added:.3f} ms to a call")

@@ -1,7 +1,6 @@
 """A model as the player: through tool calls on the Responses API, or by writing a program."""
 
 import asyncio
-import json
 import time
 from collections.abc import Callable
 from typing import Self
@@ -10,10 +9,10 @@ from msgspec import structs
 from msgspec.structs import replace
 
 from lab.games.factory_sim import PROVIDER
-from lab.games.factory_sim.arguments import Json
 from lab.games.factory_sim.briefing import program_briefing, tool_briefing
 from lab.games.factory_sim.rollout import Rollout
 from lab.games.factory_sim.rules import SimRules
+from lab.games.factory_sim.tools.schema import Json
 from lab.policy.llm_credentials import LedgerMeter, providers, settings_of
 from lab.replay.schema import Step, StepExtras
 from tournament.config.model import Player
@@ -45,8 +44,8 @@ class Agent:
         """Until `finish`, a turn with no call, or the last turn."""
         system = tool_briefing(self._match.task, self._rules)
         tools = [
-            {"type": "function", "name": name, "description": t.description, "parameters": t.schema, "strict": False}
-            for name, t in rollout.tools.items()
+            {"type": "function", "name": name, "description": tool.description, "parameters": tool.schema}
+            for name, tool in rollout.tools.items()
         ]
         history: list[Json] = [{"role": "user", "content": self._opening}]
         news = self._opening
@@ -69,7 +68,7 @@ class Agent:
                 return
             history += items  # reasoning included, which is how the model keeps its train of thought
             for call in calls:
-                step = rollout.call(str(call.get("name")), _arguments(call))
+                step = rollout.call(str(call.get("name")), call.get("arguments") or "")
                 history.append({"type": "function_call_output", "call_id": call.get("call_id"), "output": step.output})
                 report(replace(step, lab=extras))
                 extras = StepExtras()  # only a turn's first step has its decision
@@ -104,15 +103,6 @@ class Agent:
 
 def _objects(items: object) -> list[Json]:
     return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
-
-
-def _arguments(call: Json) -> object:
-    """Text that is no JSON stays text, and the tool then says what it wants instead."""
-    text = call.get("arguments") or "{}"
-    try:
-        return json.loads(text)
-    except (TypeError, ValueError, RecursionError):
-        return text
 
 
 def _transcript(items: list[Json]) -> str:

@@ -49,7 +49,7 @@ class McpRollout:
 
     async def call(self, tool: str, arguments: dict[str, Any]) -> tuple[str, bool]:
         step = self._rollout.call(tool, arguments)
-        return step.output, step.error
+        return step.output, self._rollout.last_call_was_invalid
 
     async def as_played(self) -> tuple[Games, float]:
         return _AlreadyPlayed(self._rollout), self._rollout.played().score

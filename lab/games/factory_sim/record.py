@@ -53,4 +53,5 @@ def step_on(sim: SceneSimulation, code: str, output: str, error: bool, score: fl
 def spell_call(name: str, arguments: list[object], named: dict[str, object]) -> str:
     """A call as Python would write it."""
     parts = [*map(repr, arguments), *(f"{key}={value!r}" for key, value in named.items())]
-    return f"{name}({', '.join(parts)})"[:_LONGEST_CALL]
+    text = f"{name}({', '.join(parts)})"[:_LONGEST_CALL]
+    return text.encode(errors="replace").decode()  # JSON can carry half a surrogate pair, which a replay cannot

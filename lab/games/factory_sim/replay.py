@@ -5,11 +5,11 @@ from dataclasses import asdict
 from math import floor
 from typing import Any, cast
 
-from lab.games.factory_sim.arguments import Json
 from lab.games.factory_sim.briefing import goal
 from lab.games.factory_sim.record import Played
 from lab.games.factory_sim.simulator import StartingScene, water
 from lab.games.factory_sim.tiles import runs_east
+from lab.games.factory_sim.tools.schema import Json
 from lab.replay.schema import Seat, SeatExtras, Setting, Task
 from lab.replay.writer import encode_replay
 from lab.seat import ClockMode

@@ -1,42 +1,46 @@
-"""One scene played through tools. Every kind of player, be it a script, a model or an MCP client, calls `call`."""
+"""One scene played through tools. A baseline, a model and an MCP client all go through `Rollout.call`."""
 
-import json
 import time
 
-from lab.games.factory_sim.arguments import BadCall, Json, find_tool, tools_of
 from lab.games.factory_sim.record import Metrics, Played, spell_call, step_on
 from lab.games.factory_sim.rules import SimRules
-from lab.games.factory_sim.simulator import OutOfDecisions, Refused, SceneSimulation, StartingScene
+from lab.games.factory_sim.simulator import SceneSimulation, StartingScene
 from lab.games.factory_sim.tools import TOOLS
+from lab.games.factory_sim.tools.schema import InvalidCall, Json, check_call, decode_arguments, tools_of
 from lab.replay.schema import Step
-
-_DESCRIBED = {task: tools_of(kind) for task, kind in TOOLS.items()}
-_compact = json.JSONEncoder(separators=(",", ":")).encode
 
 
 class Rollout:
     def __init__(self, scene: StartingScene, rules: SimRules) -> None:
         self.simulation = SceneSimulation(scene, rules.decision_budget[scene.task])
-        self.tools = _DESCRIBED[scene.task]
+        self.tools = tools_of(TOOLS[scene.task])
         self.steps: list[Step] = []
-        self._hands = TOOLS[scene.task](self.simulation)
+        self.last_call_was_invalid = False
+        self._tools = TOOLS[scene.task](self.simulation)
         self._max_steps = rules.max_steps
 
     @property
     def over(self) -> bool:
-        return self._hands.verdict is not None or len(self.steps) >= self._max_steps
+        return self._tools.measurement is not None or len(self.steps) >= self._max_steps
 
-    def call(self, name: str, arguments: object) -> Step:
-        """Use a tool. Whatever is wrong with the call comes back as the step's output, and never raises."""
-        started = time.perf_counter()
-        counts = not self.over
-        reply = self._reply(name, arguments) if counts else self._too_late()
+    def call(self, name: str, arguments: Json | str) -> Step:
+        """Use a tool, with arguments that may still be JSON text. Any mistake comes back as the step's output."""
+        started, was_over, problems = time.perf_counter(), self.over, self.simulation.problems
+        problems.clear()
+        self.last_call_was_invalid = False
+        try:
+            arguments = decode_arguments(arguments)
+            reply = self._reply(name, check_call(self.tools, name, arguments))
+            output, error = self._tools.encoder.encode(reply), isinstance(reply, dict) and reply.get("ok") is False
+        except InvalidCall as invalid:
+            output, error, self.last_call_was_invalid = str(invalid), True, True
         code = spell_call(name, [], arguments) if isinstance(arguments, dict) else spell_call(name, [arguments], {})
-        score = self._hands.verdict.score if self._hands.verdict else 0.0
-        error = reply.get("ok") is False
-        step = step_on(self.simulation, code, _compact(reply), error, score)
+        if problems and problems[0] not in output:  # for whoever reads the log; the player is not told
+            code += f"  # {problems[0]}"
+        score = self._tools.measurement.score if self._tools.measurement else 0.0
+        step = step_on(self.simulation, code, output, error or bool(problems), score)
         step.wall_ms = round((time.perf_counter() - started) * 1000)
-        if counts:
+        if not was_over:
             self.steps.append(step)
         return step
 
@@ -45,24 +49,12 @@ class Rollout:
         return step_on(self.simulation, "", text, error=True)
 
     def played(self) -> Played:
-        """As things stand. Without `finish` nothing was verified, so the score is 0."""
-        verdict = self._hands.verdict
-        metrics = Metrics.of(self.simulation, verdict, len(self.steps))
-        return Played(metrics.score, self.steps, [metrics], verdict.doubt if verdict else None)
+        """The result so far. The score is 0 until the factory has been measured."""
+        measurement = self._tools.measurement
+        metrics = Metrics.of(self.simulation, measurement, len(self.steps))
+        return Played(metrics.score, self.steps, [metrics], measurement.doubt if measurement else None)
 
-    def _reply(self, name: str, arguments: object) -> Json:
-        reply = self._hands.reply = {}
-        try:
-            parsed = find_tool(self.tools, name).parse(arguments)
-            getattr(self._hands, name)(**parsed)
-        except BadCall as problem:
-            reply.update(ok=False, error=str(problem))
-        except OutOfDecisions as reason:
-            reply.update(ok=False, refused=f"{reason}: call finish")
-        except Refused as reason:
-            reply.update(ok=False, refused=str(reason))
-        return reply
-
-    def _too_late(self) -> Json:
-        cause = "finish was called" if self._hands.verdict else f"it reached its limit of {self._max_steps} tool calls"
-        return {"ok": False, "error": f"This rollout is over: {cause}."}
+    def _reply(self, name: str, arguments: Json) -> object:
+        if self.over and not self._tools.measurement:
+            return {"ok": False, "error": f"the episode is over; it reached its limit of {self._max_steps} tool calls"}
+        return self._tools(name, arguments)

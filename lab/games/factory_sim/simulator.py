@@ -5,13 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from itertools import compress
-from typing import Any
+from typing import Any, NamedTuple
 
 import fsim
 from evolve import evaluate
 from fsim import ffi, lib, scenes
-from fsim.obsview import RADIUS
-from fsim.program_api import MAX_REFUSALS, TASK_PROFILES, BudgetExhausted, SimBackend, World, WorldV3
+from fsim.program_api import TASK_PROFILES, BudgetExhausted, SimBackend, World, WorldV3
 from fsim.rl import RlEnv
 
 from lab.games.factory_sim import BELT
@@ -28,7 +27,6 @@ _UNITS_PER_TILE = 256
 _ENTITY = struct.Struct(f"2i8x4i{ffi.sizeof('fsim_entity') - 32}x")
 _SIZES = {lib.K_DRILL: 2, lib.K_FURNACE: 2}
 
-_TOO_MANY_REFUSALS = f"the build phase ended after {MAX_REFUSALS:,} refused actions"
 _REJECTIONS = {
     "collision": "something is in the way, or a drill would have no ore under it",
     "out_of_reach": "walk closer",
@@ -40,12 +38,14 @@ _REJECTIONS = {
 }
 
 
-class Refused(Exception):
-    """An action did not happen. The message says why."""
+class BuildEnded(Exception):
+    """The world takes no more actions: its decisions are spent, or it has refused 1,000."""
 
 
-class OutOfDecisions(Refused):
-    """No further action will."""
+class ActionResult(NamedTuple):
+    value: Any  # what the world's method returned
+    refusal: str | None  # why the world did not pass the action to the game, which then cost no decision
+    failed: bool  # whether the world says that the game did not carry it out; it misses most rejections
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class SceneSimulation:
     def __init__(self, scene: StartingScene, budget: int) -> None:
         self.scene = scene
         self.rejections = 0  # actions that cost their decision, but that the game did not carry out
-        self.last_refusal: str | None = None
+        self.problems: list[str] = []  # why actions were refused or rejected; whoever reads these clears them
         self._env = RlEnv(water())
         steps = max(budget, BUDGETS[scene.task])  # the task's own limits would cut a larger budget short
         self._env.reset(
@@ -101,31 +101,22 @@ class SceneSimulation:
             else World(self._backend, budget)
         )
 
-    def attempt(self, action: str, *arguments: Any, **named: Any) -> Any:
-        """Call one of the world's actions and return what it does. `last_refusal` then says what became of it."""
+    def attempt(self, action: str, *arguments: Any, **named: Any) -> ActionResult:
+        """Call one of the world's actions."""
         world = self.world
-        if world.refusals >= MAX_REFUSALS:
-            raise OutOfDecisions(_TOO_MANY_REFUSALS)
         refusals, failures = world.refusals, world.failures
         try:
-            result = getattr(world, action)(*arguments, **named)
-        except BudgetExhausted:
-            raise OutOfDecisions("no decisions are left") from None
-        except RuntimeError:  # which is how the world says so
-            raise OutOfDecisions(_TOO_MANY_REFUSALS) from None
+            value = getattr(world, action)(*arguments, **named)
+        except (BudgetExhausted, RuntimeError) as error:
+            raise BuildEnded(f"{type(error).__name__}: {error}") from None
+        failed, refusal = world.failures > failures, None
         if world.refusals > refusals:
-            self.last_refusal = world._trace[-1].rpartition(" -> refused (")[2][:-1]
-        else:
-            self.last_refusal = self._rejection(world.failures > failures)
-            self.rejections += self.last_refusal is not None
-        return result
-
-    def act(self, action: str, *arguments: Any) -> Any:
-        """As `attempt`, but raises Refused unless the action happened."""
-        result = self.attempt(action, *arguments)
-        if self.last_refusal:
-            raise Refused(self.last_refusal)
-        return result
+            refusal = world._trace[-1].rpartition(" -> refused (")[2][:-1]
+            self.problems.append(refusal)
+        elif rejection := self._rejection(failed):
+            self.rejections += 1
+            self.problems.append(rejection)
+        return ActionResult(value, refusal, failed)
 
     def _rejection(self, failed: bool) -> str | None:
         """`World` reports success for most actions that the game rejects."""
@@ -135,10 +126,10 @@ class SceneSimulation:
         name = fsim.ERROR_NAME[outcome.error]
         return f"{name}: {_REJECTIONS.get(name, 'the game rejected it')}"
 
-    def verify(self, asked_for: bool = True) -> Measurement:
-        """Run the task's measurement. Unspent decisions pass first, unless the belt task's player asked for it."""
+    def measure(self, finish_called: bool) -> Measurement:
+        """Run the task's measurement. Unspent decisions pass first, except after `finish` on the belt task."""
         belt = self.scene.task == BELT
-        if belt and asked_for and not self._backend.done and self.world.decisions_left():
+        if belt and finish_called and not self._backend.done and self.world.decisions_left():
             self.world.finish()
         success, plates = self._backend.finish(lambda: None)
         doubt = "a belt lies beyond the area that factory-sim has measured." if self._state.belt_delay_missing else None
@@ -149,13 +140,6 @@ class SceneSimulation:
         at = self._state.char_pos
         return at.x / _UNITS_PER_TILE, at.y / _UNITS_PER_TILE
 
-    def row_at(self, x: float, y: float) -> int | None:
-        """The row of `World.entities` with this centre, without decoding the whole table."""
-        (here_x, here_y), seen = self.position(), self._env.obs
-        offsets = seen["entities"][: seen["entity_mask"].sum(), :2].tolist()
-        wanted = [(x - here_x) / RADIUS, (y - here_y) / RADIUS]
-        return offsets.index(wanted) if wanted in offsets else None
-
     def inventory(self) -> dict[str, int]:
         """Exact, where `World.inventory` stops counting at 200."""
         held: dict[str, int] = {}
@@ -163,9 +147,6 @@ class SceneSimulation:
             name = fsim.ITEM_NAMES[item]
             held[name] = held.get(name, 0) + count
         return held
-
-    def items_held(self) -> int:
-        return sum(self._slot_counts)
 
     def snapshot(self, east: int = 0) -> Snapshot:
         """The whole world as a replay's step shows it, moved `east` by that many tiles."""

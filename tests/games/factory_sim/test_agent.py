@@ -54,10 +54,10 @@ def test_each_call_of_a_turn_is_answered_even_a_broken_one(ask):
         function_call("wait", "", "c"),
     ]
     played, requests = ask(lambda request, turn: [message("I give up.")] if turn else calls)
-    outputs = {item["call_id"]: json.loads(item["output"]) for item in requests[1]["input"][-3:]}
-    assert "JSON object" in outputs["a"]["error"]
-    assert "unknown tool 'fly'" in outputs["b"]["error"]
-    assert outputs["c"] == {"ok": True, "decisions_left": 599}
+    outputs = {item["call_id"]: item["output"] for item in requests[1]["input"][-3:]}
+    assert outputs["a"].startswith("error: invalid JSON in arguments")
+    assert outputs["b"] == "error: unknown tool 'fly'"
+    assert json.loads(outputs["c"]) == {"ok": True, "result": True}
     [seat] = played.matches[0].seats
     assert (len(requests), seat.score) == (2, 0)
     assert "never called finish" in seat.steps[-1].output

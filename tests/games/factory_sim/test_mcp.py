@@ -25,8 +25,9 @@ async def test_a_real_client_builds_and_verifies_a_smelting_line(tmp_path):
         for tool, arguments, told in [("move", {"direction": 7}, "direction"), ("fly", {}, "unknown tool")]:
             wrong = await client.call_tool(tool, arguments)
             assert wrong.is_error
-            assert told in json.loads(wrong.content[0].text)["error"]
-        assert (await client.call_tool("decisions_left")).content[0].text == '{"decisions_left":600}'
+            assert told in wrong.content[0].text
+        refused = await client.call_tool("mine", {"row": 99})
+        assert (refused.is_error, json.loads(refused.content[0].text)["result"]) == (False, False)
 
         loop = asyncio.get_running_loop()
 
@@ -37,7 +38,7 @@ async def test_a_real_client_builds_and_verifies_a_smelting_line(tmp_path):
         [match] = open_run(tmp_path).matches  # stored by the time that finish has answered
         assert "is over" in (await client.call_tool("wait")).content[0].text
     assert (match.names, match.scores, match.seed, match.results["split"]) == (["mcp"], [1], 3, "val")
-    assert json.loads(match.seats[0].steps[-1].output) == {"score": 1, "success": True, "verified_output": 15}
+    assert json.loads(match.seats[0].steps[-1].output) == {"ok": True, "success": True, "verified_output": 15}
 
 
 @pytest.mark.parametrize("killed", [False, True])

@@ -14,7 +14,7 @@ from lab.games.factory_sim import BELT, LINE, TASKS
 from lab.games.factory_sim.builder import play_builder
 from lab.games.factory_sim.simulator import draw_scene
 
-LOTS = {
+BATCHES = {
     1: [1],
     5: [5],
     20: [20],
@@ -41,7 +41,7 @@ class Direct:
         with suppress(BudgetExhausted):
             (getattr(self, tool, None) or getattr(self.world, tool))(**arguments)
 
-    def move(self, direction, stride, count):
+    def move(self, direction, stride, count=1):
         for _ in range(count):
             before = self.world.me()
             self.world.move(direction, stride)
@@ -71,18 +71,18 @@ class Direct:
         self.world.inspect(row)
 
     def mine_resource(self, x, y, amount):
-        for lot in LOTS[amount]:
-            target = self._held() + lot
-            if not self.world.mine_resource(x, y, lot):
+        for batch in BATCHES[amount]:
+            target = self._held() + batch
+            if not self.world.mine_resource(x, y, batch):
                 break
             while self._held() < target:
                 self.world.wait()
 
     def _transfer(self, action, row, amount, *item):
         entity = next((each for each in self.world.entities() if each.row == row), row)
-        for lot in LOTS[amount]:
-            before = self._held()
-            if not action(entity, *item, lot) or abs(self._held() - before) < lot:
+        for batch in BATCHES[amount]:
+            failures = self.world.failures
+            if not action(entity, *item, batch) or self.world.failures > failures:
                 break
 
     def _held(self):
@@ -107,10 +107,15 @@ def assert_same(played, direct):
 
 def random_call(rng, task, world):
     x, y = (part + rng.randint(-6, 6) for part in world.tile())
-    row, amount, facing = rng.randrange(5), rng.choice([1, 2, 5, 7, 25]), rng.choice("NESW")
+    row, amount, facing = (
+        rng.randrange(5),
+        rng.choice([1, 2, 5, 7, 25] if task == BELT else [1, 5, 20]),
+        rng.choice("NESW"),
+    )
     machines = ["burner-mining-drill", "stone-furnace"] + ["transport-belt", "burner-inserter"] * (task == BELT)
+    count = {"count": rng.randint(1, 2)} if task == BELT else {}
     calls = [
-        ("move", {"direction": facing, "stride": rng.choice(["long", "step", "nudge"]), "count": rng.randint(1, 2)}),
+        ("move", {"direction": facing, "stride": rng.choice(["long", "step", "nudge"]), **count}),
         ("place", {"item": rng.choice(machines), "x": x, "y": y, "facing": facing}),
         ("give", {"row": row, "item": "coal", "amount": amount}),
         ("take", {"row": row, "item": "coal", "amount": amount}),

@@ -85,7 +85,7 @@ def test_a_row_scores_the_share_solved_plus_a_tenth(run, program):
         ("1 // 0", "ZeroDivisionError"),
         ("world.ore_tiles('gold')", "KeyError: 'gold'"),
         ("world.rotate(0)", "this task's world has no 'rotate'"),
-        ("while True:\n        world.mine(99)", "1,000 refused actions"),
+        ("while True:\n        world.mine(99)", "1000 refused intents"),
         ("while True:\n        pass", "time limit of 0.5 s"),
         ("while True:\n        world.entities()", "time limit of 0.5 s"),
         ("9 ** 9 ** 9", "time limit of 0.5 s"),

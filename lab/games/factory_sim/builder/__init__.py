@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from lab.games.factory_sim import BELT, LINE
 from lab.games.factory_sim.builder.belt import build_belt_line
-from lab.games.factory_sim.builder.character import BuilderCharacter, Call, Stuck
+from lab.games.factory_sim.builder.character import Call, Stuck
 from lab.games.factory_sim.builder.line import build_smelting_line
 
 _BUILDS = {LINE: build_smelting_line, BELT: build_belt_line}
@@ -12,5 +12,5 @@ _BUILDS = {LINE: build_smelting_line, BELT: build_belt_line}
 
 def play_builder(task: str, call: Call) -> None:
     with suppress(Stuck):
-        _BUILDS[task](BuilderCharacter(call))
+        _BUILDS[task](call)
     call("finish", {})

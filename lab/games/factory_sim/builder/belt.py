@@ -8,12 +8,23 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
-from lab.games.factory_sim.builder.character import BELT, DRILL, FURNACE, INSERTER, BuilderCharacter, Placement, Stuck
-from lab.games.factory_sim.builder.paths import FACING, HEADINGS, OPPOSITE, Tile, ahead, square, tile_at
+from lab.games.factory_sim.builder.character import (
+    BELT,
+    DRILL,
+    FURNACE,
+    INSERTER,
+    BuilderCharacter,
+    Call,
+    Placement,
+    Stuck,
+)
+from lab.games.factory_sim.builder.paths import FACING, HEADINGS, OPPOSITE, Point, Tile, ahead, square, tile_at
 
 _REACH = 6  # a seventh tile on both axes can be beyond the arm's 10
 _BELTS_AT_A_STOP = 10
+_MOST_STRIDES = 50  # in one call
 _COAL = {DRILL: 40, FURNACE: 20, INSERTER: 10}
 _LAYOUTS_TO_TRY = 12
 _ON_THE_PATCH = 1.5  # tiles from its centre
@@ -32,15 +43,29 @@ class Cell:
         return {self.tail}.union(*(part.tiles for part in self.parts))
 
 
-def build_belt_line(character: BuilderCharacter) -> None:
-    held = character.use("inventory")["inventory"]
+class BeltCharacter(BuilderCharacter):
+    def tiles(self, tool: str, **arguments: Any) -> set[Tile]:
+        return {(x, y) for y, first, last in self.use(tool, **arguments) for x in range(first, last + 1)}
+
+    def _step(self, direction: str, steps: int) -> Point:
+        x, y = self.use("move", direction=direction, stride="step", count=min(steps, _MOST_STRIDES))["me"]
+        return x, y
+
+    def _place(self, part: Placement) -> int | None:
+        row: int | None = self.use("place", **part.arguments)["row"]
+        return row
+
+
+def build_belt_line(call: Call) -> None:
+    character = BeltCharacter(call)
+    held = character.use("inventory")
     chest = tile_at(character.find("marker", name="output"))
     character.obstacles.add(chest)
     character.look()
     _mine_coal(character, 2 * _COAL[DRILL] + 2 * _COAL[FURNACE] + 3 * _COAL[INSERTER] - held["coal"])
     character.approach(character.find("marker", name="iron"), _ON_THE_PATCH)
     character.look()
-    cell, line = _plan(character.ore("iron-ore"), chest, character.obstacles, held[BELT])
+    cell, line = _plan(character.tiles("ore_tiles"), chest, character.obstacles, held[BELT])
     planned = cell.tiles | {part.at for part in line}
     character.build(cell.parts, _REACH, planned)
     for start in range(0, len(line), _BELTS_AT_A_STOP):
@@ -49,7 +74,7 @@ def build_belt_line(character: BuilderCharacter) -> None:
 
 def _mine_coal(character: BuilderCharacter, amount: int) -> None:
     character.approach(character.find("marker", name="coal"), _ON_THE_PATCH)
-    coal = character.ore("coal")
+    coal = character.tiles("ore_tiles", kind="coal")
     x, y = min(sorted(coal), key=lambda tile: math.dist((tile[0] + 0.5, tile[1] + 0.5), character.position))
     character.use("mine_resource", x=x, y=y, amount=amount)
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +14,6 @@ Call = Callable[[str, dict[str, Any]], str]  # a tool's name and arguments, to i
 DRILL, FURNACE, INSERTER, BELT = "burner-mining-drill", "stone-furnace", "burner-inserter", "transport-belt"
 
 _WALK_ATTEMPTS = 6
-_MOST_STRIDES = 50  # in one call
 _OFF_COURSE = 0.1  # tiles
 
 
@@ -34,29 +34,45 @@ class Placement:
     def tiles(self) -> set[Tile]:
         return square(self.at) if self.item in (DRILL, FURNACE) else {self.at}
 
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """For the `place` tool."""
+        return {"item": self.item, "x": self.at[0], "y": self.at[1], "facing": self.facing}
 
-class BuilderCharacter:
+
+class BuilderCharacter(ABC):
+    """The two tasks' tools take different arguments and reply differently, so each task has a subclass."""
+
     def __init__(self, call: Call) -> None:
         self._call = call
         self.obstacles: set[Tile] = set()
         self.position = self.find("me")
 
+    @abstractmethod
+    def tiles(self, tool: str, **arguments: Any) -> set[Tile]:
+        """What `ore_tiles` or `blocked_tiles` lists."""
+
+    @abstractmethod
+    def _step(self, direction: str, steps: int) -> Point:
+        """Walk straight, and return the new position."""
+
+    @abstractmethod
+    def _place(self, part: Placement) -> int | None:
+        """Build it, and return its row if it stands."""
+
     def use(self, tool: str, **arguments: Any) -> Any:
         reply = json.loads(self._call(tool, arguments))
-        if reply.get("ok") is False:
+        if isinstance(reply, dict) and (not reply.get("ok", True) or "refused" in reply):
             raise Stuck(reply)
         return reply
 
     def find(self, tool: str, **arguments: Any) -> Point:
-        x, y = self.use(tool, **arguments)["position"]
+        x, y = self.use(tool, **arguments)
         return x, y
 
-    def ore(self, kind: str) -> set[Tile]:
-        return {(x, y) for x, y in self.use("ore_tiles", kind=kind)["tiles"]}
-
     def look(self) -> None:
-        self.obstacles |= {tile_at((wall["x"], wall["y"])) for wall in self.use("entities", kind="wall")["entities"]}
-        self.obstacles |= {(x + n, y) for x, y, length in self.use("blocked_tiles")["runs"] for n in range(length)}
+        self.obstacles |= {tile_at((each["x"], each["y"])) for each in self.use("entities") if each["kind"] == "wall"}
+        self.obstacles |= self.tiles("blocked_tiles")
 
     def approach(self, target: Point, within: float) -> None:
         self._walk(lambda point: max(0, abs(point[0] - target[0]) + abs(point[1] - target[1]) - within))
@@ -72,10 +88,11 @@ class BuilderCharacter:
 
         self._walk(remaining)
         for part in parts:
-            placed = self.use("place", item=part.item, x=part.at[0], y=part.at[1], facing=part.facing)
+            if (row := self._place(part)) is None:
+                raise Stuck(f"the game rejected {part}")
             self.obstacles |= part.tiles  # belts too, since they would carry the character off
             if part.coal:
-                self.use("give", row=placed["row"], item="coal", amount=part.coal)
+                self.use("give", row=row, item="coal", amount=part.coal)
 
     def _walk(self, remaining: Callable[[Point], float]) -> None:
         for _ in range(_WALK_ATTEMPTS):
@@ -89,5 +106,5 @@ class BuilderCharacter:
     def _stride(self, direction: str, steps: int) -> bool:
         """Whether the character ended up where that many steps should take it."""
         (x, y), (dx, dy) = self.position, HEADINGS[direction]
-        self.position = self.find("move", direction=direction, stride="step", count=min(steps, _MOST_STRIDES))
+        self.position = self._step(direction, steps)
         return math.dist(self.position, (x + dx * steps * STEP, y + dy * steps * STEP)) < _OFF_COURSE

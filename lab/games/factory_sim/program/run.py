@@ -10,7 +10,7 @@ from fsim.program_api import Entity
 from lab.games.factory_sim.program.process import BuildProcess
 from lab.games.factory_sim.record import Metrics, Played, spell_call, step_on
 from lab.games.factory_sim.rules import SimRules
-from lab.games.factory_sim.simulator import OutOfDecisions, SceneSimulation, StartingScene
+from lab.games.factory_sim.simulator import BuildEnded, SceneSimulation, StartingScene
 from lab.process.channel import Channel, Message
 from lab.replay.schema import Step
 
@@ -59,7 +59,7 @@ class ProgramRun:
             ending = timed_out
         except (EOFError, OSError, ValueError):
             ending = timed_out if process.end() else "the program's process died, perhaps for want of memory"
-        verdict = self.simulation.verify(asked_for=ending is None)
+        verdict = self.simulation.measure(finish_called=ending is None)
         failure = None if self._exhausted else ending
         result = {"score": verdict.score, "success": verdict.success, "verified_output": verdict.plates}
         output = json.dumps(result | ({"stopped": ending} if ending else {}))
@@ -83,7 +83,7 @@ class ProgramRun:
             given = [_unpack(value) for value in message["given"]]
             named = {key: _unpack(value) for key, value in message["named"].items()}
             return {"value": self._call(message["call"], given, named)}
-        except OutOfDecisions as reason:
+        except BuildEnded as reason:
             self._exhausted = not self.simulation.world.decisions_left()
             return {"stop": str(reason)}
         except Exception as error:  # wrong arguments, which are the program's mistake
@@ -93,8 +93,8 @@ class ProgramRun:
         if name not in self._api:
             raise AttributeError(f"this task's world has no {name!r}")
         if name in _ACTIONS:
-            value = self.simulation.attempt(name, *given, **named)
-            refusal = self.simulation.last_refusal
+            value = self.simulation.attempt(name, *given, **named).value
+            refusal = self.simulation.problems.pop() if self.simulation.problems else None
             output = f"refused: {refusal}" if refusal else "ok" if value is True else json.dumps(value)
             self._record(spell_call(f"world.{name}", given, named), output, refusal is not None)
             return value
