@@ -83,4 +83,4 @@ def main() -> None:
     for task in (LINE, BELT):
         seconds = median(tournament_seconds(task) for _ in range(REPEATS if task == LINE else 1))
         added = median(added_milliseconds(task, number) for number in range(16))
-        print(f"{task:>23}: {SCENES} scenes in {seconds:.2f} s of processor time; the tool layer adds {added:.3f} ms to a call")
+        print(f"{task:>23}: {SCENES} scenes in {seconds:.2f} processor seconds; the lab adds {added:.3f} ms to a call")
