@@ -9,11 +9,13 @@ from lab.games.factory_sim.tools import TOOLS
 from lab.games.factory_sim.tools.schema import InvalidCall, Json, check_call, decode_arguments, tools_of
 from lab.replay.schema import Step
 
+_DESCRIPTIONS = {task: tools_of(owner) for task, owner in TOOLS.items()}
+
 
 class Rollout:
     def __init__(self, scene: StartingScene, rules: SimRules) -> None:
         self.simulation = SceneSimulation(scene, rules.decision_budget[scene.task])
-        self.tools = tools_of(TOOLS[scene.task])
+        self.tools = _DESCRIPTIONS[scene.task]
         self.steps: list[Step] = []
         self.last_call_was_invalid = False
         self._tools = TOOLS[scene.task](self.simulation)

@@ -4,7 +4,6 @@ import inspect
 import json
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 from pydantic import BaseModel, ValidationError, create_model
@@ -26,7 +25,6 @@ class Tool:
         return self.arguments.model_json_schema()
 
 
-@cache
 def tools_of(owner: type) -> dict[str, Tool]:
     """A tool for each public method, described by its docstring."""
     methods = inspect.getmembers(owner, inspect.isfunction)
