@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # every command imports this module as it starts
@@ -16,6 +17,11 @@ _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud
 def plain(text: str) -> str:
     """Spell out any character that a terminal would act on."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def say(line: str) -> None:
+    """A message for the user, on stderr."""
+    print(plain(line), file=sys.stderr, flush=True)
 
 
 def number(value: float | None) -> str:

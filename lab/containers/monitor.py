@@ -18,7 +18,7 @@ _LOG_LINES = 200
 
 
 @dataclass(frozen=True)
-class Reading:
+class ServerStatus:
     name: str
     number: int | None  # in the persistent pool; None for a run's own
     image: str
@@ -35,7 +35,7 @@ class Monitor:
     def __init__(self) -> None:
         self._cpu: dict[str, tuple[float, float]] = {}  # by container: when it was read, and the seconds it had used
 
-    def read(self) -> list[Reading]:
+    def read(self) -> list[ServerStatus]:
         """Factorio servers only: a policy's container belongs to its match, and its log may hold secrets."""
         with docker_client() as api:
             pool = {member.name: member for member in persistent_pool.members(api)}
@@ -48,24 +48,24 @@ class Monitor:
                 if details and f"{RCON_PORT}/tcp" in (details["HostConfig"]["PortBindings"] or {})
             ]
 
-    def log(self, server: Reading) -> str:
+    def log(self, server: ServerStatus) -> str:
         with docker_client() as api:
             return read_log(api, server.name, _LOG_LINES) if inspect(api, server.name) else ""
 
-    def restart(self, server: Reading) -> None:
+    def restart(self, server: ServerStatus) -> None:
         with closing(_lease(server)), docker_client() as api:
             api.restart(server.name, timeout=0)
 
-    def remove(self, server: Reading) -> None:
+    def remove(self, server: ServerStatus) -> None:
         with closing(_lease(server)), docker_client() as api:
             remove(api, server.name)
 
-    def _reading(self, api: Docker, name: str, details: Details, member: persistent_pool.Member | None) -> Reading:
+    def _reading(self, api: Docker, name: str, details: Details, member: persistent_pool.Member | None) -> ServerStatus:
         state, port = details["State"]["Status"], published_port(details)
         cpu, memory = self._usage(api, name) if state == "running" else (None, None)
         address = f"{LOOPBACK}:{port}" if port else ""
         number, in_use = (member.number, member.in_use) if member else (None, True)
-        return Reading(name, number, details["Config"]["Image"], state, in_use, address, cpu, memory)
+        return ServerStatus(name, number, details["Config"]["Image"], state, in_use, address, cpu, memory)
 
     def _usage(self, api: Docker, name: str) -> tuple[float | None, int | None]:
         try:
@@ -78,7 +78,7 @@ class Monitor:
         return cpu, stats["memory_stats"].get("usage")
 
 
-def _lease(server: Reading) -> Lease:
+def _lease(server: ServerStatus) -> Lease:
     """Keeps a match from taking the server meanwhile."""
     if server.number is None:
         raise LabError("This server belongs to a run, which removes it when it ends. Stop that run instead.")

@@ -10,7 +10,7 @@ from typing import Any
 
 from lab.games.registry import GAMES, game_of_tasks
 from lab.tools.policy_names import names_a_policy, player_table, split_params, with_params
-from tournament.config.file import load_config, overridden, read_table, source_of, with_guests
+from tournament.config.file import load_config, overridden, read_table, source_of, with_extra_players
 from tournament.config.model import MAX_SEATS, Config
 from tournament.config.paths import suggest_file
 from tournament.config.validation import Table, build_config
@@ -34,7 +34,7 @@ class Request:
     """What `lab run` or `lab tui` was asked to play."""
 
     config: Path
-    guests: Sequence[Table]
+    extra_players: Sequence[Table]
     flags: Mapping[str, Any]  # those that replace keys of the config, with None for one not given
     out: Path | None
     stored: bool  # the config is a run folder's
@@ -44,7 +44,7 @@ class Request:
         cls, arguments: Sequence[str | os.PathLike[str]], out: Path | None, flags: Mapping[str, Any]
     ) -> "Request":
         words = [os.fspath(argument) for argument in arguments]
-        guests = [player_table(word) for word in words if names_a_policy(word)]
+        extra_players = [player_table(word) for word in words if names_a_policy(word)]
         config, *others = [_existing_config(Path(word)) for word in words if not names_a_policy(word)] or [
             DEFAULT_CONFIG
         ]
@@ -56,11 +56,11 @@ class Request:
         if stored := config.is_dir():
             StoredRun(config).plan()
             config, out = config / CONFIG, out or config
-        return cls(config, guests, flags, out, stored)
+        return cls(config, extra_players, flags, out, stored)
 
     def load(self, game: Games) -> Config:
         try:
-            return load_config(self.config, game, guests=self.guests, overrides=_settings(self.flags))
+            return load_config(self.config, game, extra_players=self.extra_players, overrides=_settings(self.flags))
         except ConfigError as error:
             raise _blame_flag(error, self.flags) from None
 
@@ -122,7 +122,7 @@ def _named_apart(new: Table, old: Table, taken: Collection[str] = ()) -> list[Ta
 
 
 def _config(name: str, players: Sequence[Table], flags: Mapping[str, Any], game: Games) -> Config:
-    table = {"name": name, "seats": len(players), "players": with_guests([], players)}
+    table = {"name": name, "seats": len(players), "players": with_extra_players([], players)}
     try:
         return build_config(overridden(table, _settings(flags)), Path.cwd(), game)
     except ConfigError as error:

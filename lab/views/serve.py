@@ -15,13 +15,14 @@ from lab.games.factorio.connection import Outbox
 from lab.games.factorio.episode import Episode
 from lab.games.factorio.game import Factorio
 from lab.games.factorio.wire import Json
-from lab.games.factorio.worlds import EMBEDDED, Worlds, say, world_in
+from lab.games.factorio.worlds import EMBEDDED, Worlds, world_in
 from lab.policy.redaction import Redactor
 from lab.process.clock import use_for_event_loop
 from lab.replay.reader import decode_replay
 from lab.replay.schema import Setting
 from lab.replay.steps import events_beside
 from lab.seat import ForkServer, confinement_problem
+from lab.text import say
 from lab.views.report.live import LivePages
 from lab.views.report.replay import replay_page
 from tournament.errors import ConfigError, HostFault, LabError

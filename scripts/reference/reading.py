@@ -13,7 +13,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from lab.seat.tasks import TASK_KEYS
-from lab.tools.reference.facts import Facts, Function, Member, Model, Task, tool_notes
+from lab.tools.reference.facts import EnumMember, Facts, Function, Model, TaskFacts, tool_notes
 
 _NOT_FOR_PROGRAMS = {"print", "reset"}  # Python's own, and the harness's
 _METHOD_RETURNS = {"__len__": "int", "items": "Iterable[tuple[str, int]]", "keys": "Iterable[str]"}
@@ -118,17 +118,19 @@ def _model(model: type[BaseModel]) -> Model:
     )
 
 
-def _members(enumeration: type) -> dict[str, Member]:
+def _members(enumeration: type) -> dict[str, EnumMember]:
     if issubclass(enumeration, Enum):
         values = {name: member.value for name, member in enumeration.__members__.items()}
     else:
         values = {name: value for name, value in vars(enumeration).items() if not name.startswith("_")}
     return {
-        name: Member(value[0], value[1] and value[1].__name__) if isinstance(value, tuple) else Member(value)
+        name: EnumMember(value[0], value[1] and value[1].__name__) if isinstance(value, tuple) else EnumMember(value)
         for name, value in values.items()
     }
 
 
-def _task(task: Any) -> Task:
+def _task(task: Any) -> TaskFacts:
     item = getattr(task, "throughput_entity", None)
-    return Task(task.goal_description, item.value[0] if isinstance(item, Enum) else item, getattr(task, "quota", None))
+    return TaskFacts(
+        task.goal_description, item.value[0] if isinstance(item, Enum) else item, getattr(task, "quota", None)
+    )

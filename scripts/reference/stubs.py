@@ -10,7 +10,7 @@ import textwrap
 from collections.abc import Iterator
 from graphlib import TopologicalSorter
 
-from lab.tools.reference.facts import Facts, Function, Member, Model, tool_notes
+from lab.tools.reference.facts import EnumMember, Facts, Function, Model, tool_notes
 
 _HEADER = '"""Written by `python -m scripts.reference` from FLE {version}. Do not edit."""\n'
 _PRELUDE = """
@@ -120,7 +120,7 @@ def _model(name: str, model: Model) -> Iterator[str]:
     yield from (f"    {line}" for line in body or ["..."])
 
 
-def _enumeration(name: str, members: dict[str, Member]) -> Iterator[str]:
+def _enumeration(name: str, members: dict[str, EnumMember]) -> Iterator[str]:
     if name == "Prototype":
         # Inside the class, a member would hide the model of the same name.
         yield from (

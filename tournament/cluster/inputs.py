@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from tournament.inputs.record import Input, Inputs
-from tournament.inputs.startup.sitecustomize import is_litter
+from tournament.inputs.startup.sitecustomize import is_hidden_or_backup
 from tournament.inputs.state import agree, current
 from tournament.secrets import holds_secrets
 
@@ -32,7 +32,7 @@ def lacking(copies: list[Input]) -> Iterator[Path]:
         if not agree(each, current(each.kind, each.name), ()):
             path = Path(each.name)
             listed = path.iterdir() if each.kind == "folder" and path.is_dir() else ()
-            for found in (path, *(entry for entry in listed if not is_litter(entry.name))):
+            for found in (path, *(entry for entry in listed if not is_hidden_or_backup(entry.name))):
                 if found.is_dir() or (found.is_file() and not holds_secrets(found)):
                     yield found
 

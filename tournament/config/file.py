@@ -19,12 +19,12 @@ def load_config(
     path: Path,
     game: Games,
     *,
-    guests: Sequence[Table] = (),
+    extra_players: Sequence[Table] = (),
     overrides: Mapping[str, Any] | None = None,
 ) -> Config:
-    """Read, check and resolve a config. An error names the file, unless an override or a guest is to blame.
+    """Read, check and resolve a config. An error names the file, unless an override or an added player is to blame.
 
-    `guests` are players to add, unless the config has their file or baseline already.
+    Each of `extra_players` is added, unless the config has its file or baseline already.
     """
     overrides = overrides or {}
     table, folder = read_table(path), path.absolute().parent
@@ -33,9 +33,11 @@ def load_config(
         table = {key: value for key, value in table.items() if key not in variant_settings(overrides["variant"], game)}
     table = overridden(table, overrides)
     added: list[Table] = []
-    if guests and isinstance(players := table.get("players", []), list):
+    if extra_players and isinstance(players := table.get("players", []), list):
         present = {source_of(player, folder) for player in players if isinstance(player, dict)} - {None}
-        table["players"] = with_guests(players, [each for each in guests if source_of(each, folder) not in present])
+        table["players"] = with_extra_players(
+            players, [each for each in extra_players if source_of(each, folder) not in present]
+        )
         added = table["players"][len(players) :]
     try:
         return build_config(table, folder, game)
@@ -59,13 +61,13 @@ def overridden(table: Table, overrides: Mapping[str, Any]) -> Table:
     return table
 
 
-def with_guests(players: Sequence[Any], guests: Sequence[Table]) -> list[Any]:
+def with_extra_players(players: Sequence[Any], extra_players: Sequence[Table]) -> list[Any]:
     """Add players whose names nobody chose, numbering a name that is taken."""
     everyone = list(players)
-    for guest in guests:
+    for extra in extra_players:
         taken = {str(player.get("name")).casefold() for player in everyone if isinstance(player, dict)}
-        names = [guest["name"], *(f"{guest['name']}-{n + 2}" for n in range(len(taken)))]
-        everyone.append({**guest, "name": next(name for name in names if name.casefold() not in taken)})
+        names = [extra["name"], *(f"{extra['name']}-{n + 2}" for n in range(len(taken)))]
+        everyone.append({**extra, "name": next(name for name in names if name.casefold() not in taken)})
     return everyone
 
 

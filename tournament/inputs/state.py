@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tournament.digest import digest, stamp_of
 from tournament.inputs.record import UNKNOWN, Input, Kind
-from tournament.inputs.startup.sitecustomize import ABSENT, content, is_litter, listing, presence
+from tournament.inputs.startup.sitecustomize import ABSENT, content, is_hidden_or_backup, listing, presence
 from tournament.secrets import names_a_credential
 
 MAX_TREE_FILES = 5_000
@@ -65,8 +65,8 @@ def files_below(root: Path) -> list[Path] | None:
         if {"run.json", "config.toml"} <= {*names} or "pyvenv.cfg" in names:
             folders.clear()
             continue
-        folders[:] = [name for name in folders if not is_litter(name) and name != "node_modules"]
-        files = (Path(folder, name) for name in names if name == ".env" or not is_litter(name))
+        folders[:] = [name for name in folders if not is_hidden_or_backup(name) and name != "node_modules"]
+        files = (Path(folder, name) for name in names if name == ".env" or not is_hidden_or_backup(name))
         found += [file for file in files if _may_be_input(file) and file.stat()[1:3] not in own_output]
         if max(len(found), visited) > MAX_TREE_FILES:
             return None

@@ -25,7 +25,7 @@ from tournament.game import Games
 from tournament.inputs.versions import Versions
 from tournament.play.executor import Executor, usual_jobs
 from tournament.play.job import Job
-from tournament.play.schedule import Schedule, schedule
+from tournament.play.schedule import MatchSchedule, schedule
 from tournament.records import Plan
 from tournament.run_folder.writer import RunFolder, claim
 from tournament.statistics.expectations import unmet
@@ -47,7 +47,7 @@ async def prepare_and_run(
         return await run(config, executor, folder, emit), folder.path
 
 
-def start_run(config: Config, games: Games, folder: RunFolder) -> tuple[Schedule, Versions]:
+def start_run(config: Config, games: Games, folder: RunFolder) -> tuple[MatchSchedule, Versions]:
     """Make the config's plan the folder's current one, with each policy at the version that it has now."""
     versions = Versions(folder.path)
     scheduled = schedule(config, games, versions)

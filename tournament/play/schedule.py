@@ -16,12 +16,12 @@ from tournament.records import Entrant, Fixture, Plan
 
 
 @dataclass(frozen=True)
-class Schedule:
+class MatchSchedule:
     plan: Plan
     matches: tuple[Match, ...]  # in the order of plan.matches
 
 
-def schedule(config: Config, games: Games, versions: Versions | None = None) -> Schedule:
+def schedule(config: Config, games: Games, versions: Versions | None = None) -> MatchSchedule:
     """Round by round, so that a run stopped early has treated its players alike.
 
     Without a run folder's `versions`, the ids are those that a new folder would get.
@@ -54,7 +54,7 @@ def schedule(config: Config, games: Games, versions: Versions | None = None) -> 
         each_match_a_sample=bool(config.game),
         paired=bool(config.game and config.game.compared),
     )
-    return Schedule(plan, tuple(matches))
+    return MatchSchedule(plan, tuple(matches))
 
 
 def version_of(player: Player, game: Game) -> str:

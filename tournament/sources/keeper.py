@@ -15,7 +15,7 @@ from tournament.inputs.state import current
 from tournament.records import Entrant
 from tournament.run_folder.files import locked, write_whole
 from tournament.secrets import holds_secrets
-from tournament.sources.record import CODE, LIST, Source, read_source, source_folder
+from tournament.sources.record import CODE, LIST, SourceList, read_source, source_folder
 
 
 def keep_source(run: Path, entrant: Entrant, player: Player, game: Game, inputs: Inputs) -> None:
@@ -30,7 +30,7 @@ def keep_source(run: Path, entrant: Entrant, player: Player, game: Game, inputs:
     _refuse_todays_code(player, list(code))
     root = Path(os.path.commonpath([player.cwd, *(path.parent for path in code)]))
     data = {path: value for path, value in found.items() if path.suffix != ".py" and path.is_relative_to(root)}
-    source = Source(
+    source = SourceList(
         entrant=entrant,
         policy=os.path.relpath(player.file, player.cwd) if player.file else player.module or player.name,
         earlier=player.version is not None,

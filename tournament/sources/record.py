@@ -16,7 +16,7 @@ LIST = "source.json"
 CODE = "code"
 
 
-class Source(Struct, frozen=True, kw_only=True):
+class SourceList(Struct, frozen=True, kw_only=True):
     """Paths are relative to the deepest folder that holds both the policy's working folder and all its code."""
 
     entrant: Entrant
@@ -36,7 +36,7 @@ class Source(Struct, frozen=True, kw_only=True):
 
 class KeptSource(Struct, frozen=True):
     folder: Path
-    source: Source
+    source: SourceList
 
     def text(self, name: str) -> bytes:
         with reading(path := self.folder / CODE / name):
@@ -48,7 +48,7 @@ def source_folder(run: Path, entrant: Entrant) -> Path:
 
 
 def read_source(folder: Path) -> KeptSource:
-    return KeptSource(folder, read(folder / LIST, Source))
+    return KeptSource(folder, read(folder / LIST, SourceList))
 
 
 def kept_sources(run: Path) -> Iterator[KeptSource]:

@@ -17,13 +17,13 @@ _NOT_DETAILS = ("scores", "names", "roles", "win")
 _MOST_DETAILS, _LONGEST_TEXT = 24, 80
 
 
-class _Event(msgspec.Struct):
+class _LoggedEvent(msgspec.Struct):
     seat: Any = None
     source: Any = None
 
 
 class _Replay(msgspec.Struct):
-    events: list[_Event] = []
+    events: list[_LoggedEvent] = []
 
 
 def places_of(results: Json, sent: Sequence[str]) -> list[int | None]:

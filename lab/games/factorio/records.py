@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from msgspec import Raw
 from msgspec.structs import replace
 
+from lab.replay.analysis.problems import why_unreliable
 from lab.replay.schema import HoldoutWindow, Seat, SeatExtras, Step, StepExtras, scene_details, scene_fields
-from lab.seat import FinalOutcome, StepOutcome, describe_items
-from lab.text import counted
+from lab.seat import FinalOutcome, StepOutcome
 from tournament.records import SeatOutcome, Usage
 
 
@@ -80,44 +80,27 @@ class SeatRecord:
         paid = self.totals.paid_score
         return self.totals.score if paid is None else paid
 
-    @property
-    def unreliable(self) -> str | None:
-        """Why the score should not be trusted, if it should not."""
-        totals, reasons = self.totals, []
-        if self.forks:
-            reasons.append(f"it tried {counted(self.forks, 'program')} on forks, which the league does not offer.")
-        if totals.unearned:
-            reasons.append(f"it got {describe_items(totals.unearned)} from nothing.")
-        if self.counted_score != totals.score:
-            reasons.append(
-                f"its actions needed more time than its steps had, so {self.counted_score:,.0f} counts, "
-                f"not {totals.score:,.0f}."
-            )
-        if step := next((step for step in self.steps if step.lab.unreliable), None):
-            reasons += [f"step {step.step}:", *step.lab.warnings]
-        if totals.unreliable:
-            reasons += ["scoring:", *totals.warnings]
-        return " ".join(reasons) or None
-
     def outcome(self, hide: Callable[[str], str] = str) -> SeatOutcome:
         """`hide` takes secrets out of a text."""
+        unreliable = why_unreliable(self.for_replay())
         return SeatOutcome(
             score=self.counted_score,
             steps=self.programs_run,
             error_steps=self.error_steps,
             noop_steps=self.noop_steps,
             fallback_steps=sum(step.lab.fallback for step in self.steps),
-            unreliable=self.unreliable and hide(self.unreliable),
+            unreliable=unreliable and hide(unreliable),
             unearned=self.totals.unearned,
             usage=self.usage,
         )
 
     def for_replay(self) -> Seat:
+        doubts = self.forks, self.totals.unearned, self.totals.unreliable, self.counted_score != self.totals.score
         extras = SeatExtras(
             league_seconds=self.totals.league_seconds,
             ended=self.ended,
             warnings=tuple(self.totals.warnings),
-            unreliable=self.unreliable is not None,
+            unreliable=any(doubts) or any(step.lab.unreliable for step in self.steps),
             score_before_overdraft=self.totals.paid_score,
             unearned=self.totals.unearned,
             forks=self.forks,

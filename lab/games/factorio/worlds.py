@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import sys
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from typing import Protocol
@@ -12,6 +11,7 @@ from lab.containers.on_demand import DockerOnDemand
 from lab.containers.waiting import Notify
 from lab.games.factorio.external_servers import ExternalServers, parse_addresses
 from lab.seat import Server
+from lab.text import say
 from tournament.errors import ConfigError, unknown
 
 EMBEDDED, DOCKER = "embedded", "docker"
@@ -46,10 +46,6 @@ def unused_servers(world: str) -> list[str]:
     """A notice, if the environment names servers and this world is another."""
     unused = world_in(os.environ) not in (None, world)
     return [f"{SERVERS_VARIABLE} is set but not used, since this run asks for the world {world}."] if unused else []
-
-
-def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
 
 
 class _ServerSource(Protocol):

@@ -27,7 +27,9 @@ def why_unreliable(seat: Seat) -> str | None:
         reasons.append(f"its actions needed more time than its steps had, so {paid} counts, not {claimed}.")
     if step := next((step for step in seat.steps if step.lab.unreliable), None):
         reasons += [f"step {step.step}:", *step.lab.warnings]
-    return " ".join([*reasons, *seat.lab.warnings]) or "see the warnings beside its steps."
+    if seat.lab.warnings:
+        reasons += ["scoring:", *seat.lab.warnings]
+    return " ".join(reasons) or "see the warnings beside its steps."
 
 
 def seat_problems(seat: Seat, with_reasons: bool = True) -> list[str]:

@@ -14,7 +14,7 @@ Reply = tuple[Briefing, StepOutcome] | StepOutcome | FinalOutcome
 
 
 @dataclass(frozen=True)
-class Request:
+class SeatRequest:
     kind: Literal["open", "run", "skip", "finish"]
     seconds: int = 0
     code: str = ""

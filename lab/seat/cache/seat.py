@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 
 from lab.seat.cache.idle_worlds import IdleWorlds
 from lab.seat.cache.repeatable import is_repeatable_outcome, is_repeatable_program
-from lab.seat.cache.requests import Reply, Request, encode_reply
+from lab.seat.cache.requests import Reply, SeatRequest, encode_reply
 from lab.seat.cache.store import StepStore
 from lab.seat.cache.version import InstalledCode
 from lab.seat.handle import Seat
@@ -66,20 +66,20 @@ class CachedSeat:
         self.reused_steps = 0
         self._cache, self._spec, self._holds_secret = cache, spec, holds_secret
         self._origin = cache.code.digest + repr(spec).encode()
-        self._requests: list[tuple[bytes, Request]] = []  # with their keys
+        self._requests: list[tuple[bytes, SeatRequest]] = []  # with their keys
         self._world: Seat | None = None
 
     async def open(self) -> None:
-        self.briefing, self.opening = cast(tuple[Briefing, StepOutcome], await self._ask(Request("open")))
+        self.briefing, self.opening = cast(tuple[Briefing, StepOutcome], await self._ask(SeatRequest("open")))
 
     async def run(self, code: str, think_seconds: int = 0) -> StepOutcome:
-        return cast(StepOutcome, await self._ask(Request("run", think_seconds, code)))
+        return cast(StepOutcome, await self._ask(SeatRequest("run", think_seconds, code)))
 
     async def skip(self, seconds: int = 0) -> StepOutcome:
-        return cast(StepOutcome, await self._ask(Request("skip", seconds)))
+        return cast(StepOutcome, await self._ask(SeatRequest("skip", seconds)))
 
     async def finish(self) -> FinalOutcome:
-        return cast(FinalOutcome, await self._ask(Request("finish")))
+        return cast(FinalOutcome, await self._ask(SeatRequest("finish")))
 
     def close(self) -> None:
         if self._world:
@@ -87,7 +87,7 @@ class CachedSeat:
         self._cache.seats.discard(self)
         self._cache.close_spare_worlds()
 
-    async def _ask(self, request: Request) -> Reply:
+    async def _ask(self, request: SeatRequest) -> Reply:
         if self._world:
             return await request.send_to(self._world)
 
@@ -101,7 +101,7 @@ class CachedSeat:
                 return await self._play_and_store(key, request)
         return await request.send_to(await self._catch_up())
 
-    async def _play_and_store(self, key: bytes, request: Request) -> Reply:
+    async def _play_and_store(self, key: bytes, request: SeatRequest) -> Reply:
         world = await self._catch_up()
         reply = await request.send_to(world)
         if self._may_store(reply) and (digest := await asyncio.to_thread(self._store, key, reply)):
@@ -126,7 +126,7 @@ class CachedSeat:
                 return digest
         return None
 
-    def _note(self, key: bytes, request: Request, digest: bytes) -> None:
+    def _note(self, key: bytes, request: SeatRequest, digest: bytes) -> None:
         self._requests.append((key, request))
         self.history.append(digest)
 

@@ -34,19 +34,19 @@ _allocate = ctypes.PYFUNCTYPE(ctypes.POINTER(_Slot), ctypes.c_size_t, ctypes.c_s
 _free = ctypes.PYFUNCTYPE(None, ctypes.c_void_p)(("PyMem_Free", ctypes.pythonapi))
 
 
-class Layout(NamedTuple):
+class SetLayout(NamedTuple):
     members: list[object]  # in the order of their slots
     table: bytes  # its addresses say only which slots are in use
     finger: int
 
 
-def layout_of(members: Set[object]) -> Layout:
+def layout_of(members: Set[object]) -> SetLayout:
     fields = _SetObject.from_address(id(members))
     table = ctypes.string_at(fields.table, (fields.mask + 1) * ctypes.sizeof(_Slot))
-    return Layout(list(members), table, fields.finger)
+    return SetLayout(list(members), table, fields.finger)
 
 
-def arrange(members: Set[object], layout: Layout) -> None:
+def arrange(members: Set[object], layout: SetLayout) -> None:
     """Lay a set out as the one that it is a copy of, unless hashes differ, as those made from addresses do."""
     words = memoryview(bytearray(layout.table)).cast("q")  # a key and a hash for each slot
     taken = [index for index in range(0, len(words), 2) if words[index]]

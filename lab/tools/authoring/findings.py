@@ -7,7 +7,7 @@ from itertools import islice, zip_longest
 
 from lab.replay.output import marked_lines, readable
 from lab.text import counted
-from lab.tools.authoring.trial import RECONNECT_SECONDS, Trial
+from lab.tools.authoring.trial import RECONNECT_SECONDS, CheckedPlay
 from lab.tools.doctor import Finding, Verdict
 from tournament.events import PolicyFailed, StepPlayed
 
@@ -16,13 +16,13 @@ _MOST_LINES = 12
 _FREE_SECONDS = 1.0  # Thinking is charged in whole seconds, rounded down.
 
 
-def crashes(trial: Trial) -> Finding:
+def crashes(trial: CheckedPlay) -> Finding:
     if trial.failures:
         return Finding(Verdict.FAIL, "Crashes", _failures(trial.failures))
     return Finding(Verdict.OK, "Crashes", "none")
 
 
-def replies(trial: Trial, allowed_seconds: float) -> Finding:
+def replies(trial: CheckedPlay, allowed_seconds: float) -> Finding:
     if strikes := [(step.step, step.noop) for step in trial.steps if step.noop]:
         return Finding(Verdict.FAIL, "Replies", _by_step(strikes), "Each is a strike, and strikes in a row end a seat.")
     decisions = [(step.step, step.decision) for step in trial.steps if step.decision]
@@ -41,7 +41,7 @@ def replies(trial: Trial, allowed_seconds: float) -> Finding:
     return Finding(Verdict.OK, "Replies", detail)
 
 
-def errors(trial: Trial) -> Finding:
+def errors(trial: CheckedPlay) -> Finding:
     failed = [step for step in trial.steps if step.error]
     if not failed:
         return Finding(
@@ -51,26 +51,26 @@ def errors(trial: Trial) -> Finding:
     return Finding(verdict, "Errors", _by_step((step.step, _error(step)) for step in failed))
 
 
-def warnings(trial: Trial) -> Finding:
+def warnings(trial: CheckedPlay) -> Finding:
     found = [(step.step, warning) for step in trial.steps for warning in step.warnings]
     return Finding(Verdict.NOTE if found else Verdict.OK, "Warnings", _by_step(found) or "none")
 
 
-def exit_(trial: Trial) -> Finding:
+def exit_(trial: CheckedPlay) -> Finding:
     if trial.late_failures:
         fix = "After `done` a policy must exit with code 0. Look at on_done, and for threads that are no daemons."
         return Finding(Verdict.FAIL, "Exit", _failures(trial.late_failures), fix)
     return Finding(Verdict.OK, "Exit", "with code 0 after `done`")
 
 
-def determinism(first: Trial, second: Trial) -> Finding:
+def determinism(first: CheckedPlay, second: CheckedPlay) -> Finding:
     if difference := _difference(first, second):
         fix = "That is allowed, but then one match says little: judge it with `lab compare`."
         return Finding(Verdict.NOTE, "Determinism", f"on the same seed, {difference}", fix)
     return Finding(Verdict.OK, "Determinism", "the same seed gave the same programs, output and scores")
 
 
-def reconnect(first: Trial, dropped: Trial, drop_after: int, deterministic: bool) -> Finding:
+def reconnect(first: CheckedPlay, dropped: CheckedPlay, drop_after: int, deterministic: bool) -> Finding:
     if not any(step.step > drop_after and not step.noop for step in dropped.steps):
         detail = f"its socket was closed after step {drop_after}, and it was not back within {RECONNECT_SECONDS:g} s"
         fix = "Connect again to the same URL, as players.client does: the server repeats the step."
@@ -83,7 +83,7 @@ def reconnect(first: Trial, dropped: Trial, drop_after: int, deterministic: bool
     return Finding(Verdict.OK, "Reconnect", f"it played on when its socket was closed after step {drop_after}")
 
 
-def league(first: Trial, in_league: Trial, is_throughput_task: bool, deterministic: bool) -> Finding:
+def league(first: CheckedPlay, in_league: CheckedPlay, is_throughput_task: bool, deterministic: bool) -> Finding:
     """`in_league` was played with steps reported as the league's server does, which departs from its rules."""
     departures = _departures(first, in_league, is_throughput_task)
     if not departures:
@@ -98,7 +98,7 @@ def league(first: Trial, in_league: Trial, is_throughput_task: bool, determinist
     return Finding(Verdict.NOTE, "League", "cannot be judged, since its programs vary from play to play", fix)
 
 
-def _departures(first: Trial, in_league: Trial, is_throughput_task: bool) -> list[str]:
+def _departures(first: CheckedPlay, in_league: CheckedPlay, is_throughput_task: bool) -> list[str]:
     """What the league's server would tell the policy otherwise, and how to cope."""
     found = []
     if is_throughput_task:
@@ -118,12 +118,14 @@ def _departures(first: Trial, in_league: Trial, is_throughput_task: bool) -> lis
     return found
 
 
-def _new_failures(first: Trial, second: Trial) -> list[PolicyFailed]:
+def _new_failures(first: CheckedPlay, second: CheckedPlay) -> list[PolicyFailed]:
     known = {failure.message for failure in first.failures}
     return [failure for failure in second.failures if failure.message not in known]
 
 
-def _difference(first: Trial, second: Trial, parts: Iterable[str] = ("code", "output", "score")) -> str | None:
+def _difference(
+    first: CheckedPlay, second: CheckedPlay, parts: Iterable[str] = ("code", "output", "score")
+) -> str | None:
     for number, (ours, theirs) in enumerate(zip_longest(first.steps, second.steps)):
         if not (ours and theirs):
             return f"one play ended before step {number}"

@@ -12,7 +12,7 @@ from tournament.budget import Ledger
 from tournament.config.model import Config
 from tournament.events import PolicyFailed
 from tournament.game import Games
-from tournament.inputs.startup.sitecustomize import is_litter
+from tournament.inputs.startup.sitecustomize import is_hidden_or_backup
 from tournament.play.schedule import schedule
 from tournament.records import Limits
 from tournament.secrets import names_a_credential
@@ -36,7 +36,7 @@ async def files_read(games: Games, config: Config, say: Callable[[str], None]) -
     output = {Path(path) for path in inputs.written if path not in opened}
     # This episode may not have taken every branch: another seed or task can open another file.
     listed = [Path(each.name) for each in inputs.read if each.kind == "folder" and Path(each.name) != player.cwd]
-    beside = [file for folder in listed for file in sorted(folder.glob("*")) if not is_litter(file.name)]
+    beside = [file for folder in listed for file in sorted(folder.glob("*")) if not is_hidden_or_backup(file.name)]
     named = _named_in([*policy_files(player), *inputs.files()], player.cwd)
     return [file for file in dict.fromkeys([*inputs.files(), *beside, *named]) if file not in output and file.is_file()]
 

@@ -14,7 +14,7 @@ RECONNECT_SECONDS = 10.0
 
 
 @dataclass
-class Trial:
+class CheckedPlay:
     steps: list[StepPlayed] = field(default_factory=list)
     failures: list[PolicyFailed] = field(default_factory=list)  # during play
     late_failures: list[PolicyFailed] = field(default_factory=list)  # after `done`
@@ -28,9 +28,9 @@ async def play_trial(
     reply_seconds: float,
     drop_after: int | None = None,
     as_league_server: bool = False,
-) -> Trial:
+) -> CheckedPlay:
     """A reply that takes `reply_seconds` ends the trial. After step `drop_after` the server closes the socket."""
-    trial, loop = Trial(), asyncio.get_running_loop()
+    trial, loop = CheckedPlay(), asyncio.get_running_loop()
     timers: list[asyncio.TimerHandle] = []
 
     def end_unless_reconnected() -> None:

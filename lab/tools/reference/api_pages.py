@@ -6,18 +6,18 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from lab.tools.reference.facts import Function, Model, facts, tool_notes
-from lab.tools.reference.page import Block, Code, Heading, Page, Table, listed
+from lab.tools.reference.page import Block, Code, Page, SectionTitle, Table, listed
 
 _WIDTH = 76
 
 
 def tool_page(name: str) -> Page:
     notes, signature = tool_notes()[name], _signature(name, facts().tools[name])
-    blocks: list[Block] = [Code(signature), Heading("Example"), Code(notes.example)]
+    blocks: list[Block] = [Code(signature), SectionTitle("Example"), Code(notes.example)]
     if notes.bugs:
-        blocks += [Heading("Known bugs"), *notes.bugs]
+        blocks += [SectionTitle("Known bugs"), *notes.bugs]
     if docstring := _fle_docstring(name):
-        blocks += [Heading("FLE's own description"), Code(docstring, "text")]
+        blocks += [SectionTitle("FLE's own description"), Code(docstring, "text")]
     return Page(
         name, "tool", notes.summary, blocks, {"signature": signature, "example": notes.example, "bugs": notes.bugs}
     )
@@ -37,7 +37,7 @@ def model_page(name: str) -> Page:
         methods |= model.methods
     blocks: list[Block] = [Table(("Attribute", "Type"), list(fields.items()))] if fields else []
     if methods:
-        blocks += [Heading("Methods"), Code("\n".join(_signature(*each) for each in methods.items()))]
+        blocks += [SectionTitle("Methods"), Code("\n".join(_signature(*each) for each in methods.items()))]
     prototypes = [f"`Prototype.{key}`" for key, each in facts().enumerations["Prototype"].items() if each.model == name]
     bases = facts().models[name].bases
     summary = f"A class of FLE's{', a kind of ' + ' and '.join(bases) if bases else ''}."

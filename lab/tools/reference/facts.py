@@ -22,14 +22,14 @@ class Model(msgspec.Struct):
     methods: dict[str, Function]
 
 
-class Member(msgspec.Struct):
+class EnumMember(msgspec.Struct):
     """Of an enumeration."""
 
     value: str | int  # for a thing in the game, the game's name
     model: str | None = None  # the class of a prototype once it is placed
 
 
-class Task(msgspec.Struct):
+class TaskFacts(msgspec.Struct):
     goal: str
     item: str | None
     quota: int | None
@@ -39,10 +39,10 @@ class Facts(msgspec.Struct):
     fle_version: str
     tools: dict[str, Function]
     models: dict[str, Model]
-    enumerations: dict[str, dict[str, Member]]
+    enumerations: dict[str, dict[str, EnumMember]]
     aliases: dict[str, str]  # such as `NORTH` for `Direction.UP`, and `StoneFurnace` for `Furnace`
     from_library: dict[str, str]  # the module of each name that FLE takes from Python's library
-    tasks: dict[str, Task]
+    tasks: dict[str, TaskFacts]
     starting_inventory: dict[str, int]
 
 

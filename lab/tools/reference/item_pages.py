@@ -8,7 +8,7 @@ from lab.engine.prototypes import ENTITIES, FLUIDS, ITEMS, RECIPES, TECHNOLOGIES
 from lab.replay.prices import price_of
 from lab.tools.reference import economy
 from lab.tools.reference.facts import facts
-from lab.tools.reference.page import Block, Cell, Heading, Page, Table, figure, listed
+from lab.tools.reference.page import Block, Cell, Page, SectionTitle, Table, figure, listed
 
 _TICKS_A_SECOND = 60
 
@@ -24,15 +24,15 @@ def item_page(name: str) -> Page:
             notes.append(f"As fuel it gives {figure(item.fuel_value / 1e6)} MJ.")
     blocks: list[Block] = [" ".join(notes)]
     if entity := ENTITIES.get(name):
-        blocks += _mining(entity) if entity.resource_category else [Heading("Placed"), _placed(entity)]
+        blocks += _mining(entity) if entity.resource_category else [SectionTitle("Placed"), _placed(entity)]
     recipes = economy.recipes_making(name)
     for recipe in recipes:
-        blocks += [Heading("Recipe" if recipe.name == name else f"Recipe {recipe.name}"), *_recipe(recipe)]
+        blocks += [SectionTitle("Recipe" if recipe.name == name else f"Recipe {recipe.name}"), *_recipe(recipe)]
     if (raw := economy.raw_materials(name)) and name not in economy.RAW:
         blocks.append(f"Raw materials in one: {listed(f'{figure(amount)} {each}' for each, amount in raw.items())}.")
     uses = [each.name for each in RECIPES.values() if any(part.name == name for part in each.ingredients)]
     if uses:
-        blocks += [Heading("Used in"), listed(uses)]
+        blocks += [SectionTitle("Used in"), listed(uses)]
     data = {"price": price_of(name), "in_a_program": spellings, "recipes": list(map(_recipe_data, recipes))}
     data |= {"raw_materials": raw, "used_in": uses, "starting_count": carried}
     return Page(name, "item" if item else "fluid", f"Price {figure(price_of(name))}.", blocks, data)
@@ -70,12 +70,12 @@ def prices_page() -> Page:
         "The score is the price of all that is made, less that of all that is used up. Gain is what making one adds. "
         "Raw is the price of its raw materials, and `x raw` its own price over that, which matters while ore is short. "
         "`A minute` is the gain of one well-fed machine, before fuel, which matters while machines are.",
-        Heading("In a machine"),
+        SectionTitle("In a machine"),
         Table((*titles, "In"), [(*row(each), each.machine) for each in by_machine]),
-        Heading("By hand only"),
+        SectionTitle("By hand only"),
         'FLE has no name for these, so no machine can be set to them. Use the game\'s, as in `craft_item("car")`.',
         Table(titles, list(map(row, by_hand))),
-        Heading("Raw materials"),
+        SectionTitle("Raw materials"),
         Table(titles[:2], [(name, price_of(name)) for name in economy.RAW]),
     ]
     data = {"ranking": list(map(asdict, by_machine + by_hand)), "raw": {name: price_of(name) for name in economy.RAW}}
@@ -111,7 +111,11 @@ def _mining(resource: EntityPrototype) -> list[Block]:
     each_time = resource.mining_products[0].amount * 60 / (resource.mining_time or 1)
     rates = {drill.name: drill.mining_speed * each_time for drill in drills if drill.type != "character"}
     rows = [(drill, rate, rate * price_of(resource.name)) for drill, rate in rates.items()]
-    return [Heading("Mining"), Table(("In", "A minute", "Gain a minute"), rows), "`lab docs map` shows where it lies."]
+    return [
+        SectionTitle("Mining"),
+        Table(("In", "A minute", "Gain a minute"), rows),
+        "`lab docs map` shows where it lies.",
+    ]
 
 
 def _placed(entity: EntityPrototype) -> Table:

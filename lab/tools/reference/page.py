@@ -8,7 +8,7 @@ Cell = str | float
 
 
 @dataclass(frozen=True)
-class Heading:
+class SectionTitle:
     text: str
 
 
@@ -27,7 +27,7 @@ class Table:
         return any(not isinstance(row[column], str) for row in self.rows)
 
 
-Block = str | Heading | Code | Table  # A string is a paragraph, with `code` in backticks.
+Block = str | SectionTitle | Code | Table  # A string is a paragraph, with `code` in backticks.
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def listed(names: Iterable[str]) -> str:
 
 def _markdown(block: Block) -> str:
     match block:
-        case Heading(text):
+        case SectionTitle(text):
             return f"## {text}"
         case Code(text, language):
             return f"```{language}\n{text.rstrip()}\n```"

@@ -10,7 +10,7 @@ from lab.engine.sim import lab_map
 from lab.replay.prices import price_of
 from lab.tools.reference import economy
 from lab.tools.reference.facts import facts
-from lab.tools.reference.page import Block, Code, Heading, Page, Table, figure, listed
+from lab.tools.reference.page import Block, Code, Page, SectionTitle, Table, figure, listed
 
 _CELL_WIDTH, _CELL_HEIGHT = 4, 8  # tiles, for a character that is twice as high as wide
 _MARKS = {"iron-ore": "i", "copper-ore": "c", "coal": "k", "stone": "s", "crude-oil": "o", "water": "~", "tree": "^"}
@@ -29,7 +29,11 @@ class Patch:
 
 def task_page(key: str) -> Page:
     task, inventory = facts().tasks[key], facts().starting_inventory
-    blocks: list[Block] = [Heading("The goal, as a policy is told it"), Code(task.goal, "text"), Heading("Score")]
+    blocks: list[Block] = [
+        SectionTitle("The goal, as a policy is told it"),
+        Code(task.goal, "text"),
+        SectionTitle("Score"),
+    ]
     if task.item and task.quota:
         raw = economy.raw_materials(task.item) or {}
         blocks += [
@@ -41,7 +45,7 @@ def task_page(key: str) -> Page:
     else:
         blocks.append("The price of all that was made, less that of all that was used up. See `lab docs prices`.")
     rows = [(name, count, price_of(name)) for name, count in inventory.items()]
-    blocks += [Heading("Starting inventory"), Table(("Item", "Count", "Price"), rows), "All research is done."]
+    blocks += [SectionTitle("Starting inventory"), Table(("Item", "Count", "Price"), rows), "All research is done."]
     data = {"goal": task.goal, "item": task.item, "quota": task.quota, "starting_inventory": inventory}
     return Page(key, "task", _task_summary(key), blocks, data)
 

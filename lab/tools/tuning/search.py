@@ -34,13 +34,13 @@ async def run_tuning(
     jobs: int | None = None,
 ) -> Tuning:
     """In a folder that has a tuning it goes on from there, and plays again only the matches that are out of date."""
-    search = _Search(request, executor, folder, emit, on_progress)
+    search = _TuningRun(request, executor, folder, emit, on_progress)
     await search.try_values(jobs or usual_jobs(one_side(config, config.players[0]), executor))
     await search.confirm(jobs)
     return search.tuning
 
 
-class _Search:
+class _TuningRun:
     def __init__(
         self,
         request: TuningRequest,

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 from lab.games.factorio.config import Rules, parse_rules
 from lab.games.factorio.game import Factorio
-from lab.games.factorio.worlds import choose_world, say, unused_servers
+from lab.games.factorio.worlds import choose_world, unused_servers
 from lab.games.registry import game_of_world
 from lab.replay.schema import Replay
 from lab.seat import TASK_KEYS, Seat, SeatLost, SeatSpec
+from lab.text import say
 from lab.tools.verify.differences import Difference, number_difference, step_differences
 from tournament.concurrency import run_all
 from tournament.errors import ConfigError, HostFault, LabError, choose

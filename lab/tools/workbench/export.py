@@ -24,7 +24,7 @@ from tournament.run_folder.reader import EVENTS, MANIFEST, REPLAY, StoredRun
 
 
 @dataclass(frozen=True)
-class Episode:
+class RecordedEpisode:
     """One seat of one match."""
 
     match: str
@@ -37,7 +37,7 @@ class Episode:
         return self.replay.seats[self.slot]
 
 
-def episodes(path: Path, player: str | None) -> Iterator[Episode]:
+def episodes(path: Path, player: str | None) -> Iterator[RecordedEpisode]:
     """Of a run's finished matches, or of a match's folder or a replay. Each replay is read when its turn comes."""
     names: dict[str, None] = {}
     for match, file in _replay_files(path):
@@ -47,7 +47,9 @@ def episodes(path: Path, player: str | None) -> Iterator[Episode]:
             names[seat.name] = None
             if player is None or seat.name.casefold() == player.strip().casefold():
                 played = (event for event in events if isinstance(event, StepPlayed) and event.seat == slot)
-                yield Episode(match, replay, slot, {step.step: step.decision for step in played if step.decision})
+                yield RecordedEpisode(
+                    match, replay, slot, {step.step: step.decision for step in played if step.decision}
+                )
     if player is not None:
         choose("--player", "player", player, names)
 
@@ -75,7 +77,7 @@ class Exporter:
         self._game, self._is_entered = Factorio(unconfined=not confined), False
         self._running = AsyncExitStack()
 
-    async def lines(self, episode: Episode) -> AsyncGenerator[str, None]:
+    async def lines(self, episode: RecordedEpisode) -> AsyncGenerator[str, None]:
         replay, seat, before = episode.replay, episode.seat, None
         observations = self._observations(episode)
         try:
@@ -92,7 +94,7 @@ class Exporter:
     async def aclose(self) -> None:
         await self._running.aclose()
 
-    async def _observations(self, episode: Episode) -> AsyncGenerator[str, None]:
+    async def _observations(self, episode: RecordedEpisode) -> AsyncGenerator[str, None]:
         """The one before each step, for as long as the steps turn out as they were recorded."""
         if episode.replay.lab.world != EMBEDDED:
             return
@@ -112,7 +114,7 @@ class Exporter:
             raise HostFault(f"The world that makes the observations failed: {error}") from None
 
 
-def _fields(episode: Episode, step: Step) -> dict[str, Any]:
+def _fields(episode: RecordedEpisode, step: Step) -> dict[str, Any]:
     replay, seat = episode.replay, episode.seat
     decision = msgspec.to_builtins(episode.decisions.get(step.step, step.lab.decision))
     return {

@@ -21,7 +21,7 @@ def main() -> int:
         _drop_output()
         return 128 + signal.SIGPIPE
     except OSError as error:  # such as a full disk, or a folder that is forbidden or gone
-        from lab.views.cli.messages import say
+        from lab.text import say
 
         _drop_output()
         say(f"lab: {error.filename}: {error.strerror}." if error.filename else f"lab: {error.strerror or error}.")

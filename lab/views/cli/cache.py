@@ -2,8 +2,7 @@
 
 from cyclopts import App
 
-from lab.text import counted
-from lab.views.cli.messages import say
+from lab.text import counted, say
 from tournament.errors import LabError
 
 cache = App(name="cache", help="Show or clear the steps that are kept for reuse.", sort_key=20)

@@ -2,13 +2,13 @@
 
 from cyclopts import App, CycloptsError, Parameter
 
+from lab.text import say
 from lab.views.cli.authoring import check, new, pack
 from lab.views.cli.cache import cache
 from lab.views.cli.docs import docs
 from lab.views.cli.doctor import doctor
 from lab.views.cli.export import export
 from lab.views.cli.mcp import mcp
-from lab.views.cli.messages import say
 from lab.views.cli.report import report
 from lab.views.cli.servers import servers
 from lab.views.cli.serving import engine, serve

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from lab.views.cli.messages import say
+from lab.text import say
 
 _API_DOCS = "api_docs"
 _UNLIMITED = 200

@@ -7,9 +7,8 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from lab.text import counted
+from lab.text import counted, say
 from lab.views.cli.flags import Unconfined
-from lab.views.cli.messages import say
 from lab.views.cli.stopping import until_stopped
 from tournament.errors import LabError
 

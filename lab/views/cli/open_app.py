@@ -5,19 +5,21 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from lab.text import say
 from lab.views.cli.flags import ExecutorFlags, Overrides
-from lab.views.cli.messages import say
 from tournament.errors import LabError
 
 
-def open_app(inputs: Sequence[str], out: Path | None, overrides: Overrides, hosting: ExecutorFlags, watch: bool) -> int:
+def open_app(
+    inputs: Sequence[str], out: Path | None, overrides: Overrides, execution: ExecutorFlags, watch: bool
+) -> int:
     from lab.replay.reader import replay_at
     from lab.tools.inputs import Request
     from lab.views.tui.app import LabApp
     from lab.views.tui.launcher import Launcher
     from lab.views.tui.replay import replay_board
 
-    launcher = Launcher(hosting.executor(), hosting.jobs)
+    launcher = Launcher(execution.executor(), execution.jobs)
     if replays := [replay for word in inputs if (replay := replay_at(Path(word)))]:
         if len(inputs) > 1 or watch or (out, overrides) != (None, Overrides()):
             raise LabError("A replay is opened alone, with no other file or setting.")
@@ -27,7 +29,7 @@ def open_app(inputs: Sequence[str], out: Path | None, overrides: Overrides, host
 
     if not (sys.stdin.isatty() and sys.stderr.isatty()):  # Textual draws on stderr
         raise LabError("The app needs a terminal. Without one, use `lab run` or `lab standings`.")
-    app = LabApp(board, launcher, confined=not hosting.unconfined, watch=watch)
+    app = LabApp(board, launcher, confined=not execution.unconfined, watch=watch)
     # A repaint makes tens of thousands of objects, and collecting after every 700 would double its time.
     gc.freeze()
     gc.set_threshold(100_000)

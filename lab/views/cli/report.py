@@ -6,8 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 from cyclopts.validators import Number
 
-from lab.text import plain
-from lab.views.cli.messages import say
+from lab.text import plain, say
 
 
 def report(

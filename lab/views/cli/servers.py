@@ -7,8 +7,7 @@ from cyclopts import App, Parameter
 from cyclopts.validators import Number
 
 from lab.containers.names import FLE_IMAGE, is_image_name
-from lab.text import counted, plain
-from lab.views.cli.messages import say
+from lab.text import counted, plain, say
 from lab.views.cli.stopping import until_stopped
 
 MAX_SERVERS = 64

@@ -5,8 +5,8 @@ from typing import Annotated
 from cyclopts import Parameter
 from cyclopts.validators import Number
 
+from lab.text import say
 from lab.views.cli.flags import Unconfined
-from lab.views.cli.messages import say
 from lab.views.cli.stopping import stoppable
 from tournament.errors import LabError
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from lab.views.cli.messages import say
+from lab.text import say
 from lab.views.text.standings import columns, cross_columns, items, notes, unfinished
 from tournament.errors import LabError
 from tournament.events import MatchFaulted, MatchFinished, StandingsChanged, TournamentStarted

@@ -17,31 +17,31 @@ from lab.views.cli.flags import ExecutorFlags, Fresh, HostedConfig, MatchFlags, 
 from lab.views.cli.stopping import stoppable
 
 _POLICY = "a baseline's name, a .py file, a dotted module, image:TAG or prompt:TEXT"
-_GUESTS = "players to add: .py files, baselines, image:TAG or prompt:TEXT"
+_EXTRA_PLAYERS = "players to add: .py files, baselines, image:TAG or prompt:TEXT"
 
 
 def tui(
-    *inputs: Annotated[str, Parameter(help=f"A config, a run folder or a replay, and {_GUESTS}.")],
+    *inputs: Annotated[str, Parameter(help=f"A config, a run folder or a replay, and {_EXTRA_PLAYERS}.")],
     watch: Annotated[bool, Parameter(help="Play at once, and again whenever a policy or the config is saved.")] = False,
     out: Out = None,
     overrides: Overrides = Overrides(),
-    hosting: ExecutorFlags = ExecutorFlags(),
+    execution: ExecutorFlags = ExecutorFlags(),
 ) -> int:
     """Open the app, ready to play the baselines or a config, or on a stored run or replay."""
     from lab.views.cli.open_app import open_app
 
-    return open_app(inputs, out, overrides, hosting, watch)
+    return open_app(inputs, out, overrides, execution, watch)
 
 
 @stoppable
 async def run(
-    *inputs: Annotated[str, Parameter(help=f"A config or a run folder, and {_GUESTS}.")],
+    *inputs: Annotated[str, Parameter(help=f"A config or a run folder, and {_EXTRA_PLAYERS}.")],
     out: Out = None,
     overrides: Overrides = Overrides(),
-    hosting: ExecutorFlags = ExecutorFlags(),
+    execution: ExecutorFlags = ExecutorFlags(),
 ) -> int:
     """Play a tournament and print its standings. With no config, the baselines play."""
-    async with hosting.executor() as executor:
+    async with execution.executor() as executor:
         from lab.tools.inputs import Request
         from lab.views.cli.progress import Reporter
         from lab.views.text.tables import print_standings
@@ -50,7 +50,7 @@ async def run(
         request = Request.parse(inputs, out, vars(overrides))
         config = request.load(executor.game)
         with Reporter(config) as reporter:
-            run = partial(run_tournament, jobs=hosting.jobs)
+            run = partial(run_tournament, jobs=execution.jobs)
             ended, _ = await prepare_and_run(run, config, executor, request.out, reporter.show)
         print_standings(reporter.plan, reporter.rows)
         reporter.conclude(ended)
@@ -103,10 +103,10 @@ async def compare(
     seed: Annotated[int, Parameter(help="The first pair's seed.")] = 1,
     format: Annotated[Literal["text", "json"], Parameter(help="How to print the verdict.")] = "text",
     out: Out = None,
-    hosting: ExecutorFlags = ExecutorFlags(),
+    execution: ExecutorFlags = ExecutorFlags(),
 ) -> int:
     """Play two policies on fresh seeds until the new one proves better, worse or the same."""
-    async with hosting.executor() as executor:
+    async with execution.executor() as executor:
         from lab.tools.inputs import comparison_config
         from lab.views.cli.comparison_report import ComparisonReporter, print_comparison
         from tournament.play.comparison import least_pairs, run_comparison
@@ -116,7 +116,7 @@ async def compare(
         resolved = comparison_config(new, old, alpha, flags, executor.game)
         least_pairs(require, alpha, resolved.rounds)  # refuses before a folder is made
         with ComparisonReporter(resolved) as reporter:
-            run = partial(run_comparison, on_pair=reporter.show_pair, alpha=alpha, require=require, jobs=hosting.jobs)
+            run = partial(run_comparison, on_pair=reporter.show_pair, alpha=alpha, require=require, jobs=execution.jobs)
             found, _ = await prepare_and_run(run, resolved, executor, out, reporter.show, run_title(resolved))
         reporter.warn_of_failures()
         reporter.say_work_done()

@@ -25,11 +25,11 @@ async def tune(
     seed: Annotated[int, Parameter(help="The search's first seed.")] = 1,
     format: Annotated[Literal["text", "json"], Parameter(help="How to print the outcome.")] = "text",
     out: Out = None,
-    hosting: ExecutorFlags = ExecutorFlags(),
+    execution: ExecutorFlags = ExecutorFlags(),
 ) -> int:
     """Search a policy's parameters, confirm the best values on fresh seeds, and print the line to use."""
 
-    async with hosting.executor() as executor:
+    async with execution.executor() as executor:
         from lab.tools.tuning.request import TuningRequest
         from lab.views.cli.tuning_report import TuningReporter, print_tuning
         from tournament.play.runner import prepare_and_run
@@ -39,7 +39,7 @@ async def tune(
         from lab.tools.tuning.search import run_tuning  # only now is Optuna known to be there
 
         with TuningReporter(request.config) as reporter:
-            run = partial(run_tuning, on_progress=reporter.show_tuning, request=request, jobs=hosting.jobs)
+            run = partial(run_tuning, on_progress=reporter.show_tuning, request=request, jobs=execution.jobs)
             tuning, _ = await prepare_and_run(run, request.config, executor, out, reporter.show)
         reporter.warn_of_failures()
         reporter.say_work_done()

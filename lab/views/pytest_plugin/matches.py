@@ -16,7 +16,7 @@ from tournament.errors import LabError
 from tournament.events import MatchFaulted, MatchFinished
 from tournament.inputs.versions import Versions
 from tournament.play.job import Job
-from tournament.play.schedule import Schedule
+from tournament.play.schedule import MatchSchedule
 from tournament.run_folder.writer import RunFolder
 
 
@@ -25,7 +25,7 @@ class Tournament:
     """Worked out once and sent to each xdist worker, so that all agree on it even if a file is saved meanwhile."""
 
     config: Config
-    schedule: Schedule
+    schedule: MatchSchedule
     versions: Versions
     folder: Path
 

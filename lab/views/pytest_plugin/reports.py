@@ -15,17 +15,17 @@ _WORLD_STEPS = 10
 
 def weakest_episode(run: Run, player: str) -> str:
     """The player's episode with the most trouble, or else its lowest score."""
-    sittings = [(match, match.names.index(player)) for match in run.matches if player in match.names]
-    if not sittings:
+    episodes = [(match, match.names.index(player)) for match in run.matches if player in match.names]
+    if not episodes:
         return ""
 
-    def strength(sitting: tuple[PlayedMatch, int]) -> tuple[int, int, float]:
-        match, seat = sitting
+    def strength(episode: tuple[PlayedMatch, int]) -> tuple[int, int, float]:
+        match, seat = episode
         outcome = match.outcomes[seat]
         troubled = outcome.error_steps + outcome.noop_steps
         return -outcome.policy_failures, -troubled, outcome.score / run.plan.references[match.task]
 
-    match, seat = min(sittings, key=strength)
+    match, seat = min(episodes, key=strength)
     return plain(f"Its weakest episode, in {match!r}:\n") + seat_report(match.seats[seat])
 
 

@@ -9,7 +9,7 @@ from rich.syntax import Syntax
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from lab.tools.reference.page import Block, Code, Heading, Page, Table, figure
+from lab.tools.reference.page import Block, Code, Page, SectionTitle, Table, figure
 
 
 def page_parts(page: Page) -> Iterator[RenderableType]:
@@ -17,14 +17,14 @@ def page_parts(page: Page) -> Iterator[RenderableType]:
     yield _prose(page.summary)
     previous: Block = ""
     for block in page.blocks:
-        if not isinstance(previous, Heading):
+        if not isinstance(previous, SectionTitle):
             yield Text()
         yield _drawn(previous := block)
 
 
 def _drawn(block: Block) -> RenderableType:
     match block:
-        case Heading(text):
+        case SectionTitle(text):
             return Text(text, "bold underline")
         case Code(text, language):
             code = Syntax("", language, theme="ansi_dark").highlight(indent(text, "  "))

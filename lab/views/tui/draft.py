@@ -7,7 +7,7 @@ from typing import Any
 
 import tomli_w
 
-from tournament.config.file import with_guests
+from tournament.config.file import with_extra_players
 from tournament.config.model import SOURCES, Config
 from tournament.config.validation import Table, build_config
 from tournament.errors import LabError
@@ -40,7 +40,9 @@ class Draft:
     def offer(self, players: Iterable[Table]) -> None:
         """Add players to choose from, except those that are listed already."""
         known = [source_of(candidate) for candidate in self.candidates]
-        self.candidates = with_guests(self.candidates, [each for each in players if source_of(each) not in known])
+        self.candidates = with_extra_players(
+            self.candidates, [each for each in players if source_of(each) not in known]
+        )
 
     def toggle_player(self, player: Table) -> None:
         """An author's own players go first, because a gauntlet tests its first player."""

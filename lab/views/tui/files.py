@@ -22,7 +22,7 @@ _SKIPPED = {"__pycache__", "node_modules", "site-packages", "venv", "tests"}
 _STARTS_POLICY = re.compile(rb"main_for\(|run_policy_main\(|COWORLD_PLAYER_WS_URL")
 
 
-class Past(NamedTuple):
+class HistoryEntry(NamedTuple):
     path: Path
     when: datetime
     name: str
@@ -39,16 +39,16 @@ def found_configs(folder: Path) -> list[Path]:
     return [file for file in _files(folder) if file.suffix == ".toml" and b"[[players]]" in _head(file)]
 
 
-def found_history(folder: Path) -> list[Past]:
+def found_history(folder: Path) -> list[HistoryEntry]:
     """Runs, and replays that are in no run, the newest first."""
     found = []
     for file in _files(folder):
         with suppress(OSError):
             when = datetime.fromtimestamp(file.stat().st_mtime)
             if file.name == MANIFEST and b"cogame-lab-run" in _head(file):
-                found.append(Past(file.parent, when, *_describe(StoredRun(file.parent))))
+                found.append(HistoryEntry(file.parent, when, *_describe(StoredRun(file.parent))))
             elif replay_at(file) and FORMAT.encode() in _head(file):
-                found.append(Past(file, when, file.stem, "replay"))
+                found.append(HistoryEntry(file, when, file.stem, "replay"))
     return sorted(found, key=lambda past: past.when, reverse=True)
 
 

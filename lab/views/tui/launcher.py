@@ -30,7 +30,7 @@ class Launcher:
         """Make `load` give this request's config. On LabError nothing changes."""
         if request.out:
             check_usable(request.out)
-        if request.stored and not request.guests:
+        if request.stored and not request.extra_players:
             # Its config is read only on resuming: a run stays readable when its policy files are gone.
             board = Board(StoredRun(request.config.parent).summary())
         else:

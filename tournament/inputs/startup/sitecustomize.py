@@ -53,12 +53,12 @@ def content(path: str) -> str:
 def listing(path: str) -> str:
     """The names in a folder, between slashes, less those that editors and Python leave there."""
     try:
-        return "/".join(sorted(name for name in _listdir(path) if not is_litter(name)))
+        return "/".join(sorted(name for name in _listdir(path) if not is_hidden_or_backup(name)))
     except (OSError, ValueError):
         return f"/{ABSENT}"
 
 
-def is_litter(name: str) -> bool:
+def is_hidden_or_backup(name: str) -> bool:
     return name.startswith((".", "#", "__pycache__")) or name.endswith("~")
 
 

@@ -19,7 +19,7 @@ from lab.text import plain
 from lab.views.text.standings import columns
 from lab.views.tui.board import Board
 from lab.views.tui.dialogs import TextPrompt
-from lab.views.tui.files import Past, found_history
+from lab.views.tui.files import HistoryEntry, found_history
 from lab.views.tui.panes import StandingsPane
 from lab.views.tui.replay import replay_board
 from lab.views.tui.rows import Heading, Rows
@@ -32,7 +32,7 @@ from tournament.run_folder.reader import StoredRun
 _LAYOUT_DELAY_SECONDS = 0.1  # before reading what the cursor may only be passing over
 
 
-class PastPane(Rows[Past]):
+class PastPane(Rows[HistoryEntry]):
     def headings(self) -> Sequence[Heading]:
         name = min(36, max([4, *(cell_len(past.name) for past in self.items)]))
         return [
@@ -42,7 +42,7 @@ class PastPane(Rows[Past]):
             Heading("Path", 10, 200),
         ]
 
-    def cells(self, item: Past) -> Sequence[Text | str]:
+    def cells(self, item: HistoryEntry) -> Sequence[Text | str]:
         return [f"{item.when:%b %d %H:%M}", Text(plain(item.name), "bold"), item.detail, plain(str(item.path))]
 
 
@@ -62,7 +62,7 @@ class HistoryView(View):
 
     def compose(self) -> ComposeResult:
         self._past, self._standings = PastPane("Runs and replays", "past"), StandingsPane("Standings", "preview")
-        self._found: list[Past] = []
+        self._found: list[HistoryEntry] = []
         self._text, self._activity = "", self.lab.play.activity
         self._played: list[PlayedVersion] = []
         self._versions, self._change = VersionsPane("Versions", "versions"), TextPane("Difference", "change")

@@ -11,7 +11,7 @@ from textual.binding import Binding, BindingType
 
 from lab.containers import persistent_pool
 from lab.containers.daemon import DockerProblem
-from lab.containers.monitor import Monitor, Reading
+from lab.containers.monitor import Monitor, ServerStatus
 from lab.containers.names import FLE_IMAGE, is_image_name
 from lab.containers.threads import detached
 from lab.text import plain
@@ -27,14 +27,14 @@ _NONE = "There is no server. Press a to start one; runs on the world docker then
 _WITHOUT_DOCKER = "Only real Factorio needs Docker. The embedded engine plays without it."
 
 
-class ServersPane(Rows[Reading]):
+class ServersPane(Rows[ServerStatus]):
     seats: Mapping[str, str]
 
     def headings(self) -> Sequence[Heading]:
         sizes = {"#": 3, "State": 10, "Seat": 12, "CPU": 4, "Memory": 8, "RCON": 15}
         return [*(Heading(title, width) for title, width in sizes.items()), Heading("Image", 5, stretch=60)]
 
-    def cells(self, item: Reading) -> Sequence[Text | str]:
+    def cells(self, item: ServerStatus) -> Sequence[Text | str]:
         return [
             str(item.number or "run"),
             Text(item.state, "green" if item.state == "running" else "red"),

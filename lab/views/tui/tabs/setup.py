@@ -126,7 +126,7 @@ class SetupView(View):
             {"name": name, "baseline": name} for name in (hosted.baselines if hosted else all_baselines())
         )
         files = [] if hosted else [file for file in found_policies(Path()) if not _is_ours(file)]
-        self._draft.offer(Request.parse(files, None, {}).guests)
+        self._draft.offer(Request.parse(files, None, {}).extra_players)
         only_baselines = not hosted and all("baseline" in each for each in self._draft.candidates)
         self._players.border_subtitle = "`lab new my_bot` writes a policy" if only_baselines else ""
         self._check()
