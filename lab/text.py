@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # every command imports this module as it starts
     from tournament.config.model import Config
-    from tournament.records import Fixture, Plan
+    from tournament.records import Plan, PlannedMatch
 
 # Control characters but for tab and newline, direction overrides, and what cannot be encoded.
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -66,12 +66,9 @@ def run_title(run: Config | Plan) -> str:
     return titles.get(run.name, ", ".join(players) if run.name in ("tournament", "baselines") else run.name)
 
 
-def setting(fixture: Fixture, plan: Plan) -> str:
+def setting(planned: PlannedMatch, plan: Plan) -> str:
     """What tells a match from others between the same players, if anything does."""
-    parts = [fixture.task] if len(plan.references) > 1 else []
+    parts = [planned.task] if len(plan.references) > 1 else []
     if plan.matches[0].seed != plan.matches[-1].seed:
-        parts.append(f"seed {fixture.seed}")
+        parts.append(f"seed {planned.seed}")
     return plain(", ".join(parts))
-
-
-plan_title = run_title

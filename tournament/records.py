@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 from msgspec.structs import astuple
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
@@ -55,20 +55,20 @@ class Decision(Struct, frozen=True, kw_only=True):
     usage: Usage = Usage()
 
 
-class Entrant(Struct, frozen=True, omit_defaults=True):
+class PlannedPlayer(Struct, frozen=True, omit_defaults=True):
     name: str
     version: str  # a digest of the policy's content, variables and parameters
     params: dict[str, bool | int | float | str] = {}  # those that were set
 
 
-class Fixture(Struct, frozen=True):
+class PlannedMatch(Struct, frozen=True):
     """A scheduled match, without anything secret."""
 
     id: str
     task: str
     seed: int
     world: str
-    players: tuple[Entrant, ...]  # in seat order
+    players: tuple[PlannedPlayer, ...]  # in seat order
 
 
 class Plan(Struct, frozen=True):
@@ -76,9 +76,9 @@ class Plan(Struct, frozen=True):
 
     name: str
     world: str
-    players: tuple[Entrant, ...]
+    players: tuple[PlannedPlayer, ...]
     references: dict[str, float]  # the fixed score that each task is measured against
-    matches: tuple[Fixture, ...]
+    matches: tuple[PlannedMatch, ...]
     engine: str = ""  # the version of whatever decides a result
     notices: tuple[str, ...] = ()  # what the user should know before it starts
     each_match_a_sample: bool = False  # scores depend on the other seats, so matches on one seed are not repeats
@@ -117,7 +117,7 @@ class SeatOutcome(Struct, frozen=True, kw_only=True):
 class MatchRecord(Struct, frozen=True, kw_only=True):
     """A finished match: match.json."""
 
-    fixture: Fixture
+    planned: PlannedMatch = field(name="fixture")
     engine: str
     aliases: list[str]  # what the policies were told that the seats are called
     clock: str

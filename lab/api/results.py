@@ -7,7 +7,7 @@ from typing import Any
 
 from tournament.errors import unknown
 from tournament.events import MatchFaulted, MatchFinished, PolicyFailed, StandingsChanged, StepPlayed, TournamentStarted
-from tournament.records import Fixture, Plan, SeatOutcome, Standing, Usage
+from tournament.records import Plan, PlannedMatch, SeatOutcome, Standing, Usage
 from tournament.run_folder.files import read_as_is
 from tournament.run_folder.reader import REPLAY, RESULTS, StoredRun
 
@@ -30,13 +30,13 @@ class PlayedSeat:
 class PlayedMatch:
     """Its steps, results and replay are read when asked for."""
 
-    def __init__(self, run: StoredRun, fixture: Fixture, outcomes: tuple[SeatOutcome, ...]) -> None:
-        self._run, self._id = run, fixture.id
+    def __init__(self, run: StoredRun, planned: PlannedMatch, outcomes: tuple[SeatOutcome, ...]) -> None:
+        self._run, self._id = run, planned.id
         self.outcomes = outcomes
-        self.task, self.seed, self.world = fixture.task, fixture.seed, fixture.world
-        self.names = [player.name for player in fixture.players]
+        self.task, self.seed, self.world = planned.task, planned.seed, planned.world
+        self.names = [player.name for player in planned.players]
         self.scores = [outcome.score for outcome in outcomes]
-        self.folder = run.match_folder(fixture.id)
+        self.folder = run.match_folder(planned.id)
 
     def __repr__(self) -> str:
         scores = " vs ".join(f"{name} {score:g}" for name, score in zip(self.names, self.scores, strict=True))
@@ -95,9 +95,9 @@ def open_run(folder: str | PathLike[str]) -> Run:
     for event in stored.summary():
         match event:
             case TournamentStarted():
-                plan, fixtures = event.plan, {fixture.id: fixture for fixture in event.plan.matches}
+                plan, planned_matches = event.plan, {planned.id: planned for planned in event.plan.matches}
             case MatchFinished():
-                matches.append(PlayedMatch(stored, fixtures[event.match], event.seats))
+                matches.append(PlayedMatch(stored, planned_matches[event.match], event.seats))
             case MatchFaulted():
                 faults.append(event.message)
             case StandingsChanged():

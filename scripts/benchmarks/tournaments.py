@@ -53,9 +53,9 @@ def standings(folder: Path) -> None:
     [sample] = (folder / "sample" / "matches").iterdir()
     with claim(folder / "run") as run:
         run.start(scheduled.plan, dump_config(config))
-        for fixture, match in zip(scheduled.plan.matches, scheduled.matches, strict=True):
+        for planned, match in zip(scheduled.plan.matches, scheduled.matches, strict=True):
             record = MatchRecord(
-                fixture=fixture,
+                planned=planned,
                 engine=game.code_version(),
                 aliases=match.aliases,
                 clock=match.clock,
@@ -63,7 +63,7 @@ def standings(folder: Path) -> None:
                 seats=tuple(SeatOutcome(score=rng.gauss(90_000, 2_000), steps=30) for _ in match.players),
                 finished_at=datetime.now(UTC),
             )
-            path = run.start_match(fixture.id)
+            path = run.start_match(planned.id)
             (path / RECORD).write_text(json.dumps(msgspec.to_builtins(record), indent=2))
             for name in (RESULTS, REPLAY, EVENTS):
                 (path / name).hardlink_to(sample / name)

@@ -17,7 +17,7 @@ from tournament.digest import digest
 from tournament.inputs.record import GAME, PATH_KINDS, UNKNOWN, Input, Inputs
 from tournament.inputs.startup.sitecustomize import ABSENT, presence
 from tournament.inputs.state import agree, current
-from tournament.records import Entrant
+from tournament.records import PlannedPlayer
 from tournament.run_folder.files import locked, write_whole
 
 VERSIONS = "versions"  # the folder, in a run folder
@@ -66,13 +66,13 @@ class Versions:
     def code(self, name: str) -> str:
         return self._chosen[name].code
 
-    def inputs(self, entrant: Entrant) -> Inputs:
+    def inputs(self, player: PlannedPlayer) -> Inputs:
         """All that a stored version is known to read."""
-        return next((each.inputs for each in self.stored(entrant.name) if each.version == entrant.version), Inputs())
+        return next((each.inputs for each in self.stored(player.name) if each.version == player.version), Inputs())
 
-    def files_read(self, entrant: Entrant) -> dict[Path, str]:
+    def files_read(self, player: PlannedPlayer) -> dict[Path, str]:
         """The digest of each file that a stored version opened, or tried to, and did not write."""
-        inputs = self.inputs(entrant)
+        inputs = self.inputs(player)
         return {
             Path(each.name): each.value
             for each in inputs.read

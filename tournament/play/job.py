@@ -28,7 +28,7 @@ from tournament.inputs.record import GAME
 from tournament.inputs.versions import Versions
 from tournament.play.executor import Executor
 from tournament.play.schedule import version_of
-from tournament.records import Fault, Fixture, MatchRecord
+from tournament.records import Fault, MatchRecord, PlannedMatch
 from tournament.run_folder.writer import RunFolder
 from tournament.sources.keeper import keep_source
 
@@ -39,7 +39,7 @@ class _Edited(HostFault):
 
 @dataclasses.dataclass
 class Job:
-    fixture: Fixture
+    planned: PlannedMatch
     match: Match
     executor: Executor
     folder: RunFolder
@@ -95,7 +95,7 @@ class Job:
             replace(seat, policy_failures=failures[n], cut_off=cut_off.get(n)) for n, seat in enumerate(outcome.seats)
         )
         record = MatchRecord(
-            fixture=self.fixture,
+            planned=self.planned,
             engine=self.match.engine,
             aliases=self.match.aliases,
             clock=self.match.clock,
@@ -118,8 +118,8 @@ class Job:
 
     def _keep_sources(self) -> None:
         game = self.executor.game.pick(self.match)
-        for player, entrant in zip(self.match.players, self.fixture.players, strict=True):
-            keep_source(self.folder.path, entrant, player, game, self.versions.inputs(entrant))
+        for player, planned_player in zip(self.match.players, self.planned.players, strict=True):
+            keep_source(self.folder.path, planned_player, player, game, self.versions.inputs(planned_player))
 
     def _check_versions(self) -> None:
         for name in (GAME, *(player.name for player in self.match.players)):

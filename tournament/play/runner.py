@@ -75,15 +75,15 @@ async def run_tournament(
     emit = _with_notices(emit, plan)
     emit(TournamentStarted(plan=plan, folder=str(folder.path)))
     missing = []
-    for fixture, match in zip(plan.matches, scheduled.matches, strict=True):
-        stored = folder.resumed(fixture, config.limits) if resume else None
+    for planned, match in zip(plan.matches, scheduled.matches, strict=True):
+        stored = folder.resumed(planned, config.limits) if resume else None
         if isinstance(stored, MatchFinished):
-            tally.count(fixture, stored)
+            tally.count(planned, stored)
             emit(stored)
             continue
         if stored and stored.damaged:
             emit(replace(stored, retrying=True))
-        missing.append(Job(fixture, match, executor, folder, versions, emit))
+        missing.append(Job(planned, match, executor, folder, versions, emit))
     emit(StandingsChanged(rows=tally.rows()))
     await asyncio.sleep(0)  # lets a listener that needs only the stored matches cancel the run before any starts
 
@@ -94,7 +94,7 @@ async def run_tournament(
             ending = await job.run()
             if isinstance(ending, MatchFaulted):
                 faults.append(ending)
-            tally.count(job.fixture, ending)
+            tally.count(job.planned, ending)
             emit(ending)
             emit(StandingsChanged(rows=tally.rows()))
 
@@ -120,12 +120,12 @@ async def run_match(config: Config, executor: Executor, folder: RunFolder, emit:
 
 def _with_notices(emit: Emit, plan: Plan) -> Emit:
     """Adds a Notice after the first step that a rejected key or the cap on models affects."""
-    fixtures, said = {fixture.id: fixture for fixture in plan.matches}, set()
+    planned_matches, said = {planned.id: planned for planned in plan.matches}, set()
 
     def listen(event: Event) -> None:
         emit(event)
         if isinstance(event, StepPlayed) and (decision := event.decision) and decision.lasting:
-            name = fixtures[event.match].players[event.seat].name
+            name = planned_matches[event.match].players[event.seat].name
             message = decision.detail if decision.cause == "budget" else f"{name}: {decision.detail}"
             if message not in said:
                 said.add(message)

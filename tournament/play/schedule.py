@@ -12,7 +12,7 @@ from tournament.game import Game, Games, Match
 from tournament.inputs.record import GAME
 from tournament.inputs.versions import Versions
 from tournament.play.seating import seatings
-from tournament.records import Entrant, Fixture, Plan
+from tournament.records import Plan, PlannedMatch, PlannedPlayer
 
 
 @dataclass(frozen=True)
@@ -28,27 +28,27 @@ def schedule(config: Config, games: Games, versions: Versions | None = None) -> 
     """
     game = games.pick(config)
     choose = versions.choose if versions else lambda name, code, process: code
-    entrants = {
-        player.name: Entrant(player.name, choose(player.name, version_of(player, game), player), player.params)
+    planned_players = {
+        player.name: PlannedPlayer(player.name, choose(player.name, version_of(player, game), player), player.params)
         for player in config.players
     }
     code = game.code_version()
     engine = choose(GAME, code, config.game.process) if config.game else code
-    fixtures, matches = [], []
+    planned_matches, matches = [], []
     for round_, task, players, rules in seatings(config):
-        seated = tuple(entrants[player.name] for player in players)
+        seated = tuple(planned_players[player.name] for player in players)
         seed = config.seed + round_
         id_ = _match_id(config, engine, task, seed, rules, seated)
-        fixtures.append(Fixture(id_, task, seed, config.world, seated))
+        planned_matches.append(PlannedMatch(id_, task, seed, config.world, seated))
         setting = config.world, config.clock, rules
         matches.append(Match(id_, task, seed, *setting, players, config.game, config.limits, code))
     references = {task: game.reference_score(task) for task in config.tasks} | config.references
     plan = Plan(
         config.name,
         config.world,
-        tuple(entrants.values()),
+        tuple(planned_players.values()),
         references,
-        tuple(fixtures),
+        tuple(planned_matches),
         engine,
         tuple(game.notices(config)),
         each_match_a_sample=bool(config.game),
@@ -73,10 +73,10 @@ def _cached_digest(path: Path, stamp: object) -> str:
 
 
 def _match_id(
-    config: Config, engine: str, task: str, seed: int, rules: dict[str, Any], seated: tuple[Entrant, ...]
+    config: Config, engine: str, task: str, seed: int, rules: dict[str, Any], seated: tuple[PlannedPlayer, ...]
 ) -> str:
     """Stored runs resume by this id, so its recipe is part of the run folder's format."""
-    players = [[entrant.name, entrant.version] for entrant in seated]
+    players = [[player.name, player.version] for player in seated]
     content = digest([engine, rules, task, config.world, config.clock, seed, players])
-    names = "-vs-".join(slug(entrant.name) for entrant in seated)[:140]  # a file name has at most 255 bytes
+    names = "-vs-".join(slug(player.name) for player in seated)[:140]  # a file name has at most 255 bytes
     return f"{slug(task)}-s{seed}-{names}-{content}"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from tournament.events import Event, MatchFaulted, MatchFinished, TournamentStarted
-from tournament.records import Fixture, SeatOutcome
+from tournament.records import PlannedMatch, SeatOutcome
 from tournament.statistics.seats import by_player, forfeit_score
 
 
@@ -21,7 +21,7 @@ class SeedQueue:
     """For a plan of one task. Its length is the number of seeds still to be popped."""
 
     def __init__(self) -> None:
-        self._due: deque[list[Fixture]] = deque()
+        self._due: deque[list[PlannedMatch]] = deque()
         self._ended: dict[str, MatchFinished | MatchFaulted] = {}
         self._forfeit_score = 0.0
 
@@ -41,11 +41,11 @@ class SeedQueue:
             return None
         seats: dict[str, SeatOutcome] = {}
         stored = True
-        for fixture in self._due.popleft():
-            if isinstance(ending := self._ended.pop(fixture.id), MatchFinished):
+        for planned in self._due.popleft():
+            if isinstance(ending := self._ended.pop(planned.id), MatchFinished):
                 self._forfeit_score = min(self._forfeit_score, forfeit_score(ending.seats))
-                seats |= by_player(fixture, ending.seats)
+                seats |= by_player(planned, ending.seats)
                 stored &= ending.stored
         scored = {name: seat for name, seat in seats.items() if seat.scored}
         forfeited = {name: replace(seat, score=self._forfeit_score) for name, seat in seats.items() if seat.forfeited}
-        return SeedResult(fixture.seed, scored | forfeited, stored)
+        return SeedResult(planned.seed, scored | forfeited, stored)

@@ -17,7 +17,7 @@ from tournament.events import (
     StandingsChanged,
     TournamentStarted,
 )
-from tournament.records import Fault, Fixture, Limits, MatchRecord, Plan, SeatOutcome
+from tournament.records import Fault, Limits, MatchRecord, Plan, PlannedMatch, SeatOutcome
 from tournament.run_folder.files import check_end, check_object, decode, read, read_as_is, reading
 from tournament.statistics.inference import Inference, Samples, infer
 from tournament.statistics.standings import Tally
@@ -77,23 +77,23 @@ class StoredRun:
     def match_folder(self, match: str) -> Path:
         return self.path.joinpath("matches", match)
 
-    def ending(self, fixture: Fixture) -> MatchFinished | MatchFaulted | None:
+    def ending(self, planned: PlannedMatch) -> MatchFinished | MatchFaulted | None:
         """How a match ended, or None if it has yet to."""
         try:
-            return self._ending(fixture)
+            return self._ending(planned)
         except LabError as error:
-            return MatchFaulted(match=fixture.id, message=str(error), damaged=True)
+            return MatchFaulted(match=planned.id, message=str(error), damaged=True)
 
-    def resumed(self, fixture: Fixture, limits: Limits) -> MatchFinished | MatchFaulted | None:
+    def resumed(self, planned: PlannedMatch, limits: Limits) -> MatchFinished | MatchFaulted | None:
         """As `ending`, but any damaged file is a fault, and a match whose model may now go further has yet to end."""
-        ending = self.ending(fixture)
+        ending = self.ending(planned)
         if not isinstance(ending, MatchFinished):
             return ending
-        if damage := self.damage(fixture.id, ending.seats, thorough=True):
-            return MatchFaulted(match=fixture.id, message=damage, damaged=True)
+        if damage := self.damage(planned.id, ending.seats, thorough=True):
+            return MatchFaulted(match=planned.id, message=damage, damaged=True)
         causes = {seat.cut_off for seat in ending.seats}
         if "budget" in causes:
-            before = read(self.match_folder(fixture.id) / RECORD, MatchRecord).limits
+            before = read(self.match_folder(planned.id) / RECORD, MatchRecord).limits
             return None if limits.calls > before.calls or limits.tokens > before.tokens else ending
         return None if "http" in causes else ending  # the key may be a new one
 
@@ -113,16 +113,16 @@ class StoredRun:
             return str(error)
         return None
 
-    def _ending(self, fixture: Fixture) -> MatchFinished | MatchFaulted | None:
-        folder = self.match_folder(fixture.id)
+    def _ending(self, planned: PlannedMatch) -> MatchFinished | MatchFaulted | None:
+        folder = self.match_folder(planned.id)
         if (results := folder / RESULTS).exists():
             read_as_is(results, dict[str, Any])
             record = read(folder / RECORD, MatchRecord)
-            if record.fixture != fixture or len(record.seats) != len(fixture.players):
+            if record.planned != planned or len(record.seats) != len(planned.players):
                 raise LabError(f"{folder / RECORD} describes another match.")
-            return MatchFinished(match=fixture.id, seats=record.seats, stored=True)
+            return MatchFinished(match=planned.id, seats=record.seats, stored=True)
         if (folder / FAULT).exists():
-            return MatchFaulted(match=fixture.id, message=read(folder / FAULT, Fault).message)
+            return MatchFaulted(match=planned.id, message=read(folder / FAULT, Fault).message)
         return None
 
     def summary(self) -> Iterator[Event]:
@@ -130,9 +130,9 @@ class StoredRun:
         plan = self.plan()
         yield TournamentStarted(plan=plan, folder=str(self.path))
         tally = Tally(plan)
-        for fixture in plan.matches:
-            if ending := self.ending(fixture):
-                tally.count(fixture, ending)
+        for planned in plan.matches:
+            if ending := self.ending(planned):
+                tally.count(planned, ending)
                 yield ending
         yield StandingsChanged(rows=tally.rows(self.inference(tally.samples())))
 

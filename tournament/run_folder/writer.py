@@ -16,7 +16,7 @@ from tournament.budget import Ledger
 from tournament.digest import slug
 from tournament.errors import LabError
 from tournament.events import GameEvent
-from tournament.records import Fault, Fixture, Limits, MatchRecord, Plan
+from tournament.records import Fault, Limits, MatchRecord, Plan, PlannedMatch
 from tournament.run_folder import reader
 from tournament.run_folder.files import PARTIAL, write_whole, writing
 from tournament.run_folder.reader import MANIFEST, REPLAY, RESULTS, DamagedPlan, StoredRun
@@ -47,7 +47,7 @@ class RunFolder(StoredRun):
             for path, data in files.items():
                 write_whole(path, data)
 
-    def check_replaceable(self, name: str, matches: Iterable[Fixture] = ()) -> None:
+    def check_replaceable(self, name: str, matches: Iterable[PlannedMatch] = ()) -> None:
         """Refuse to put a run in place of one with another name, unless it takes over all of that one's matches."""
         if not (self.path / MANIFEST).exists():
             return
@@ -70,7 +70,7 @@ class RunFolder(StoredRun):
         return folder.absolute()
 
     def finish(self, record: MatchRecord, results: object, events: Iterable[GameEvent]) -> None:
-        self._end_match(record.fixture.id, events, {reader.RECORD: record, RESULTS: results})
+        self._end_match(record.planned.id, events, {reader.RECORD: record, RESULTS: results})
 
     def record_fault(self, match: str, fault: Fault, events: Iterable[GameEvent]) -> None:
         self._end_match(match, events, {reader.FAULT: fault})

@@ -12,13 +12,13 @@ from tournament.game import Game
 from tournament.inputs.record import Inputs
 from tournament.inputs.startup.sitecustomize import ABSENT, FOLDER
 from tournament.inputs.state import current
-from tournament.records import Entrant
+from tournament.records import PlannedPlayer
 from tournament.run_folder.files import locked, write_whole
 from tournament.secrets import holds_secrets
 from tournament.sources.record import CODE, LIST, SourceList, read_source, source_folder
 
 
-def keep_source(run: Path, entrant: Entrant, player: Player, game: Game, inputs: Inputs) -> None:
+def keep_source(run: Path, planned_player: PlannedPlayer, player: Player, game: Game, inputs: Inputs) -> None:
     """Call it once a match has confirmed the version. `inputs` are all that the version is known to read."""
     found = {
         Path(each.name): each.value if each.kind == "file" else ""
@@ -31,7 +31,7 @@ def keep_source(run: Path, entrant: Entrant, player: Player, game: Game, inputs:
     root = Path(os.path.commonpath([player.cwd, *(path.parent for path in code)]))
     data = {path: value for path, value in found.items() if path.suffix != ".py" and path.is_relative_to(root)}
     source = SourceList(
-        entrant=entrant,
+        player=planned_player,
         policy=os.path.relpath(player.file, player.cwd) if player.file else player.module or player.name,
         earlier=player.version is not None,
         file=os.path.relpath(player.file, root) if player.file else None,
@@ -41,7 +41,7 @@ def keep_source(run: Path, entrant: Entrant, player: Player, game: Game, inputs:
             os.path.relpath(path, root): "" if holds_secrets(path) else value for path, value in sorted(data.items())
         },
     )
-    folder = source_folder(run, entrant)
+    folder = source_folder(run, planned_player)
     with locked(folder):  # matches of one version end side by side
         with suppress(LabError):
             if read_source(folder).source == source:

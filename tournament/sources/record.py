@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from tournament.digest import digest, slug
 from tournament.errors import LabError
-from tournament.records import Entrant
+from tournament.records import PlannedPlayer
 from tournament.run_folder.files import read, reading
 
 SOURCES = "sources"
@@ -19,7 +19,7 @@ CODE = "code"
 class SourceList(Struct, frozen=True, kw_only=True):
     """Paths are relative to the deepest folder that holds both the policy's working folder and all its code."""
 
-    entrant: Entrant
+    player: PlannedPlayer = field(name="entrant")
     policy: str  # its file as seen from its working folder, or its module, or else its name
     earlier: bool = False  # it was played from a commit or another run
     file: str | None = None
@@ -43,8 +43,8 @@ class KeptSource(Struct, frozen=True):
             return path.read_bytes()
 
 
-def source_folder(run: Path, entrant: Entrant) -> Path:
-    return run / SOURCES / f"{slug(entrant.name)}-{digest([entrant.name, entrant.version])}"
+def source_folder(run: Path, player: PlannedPlayer) -> Path:
+    return run / SOURCES / f"{slug(player.name)}-{digest([player.name, player.version])}"
 
 
 def read_source(folder: Path) -> KeptSource:

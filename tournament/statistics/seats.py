@@ -6,16 +6,16 @@ from statistics import fmean
 
 from msgspec.structs import replace
 
-from tournament.records import Fixture, Result, SeatOutcome
+from tournament.records import PlannedMatch, Result, SeatOutcome
 
 _SUMMED = ("steps", "error_steps", "noop_steps", "fallback_steps", "policy_failures")
 
 
-def by_player(fixture: Fixture, seats: Sequence[SeatOutcome]) -> dict[str, SeatOutcome]:
+def by_player(planned: PlannedMatch, seats: Sequence[SeatOutcome]) -> dict[str, SeatOutcome]:
     """Copies count as one, with their mean score. `result` is filled in from the scores if the game gave none."""
     held = defaultdict(list)
-    for entrant, seat in zip(fixture.players, seats, strict=True):
-        held[entrant.name].append(seat)
+    for player, seat in zip(planned.players, seats, strict=True):
+        held[player.name].append(seat)
     players = {name: _merged(copies) for name, copies in held.items()}
     scores = [seat.score for seat in players.values()]
     if len(players) == 1:

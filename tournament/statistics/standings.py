@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from tournament.events import MatchFaulted, MatchFinished
-from tournament.records import Fixture, HeadToHead, Plan, Result, RoleRecord, SeatOutcome, Standing, Usage
+from tournament.records import HeadToHead, Plan, PlannedMatch, Result, RoleRecord, SeatOutcome, Standing, Usage
 from tournament.statistics.inference import Inference, Samples
 from tournament.statistics.seats import by_player, forfeit_score
 
@@ -25,24 +25,24 @@ class Tally:
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._players = {entrant.name: _Player() for entrant in plan.players}
+        self._players = {player.name: _Player() for player in plan.players}
         self._scheduled = Counter(name for match in plan.matches for name in {each.name for each in match.players})
         by_match = plan.each_match_a_sample and not plan.paired
         self._sample_of = {match.id: number if by_match else match.seed for number, match in enumerate(plan.matches)}
         self._forfeit_score = 0.0
 
-    def count(self, fixture: Fixture, ending: MatchFinished | MatchFaulted) -> None:
+    def count(self, planned: PlannedMatch, ending: MatchFinished | MatchFaulted) -> None:
         if isinstance(ending, MatchFaulted):
-            for name in {entrant.name for entrant in fixture.players}:
+            for name in {player.name for player in planned.players}:
                 self._players[name].counts["faults"] += 1
             return
         self._forfeit_score = min(self._forfeit_score, forfeit_score(ending.seats))
-        players = by_player(fixture, ending.seats)
+        players = by_player(planned, ending.seats)
         for name, seat in players.items():
-            self._players[name].add_episode(fixture.task, self._sample_of.get(fixture.id, fixture.seed), seat)
-        for entrant, seat in zip(fixture.players, ending.seats, strict=True):
+            self._players[name].add_episode(planned.task, self._sample_of.get(planned.id, planned.seed), seat)
+        for player, seat in zip(planned.players, ending.seats, strict=True):
             if seat.role:
-                self._players[entrant.name].roles[seat.role].append(seat)
+                self._players[player.name].roles[seat.role].append(seat)
         by_scores = not any(seat.result for seat in ending.seats)
         for (name, ours), (rival, theirs) in permutations(players.items(), 2):
             if result := _head_to_head(ours, theirs, by_scores):

@@ -36,7 +36,7 @@ class PlayedVersion:
 
     @property
     def params(self) -> dict[str, Value]:
-        return self.kept.source.entrant.params
+        return self.kept.source.player.params
 
     @property
     def mean(self) -> float:
@@ -58,13 +58,13 @@ def played_versions(runs: Iterable[Path]) -> list[PlayedVersion]:
     # Of two that first play in one match, the one from a commit or a run is the older.
     episodes = sorted(_episodes(runs), key=lambda each: (each[1].finished_at.timestamp(), not each[0].source.earlier))
     for kept, record, score in episodes:
-        fixture = record.fixture
-        rules = repr([fixture.task, fixture.world, record.clock, sorted(record.rules.items())])
-        key = kept.source.policy, _code(kept), repr(sorted(kept.source.entrant.params.items())), rules
+        planned = record.planned
+        rules = repr([planned.task, planned.world, record.clock, sorted(record.rules.items())])
+        key = kept.source.policy, _code(kept), repr(sorted(kept.source.player.params.items())), rules
         if key not in found:
             found[key] = PlayedVersion(kept, _setting(record), rules, record.finished_at)
         found[key].runs.add(kept.folder.parents[1])
-        found[key].scores.setdefault(fixture.seed, []).append(score)
+        found[key].scores.setdefault(planned.seed, []).append(score)
     numbers: dict[str, dict[str, int]] = {}
     for version in found.values():
         codes = numbers.setdefault(version.policy, {})
@@ -97,11 +97,11 @@ def _previous(version: PlayedVersion, before: list[PlayedVersion]) -> PlayedVers
 def _episodes(runs: Iterable[Path]) -> Iterator[tuple[KeptSource, MatchRecord, float]]:
     """Of earlier plans too: a run folder that was resumed after each edit holds many versions."""
     for run in runs:
-        sources = {(each.source.entrant.name, each.source.entrant.version): each for each in kept_sources(run)}
+        sources = {(each.source.player.name, each.source.player.version): each for each in kept_sources(run)}
         for path in run.glob(f"matches/*/{RECORD}") if sources else ():
             with suppress(LabError):
                 record = read(path, MatchRecord)
-                for player, seat in zip(record.fixture.players, record.seats, strict=False):
+                for player, seat in zip(record.planned.players, record.seats, strict=False):
                     if kept := sources.get((player.name, player.version)):
                         yield kept, record, seat.score
 
@@ -112,7 +112,7 @@ def _code(kept: KeptSource) -> str:
 
 def _setting(record: MatchRecord) -> str:
     steps = record.rules.get("max_steps")
-    parts = record.fixture.task, isinstance(steps, int) and counted(steps, "step"), record.fixture.world
+    parts = record.planned.task, isinstance(steps, int) and counted(steps, "step"), record.planned.world
     return ", ".join(part for part in parts if part)
 
 

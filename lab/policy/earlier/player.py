@@ -36,7 +36,7 @@ def _from_run(player: Player, run: Path) -> Player:
         file=copy.folder / source.file if source.file else None,
         cwd=copy.folder / source.cwd,
         version=os.path.relpath(kept.folder, player.cwd),
-        params=source.entrant.params | player.params,
+        params=source.player.params | player.params,
     )
 
 

@@ -20,7 +20,7 @@ def source_in_run(run: Path, player: Player) -> KeptSource:
     if (run / LIST).is_file():
         folders = [run]
     else:
-        folders = [source_folder(run, entrant) for entrant in StoredRun(run).plan().players]
+        folders = [source_folder(run, player) for player in StoredRun(run).plan().players]
     kept = [read_source(folder) for folder in folders if (folder / LIST).exists()]
     found = [each for each in kept if each.source.policy == named]
     found = found or [each for each in kept if player.file and PurePath(each.source.policy).name == player.file.name]
@@ -29,9 +29,9 @@ def source_in_run(run: Path, player: Player) -> KeptSource:
         why = f"It has {has}." if has else "It has finished no match of a Python policy, or is from an earlier lab."
         raise LabError(f"{run} keeps no source of {named}. {why}")
     found = [each for each in found if not each.source.earlier] or found
-    found = [each for each in found if not each.source.entrant.params] or found
-    if len({repr([each.source.code, each.source.entrant.params]) for each in found}) > 1:
-        choices = "".join(f"\n  {each.source.entrant.name}: {named}@{os.path.relpath(each.folder)}" for each in found)
+    found = [each for each in found if not each.source.player.params] or found
+    if len({repr([each.source.code, each.source.player.params]) for each in found}) > 1:
+        choices = "".join(f"\n  {each.source.player.name}: {named}@{os.path.relpath(each.folder)}" for each in found)
         raise LabError(f"{run} played {named} in more than one way. Name one:{choices}")
     return found[0]
 

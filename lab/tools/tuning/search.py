@@ -56,7 +56,7 @@ class _TuningRun:
         self._earlier = stored_tuning(folder.path)
         # From here on the folder is a run's, which the app can open and a later tuning can resume.
         scheduled, self._versions = start_run(self._trial_config(self._defaults), executor.game, folder)
-        self._entrant = scheduled.plan.players[0]
+        self._planned_player = scheduled.plan.players[0]
         self._saving = asyncio.Lock()
         seeds = range(self._config.seed, self._config.seed + request.seeds)
         self.tuning = Tuning(
@@ -140,7 +140,7 @@ class _TuningRun:
     def _is_edited(self) -> bool:
         """Each trial is a run of its own, and would play whichever version it found."""
         code = version_of(self._policy, self._executor.game.pick(self._config))
-        read = self._versions.files_read(self._entrant).items()
+        read = self._versions.files_read(self._planned_player).items()
         return code != self._versions.code(self._policy.name) or any(
             current("file", str(path)) != was for path, was in read
         )

@@ -63,7 +63,7 @@ def _replay_files(path: Path) -> list[tuple[str, Path]]:
     plan = run.plan()
     if not game_of_world(plan.world).has_lab_replays:
         raise LabError(f"{path} is a run of another game, whose steps the lab cannot read.")
-    finished = [fixture.id for fixture in plan.matches if isinstance(run.ending(fixture), MatchFinished)]
+    finished = [planned.id for planned in plan.matches if isinstance(run.ending(planned), MatchFinished)]
     if not finished:
         raise LabError(f"{path} has no finished match.")
     return [(match, run.match_folder(match) / REPLAY) for match in finished]

@@ -21,7 +21,7 @@ class ComparisonReporter(Reporter):
 
     def show(self, event: Event) -> None:
         if isinstance(event, MatchFinished):
-            seats = by_player(self._fixtures[event.match], event.seats)
+            seats = by_player(self._planned[event.match], event.seats)
             self._failed_seeds.update(name for name, seat in seats.items() if seat.policy_failures)
         super().show(event)
 

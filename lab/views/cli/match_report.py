@@ -58,8 +58,8 @@ class MatchReporter(Reporter):
             super().conclude(ended)
 
     def _started(self) -> None:
-        fixture = self.plan.matches[0]
-        self._say(f"Playing {self._title(fixture.id)} on {fixture.task}", "bold")
+        planned = self.plan.matches[0]
+        self._say(f"Playing {self._title(planned.id)} on {planned.task}", "bold")
 
     def _finished(self, event: MatchFinished) -> None:
         self._seats = event.seats
@@ -100,12 +100,12 @@ class MatchReporter(Reporter):
             self._stdout.print(Segments([Segment(_INDENT), *line]))
 
     def _print_result(self) -> None:
-        fixture = self.plan.matches[0]
+        planned = self.plan.matches[0]
         table = new_table(["Seat", "Player", "Score", "Steps", "Errors", "Strikes", "Failures"])
         for index, (name, seat) in enumerate(zip(self._names, self._seats, strict=True)):
             counts = seat.steps, seat.error_steps, seat.noop_steps, seat.policy_failures
             table.add_row(str(index), Text(name), number(seat.score), *map(str, counts))
-        notes = [f"{fixture.task}, seed {fixture.seed}, world {fixture.world}."]
+        notes = [f"{planned.task}, seed {planned.seed}, world {planned.world}."]
         for name, seat in zip(self._names, self._seats, strict=True):
             notes += _caveats(name, seat)
         print_tables([table], notes)

@@ -26,7 +26,7 @@ from tournament.events import (
     TournamentStarted,
     Waiting,
 )
-from tournament.records import Fixture, Plan, Standing
+from tournament.records import Plan, PlannedMatch, Standing
 
 
 class Reporter:
@@ -48,7 +48,7 @@ class Reporter:
             refresh_per_second=8,
             disable=not self._console.is_interactive,
         )
-        self._fixtures: dict[str, Fixture] = {}
+        self._planned: dict[str, PlannedMatch] = {}
         self._running: dict[str, tuple[TaskID, list[float]]] = {}
         self._failures_shown: set[tuple[str, str]] = set()
         self._stored = self._ended = 0
@@ -69,7 +69,7 @@ class Reporter:
         match event:
             case TournamentStarted():
                 self.plan, self.folder = event.plan, event.folder
-                self._fixtures = {fixture.id: fixture for fixture in event.plan.matches}
+                self._planned = {planned.id: planned for planned in event.plan.matches}
                 self._started()
                 for notice in event.plan.notices:
                     self._say(f"! {notice}", "yellow")
@@ -78,7 +78,7 @@ class Reporter:
             case Waiting():
                 self._say(event.message)
             case MatchStarted():
-                scores = [0.0] * len(self._fixtures[event.match].players)
+                scores = [0.0] * len(self._planned[event.match].players)
                 bar = self._bars.add_task(self._title(event.match, scores), total=self._max_steps * len(scores) or None)
                 self._running[event.match] = bar, scores
             case StepPlayed():
@@ -125,7 +125,7 @@ class Reporter:
 
     def _finished(self, event: MatchFinished) -> None:
         count = f"[{self._stored + self._ended}/{len(self.plan.matches)}]"
-        players = self._fixtures[event.match].players
+        players = self._planned[event.match].players
         if failed := [player.name for player, seat in zip(players, event.seats, strict=True) if seat.forfeited]:
             self._say(f"{count} {self._title(event.match)}: forfeited by {', '.join(failed)}")
         else:
@@ -133,13 +133,13 @@ class Reporter:
         self._warn_if_unreliable(event)
 
     def _warn_if_unreliable(self, event: MatchFinished) -> None:
-        for player, seat in zip(self._fixtures[event.match].players, event.seats, strict=True):
+        for player, seat in zip(self._planned[event.match].players, event.seats, strict=True):
             if seat.unreliable:
                 self._say(f"! {player.name}'s score is unreliable: {seat.unreliable}", "yellow")
 
     def _policy_failed(self, event: PolicyFailed) -> None:
         """A broken policy fails the same way in each step of each match: once is enough."""
-        name = self._fixtures[event.match].players[event.seat].name
+        name = self._planned[event.match].players[event.seat].name
         key = name, event.traceback.strip().rpartition("\n")[0] or event.message
         if key not in self._failures_shown:
             self._failures_shown.add(key)
@@ -150,11 +150,11 @@ class Reporter:
         self._say(f"Stopped. Finished matches are kept: add --out {shlex.quote(self.folder)} to resume.")
 
     def _title(self, match: str, scores: Sequence[float] | None = None) -> str:
-        fixture = self._fixtures[match]
-        seats = [plain(player.name) for player in fixture.players]
+        planned = self._planned[match]
+        seats = [plain(player.name) for player in planned.players]
         if scores is not None:
             seats = [f"{name} {number(score)}" for name, score in zip(seats, scores, strict=True)]
-        where = setting(fixture, self.plan)
+        where = setting(planned, self.plan)
         return " vs ".join(seats) + (f" ({where})" if where else "")
 
     def _say(self, message: str, style: str = "") -> None:

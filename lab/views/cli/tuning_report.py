@@ -30,7 +30,7 @@ class TuningReporter(ComparisonReporter):
         match event:
             case TournamentStarted():
                 self.plan = event.plan
-                self._fixtures |= {fixture.id: fixture for fixture in event.plan.matches}
+                self._planned |= {planned.id: planned for planned in event.plan.matches}
                 for notice in event.plan.notices:
                     self._warn_once(notice)
             case Notice():

@@ -50,13 +50,13 @@ def find_subject(source: Path, player: str | None, match: str | None, step: int 
 
 def _in_run(run: StoredRun, player: str | None, match: str | None) -> tuple[Path, int, str]:
     plan = run.plan()
-    name = _chosen_player([entrant.name for entrant in plan.players], player)
+    name = _chosen_player([player.name for player in plan.players], player)
     played = [
-        (ending.seats[index].score, fixture.id, index)
-        for fixture in plan.matches
-        for index, entrant in enumerate(fixture.players)
-        if entrant.name == name and (match or "") in fixture.id
-        if isinstance(ending := run.ending(fixture), MatchFinished)
+        (ending.seats[index].score, planned.id, index)
+        for planned in plan.matches
+        for index, player in enumerate(planned.players)
+        if player.name == name and (match or "") in planned.id
+        if isinstance(ending := run.ending(planned), MatchFinished)
     ]
     if not played:
         wanted = f" with {match!r} in its id. The ids are the names in {run.path / 'matches'}" if match else ""

@@ -35,7 +35,7 @@ class TournamentFile(pytest.File):
 
     def collect(self) -> Iterator[pytest.Item]:
         # Without its digest, a test keeps its name when a policy is edited, as --last-failed needs.
-        ids = [fixture.id for fixture in self.tournament.schedule.plan.matches]
+        ids = [planned.id for planned in self.tournament.schedule.plan.matches]
         stems = [id_.rpartition("-")[0] for id_ in ids]
         uses = Counter(stems)
         for index, (id_, stem) in enumerate(zip(ids, stems, strict=True)):
@@ -66,9 +66,9 @@ class MatchItem(pytest.Item):
     def _play(self) -> MatchFinished | MatchFaulted:
         # The main process holds the folder's lock, and gives each match to one worker.
         folder, scheduled = RunFolder(self.tournament.folder), self.tournament.schedule
-        fixture, match = scheduled.plan.matches[self.index], scheduled.matches[self.index]
-        if isinstance(stored := folder.resumed(fixture, match.limits), MatchFinished):
+        planned, match = scheduled.plan.matches[self.index], scheduled.matches[self.index]
+        if isinstance(stored := folder.resumed(planned, match.limits), MatchFinished):
             return stored
         lab = shared_lab(self.config)
         lab.loop.run(lab.executor.prepare(self.tournament.config, print_waits))
-        return lab.loop.run(Job(fixture, match, lab.executor, folder, self.tournament.versions, print_waits).run())
+        return lab.loop.run(Job(planned, match, lab.executor, folder, self.tournament.versions, print_waits).run())

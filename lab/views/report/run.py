@@ -10,7 +10,7 @@ from lab.games.registry import game_of_world
 from lab.replay.analysis.endings import ending_sentence
 from lab.replay.analysis.problems import seat_problems
 from lab.replay.reader import read_replay
-from lab.text import plain, plan_title
+from lab.text import plain, run_title
 from lab.tools.tuning.record import stored_tuning
 from lab.views.report.frames import Json
 from lab.views.report.hosted import add_results, logs_of
@@ -20,7 +20,7 @@ from lab.views.report.tuning import tuning_plots, tuning_section
 from lab.views.text.standings import Column, columns, cross_columns, notes
 from tournament.errors import LabError
 from tournament.events import GameEvent, MatchFaulted, MatchFinished, StandingsChanged, TournamentStarted
-from tournament.records import Fixture, SeatOutcome, Standing
+from tournament.records import PlannedMatch, SeatOutcome, Standing
 from tournament.run_folder.reader import REPLAY, StoredRun
 
 # Unless a number of replays is asked for, the first limit reached ends them.
@@ -45,15 +45,15 @@ class RunReport:
         for event in self._run.summary():
             match event:
                 case TournamentStarted():
-                    self._plan, fixtures = event.plan, {fixture.id: fixture for fixture in event.plan.matches}
+                    self._plan, planned_matches = event.plan, {planned.id: planned for planned in event.plan.matches}
                 case MatchFinished() | MatchFaulted():
-                    self._add(fixtures[event.match], event)
+                    self._add(planned_matches[event.match], event)
                 case StandingsChanged():
                     self._rows = event.rows
 
     def html(self) -> str:
         plan, rows = self._plan, self._rows
-        title = plan_title(plan)
+        title = run_title(plan)
         body = Template(asset("report.html")).substitute(
             name=text(title),
             tuning=tuning_section(self._tuning) if self._tuning else "",
@@ -80,12 +80,12 @@ class RunReport:
         }
         return page(title, "filter.js report.js", data, body, self._blobs)
 
-    def _add(self, fixture: Fixture, ending: MatchFinished | MatchFaulted) -> None:
-        seats: list[Json] = [{"name": plain(player.name)} for player in fixture.players]
-        match: Json = {"id": fixture.id, "task": plain(fixture.task), "seed": fixture.seed, "seats": seats}
-        match["world"] = plain(fixture.world)
+    def _add(self, planned: PlannedMatch, ending: MatchFinished | MatchFaulted) -> None:
+        seats: list[Json] = [{"name": plain(player.name)} for player in planned.players]
+        match: Json = {"id": planned.id, "task": plain(planned.task), "seed": planned.seed, "seats": seats}
+        match["world"] = plain(planned.world)
         self._matches.append(match)
-        has_replay = (self._run.match_folder(fixture.id) / REPLAY).exists()
+        has_replay = (self._run.match_folder(planned.id) / REPLAY).exists()
         if isinstance(ending, MatchFinished):
             for seat, outcome in zip(seats, ending.seats, strict=True):
                 seat.update(_outcome(outcome))
@@ -93,8 +93,8 @@ class RunReport:
             match["fault"] = plain(f"This match has no result: {ending.message}")
             if ending.damaged:
                 self.problems.append(ending.message)
-        if not game_of_world(fixture.world).has_lab_replays:
-            self._add_hosted(fixture, match, ending)
+        if not game_of_world(planned.world).has_lab_replays:
+            self._add_hosted(planned, match, ending)
         elif isinstance(ending, MatchFaulted) and (ending.damaged or not has_replay):
             return
         elif self._is_full:
@@ -102,41 +102,41 @@ class RunReport:
             match["missing"] = "Its replay was left out to keep this file small. `lab report --replays N` takes more."
         else:
             try:
-                self._add_replay(fixture, match)
+                self._add_replay(planned, match)
             except (LabError, ValueError) as error:
                 self.problems.append(str(error))
                 match["missing"] = "Its replay cannot be shown: it is damaged."
 
-    def _add_hosted(self, fixture: Fixture, match: Json, ending: MatchFinished | MatchFaulted) -> None:
+    def _add_hosted(self, planned: PlannedMatch, match: Json, ending: MatchFinished | MatchFaulted) -> None:
         """Its logs count as its replay."""
-        folder = self._run.match_folder(fixture.id)
+        folder = self._run.match_folder(planned.id)
         if isinstance(ending, MatchFinished):
-            add_results(match, folder, ending.seats, self._events(fixture, are_expected=True))
+            add_results(match, folder, ending.seats, self._events(planned, are_expected=True))
         if self._is_full:
             self.left_out += 1
         else:
             self.replays += 1
             match["logs"] = self._blobs.add(logs_of(match, folder))
 
-    def _add_replay(self, fixture: Fixture, match: Json) -> None:
-        replay = read_replay(self._run.match_folder(fixture.id) / REPLAY)
-        seats = list(zip(fixture.players, match["seats"], replay.seats, strict=True))
+    def _add_replay(self, planned: PlannedMatch, match: Json) -> None:
+        replay = read_replay(self._run.match_folder(planned.id) / REPLAY)
+        seats = list(zip(planned.players, match["seats"], replay.seats, strict=True))
         is_scored = "fault" not in match
-        match["replay"] = packed(replay, self._events(fixture, is_scored), self._blobs)
+        match["replay"] = packed(replay, self._events(planned, is_scored), self._blobs)
         if is_scored:
             match["ending"] = plain(ending_sentence(replay.result, replay.seats))
         for player, shown, seat in seats:
             shown["problems"] = list(map(plain, seat_problems(seat))) or shown.get("problems", [])
             if is_scored:
-                self._scores[fixture.task, player.name].append([step.task_score for step in seat.steps] or [0])
-                self._finals[fixture.task, player.name].append(shown["score"])
+                self._scores[planned.task, player.name].append([step.task_score for step in seat.steps] or [0])
+                self._finals[planned.task, player.name].append(shown["score"])
         self.replays += 1
         if self.replays % _PROGRESS_REPLAYS == 0:
             self._notify(f"Packed {self.replays:,} replays.")
 
-    def _events(self, fixture: Fixture, are_expected: bool) -> list[GameEvent]:
+    def _events(self, planned: PlannedMatch, are_expected: bool) -> list[GameEvent]:
         try:
-            return self._run.steps(fixture.id, len(fixture.players))
+            return self._run.steps(planned.id, len(planned.players))
         except LabError as error:  # the replay is shown all the same, without the policies' tracebacks and prints
             self.problems += [str(error)] * are_expected
             return []

@@ -62,7 +62,7 @@ def notes(plan: Plan, rows: Sequence[Standing]) -> Iterator[str]:
     played = sum(row.episodes for row in rows) // len({player.name for player in plan.matches[0].players})
     scope = f"{', '.join(plan.references)}, world {plan.world}"
     if played == len(plan.matches):
-        scope += f", {counted(len({fixture.seed for fixture in plan.matches}), 'seed')}"
+        scope += f", {counted(len({planned.seed for planned in plan.matches}), 'seed')}"
     yield plain(f"{plan.name}: {played:,} of {counted(len(plan.matches), 'match', 'matches')} on {scope}.")
     if played < len(plan.matches):
         yield unfinished(plan, rows)

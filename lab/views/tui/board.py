@@ -21,7 +21,7 @@ from tournament.events import (
     StepPlayed,
     TournamentStarted,
 )
-from tournament.records import Fixture, Plan, SeatOutcome, Standing
+from tournament.records import Plan, PlannedMatch, SeatOutcome, Standing
 from tournament.run_folder.reader import REPLAY, StoredRun
 from tournament.statistics.standings import Tally
 
@@ -46,7 +46,7 @@ class SeatView:
 
 @dataclass(eq=False)
 class MatchView:
-    fixture: Fixture
+    planned: PlannedMatch
     state: State = State.WAITING
     seats: list[SeatView] = field(default_factory=list)
     logs: list[list[LogEntry]] | None = None  # None while they are only in the run folder
@@ -55,7 +55,7 @@ class MatchView:
 
     def reset(self, state: State) -> None:
         self.state, self.fault, self.replay = state, "", None
-        self.seats = [SeatView(player.name) for player in self.fixture.players]
+        self.seats = [SeatView(player.name) for player in self.planned.players]
         self.logs = [[] for _ in self.seats]
 
 
@@ -81,8 +81,8 @@ class Board:
             case TournamentStarted():
                 self.plan, self.folder, self.replay = event.plan, event.folder, None
                 self.standings, self.reuse = Tally(event.plan).rows(), ReuseCount()
-                self.matches = [MatchView(fixture) for fixture in event.plan.matches]
-                self._by_id = {view.fixture.id: view for view in self.matches}
+                self.matches = [MatchView(planned) for planned in event.plan.matches]
+                self._by_id = {view.planned.id: view for view in self.matches}
                 for view in self.matches:
                     view.reset(State.WAITING)
             case MatchStarted():
@@ -133,7 +133,7 @@ class Board:
         return min(0.99, sum(seat.steps for seat in view.seats) / steps) if steps else 0
 
     def match_folder(self, view: MatchView) -> Path | None:
-        return StoredRun(Path(self.folder)).match_folder(view.fixture.id) if self.folder else None
+        return StoredRun(Path(self.folder)).match_folder(view.planned.id) if self.folder else None
 
     def replay_path(self, view: MatchView) -> Path | None:
         if view.state in (State.FINISHED, State.FAULTED) and (folder := self.match_folder(view)):
@@ -153,7 +153,7 @@ class Board:
                 self._release(previous)
         if view.logs is None:
             try:
-                events = StoredRun(Path(self.folder)).steps(view.fixture.id, len(view.seats))
+                events = StoredRun(Path(self.folder)).steps(view.planned.id, len(view.seats))
             except LabError as error:
                 events, view.fault = [], str(error)
             view.logs = seat_logs(len(view.seats), events)

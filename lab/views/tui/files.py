@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from lab.replay.reader import replay_at
 from lab.replay.schema import FORMAT
-from lab.text import plan_title
+from lab.text import run_title
 from tournament.errors import LabError
 from tournament.run_folder.reader import MANIFEST, RESULTS, StoredRun
 
@@ -57,8 +57,8 @@ def _describe(run: StoredRun) -> tuple[str, str]:
         plan = run.plan()
     except LabError:
         return run.path.name, "damaged"
-    played = sum((run.match_folder(fixture.id) / RESULTS).exists() for fixture in plan.matches)
-    return plan_title(plan), f"{played:,}/{len(plan.matches):,}"
+    played = sum((run.match_folder(planned.id) / RESULTS).exists() for planned in plan.matches)
+    return run_title(plan), f"{played:,}/{len(plan.matches):,}"
 
 
 def _files(folder: Path) -> Iterator[Path]:

@@ -80,7 +80,7 @@ class MatchesPane(Rows[MatchView]):
             )
             for seat in item.seats
         ]
-        return [mark, Text(" · ").join(seats), setting(item.fixture, self._board.plan)]
+        return [mark, Text(" · ").join(seats), setting(item.planned, self._board.plan)]
 
 
 class SeatsPane(Rows[SeatView]):

@@ -18,7 +18,7 @@ from tournament.events import (
     StandingsChanged,
     TournamentStarted,
 )
-from tournament.records import Entrant, Fixture, Plan, SeatOutcome
+from tournament.records import Plan, PlannedMatch, PlannedPlayer, SeatOutcome
 from tournament.statistics.standings import Tally
 
 
@@ -30,27 +30,27 @@ def replay_board(path: Path) -> Board:
 
 
 def _events(replay: Replay, path: Path) -> list[Event]:
-    players = tuple(Entrant(name, "") for name in _distinct([seat.name for seat in replay.seats]))
-    fixture = Fixture("replay", replay.task.key, replay.lab.seed, replay.lab.world, players)
-    plan = Plan(path.name, fixture.world, players, {fixture.task: 1}, (fixture,))
-    stored = [replace(each, match=fixture.id) for each in failures_beside(path)]
+    players = tuple(PlannedPlayer(name, "") for name in _distinct([seat.name for seat in replay.seats]))
+    planned = PlannedMatch("replay", replay.task.key, replay.lab.seed, replay.lab.world, players)
+    plan = Plan(path.name, planned.world, players, {planned.task: 1}, (planned,))
+    stored = [replace(each, match=planned.id) for each in failures_beside(path)]
     failures = [
         failure
         for n, seat in enumerate(replay.seats)
-        for failure in with_early_end(seat, n, [each for each in stored if each.seat == n], fixture.id)
+        for failure in with_early_end(seat, n, [each for each in stored if each.seat == n], planned.id)
     ]
     ending: MatchFinished | MatchFaulted
     if is_aborted(replay.result):
-        ending = MatchFaulted(match=fixture.id, message="a world failed.")
+        ending = MatchFaulted(match=planned.id, message="a world failed.")
     else:
         outcomes = (_outcome(seat, sum(each.seat == n for each in failures)) for n, seat in enumerate(replay.seats))
-        ending = MatchFinished(match=fixture.id, seats=tuple(outcomes))
+        ending = MatchFinished(match=planned.id, seats=tuple(outcomes))
     tally = Tally(plan)
-    tally.count(fixture, ending)
+    tally.count(planned, ending)
     return [
         TournamentStarted(plan=plan, folder=""),
-        MatchStarted(match=fixture.id),
-        *(as_event(step, fixture.id, n) for n, seat in enumerate(replay.seats) for step in seat.steps),
+        MatchStarted(match=planned.id),
+        *(as_event(step, planned.id, n) for n, seat in enumerate(replay.seats) for step in seat.steps),
         *failures,
         ending,
         StandingsChanged(rows=tally.rows()),

@@ -35,7 +35,7 @@ class SeatScenes:
     def holdout(self) -> list[HoldoutWindow]:
         """Empty until the match has ended."""
         with suppress(LabError, IndexError):
-            if self._view.fixture.task in THROUGHPUT_TASK_KEYS and (replay := self._board.replay_of(self._view)):
+            if self._view.planned.task in THROUGHPUT_TASK_KEYS and (replay := self._board.replay_of(self._view)):
                 return replay.seats[self._seat].lab.holdout
         return []
 

@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from rich.text import Text
 
-from lab.text import counted, plain, plan_title
+from lab.text import counted, plain, run_title
 from lab.views.tui.board import Board, State
 
 _BAR_WIDTH = 12
@@ -54,7 +54,7 @@ def status_line(board: Board, activity: Activity, time_left: str) -> Text:
         time_left and f"{time_left}  ",
         (f"{counted(faults, 'fault')}  " if faults else "", "bold red"),
         (f"{counted(board.reuse.reused, 'step')} reused  " if board.reuse.reused else "", "dim"),
-        (plain(plan_title(plan)), "bold"),
+        (plain(run_title(plan)), "bold"),
         plain(f" · {plan.world} · {tasks} · {counted(seeds, 'seed')}"),
         (plain(f"  {board.folder}"), "dim"),
     )

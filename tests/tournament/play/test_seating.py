@@ -7,7 +7,7 @@ import pytest
 from tournament.config.model import Config, HostedGame, Player
 from tournament.events import MatchFinished
 from tournament.play.seating import balanced_orders, seatings
-from tournament.records import Entrant, Fixture, Plan, SeatOutcome
+from tournament.records import Plan, PlannedMatch, PlannedPlayer, SeatOutcome
 from tournament.statistics.inference import infer
 from tournament.statistics.standings import Tally
 
@@ -78,12 +78,12 @@ def hidden_role_game(seats, seed, impostor):
 def told_apart(names, seats, rounds, seed):
     """The pairs of players that a run declares to differ."""
     dealt = deal(names, seats, rounds, seed, vary={"impostor": list(range(seats))})
-    entrants = {name: Entrant(name, "") for name in names}
+    players = {name: PlannedPlayer(name, "") for name in names}
     fixtures = [
-        Fixture(str(number), "t", seed + each.round, "hosted", tuple(entrants[name] for name in seated))
+        PlannedMatch(str(number), "t", seed + each.round, "hosted", tuple(players[name] for name in seated))
         for number, (seated, each) in enumerate(dealt)
     ]
-    tally = Tally(Plan("", "hosted", (*entrants.values(),), {"t": 1}, (*fixtures,), each_match_a_sample=True))
+    tally = Tally(Plan("", "hosted", (*players.values(),), {"t": 1}, (*fixtures,), each_match_a_sample=True))
     for fixture, (seated, each) in zip(fixtures, dealt, strict=True):
         scores = hidden_role_game(seated, fixture.seed, each.rules["impostor"])
         tally.count(fixture, MatchFinished(match="", seats=tuple(SeatOutcome(score=s, steps=0) for s in scores)))

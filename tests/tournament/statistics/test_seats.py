@@ -1,5 +1,5 @@
 from tournament.events import MatchFinished
-from tournament.records import Entrant, Fixture, Plan, SeatOutcome
+from tournament.records import Plan, PlannedMatch, PlannedPlayer, SeatOutcome
 from tournament.statistics.standings import Tally
 
 WON = SeatOutcome(score=0, steps=0, scored=False, result="win")
@@ -9,10 +9,10 @@ FORFEITED = SeatOutcome(score=0, steps=0, scored=False, result="loss", forfeited
 def standings(*matches):
     """Each match is its players' one-letter names, then a score or an outcome for each seat."""
     fixtures = [
-        Fixture(str(n), "t", n, "hosted", tuple(Entrant(name, "") for name in names))
+        PlannedMatch(str(n), "t", n, "hosted", tuple(PlannedPlayer(name, "") for name in names))
         for n, (names, *_) in enumerate(matches)
     ]
-    players = tuple(Entrant(name, "") for name in sorted({name for names, *_ in matches for name in names}))
+    players = tuple(PlannedPlayer(name, "") for name in sorted({name for names, *_ in matches for name in names}))
     tally = Tally(Plan("", "hosted", players, {"t": 1}, tuple(fixtures), each_match_a_sample=True))
     for fixture, (_, *seats) in zip(fixtures, matches, strict=True):
         outcomes = (seat if isinstance(seat, SeatOutcome) else SeatOutcome(score=seat, steps=0) for seat in seats)

@@ -5,7 +5,7 @@ import pytest
 
 from tournament.config.model import Expectation
 from tournament.events import MatchFaulted, MatchFinished
-from tournament.records import Entrant, Fixture, HeadToHead, Plan, SeatOutcome
+from tournament.records import HeadToHead, Plan, PlannedMatch, PlannedPlayer, SeatOutcome
 from tournament.statistics.expectations import unmet
 from tournament.statistics.inference import infer
 from tournament.statistics.standings import Tally
@@ -13,9 +13,9 @@ from tournament.statistics.standings import Tally
 
 def standings(matches, names="abc", references=None, **counts):
     """Each match is (task, seed, {name: score}), and a score of None makes it a fault."""
-    tally = Tally(Plan("t", "w", tuple(Entrant(name, "") for name in names), references or {"t": 1}, ()))
+    tally = Tally(Plan("t", "w", tuple(PlannedPlayer(name, "") for name in names), references or {"t": 1}, ()))
     for task, seed, scores in matches:
-        fixture = Fixture("id", task, seed, "w", tuple(Entrant(name, "") for name in scores))
+        fixture = PlannedMatch("id", task, seed, "w", tuple(PlannedPlayer(name, "") for name in scores))
         if None in scores.values():
             tally.count(fixture, MatchFaulted(match="id", message=""))
         else:

@@ -60,7 +60,7 @@ class StepKeys(MatchKeys):
 
     async def on_show(self) -> None:
         match = self.cursor.match
-        if match.fixture.task in TASK_KEYS and self.cursor.board.replay_path(match):
+        if match.planned.task in TASK_KEYS and self.cursor.board.replay_path(match):
             await self.lab.workbench.warm_up()
 
     def action_step(self, by: int) -> None:

@@ -83,7 +83,7 @@ class MatchView(MatchKeys):
         board, match = cursor.board, cursor.match
         self._seats.styles.height = len(match.seats) + 3
         self._seats.show(match.seats, cursor.seat_index)
-        self._seats.border_subtitle = Text(setting(match.fixture, board.plan))
+        self._seats.border_subtitle = Text(setting(match.planned, board.plan))
         lines = notices_of(match, cursor.seat)
         if folder and match.state is State.FINISHED:
             lines.append(Text(ending_of(folder) or "The game's results say no more than the scores."))

@@ -51,7 +51,7 @@ class StepsView(StepKeys):
         cursor.choose_step(last=False)
         board, match, steps = cursor.board, cursor.match, cursor.steps
         self._seats.show(match.seats, cursor.seat_index)
-        self._seats.border_subtitle = Text(setting(match.fixture, board.plan))
+        self._seats.border_subtitle = Text(setting(match.planned, board.plan))
         self._steps.show(steps, cursor.place_in(steps))
         self._steps.border_subtitle = Text(self._filters, "yellow")
         self._show_step(self._detail, cursor.seat_index)
