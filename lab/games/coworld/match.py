@@ -48,6 +48,7 @@ class CoworldMatch:
         self._redactor = Redactor([*self._tokens, *self._keys])
         self._seats: list[PolicyProcess] = []
         self._blamed: set[int] = set()
+        self._left_early: set[int] = set()
 
     async def play(self) -> Outcome:
         try:
@@ -77,11 +78,12 @@ class CoworldMatch:
         seats = seats_in(results, places, replay)
         if isinstance(listed := results.get("names"), list) and any(name in listed for name in names):
             results["names"] = [self._players[places.index(place)].name for place in range(len(places))]
-        never_asked = results.get("llm_requests") == 0
-        return [
-            replace(seat, usage=Usage()) if never_asked and player.env.get(PROMPT) else seat
-            for player, seat in zip(self._players, seats, strict=True)
-        ]
+        for slot, player in enumerate(self._players):
+            if results.get("llm_requests") == 0 and player.env.get(PROMPT):
+                seats[slot] = replace(seats[slot], usage=Usage())
+            if slot in self._left_early:
+                seats[slot] = replace(seats[slot], unreliable="it exited early, and the game played on without it")
+        return seats
 
     def _names_sent(self) -> list[str]:
         match self._config.get("players"):
@@ -97,6 +99,7 @@ class CoworldMatch:
             slots = range(len(self._players))
             self._seats = await run_all(players.enter_async_context(self._player(slot, addresses)) for slot in slots)
             results = await self._wait_for_results(game, files)
+            self._left_early = set(self._blamed)
             await asyncio.gather(_wait_for_replay(game, files), _exit_of([game], LINGER_SECONDS))
             if game.returncode or results.get("end_reason") == "sim_fault":
                 raise HostFault(with_log(game, "wrote results, but failed"))

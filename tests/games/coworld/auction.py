@@ -1,6 +1,6 @@
 """A small Coworld game. Each seat sends a bid, and scores it times one more than its slot, plus the seed.
 
-With the argument `bid` this is its player. Its config can give it the habits of the league's games.
+With the argument `bid` this is its player. Its config can make it behave as the league's games do.
 """
 
 import json
@@ -36,6 +36,7 @@ def host():
             else:
                 connection.sendall(OK)
                 connection.close()
+    time.sleep(config.get("ponder", 0))
     if config.get("trouble") == "crash":
         sys.exit("the hammer broke")
     if broke := [slot for slot, bid in bids.items() if bid < 0]:

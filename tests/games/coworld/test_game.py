@@ -82,6 +82,16 @@ def test_a_declared_failure_is_a_loss_and_is_not_waited_out(lab, configure, tmp_
     assert (run["broke"].losses, run["broke"].policy_failures) == (0, 0)
 
 
+def test_a_crash_is_a_forfeit_if_the_game_hangs_and_marked_if_it_plays_on(lab, configure, tmp_path):
+    players = [*bidders(1, LAST_WORDS="I am off"), bidders(2)[1]]
+    run = lab.run(configure(players, game={"command": AUCTION, "config": {"ponder": 2}}), out=tmp_path / "plays")
+    assert (run["bids-1"].unreliable, run["bids-1"].forfeits, run["bids-2"].unreliable) == (1, 0, 0)
+
+    game = {"command": AUCTION, "config": {"ponder": 600}, "timeout_seconds": 4}
+    run = lab.run(configure(players, game=game), out=tmp_path / "hangs")
+    assert [(row.name, row.rank, row.forfeits) for row in run.standings] == [("bids-2", 1, 0), ("bids-1", 2, 1)]
+
+
 def test_each_match_is_new_evidence_and_an_edited_game_is_another_game(lab, configure, tmp_path):
     config = configure(bidders(3, LAST_WORDS="I am off"), game={"command": AUCTION})
     run = lab.run(config, out=tmp_path / "run")
