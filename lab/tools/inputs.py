@@ -14,7 +14,7 @@ from tournament.config.file import load_config, overridden, read_table, source_o
 from tournament.config.model import MAX_SEATS, Config
 from tournament.config.paths import suggest_file
 from tournament.config.validation import Table, build_config
-from tournament.errors import ConfigError, LabError
+from tournament.errors import ConfigError, LabError, unknown
 from tournament.game import Games
 from tournament.run_folder.reader import CONFIG, StoredRun
 
@@ -84,16 +84,22 @@ def comparison_config(new: str, old: str, alpha: float, flags: Mapping[str, Any]
 
 def _hosted_comparison(new: str, old: str, path: Path, flags: Mapping[str, Any], game: Games) -> Config:
     """The config's players, but for the new one, are the partners of both."""
-    if not load_config(path, game).game:
+    if not (hosted := load_config(path, game).game):
         raise LabError(f"--config: {path} has no [game] table. Only a hosted game needs this flag.")
+    for flag in ("task", "steps", "split", "mode", "clock", "world"):
+        if flags.get(flag) is not None:
+            raise LabError(f"--{flag} is not for a hosted game, whose settings are in {path}.")
     table, folder = read_table(path), path.absolute().parent
     listed: dict[str, Table] = {player["name"].strip().casefold(): player for player in table["players"]}
 
     def side(policy: str) -> Table:
         name, params = split_params(policy)
-        if (player := listed.get(name.casefold())) is None:
-            return player_table(policy)
-        return player | {"name": with_params(player["name"], params), "params": player.get("params", {}) | params}
+        if player := listed.get(name.casefold()):
+            return player | {"name": with_params(player["name"], params), "params": player.get("params", {}) | params}
+        player = player_table(policy)
+        if "baseline" in player and hosted.baselines and player["name"] not in map(str.lower, hosted.baselines):
+            raise LabError(unknown("player", name, [*(each["name"] for each in listed.values()), *hosted.baselines]))
+        return player
 
     ours, theirs = side(new), side(old)
     source = source_of({key: ours[key] for key in ("file", "baseline") if key in ours}, folder)

@@ -29,6 +29,8 @@ def load_config(
     overrides = overrides or {}
     table, folder = read_table(path), path.absolute().parent
     follow_project(table, path)
+    if "variant" in overrides and "game" in table:  # it names one of that game's own
+        overrides = {"game.variant" if key == "variant" else key: value for key, value in overrides.items()}
     if "variant" in overrides:
         table = {key: value for key, value in table.items() if key not in variant_settings(overrides["variant"], game)}
     table = overridden(table, overrides)

@@ -38,6 +38,15 @@ def test_a_tuning_finds_the_best_bid_and_drops_one_that_forfeits(lab, configure,
     assert (tuning.best.params, tuning.confirmation.wins) == ({"bid": 9}, 1)
 
 
+@pytest.mark.parametrize(
+    ("old", "keys", "problem"), [("bids2", {}, "Did you mean 'bids-2'"), ("low", {"steps": 3}, "--steps")]
+)
+def test_a_slip_is_named(lab, configure, old, keys, problem):
+    config = configure(bidders(2), game={"command": AUCTION, "baselines": ["low"]})
+    with pytest.raises(LabError, match=problem):
+        lab.compare("bids-1", old, config=config, **keys)
+
+
 def test_only_a_hosted_game_takes_a_config(lab, configure):
     with pytest.raises(LabError, match=r"has no \[game\] table"):
         lab.compare("burner", "idle", config=configure([{"name": "idle", "baseline": "idle"}]))

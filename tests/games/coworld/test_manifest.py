@@ -43,7 +43,7 @@ def game(configure, tmp_path):
 
 
 def test_images_commands_and_seats_come_from_the_manifest(configure, game):
-    config = load_config(configure(PLAYERS, game=game | {"variant": "Trio"}), AllGames())
+    config = load_config(configure(PLAYERS, game=game), AllGames(), overrides={"variant": "Trio"})
     setup = Setup(config.game)
     assert (config.tasks, config.seats, config.game.seed_key) == (("auction",), 3, "seed")
     assert (setup.process.image, setup.process.env, setup.config["luck"]) == ("auction:latest", {"A": "1"}, 100)
