@@ -1,7 +1,7 @@
-"""Plans one electric factory from its product's recipes, builds it, and lets it run.
+"""Plans one factory, makes its machines in a hand-fed workshop, builds it, and lets it run.
 
-Step 0 asks the game for the recipes. The next few steps build what `players.engineer.planner` made of them.
-From then on nothing is touched: drills feed the boilers, and the product goes into chests or tanks.
+In a throughput task that is the fastest factory for the task's product. In open play it is the one that earns most.
+`players/engineer/__init__.py` lists the planner's parts.
 """
 
 import re
@@ -9,34 +9,31 @@ from collections.abc import Iterator
 from math import ceil
 
 from players import fle_helpers as H
-from players.client import Json, Policy, main_for
-from players.engineer import Infeasible, chores, recipes
-from players.engineer.planner import plan
-from players.engineer.workshop import CRAFTABLE
+from players.client import Json, Policy, as_program, main_for, returned
+from players.engineer import Infeasible
+from players.engineer.builder import ACTION_SECONDS, build
+from players.engineer.layout import Terrain
+from players.engineer.planner import Planner, warm_up_minutes
+from players.engineer.recipes import NAMED_RECIPES, WITH_BY_PRODUCTS, read_cookbook
+from players.engineer.schedule import Schedule
+from players.engineer.survey import survey
+from players.parameters import param
 
-OPEN_PLAY_PRODUCT = "logistic-science-pack"  # the score pays well for goods of many ingredients
-STEP_SHARE = 0.95  # of the game time that a step may take
-
-# A throughput task scores only the final rate. That is steady once the belts have filled, and running the factory
-# for longer would only fill its chests.
-WARM_UP_MINUTES, STORAGE_MINUTES = 45, 90
+STEP_SHARE = 0.95  # of a program's time limit; the rest is for a slow server
 
 
 class EngineerPolicy(Policy):
     def __init__(self) -> None:
+        self.machines = param("machines", 70, 20, 160)  # busy ones, drills included; more if the quota needs them
         self.script = self.play()
         self.sent = ""
 
     def on_welcome(self, welcome: Json) -> None:
         episode = welcome["episode"]
-        self.game_speed = episode["game_speed"]
-        self.step_seconds = ceil(episode["program_timeout_seconds"] * self.game_speed * STEP_SHARE)
-        if goal := re.search("Create an automatic (.+?) factory", welcome["task"]["goal_description"]):
-            self.product = goal[1].replace(" ", "-")
-            self.running_minutes, self.storage_minutes = WARM_UP_MINUTES, STORAGE_MINUTES
-        else:
-            self.product = OPEN_PLAY_PRODUCT
-            self.running_minutes = self.storage_minutes = ceil(episode["max_steps"] * self.step_seconds / 60)
+        self.steps, self.speed = episode["max_steps"], episode["game_speed"]
+        self.step_seconds = ceil(episode["program_timeout_seconds"] * self.speed * STEP_SHARE)  # of game time
+        goal = re.search(r"Create an automatic (.+?) factory that produces (\d+)", welcome["task"]["goal_description"])
+        self.product, self.quota = (goal[1].replace(" ", "-"), int(goal[2])) if goal else ("", 0)
 
     def program(self, step: int, observation: Json) -> str:
         # Each program builds on the one before, so one that did not reach the game is sent again.
@@ -47,18 +44,25 @@ class EngineerPolicy(Policy):
 
     def play(self) -> Iterator[str]:
         """The episode's programs. After each `yield`, `self.observation` shows what came of it."""
-        yield recipes.research([self.product, *CRAFTABLE])
-        cookbook = recipes.read_cookbook(H.last_output(self.observation))
+        yield as_program(survey, [*NAMED_RECIPES.values(), *WITH_BY_PRODUCTS.values()])
+        found = returned(self.observation)
+        terrain, cookbook = Terrain(found["fence"], found["patches"]), read_cookbook(found["recipes"])
+        minutes = (self.steps - 1) * self.step_seconds / 60
+        planner = Planner(terrain, cookbook, H.inventory(self.observation), minutes, self.machines)
         try:
-            factory = plan(self.product, cookbook, H.inventory(self.observation), self.storage_minutes)
+            plan = planner.fastest(self.product, self.quota) if self.product else planner.dearest()
         except Infeasible as obstacle:
-            yield f'print("No factory for {self.product}: {obstacle}")'
+            yield f"print({f'No factory fits: {obstacle}'!r})"
             return
-        yield from chores.programs(factory, self.step_seconds, self.game_speed)
-        wait = f"sleep({self.step_seconds})"
-        yield from [wait] * ceil(self.running_minutes * 60 / self.step_seconds)
-        while H.score(self.observation) < factory.rate / 2:  # a small factory with long belts is slow to fill them
-            yield wait
+
+        schedule = Schedule(plan, planner.workshop)
+        while any(schedule.phases):
+            yield as_program(build, schedule.job(), (self.step_seconds - ACTION_SECONDS) / self.speed, self.speed)
+            schedule.cross_off(H.get_in(returned(self.observation), "done", default=[]))
+
+        if self.product:  # Only the final rate counts, and running on for longer would fill the chests.
+            minutes = warm_up_minutes(len(plan.factory.runs))
+        yield from [f"sleep({self.step_seconds})"] * ceil(minutes * 60 / self.step_seconds)
 
 
 if __name__ == "__main__":

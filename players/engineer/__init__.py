@@ -1,16 +1,21 @@
-"""The planner behind `players.engineer_player`: from a product's recipes to the programs that build its factory.
+"""The planner behind `players.engineer_player`, in the order in which its parts run.
 
+survey     in the game: reads the map and the recipes
 recipes    what is made from what, and in which machine
-ratios     how many machines of each kind a rate takes
-layout     the map, and what is planned to stand on it
-rows       one recipe's machines side by side, between their belts and pipes
-routes     belts and pipes from row to row
+prices     what the score pays for each item
+ratios     how often each recipe must run, by-products included
+stages     those runs as rows of machines, and the belts and pipes between them
+planner    tries products and sizes, best first, until a factory fits
+layout     the map, and what is planned to stand on it (`geometry` has its tiles and areas)
+rows       a stage on the map
+placement  where each row goes
+routes     belts and pipes from row to row (`search` finds one route)
 power      the steam plant and the poles
-workshop   what must be crafted by hand first
-planner    all of the above, for the fastest factory that the inventory allows
-chores     a plan as programs
+workshop   the hand-fed machines that make the factory's parts (`shortfall` says which parts)
+schedule   the pieces in building order, each with a place to stand
+builder    in the game: tends the workshop, crafts, and places the pieces
 """
 
 
 class Infeasible(Exception):
-    """This factory does not fit the map or the inventory. A smaller one may."""
+    """This factory does not fit the map or cannot be made. A smaller one may."""

@@ -1,78 +1,121 @@
-"""The fastest factory for a product that the inventory and the map allow."""
+"""The best factory that fits the map and can be built in time: the fastest for a product, or else the dearest."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import NamedTuple
 
 from players.engineer import Infeasible
-from players.engineer.layout import GROUNDS, PATCHES, Layout, Tile
-from players.engineer.power import lay_poles, lay_steam_plant
-from players.engineer.ratios import sizes, storage
-from players.engineer.recipes import FLUIDS, Cookbook
-from players.engineer.routes import lay_belts, lay_pipes
-from players.engineer.rows import RUN_UP, Line, Row
-from players.engineer.workshop import Order, order_for
+from players.engineer.layout import BELT, Layout, Terrain, bill_of
+from players.engineer.placement import lay_rows
+from players.engineer.power import boilers_for, lay_poles, lay_steam_plant
+from players.engineer.prices import price
+from players.engineer.ratios import Run, machines_per_rate, runs_for
+from players.engineer.recipes import ASSEMBLER, DRILL, Cookbook
+from players.engineer.routes import Router
+from players.engineer.rows import row_for
+from players.engineer.stages import Factory
+from players.engineer.workshop import Station, Workshop
 
-HUB = Tile(0, 60)  # between the iron, the copper and the oil
-HUB_PULL, PIPE_PULL = 0.7, 0.3  # on a row, where each belt that feeds it pulls with 1
-AISLES = (2, 4)  # tiles between rows: the narrower saves belts, the wider leaves more ways through
-GRID = 3  # rows start on every third tile, as oil wells do
+SHRINK, SIZES = 0.9, 30  # each size of factory that is tried, against the one before
+QUOTA_MARGIN = 1.25  # the first size that is tried, at least
+AISLES = 5, 4, 6  # tiles between rows: narrow ones save belts and ground, and wide ones leave more ways through
+BELTS_A_LINK, SECONDS_A_PIECE = 35, 0.25  # for estimates
+MOST_RECIPES = 20  # in open play. A satellite would pay more, but takes many seconds to route.
+SPARE_MINUTES = 40  # of storage, for the scoring and for running on unattended
 
 
-@dataclass(frozen=True)
-class Plan:
-    rate: float  # of the product, a game minute
+class Plan(NamedTuple):
+    factory: Factory
     layout: Layout
-    order: Order
+    stations: list[Station]
 
 
-def plan(product: str, cookbook: Cookbook, inventory: Mapping[str, int], minutes: float) -> Plan:
-    """A factory with room to store `minutes` of its output. If none fits, raises what stopped the smallest."""
-    obstacle = Infeasible(f"too few machines for {product}")
-    for rate, making in sizes(product, cookbook, inventory):
-        rows = [Row(stage) for stage in (*making, storage(product, rate, minutes))]
-        for aisle in AISLES:
-            try:
-                layout = lay_out(rows, aisle)
-                return Plan(rate, layout, order_for(layout.bill(), inventory, cookbook))
-            except Infeasible as error:
-                obstacle = error
-    raise obstacle
+def warm_up_minutes(recipes: int) -> float:
+    """Until the rate is steady. A row takes more than its share until the belt that it feeds is full."""
+    return 6 + recipes**2 / 5
 
 
-def lay_out(rows: list[Row], aisle: int) -> Layout:
-    layout = Layout()
-    lines = lay_steam_plant(layout, [row.stage for row in rows])
-    for row in rows:
-        lines += row.lay(layout, _best_corner(layout, row, lines, aisle))
+class Planner:
+    def __init__(
+        self, terrain: Terrain, cookbook: Cookbook, stock: Mapping[str, int], minutes: float, machines: int
+    ) -> None:
+        """The episode has `minutes` of game time left, and the largest factory should keep `machines` busy."""
+        self._terrain, self._cookbook, self._stock = terrain, cookbook, stock
+        self._minutes, self._machines = minutes, machines
+        self.workshop = Workshop(terrain, cookbook, stock)
 
-    # The busiest belts go first, being too busy to jump. Pipes go last, as they can tunnel under anything.
-    sources = [line for line in lines if line.flow > 0]
-    for source in sorted(sources, key=lambda line: (line.item in FLUIDS, -line.flow)):
-        takers = [line for line in lines if line.item == source.item and line.flow < 0]
-        (lay_pipes if source.item in FLUIDS else lay_belts)(layout, source, takers)
-    lay_poles(layout)
-    return layout
+    def fastest(self, product: str, quota: float) -> Plan:
+        def final_rate(factory: Factory) -> float:
+            return factory.rate * min(1, self._running_minutes(factory) / warm_up_minutes(len(factory.runs)))
+
+        runs = runs_for(product, self._cookbook)
+        storage_minutes = min(self._minutes, warm_up_minutes(len(runs))) + SPARE_MINUTES
+        return self._first_that_fits(sorted(self._sizes(runs, storage_minutes, quota), key=final_rate, reverse=True))
+
+    def dearest(self) -> Plan:
+        def earnings(factory: Factory) -> float:
+            running = self._running_minutes(factory)
+            full_minutes = running**2 / (running + warm_up_minutes(len(factory.runs)))
+            return price(factory.product, self._cookbook) * int(factory.rate * full_minutes)
+
+        factories = [factory for runs in self._best_paying() for factory in self._sizes(runs, self._minutes)]
+        return self._first_that_fits(sorted(factories, key=earnings, reverse=True))
+
+    def _best_paying(self) -> list[list[Run]]:
+        """The product that earns most for each machine, then the best with fewer recipes, and so on."""
+        makeable = []
+        for name, recipe in self._cookbook.items():
+            if recipe.machine is ASSEMBLER:
+                with suppress(Infeasible):
+                    makeable.append(runs_for(name, self._cookbook))
+        makeable.sort(key=lambda runs: machines_per_rate(runs) / price(runs[0].item, self._cookbook))
+        best: list[list[Run]] = []
+        for runs in makeable:
+            if len(runs) < (len(best[-1]) if best else MOST_RECIPES + 1):
+                best.append(runs)
+        return best
+
+    def _sizes(self, runs: list[Run], storage_minutes: float, quota: float = 0) -> Iterator[Factory]:
+        largest = max(self._machines / machines_per_rate(runs), QUOTA_MARGIN * quota)
+        for size in range(SIZES):
+            yield Factory(runs, largest * SHRINK**size, storage_minutes, self._cookbook, self._stock)
+
+    def _running_minutes(self, factory: Factory) -> float:
+        """Roughly how long it would run, once built."""
+        try:
+            bill = _estimated_bill(factory)
+            seconds = self.workshop.seconds_for(bill) + SECONDS_A_PIECE * bill.total()
+            return max(self._minutes - seconds / 60, 0)
+        except Infeasible:
+            return 0
+
+    def _first_that_fits(self, factories: list[Factory]) -> Plan:
+        obstacle = None
+        for factory in factories:
+            for aisle in AISLES:
+                try:
+                    layout = self._lay_out(factory, aisle)
+                    return Plan(factory, layout, self.workshop.stations_for(bill_of(layout.pieces)))
+                except Infeasible as error:
+                    obstacle = error
+        raise Infeasible(obstacle)
+
+    def _lay_out(self, factory: Factory, aisle: int) -> Layout:
+        layout = Layout(self._terrain)
+        self.workshop.set_aside(layout)
+        lines = lay_steam_plant(layout, factory) + lay_rows(layout, factory, aisle)
+        Router(layout).join(lines)
+        lay_poles(layout)
+        return layout
 
 
-def _best_corner(layout: Layout, row: Row, lines: list[Line], aisle: int) -> Tile:
-    """The free place nearest to where the row's ingredients already run. A mine must be on its patch."""
-    ground = next((PATCHES[item] for item in row.stage.outputs if item in PATCHES), GROUNDS.grown(-8, -8))
-    supplies = [
-        (PIPE_PULL if item in FLUIDS else 1, [line for line in lines if line.item == item]) for item in row.stage.inputs
-    ]
-
-    def remoteness(corner: Tile) -> float:
-        middle = Tile(corner.x + row.width // 2, corner.y + 1)
-        hauls = sum(pull * min(line.distance(middle) for line in supply) for pull, supply in supplies)
-        return hauls + HUB_PULL * middle.distance(HUB)
-
-    corners = [
-        Tile(x, y)
-        for x in range(ground.x, ground.x + ground.width - row.width + 1, GRID)
-        for y in range(ground.y, ground.y + ground.height - row.height + 1, GRID)
-    ]
-    for corner in sorted(corners, key=remoteness):
-        needed = row.plot(corner).grown(2 * RUN_UP + aisle // 2, aisle)
-        if not any(needed.overlaps(plot) for plot in layout.plots):
-            return corner
-    raise Infeasible(f"no room for {row.stage.count} {row.stage.machine.name}")
+def _estimated_bill(factory: Factory) -> Counter[str]:
+    boilers = boilers_for(factory)
+    bill = factory.machines() + Counter({"boiler": boilers, "steam-engine": 2 * boilers, DRILL.name: boilers})
+    for row in map(row_for, factory.stages):
+        for track in row.tracks:
+            bill["pipe" if track.carrier.fluid else BELT] += row.width + BELTS_A_LINK
+            if not track.carrier.fluid:
+                bill[row.inserter_for(track)] += row.stage.count
+    return bill

@@ -1,73 +1,92 @@
 """The steam plant, and the poles that carry its power."""
 
-from collections import Counter
+from collections import defaultdict
 from math import ceil, dist
 
 from players.engineer import Infeasible
-from players.engineer.layout import PATCHES, SHORE, Area, Direction, Layout, Piece, Tile
-from players.engineer.ratios import Stage
+from players.engineer.geometry import DOWN, RIGHT, UP, Area, Direction, Tile
+from players.engineer.layout import POLE, Layout, Piece
 from players.engineer.recipes import DRILL
 from players.engineer.rows import Line
+from players.engineer.stages import Factory
 
-BOILER_KILOWATTS, INSERTER_KILOWATTS = 1800, 15
-BOILER_WATER = 3600  # a minute
+BOILER_KILOWATTS, INSERTER_KILOWATTS = 1800, 12
+COLUMN_WIDTH = 4  # of a drill, its boiler and their two engines, with a gap for poles
 SUPPLY_RADIUS, WIRE_REACH = 3, 9  # of a medium pole
 
 
-def lay_steam_plant(layout: Layout, stages: list[Stage]) -> list[Line]:
-    """Enough power for every machine at once, and the two ends of its water supply.
-
-    It stands on the edge of the coal, in columns: a drill drops coal straight into a boiler, under two engines.
-    """
+def boilers_for(factory: Factory) -> int:
+    """Enough for every machine at once."""
     kilowatts = sum(
-        stage.count * (stage.machine.kilowatts + INSERTER_KILOWATTS * len(stage.inputs | stage.outputs))
-        for stage in stages
+        stage.count * (stage.machine.kilowatts + INSERTER_KILOWATTS * len(stage.flows)) for stage in factory.stages
     )
-    boilers = ceil(kilowatts / (BOILER_KILOWATTS - DRILL.kilowatts))
-    left, y = PATCHES["coal"].x, PATCHES["coal"].y
-    for x in range(left, left + 4 * boilers, 4):
-        layout.add(Piece(DRILL.name, Area(x, y, 3, 3), electric=True))
-        layout.add(Piece("boiler", Area(x, y - 2, 3, 2)))
-        layout.add(Piece("steam-engine", Area(x, y - 7, 3, 5), electric=True))
-        layout.add(Piece("steam-engine", Area(x, y - 12, 3, 5), electric=True))
-        layout.add_pipe(Tile(x - 1, y - 1), "water")  # boilers pass water on to their neighbours
-    plot = Area(left, y - 12, 4 * boilers, 15)
-    layout.plots.append(plot)
-    layout.reserved.update(plot.grown(0, 1).tiles())
+    return ceil(kilowatts / (BOILER_KILOWATTS - DRILL.kilowatts))
 
-    outlet, inlet = SHORE.step(Direction.RIGHT), Tile(left - 1, y - 1)
-    layout.pieces.append(Piece("offshore-pump", Area(*SHORE), Direction.RIGHT))  # where nothing else may stand
-    layout.add_pipe(outlet, "water")
-    return [Line("water", BOILER_WATER * boilers, outlet, outlet), Line("water", -BOILER_WATER * boilers, inlet, inlet)]
+
+def lay_steam_plant(layout: Layout, factory: Factory) -> list[Line]:
+    """Columns on the upper and lower edge of the coal, and a pump. Returns the ends of the water pipe."""
+    coal, lake = layout.terrain.patches["coal"][0], layout.terrain.lake
+    shore = Tile(lake.right, lake.bottom - 2)
+    layout.pieces.append(Piece("offshore-pump", Area(*shore), RIGHT))  # where nothing else may stand
+    ends = [shore.step(RIGHT)]
+
+    missing = boilers_for(factory)
+    for edge, outwards in ((coal.y, UP), (coal.bottom - 1, DOWN)):
+        if columns := min(missing, coal.width // COLUMN_WIDTH + 1):
+            ends.append(_lay_columns(layout, Tile(coal.x, edge), outwards, columns))
+            missing -= columns
+    if missing:
+        raise Infeasible("no room for more boilers")
+    for end in ends:
+        layout.add_pipe(end, "water")
+    return [Line(factory.pipes["water"], 0, end, end) for end in ends]
+
+
+def _lay_columns(layout: Layout, first: Tile, outwards: Direction, count: int) -> Tile:
+    """Each drill drops its coal straight into a boiler, so the plant needs no belt. Returns its water inlet."""
+
+    def span(x: int, near: int, far: int, width: int = 3) -> Area:
+        return Area.between(Tile(x, first.y).step(outwards, near), Tile(x + width - 1, first.y).step(outwards, far))
+
+    inlet = Tile(first.x - 1, first.y).step(outwards)
+    for offset in range(0, COLUMN_WIDTH * count, COLUMN_WIDTH):
+        x = first.x + offset
+        layout.add(Piece(DRILL.name, span(x, -2, 0), outwards, electric=True))
+        layout.add(Piece("boiler", span(x, 1, 2), outwards))
+        layout.add(Piece("steam-engine", span(x, 3, 7), electric=True))
+        layout.add(Piece("steam-engine", span(x, 8, 12), electric=True))
+        layout.add_pipe(inlet.step(RIGHT, offset), "water")  # Boilers pass water on to their neighbours.
+    layout.plots.append(span(first.x, -2, 12, COLUMN_WIDTH * count).grown(2, 0))
+    layout.reserved.update(layout.plots[-1].grown(-2, 1).tiles())
+    return inlet
 
 
 def lay_poles(layout: Layout) -> None:
     """Cover all that is electric, then join the poles up, always the nearest one next."""
-    loose = _cover(layout)
-    first = loose.pop()
-    nearest_joined = dict.fromkeys(loose, first)
+    first, *loose = _cover(layout)
+    nearest_joined = {pole: (dist(pole, first), first) for pole in loose}
     while nearest_joined:
-        pole = min(nearest_joined, key=lambda pole: dist(pole, nearest_joined[pole]))
-        for joined in [*_bridge(layout, nearest_joined.pop(pole), pole), pole]:
+        pole = min(nearest_joined, key=nearest_joined.__getitem__)
+        for joined in [*_bridge(layout, nearest_joined.pop(pole)[1], pole), pole]:
             for other, nearest in nearest_joined.items():
-                if dist(other, joined) < dist(other, nearest):
-                    nearest_joined[other] = joined
+                nearest_joined[other] = min(nearest, (dist(other, joined), joined))
 
 
 def _cover(layout: Layout) -> list[Tile]:
     """Each pole goes where it supplies the first piece still without power, and the most others."""
-    unpowered = [
-        [tile for tile in piece.area.grown(SUPPLY_RADIUS, SUPPLY_RADIUS).tiles() if tile in layout.vacant]
-        for piece in layout.pieces
-        if piece.electric
-    ]
-    poles = []
-    while unpowered:
-        if not unpowered[0]:
-            raise Infeasible("no room for a pole")
-        supplied = Counter(tile for spots in unpowered for tile in spots)
-        poles.append(_add_pole(layout, max(unpowered[0], key=supplied.__getitem__)))
-        unpowered = [spots for spots in unpowered if poles[-1] not in spots]
+    areas = [piece.area.grown(SUPPLY_RADIUS, SUPPLY_RADIUS) for piece in layout.pieces if piece.electric]
+    spots = [[tile for tile in area.tiles() if tile in layout.vacant] for area in areas]
+    supplied_from = defaultdict(set)
+    for index, tiles in enumerate(spots):
+        for tile in tiles:
+            supplied_from[tile].add(index)
+    poles, unpowered = [], set(range(len(spots)))
+    for index, tiles in enumerate(spots):
+        if index in unpowered:
+            if not tiles:
+                raise Infeasible("no room for a pole")
+            poles.append(_add_pole(layout, max(tiles, key=lambda tile: len(supplied_from[tile] & unpowered))))
+            unpowered -= supplied_from[poles[-1]]
     return poles
 
 
@@ -82,5 +101,5 @@ def _bridge(layout: Layout, start: Tile, goal: Tile) -> list[Tile]:
 
 
 def _add_pole(layout: Layout, tile: Tile) -> Tile:
-    layout.add(Piece("medium-electric-pole", Area(*tile)))
+    layout.add(Piece(POLE, Area(*tile)))
     return tile

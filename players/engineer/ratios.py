@@ -1,91 +1,67 @@
-"""How many machines of each kind a rate takes. All rates are a game minute."""
+"""How often each recipe must run to make one of a product, with nothing left over."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Mapping
 from graphlib import TopologicalSorter
-from math import ceil
+from typing import NamedTuple
 
 from players.engineer import Infeasible
-from players.engineer.recipes import CHEST, FLUIDS, TANK, Cookbook, Machine, Recipe
+from players.engineer.recipes import GAS, HEAVY_OIL, LIGHT_OIL, NAMED_RECIPES, WITH_BY_PRODUCTS, Cookbook, Recipe
 
-BELT_RATE = 450  # inserters and a row of drills fill only one lane
-INSERTER_RATE = 110  # to or from a belt, three items at a time, with some to spare
-CHEST_SLOTS, TANK_CAPACITY = 32, 25_000
-STACKS, USUAL_STACK = {"low-density-structure": 10, "logistic-science-pack": 200}, 50  # the API does not tell
-MOST_IN_A_ROW = 10
+TOLERANCE = 1e-6
 
 
-@dataclass(frozen=True)
-class Stage:
-    """All the machines that work one recipe, or that store the product."""
-
-    machine: Machine
-    load: float  # how many machines' worth of work there is
-    inputs: dict[str, float]
-    outputs: dict[str, float]
-    recipe: str | None = None
-
-    @property
-    def count(self) -> int:
-        return ceil(round(self.load, 6))
+class Run(NamedTuple):
+    item: str  # that this recipe keeps in balance, by making it or by using up its surplus
+    recipe: Recipe
+    crafts: float
 
 
-def production(product: str, rate: float, cookbook: Cookbook) -> list[Stage]:
-    """The stages that make `rate` of the product from the ground up, suppliers first."""
-    demand = defaultdict(float, {product: rate})
-    stages = []
-    for item in reversed(_suppliers_first(product, cookbook)):
-        stages.append(_stage(item, demand[item], cookbook[item]))
-        for ingredient, flow in stages[-1].inputs.items():
-            demand[ingredient] += flow
-    return stages[::-1]
+def runs_for(product: str, cookbook: Cookbook) -> list[Run]:
+    """The product's recipe first, and each recipe before those that supply it."""
+    recipes = _recipes_for(product, cookbook)
+    crafts = dict.fromkeys(recipes, 0.0)
+    lacking = defaultdict(float, {product: 1.0})
+    # One pass settles a chain of recipes. By-products feed back into it, and settle over a few dozen.
+    while any(abs(lacking[item]) > TOLERANCE for item in recipes):
+        for item, recipe in recipes.items():
+            more = lacking[item] / (recipe.products.get(item, 0) - recipe.ingredients.get(item, 0))
+            crafts[item] += more
+            for ingredient, count in recipe.ingredients.items():
+                lacking[ingredient] += more * count
+            for made, count in recipe.products.items():
+                lacking[made] -= more * count
+    if min(crafts.values()) < 0:
+        raise Infeasible(f"{product} leaves by-products that nothing uses")
+    return [Run(item, recipes[item], crafts[item]) for item in recipes]
 
 
-def storage(product: str, rate: float, minutes: float) -> Stage:
-    if product in FLUIDS:
-        return Stage(TANK, rate * minutes / TANK_CAPACITY, {product: rate}, {})
-    capacity = CHEST_SLOTS * STACKS.get(product, USUAL_STACK)
-    # The chests fill one after another, and the last few must still take the whole flow.
-    return Stage(CHEST, rate * minutes / capacity + rate // INSERTER_RATE, {product: rate}, {})
+def machines_per_rate(runs: list[Run]) -> float:
+    """How many busy machines it takes to make one of the product a minute."""
+    return sum(run.crafts * run.recipe.seconds / run.recipe.machine.speed / 60 for run in runs)
 
 
-def sizes(product: str, cookbook: Cookbook, inventory: Mapping[str, int]) -> Iterator[tuple[float, list[Stage]]]:
-    """Each factory that there are machines for, fastest first. Its rate is one at which some stage runs flat out."""
-    rates = {
-        round(count / stage.load, 9)
-        for stage in production(product, 1, cookbook)
-        for count in range(1, MOST_IN_A_ROW + 1)
+def _recipes_for(product: str, cookbook: Cookbook) -> dict[str, Recipe]:
+    """By item, each before its suppliers. Oil is refined the simple way unless heavy or light oil is needed."""
+    recipes = _trace([product], cookbook, WITH_BY_PRODUCTS | NAMED_RECIPES)
+    if HEAVY_OIL in recipes or LIGHT_OIL in recipes:
+        recipes = _trace([product, *WITH_BY_PRODUCTS], cookbook, NAMED_RECIPES | WITH_BY_PRODUCTS)
+    # A recipe that uses up its own item is supplied by the refinery, whose item is gas.
+    suppliers = {
+        item: [GAS if each == item else each for each in recipe.ingredients if each in recipes]
+        for item, recipe in recipes.items()
     }
-    for rate in sorted(rates, reverse=True):
-        stages = production(product, rate, cookbook)
-        machines: Counter[str] = Counter()
-        for stage in stages:
-            machines[stage.machine.name] += stage.count
-        have_machines = all(count <= inventory.get(name, 0) for name, count in machines.items())
-        if have_machines and all(_busiest_belt(stage.outputs) <= BELT_RATE for stage in stages):
-            yield rate, stages
+    return {item: recipes[item] for item in reversed(list(TopologicalSorter(suppliers).static_order()))}
 
 
-def _stage(product: str, rate: float, recipe: Recipe) -> Stage:
-    crafts = rate / recipe.amount
-    inputs = {item: crafts * amount for item, amount in recipe.ingredients.items()}
-    outputs = {product: rate}
-    load = max(crafts * recipe.seconds / recipe.machine.speed / 60, _busiest_belt(inputs | outputs) / INSERTER_RATE)
-    return Stage(recipe.machine, load, inputs, outputs, recipe.name if recipe.machine.needs_recipe else None)
-
-
-def _busiest_belt(flows: dict[str, float]) -> float:
-    return max((flow for item, flow in flows.items() if item not in FLUIDS), default=0)
-
-
-def _suppliers_first(product: str, cookbook: Cookbook) -> list[str]:
-    needs: dict[str, list[str]] = {}
-    wanted = [product]
+def _trace(wanted: list[str], cookbook: Cookbook, recipe_names: Mapping[str, str]) -> dict[str, Recipe]:
+    """The recipes of these items, and of all that goes into them."""
+    recipes = {}
     while wanted:
         item = wanted.pop()
-        if item not in cookbook:
-            raise Infeasible(f"no way to make {item}")
-        needs[item] = [each for each in cookbook[item].ingredients if each != "water"]  # the steam plant has a pump
-        wanted += needs[item]
-    return list(TopologicalSorter(needs).static_order())
+        if item not in recipes and item != "water":  # which the steam plant's pump supplies
+            if (name := recipe_names.get(item, item)) not in cookbook:
+                raise Infeasible(f"no way to make {item}")
+            recipes[item] = cookbook[name]
+            wanted += cookbook[name].ingredients
+    return recipes

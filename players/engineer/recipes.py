@@ -3,116 +3,112 @@
 The game is asked for ingredients and yields. Its API leaves out crafting times and machines, so they are listed here.
 """
 
-import json
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-from players.engineer.layout import Direction
+from players.engineer.geometry import DOWN, UP, Direction
 
-FLUIDS = {"water", "crude-oil", "petroleum-gas", "sulfuric-acid", "lubricant", "heavy-oil"}
+GAS, LIGHT_OIL, HEAVY_OIL = OILS = "petroleum-gas", "light-oil", "heavy-oil"
+FLUIDS = {"water", "crude-oil", "sulfuric-acid", "lubricant", *OILS}
+ORES = "iron-ore", "copper-ore", "coal", "stone"
 
 
-@dataclass(frozen=True)
-class Port:
+class Port(NamedTuple):
     """Where a machine that is placed facing up takes or gives a fluid."""
 
     side: Direction
     column: int
+    fluid: str | None = None  # if it is kept for one
 
 
-@dataclass(frozen=True)
-class Machine:
+class Machine(NamedTuple):
     name: str
     size: int = 3
     speed: float = 1
     kilowatts: float = 0
+    coal: float = 0  # burnt in a minute of work
     inlets: tuple[Port, ...] = ()
     outlets: tuple[Port, ...] = ()
     needs_recipe: bool = False
 
 
-_UP, _DOWN = Direction.UP, Direction.DOWN
 DRILL = Machine("electric-mining-drill", speed=0.68, kilowatts=90)  # 0.7 with research, less waits for the belt
-PUMPJACK = Machine("pumpjack", speed=1.2, kilowatts=90, outlets=(Port(_UP, 2),))  # 1.4, until the well sinks
+PUMPJACK = Machine("pumpjack", speed=1, kilowatts=90, outlets=(Port(UP, 2),))  # 1.4 at first, but the well weakens
 FURNACE = Machine("electric-furnace", speed=2, kilowatts=186)
-ASSEMBLER = Machine("assembling-machine-2", speed=0.75, kilowatts=155, inlets=(Port(_UP, 1),), needs_recipe=True)
+STEEL_FURNACE = Machine("steel-furnace", size=2, speed=2, coal=1.35)
+ASSEMBLER = Machine("assembling-machine-2", speed=0.75, kilowatts=155, inlets=(Port(UP, 1),), needs_recipe=True)
 CHEMICAL_PLANT = Machine(
-    "chemical-plant", kilowatts=217, inlets=(Port(_DOWN, 2), Port(_DOWN, 0)), outlets=(Port(_UP, 2),), needs_recipe=True
+    "chemical-plant", kilowatts=217, inlets=(Port(DOWN, 2), Port(DOWN, 0)), outlets=(Port(UP, 2),), needs_recipe=True
 )
 REFINERY = Machine(
-    "oil-refinery", size=5, kilowatts=434, inlets=(Port(_DOWN, 3),), outlets=(Port(_UP, 4),), needs_recipe=True
+    "oil-refinery",
+    size=5,
+    kilowatts=434,
+    inlets=(Port(DOWN, 1, "water"), Port(DOWN, 3, "crude-oil")),
+    outlets=(Port(UP, 0, HEAVY_OIL), Port(UP, 2, LIGHT_OIL), Port(UP, 4, GAS)),
+    needs_recipe=True,
 )
 CHEST = Machine("iron-chest", size=1)
-TANK = Machine("storage-tank", inlets=(Port(_UP, 0),))
+TANK = Machine("storage-tank", inlets=(Port(UP, 0),))
 
-# Seconds a craft, at speed 1. Any other recipe takes half a second in an assembler.
-_SECONDS: dict[Machine, dict[str, float]] = {
-    FURNACE: {"iron-plate": 3.2, "copper-plate": 3.2, "stone-brick": 3.2, "steel-plate": 16},
-    REFINERY: {"basic-oil-processing": 5},
-    CHEMICAL_PLANT: {"plastic-bar": 1, "sulfur": 1, "sulfuric-acid": 1, "battery": 4, "lubricant": 1},
+# The recipes of each machine, by the seconds that a craft takes at speed 1. Any other takes 0.5 in an assembler.
+_RECIPES: dict[Machine, dict[float, str]] = {
+    FURNACE: {3.2: "iron-plate copper-plate stone-brick", 16: "steel-plate"},
+    REFINERY: {5: "basic-oil-processing advanced-oil-processing"},
+    CHEMICAL_PLANT: {
+        1: "plastic-bar sulfur sulfuric-acid lubricant",
+        2: "heavy-oil-cracking light-oil-cracking solid-fuel-from-light-oil",
+        4: "battery",
+    },
     ASSEMBLER: {
-        "advanced-circuit": 6,
-        "automation-science-pack": 5,
-        "chemical-science-pack": 24,
-        "electric-engine-unit": 10,
-        "electric-furnace": 5,
-        "engine-unit": 10,
-        "firearm-magazine": 1,
-        "flying-robot-frame": 20,
-        "grenade": 8,
-        "logistic-science-pack": 6,
-        "low-density-structure": 20,
-        "military-science-pack": 10,
-        "piercing-rounds-magazine": 3,
-        "processing-unit": 10,
-        "production-science-pack": 21,
-        "productivity-module": 15,
-        "utility-science-pack": 21,
+        1: "underground-belt splitter heat-pipe empty-barrel firearm-magazine",
+        2: "fast-underground-belt express-underground-belt fast-splitter express-splitter pump lab "
+        "burner-mining-drill electric-mining-drill",
+        3: "storage-tank heat-exchanger steel-furnace piercing-rounds-magazine",
+        4: "centrifuge",
+        5: "pumpjack electric-furnace chemical-plant satellite automation-science-pack",
+        6: "advanced-circuit logistic-science-pack",
+        8: "nuclear-reactor oil-refinery rocket grenade gun-turret",
+        10: "concrete solar-panel accumulator processing-unit engine-unit electric-engine-unit uranium-fuel-cell "
+        "military-science-pack",
+        15: "productivity-module",
+        20: "flying-robot-frame low-density-structure",
+        21: "production-science-pack utility-science-pack",
+        24: "chemical-science-pack",
+        30: "productivity-module-2 rocket-silo rocket-control-unit rocket-fuel",
+        60: "productivity-module-3",
     },
 }
+_ONLY_IN_A_SILO = "rocket-part"
+
+# Recipes that are not named after their product.
+NAMED_RECIPES = {GAS: "basic-oil-processing", "solid-fuel": "solid-fuel-from-light-oil"}
+# Heavy and light oil come only together with gas. Then each of the three has a recipe that keeps it in balance.
+WITH_BY_PRODUCTS = {GAS: "advanced-oil-processing", HEAVY_OIL: "heavy-oil-cracking", LIGHT_OIL: "light-oil-cracking"}
 
 
-@dataclass(frozen=True)
-class Recipe:
+class Recipe(NamedTuple):
     name: str
-    ingredients: dict[str, float]
-    amount: float  # of the product, from one craft
+    ingredients: Mapping[str, int]
+    products: Mapping[str, int]
     machine: Machine
     seconds: float
 
 
-Cookbook = dict[str, Recipe]  # by product
-
-_MINED = {ore: Recipe(ore, {}, 1, DRILL, 1) for ore in ("iron-ore", "copper-ore", "coal", "stone")}
-_MINED["crude-oil"] = Recipe("crude-oil", {}, 10, PUMPJACK, 1)
-_RECIPE_NAMES = {"petroleum-gas": "basic-oil-processing"}  # the others are named after their product
-_WITHOUT_RECIPE = [*_MINED, "water", "heavy-oil"]  # heavy oil comes only with by-products, which are not planned for
+Cookbook = Mapping[str, Recipe]  # by name
 
 
-def research(products: list[str]) -> str:
-    """A program that prints the recipes of the products, and of all that goes into them."""
-    return f"""\
-import json
-
-def look_up(product, known):
-    if product not in known and product not in {_WITHOUT_RECIPE}:
-        recipe = get_prototype_recipe({_RECIPE_NAMES}.get(product, product))
-        ingredients = {{each.name: each.count for each in recipe.ingredients}}
-        known[product] = [recipe.name, ingredients, recipe.products[0].count]
-        for ingredient in ingredients:
-            look_up(ingredient, known)
-
-cookbook = {{}}
-for product in {products}:
-    look_up(product, cookbook)
-print(json.dumps(cookbook))
-"""
-
-
-def read_cookbook(output: str) -> Cookbook:
-    """The recipes in the output of `research`, and those of mining."""
-    cookbook = dict(_MINED)
-    printed = json.loads(output[output.index("{") : output.rindex("}") + 1])
-    for product, (name, ingredients, amount) in printed.items():
-        machine = next((machine for machine, recipes in _SECONDS.items() if name in recipes), ASSEMBLER)
-        cookbook[product] = Recipe(name, ingredients, amount, machine, _SECONDS[machine].get(name, 0.5))
+def read_cookbook(surveyed: Mapping[str, Sequence[Mapping[str, int]]]) -> Cookbook:
+    """The recipes that `survey` found, and those of mining."""
+    listed = {
+        name: (machine, seconds)
+        for machine, by_seconds in _RECIPES.items()
+        for seconds, names in by_seconds.items()
+        for name in names.split()
+    }
+    cookbook = {ore: Recipe(ore, {}, {ore: 1}, DRILL, 1) for ore in ORES}
+    cookbook["crude-oil"] = Recipe("crude-oil", {}, {"crude-oil": 10}, PUMPJACK, 1)
+    for name, (ingredients, products) in surveyed.items():
+        if name != _ONLY_IN_A_SILO:
+            cookbook[name] = Recipe(name, ingredients, products, *listed.get(name, (ASSEMBLER, 0.5)))
     return cookbook

@@ -1,134 +1,153 @@
-"""Belts and pipes from row to row, found by one search that either walks a tile or jumps what is in the way.
+"""Belts and pipes from row to row. Where one finds no way, the belts around its ends are lifted and laid again."""
 
-A pipe jumps through a tunnel. `place_entity` cannot make the exit of an underground belt, so a belt jumps by
-a long-handed inserter:  > . i | >  (the belt ends, a gap, the inserter, the obstacle, the belt goes on).
-"""
-
-from collections.abc import Callable, Iterator
-from heapq import heappop, heappush
-from itertools import count
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from players.engineer import Infeasible
-from players.engineer.layout import DIRECTIONS, Direction, Layout, Tile
-from players.engineer.rows import Line
+from players.engineer.geometry import DIRECTIONS, Area, Direction, Tile
+from players.engineer.layout import Layout, Piece
+from players.engineer.rows import RUN_UP, Line
+from players.engineer.search import search
 
-THROW, THROW_RATE = 4, 130  # how far a long-handed inserter moves items, and how many a minute
-TUNNEL_JUMPS = range(4, 10)  # from the pipe before a tunnel to the pipe after it
-
-# Costs, in tiles of belt. An inserter is scarcer than a belt, and two belts side by side cannot be jumped.
-TURN_COST, JUMP_COST, HUGGING_COST = 0.1, 10, 1.0
+BELT_TUNNELS = range(5, 8)  # tiles, with a belt at each end. FLE cannot list longer ones.
+PIPE_TUNNELS = range(4, 11)  # steps from the pipe before it to the pipe after it
+LIFTING_RADIUS, MOST_LIFTINGS = 5, 10
 
 
-class Move(NamedTuple):
+class Link(NamedTuple):
+    """A belt from the end of one line to the start of the next."""
+
     start: Tile
-    direction: Direction
-    length: int = 1
+    leaving: Direction
+    goal: Tile
+    arriving: Direction
+
+    def run_ups(self) -> list[Tile]:
+        ends = (self.start, self.leaving), (self.goal, self.arriving.opposite)
+        return [tile.step(way, count) for tile, way in ends for count in range(RUN_UP)]
 
 
-Path = tuple[Move, ...]
-Moves = Callable[[Tile, Path], Iterator[tuple[Move, float]]]  # the ways on from the end of a path, with extra costs
+class Router:
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._waiting: deque[Link] = deque()
+        self._laid: dict[Link, list[Piece]] = {}
+        self._liftings = 0
 
+    def join(self, lines: list[Line]) -> None:
+        by_carrier = defaultdict(list)
+        for line in lines:
+            by_carrier[line.carrier].append(line)
+        links = [link for belt, its_lines in by_carrier.items() if not belt.fluid for link in self._links(its_lines)]
+        # A short link has few ways to go, so it goes first. Pipes go last, as their tunnels are longer.
+        self._waiting.extend(sorted(links, key=lambda link: link.start.distance(link.goal)))
+        self._lay_waiting_belts()
+        for carrier, its_lines in by_carrier.items():
+            if carrier.fluid:
+                self._lay_pipes(its_lines, carrier.fluid)
 
-def lay_belts(layout: Layout, source: Line, takers: list[Line]) -> None:
-    """One belt from the row that makes an item past every row that takes it, nearest first."""
-    nearest = min(takers, key=lambda taker: min(taker.distance(source.left), taker.distance(source.right)))
-    line, heading, flow = source, source.side_facing(nearest.left), source.flow
-    waiting = list(takers)
-    while True:
-        for tile in line.tiles():
-            layout.add_belt(tile, heading)
-        if not waiting:
-            return
-        end = line.end(heading)
-        taker = min(waiting, key=lambda taker: taker.distance(end))
-        waiting.remove(taker)
-        entrance = taker.side_facing(end)
-        _link_belts(layout, line.run_up(heading), taker.run_up(entrance), entrance.opposite, flow <= THROW_RATE)
-        line, heading, flow = taker, entrance.opposite, flow + taker.flow
+    def _links(self, lines: list[Line]) -> Iterator[Link]:
+        """Lays the lines of one belt, and yields what is missing between them."""
+        course = _course(lines)
+        for line, way in course:
+            for tile in line.tiles():
+                self._layout.add_belt(tile, way)
+        for (before, leaving), (after, arriving) in pairwise(course):
+            yield Link(
+                before.end(leaving).step(leaving), leaving, after.end(arriving.opposite).step(arriving, -1), arriving
+            )
 
+    def _lay_waiting_belts(self) -> None:
+        layout = self._layout
+        while self._waiting:
+            link = self._waiting.popleft()
+            layout.reserved.difference_update(link.run_ups())
+            while (moves := search([link.start], [link.goal], self._belt_lengths, layout.crowded)) is None:
+                self._lift_belts_around(link.start, link.goal)
+            first = len(layout.pieces)
+            for move in moves:
+                if move.length == 1:
+                    layout.add_belt(move.start, move.direction)
+                else:
+                    layout.add_belt_tunnel(move.start, move.direction, move.length)
+            layout.add_belt(link.goal, link.arriving)
+            self._laid[link] = layout.pieces[first:]
+            layout.reserved.update(link.run_ups())  # in case it is lifted
 
-def lay_pipes(layout: Layout, source: Line, takers: list[Line]) -> None:
-    """A tree of pipes from the row that gives a fluid to every row that takes it."""
-    joined = source.tiles()
-    for taker in sorted(takers, key=lambda taker: taker.distance(source.left)):
-        start = min(joined, key=taker.distance)
-        goal = taker.end(taker.side_facing(start))
-        for move in _search(start, goal, _pipe_moves(layout, source.item)):
-            layout.add_pipe(move.start, source.item)
-            joined.append(move.start)
-            if move.length > 1:
-                layout.add_tunnel(move.start.step(move.direction), move.direction, move.length - 2)
-        joined += taker.tiles()
+    def _lay_pipes(self, lines: list[Line], fluid: str) -> None:
+        """A tree that joins them all."""
+        layout, (first, *others) = self._layout, lines
+        joined = dict.fromkeys(first.tiles())
+        near_others = {tile.step(way) for tile, held in layout.pipes.items() if held != fluid for way in DIRECTIONS}
 
+        def takes_pipe(tile: Tile) -> bool:
+            return layout.pipes.get(tile) == fluid or (layout.is_open(tile) and tile not in near_others)
 
-def _link_belts(layout: Layout, way_out: list[Tile], way_in: list[Tile], heading: Direction, may_jump: bool) -> None:
-    layout.reserved.difference_update(way_out, way_in)
-    for move in _search(way_out[0], way_in[0], _belt_moves(layout, may_jump)):
-        layout.add_belt(move.start, move.direction)
-        if move.length == THROW:
-            layout.reserved.add(move.start.step(move.direction))  # or the belt would spill onto what is laid there
-            layout.add_inserter(move.start.step(move.direction, 2), move.direction, reach=2)
-    layout.add_belt(way_in[0], heading)
-
-
-def _belt_moves(layout: Layout, may_jump: bool) -> Moves:
-    def moves(tile: Tile, path: Path) -> Iterator[tuple[Move, float]]:
-        ahead = [direction for direction in DIRECTIONS if layout.is_open(tile.step(direction))]
-        hugging = HUGGING_COST if len(ahead) < len(DIRECTIONS) else 0
-        for direction in ahead:
-            yield Move(tile, direction), hugging
-            if may_jump and not layout.is_open(tile.step(direction, THROW - 1)):
-                needed = {tile.step(direction, steps) for steps in (1, 2, THROW)}
-                if all(map(layout.is_open, needed)) and _is_clear_of(path, needed):
-                    yield Move(tile, direction, THROW), JUMP_COST
-
-    return moves
-
-
-def _pipe_moves(layout: Layout, fluid: str) -> Moves:
-    near_others = {near for tile, held in layout.pipes.items() if held != fluid for near in tile.neighbours()}
-
-    def takes_pipe(tile: Tile) -> bool:
-        return layout.pipes.get(tile) == fluid or (layout.is_open(tile) and tile not in near_others)
-
-    def moves(tile: Tile, path: Path) -> Iterator[tuple[Move, float]]:
-        for direction in DIRECTIONS:
+        def lengths(tile: Tile, direction: Direction) -> Iterator[int]:
             if takes_pipe(tile.step(direction)):
-                yield Move(tile, direction), 0
-            if takes_pipe(tile.step(direction, 2)) or not layout.is_open(tile.step(direction)):
-                continue
-            for length in TUNNEL_JUMPS:
-                below = [tile.step(direction, steps) for steps in range(1, length)]
-                if any((each, direction) in layout.tunnels for each in below):
-                    break
-                lands = layout.is_open(below[-1]) and takes_pipe(tile.step(direction, length))
-                if lands and _is_clear_of(path, {below[0], below[-1]}):
-                    yield Move(tile, direction, length), JUMP_COST
+                yield 1
+            if layout.is_open(tile.step(direction)) and not takes_pipe(tile.step(direction, 2)):
+                ahead = [tile.step(direction, steps) for steps in range(PIPE_TUNNELS.stop)]
+                for length in PIPE_TUNNELS:
+                    if any((each, direction) in layout.buried_pipes for each in ahead[1:length]):
+                        return
+                    if layout.is_open(ahead[length - 1]) and takes_pipe(ahead[length]):
+                        yield length
 
-    return moves
+        for line in sorted(others, key=lambda line: line.distance(first.left)):
+            while (moves := search(line.tiles(), joined, lengths, layout.crowded)) is None:
+                self._lift_belts_around(line.left, line.right, min(joined, key=line.distance))
+            for move in moves:
+                layout.add_pipe(move.start, fluid)
+                if move.length > 1:
+                    layout.add_pipe_tunnel(move.start.step(move.direction), move.direction, move.length - 2)
+            joined |= dict.fromkeys([*line.tiles(), *(move.start for move in moves)])
+            self._lay_waiting_belts()
+
+    def _belt_lengths(self, tile: Tile, direction: Direction) -> Iterator[int]:
+        is_open = self._layout.is_open
+        if not is_open(tile.step(direction)):
+            return
+        yield 1
+        if not is_open(tile.step(direction, 2)):
+            ahead = [tile.step(direction, steps) for steps in range(BELT_TUNNELS.stop)]
+            for length in BELT_TUNNELS:
+                if all(map(is_open, ahead[length - 2 : length + 1])) and self._layout.takes_tunnel(ahead[:length]):
+                    yield length
+
+    def _lift_belts_around(self, *ends: Tile) -> None:
+        """Those nearest to the ends, to be laid again after the route that they hinder."""
+        self._liftings += 1
+        for radius in range(LIFTING_RADIUS, 3 * LIFTING_RADIUS) if self._liftings <= MOST_LIFTINGS else ():
+            around = [Area(*end).grown(radius, radius) for end in ends]
+            near = [
+                link for link, pieces in self._laid.items() if any(a.overlaps(p.area) for p in pieces for a in around)
+            ]
+            for link in near:
+                self._layout.remove(self._laid.pop(link))
+            if near:
+                self._waiting.extendleft(near)
+                return
+        raise Infeasible(f"no route from {ends[0]} to {ends[-1]}")
 
 
-def _is_clear_of(path: Path, tiles: set[Tile]) -> bool:
-    return tiles.isdisjoint(move.start for move in path)
-
-
-def _search(start: Tile, goal: Tile, moves: Moves) -> Path:
-    """A*. Of equally good paths the newest is tried first, which crosses open ground without fanning out."""
-    order = count(step=-1)
-    frontier: list[tuple[float, int, float, Tile, Path]] = [(0, next(order), 0, start, ())]
-    visited = set()
-    while frontier:
-        _, _, cost, tile, path = heappop(frontier)
-        if tile == goal:
-            return path
-        if tile in visited:
-            continue
-        visited.add(tile)
-        for move, extra in moves(tile, path):
-            there = tile.step(move.direction, move.length)
-            heading = path[-1].direction if path else move.direction
-            if there not in visited and move.direction is not heading.opposite:
-                spent = cost + move.length + extra + TURN_COST * (move.direction is not heading)
-                heappush(frontier, (spent + there.distance(goal), next(order), spent, there, (*path, move)))
-    raise Infeasible(f"no route from {start} to {goal}")
+def _course(lines: list[Line]) -> list[tuple[Line, Direction]]:
+    """The way of one belt: past every row that feeds it, and then past every row that takes from it, nearest first."""
+    takers = [line for line in lines if line.flow < 0]
+    feeders = [line for line in lines if line.flow > 0]
+    if len(feeders) > 2 and len(lines[0].carrier.flows) > 1:
+        raise Infeasible("a shared belt has one lane, and so one row, for each item")
+    last, *earlier = sorted(feeders, key=lambda feeder: min(taker.distance(feeder.left) for taker in takers))
+    course = [(last, last.side_facing(min(takers, key=lambda taker: last.distance(taker.left)).left))]
+    # An inserter drops on the far lane. So the lane changes if the belt turns round, or runs on the row's other side.
+    for feeder in earlier:
+        following, way = course[0]
+        course.insert(0, (feeder, way.opposite if feeder.side is following.side else way))
+    while takers:
+        end = course[-1][0].end(course[-1][1])
+        taker = min(takers, key=lambda taker: taker.distance(end))
+        takers.remove(taker)
+        course.append((taker, taker.side_facing(end).opposite))
+    return course

@@ -1,53 +1,56 @@
-"""One stage's machines side by side, between straight lines of belt and pipe. Two battery plants:
+"""A stage on the map: its machines side by side, between straight lines of belt and pipe.
 
+Two battery plants                                   A mine, which fills both lanes
 ======  batteries
-======  iron
-v^ v^   an inserter from the near belt, and a long-handed one to the far belt
-AAABBB
-AAABBB  the plants
-AAABBB
-^ u^ u  an inserter, and a pipe that dives under the belt
-======  copper
+======  iron                                         DDDEEE
+v^ v^   an inserter, and a long-handed one           DDDEEE
+AAABBB                                               DDDEEE
+AAABBB  the plants                                   ======
+AAABBB                                               FFFGGG
+^ u^ u  an inserter, and a pipe that dives           FFFGGG
+======  copper                                       FFFGGG
   u  u
 ++++++  sulfuric acid
 """
 
-from dataclasses import dataclass
+from math import ceil
+from typing import NamedTuple
 
 from players.engineer import Infeasible
-from players.engineer.layout import Area, Direction, Layout, Piece, Tile
-from players.engineer.ratios import Stage
-from players.engineer.recipes import DRILL, FLUIDS
+from players.engineer.geometry import DOWN, LEFT, RIGHT, UP, Area, Direction, Tile
+from players.engineer.layout import Layout, Piece
+from players.engineer.recipes import DRILL
+from players.engineer.stages import INSERTER_FLOW, Carrier, Stage
 
-SIDES = Direction.UP, Direction.DOWN
-ARMS_PER_SIDE = 2  # of a machine's three tiles, one is left for a pole
-RUN_UP = 3  # tiles kept clear past each end of a belt, so that no other route can shut it in
+SIDES = UP, DOWN
+NEAR, FAR = 2, 3  # how far belts are from the machines
+RUN_UP = 3  # tiles kept clear past each end of a line, so that no other route can shut it in
+MINE_HEIGHT = 7
 
 
-@dataclass(frozen=True)
-class Track:
-    """Where in a row an item or fluid runs."""
+class Track(NamedTuple):
+    """Where in a row a carrier runs."""
 
-    item: str
+    carrier: Carrier
     side: Direction
     distance: int  # from the machines: 1 touches them
     column: int  # of each machine, for its inserter or pipe
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     """A track on the map. A belt is laid only when it is routed, which decides the way that it runs."""
 
-    item: str
+    carrier: Carrier
     flow: float  # what the row puts on it; negative for what it takes
     left: Tile
     right: Tile
+    side: Direction = UP  # of the machines
 
     def tiles(self) -> list[Tile]:
-        return [Tile(x, self.left.y) for x in range(self.left.x, self.right.x + 1)]
+        return Area.between(self.left, self.right).tiles()
 
     def end(self, side: Direction) -> Tile:
-        return self.left if side is Direction.LEFT else self.right
+        return self.left if side is LEFT else self.right
 
     def run_up(self, side: Direction) -> list[Tile]:
         return [self.end(side).step(side, count + 1) for count in range(RUN_UP)]
@@ -56,14 +59,14 @@ class Line:
         return min(tile.distance(self.left), tile.distance(self.right))
 
     def side_facing(self, tile: Tile) -> Direction:
-        return Direction.LEFT if tile.distance(self.left) <= tile.distance(self.right) else Direction.RIGHT
+        return LEFT if tile.distance(self.left) <= tile.distance(self.right) else RIGHT
 
 
 class Row:
     def __init__(self, stage: Stage):
         self.stage = stage
-        self.tracks = _tracks(stage)
         self.width, self.height = stage.count * stage.machine.size, stage.machine.size
+        self.tracks = _tracks(stage)
         self._above, self._below = (
             max((track.distance for track in self.tracks if track.side is side), default=1) for side in SIDES
         )
@@ -72,57 +75,97 @@ class Row:
         """The ground that it needs, with its first machine at `corner`."""
         return Area(corner.x, corner.y - self._above, self.width, self._above + self.height + self._below)
 
+    def inserter_for(self, track: Track) -> str:
+        if track.distance == FAR:
+            return "long-handed-inserter"
+        return (
+            "inserter" if abs(self.stage.flows[track.carrier]) <= INSERTER_FLOW * self.stage.count else "fast-inserter"
+        )
+
     def lay(self, layout: Layout, corner: Tile) -> list[Line]:
+        layout.plots.append(self.plot(corner))
+        layout.reserved.update(Area(*corner, self.width, self.height).grown(1, 1).tiles())  # for the poles
+        lines = self._lay_pieces(layout, corner)
+        for line in lines:
+            layout.reserved.update(line.tiles())
+            if not line.carrier.fluid:
+                layout.reserved.update(line.run_up(LEFT), line.run_up(RIGHT))
+                for side in LEFT, RIGHT:
+                    layout.crowded.update(Area(*line.run_up(side)[-1]).grown(2, 2).tiles())
+        return lines
+
+    def _lay_pieces(self, layout: Layout, corner: Tile) -> list[Line]:
         machine = self.stage.machine
         for x in range(corner.x, corner.x + self.width, machine.size):
             area = Area(x, corner.y, machine.size, machine.size)
             layout.add(Piece(machine.name, area, recipe=self.stage.recipe, electric=machine.kilowatts > 0))
-        layout.plots.append(self.plot(corner))
-        layout.reserved.update(Area(*corner, self.width, self.height).grown(1, 1).tiles())
         return [self._lay_track(layout, track, corner) for track in self.tracks]
 
     def _lay_track(self, layout: Layout, track: Track, corner: Tile) -> Line:
-        machine, side = self.stage.machine, track.side
-        flow = self.stage.outputs.get(track.item) or -self.stage.inputs[track.item]
-        y = corner.y - 1 if side is Direction.UP else corner.y + self.height
-        arms = [Tile(corner.x + track.column + n * machine.size, y) for n in range(self.stage.count)]
-        left = Tile(corner.x, y).step(side, track.distance - 1)
-        line = Line(track.item, flow, left, left.step(Direction.RIGHT, self.width - 1))
-        if track.item in FLUIDS:
-            for arm in arms:
-                layout.add_tunnel(arm, side, track.distance - 2)
+        side, flow = track.side, self.stage.flows[track.carrier]
+        beside = Tile(corner.x, corner.y - 1 if side is UP else corner.y + self.height)
+        arms = [beside.step(RIGHT, x) for x in range(track.column, self.width, self.stage.machine.size)]
+        left = beside.step(side, track.distance - 1)
+        line = Line(track.carrier, flow, left, left.step(RIGHT, self.width - 1), side)
+        if fluid := track.carrier.fluid:
             for tile in line.tiles():
-                layout.add_pipe(tile, track.item)
-            return line
-        layout.reserved.update(line.tiles(), line.run_up(Direction.LEFT), line.run_up(Direction.RIGHT))
-        if machine is not DRILL:
+                layout.add_pipe(tile, fluid)
+            for arm in arms if track.distance > 1 else []:
+                layout.add_pipe_tunnel(arm, side, track.distance - 2)
+        else:
             for arm in arms:
-                layout.add_inserter(arm, side if flow > 0 else side.opposite, reach=track.distance - 1)
+                throw = side if flow > 0 else side.opposite
+                layout.add(Piece(self.inserter_for(track), Area(*arm), throw, electric=True))
         return line
+
+
+class Mine(Row):
+    """Drills on both sides of a belt, onto which they drop their ore."""
+
+    def __init__(self, stage: Stage):
+        self.stage, self.tracks = stage, []
+        self.width, self.height = ceil(stage.count / 2) * DRILL.size, MINE_HEIGHT
+        self._above, self._below = 1, 0  # One row of poles serves two mines.
+
+    def _lay_pieces(self, layout: Layout, corner: Tile) -> list[Line]:
+        left = corner.step(DOWN, DRILL.size)
+        for index in range(self.stage.count):
+            y, facing = (left.y + 1, UP) if index % 2 else (corner.y, DOWN)
+            area = Area(corner.x + index // 2 * DRILL.size, y, DRILL.size, DRILL.size)
+            layout.add(Piece(DRILL.name, area, facing, electric=True))
+        [(belt, flow)] = self.stage.flows.items()
+        return [Line(belt, flow, left, left.step(RIGHT, self.width - 1))]
+
+
+def row_for(stage: Stage) -> Row:
+    return Mine(stage) if stage.machine is DRILL else Row(stage)
 
 
 def _tracks(stage: Stage) -> list[Track]:
     machine = stage.machine
-    if machine is DRILL:  # it drops its ore straight on the belt
-        return [Track(ore, Direction.UP, distance=1, column=1) for ore in stage.outputs]
+    inlets, outlets = list(machine.inlets), list(machine.outlets)
+    piped: dict[Direction, dict[Carrier, int]] = {side: {} for side in SIDES}
+    for carrier, flow in stage.flows.items():
+        if carrier.fluid:
+            ports = outlets if flow > 0 else inlets
+            port = next(port for port in ports if port.fluid in (None, carrier.fluid))
+            ports.remove(port)
+            piped[port.side][carrier] = port.column
 
-    ports = dict(zip((item for item in stage.inputs if item in FLUIDS), machine.inlets, strict=False))
-    ports.update(zip((item for item in stage.outputs if item in FLUIDS), machine.outlets, strict=False))
-    piped = {side: {fluid: port.column for fluid, port in ports.items() if port.side is side} for side in SIDES}
-
-    # Belts take the near places first, as the far ones need long-handed inserters.
-    places = [(side, nth) for nth in range(ARMS_PER_SIDE) for side in SIDES if nth + len(piped[side]) < ARMS_PER_SIDE]
-    items = [item for item in stage.inputs | stage.outputs if item not in ports]
-    if len(items) > len(places):
-        raise Infeasible(f"a row has no place for all of {', '.join(items)}")
+    # The busiest belts take the near places. A side takes two inserters or pipes, which leaves a tile for a pole.
+    places = [(side, nth) for nth in (0, 1) for side in SIDES if nth + len(piped[side]) < 2]
+    belts = sorted((each for each in stage.flows if not each.fluid), key=lambda belt: -abs(stage.flows[belt]))
+    if len(belts) > len(places):
+        raise Infeasible(f"a row has no place for all the ingredients of {stage.item}")
     tracks = []
-    for item, (side, nth) in zip(items, places, strict=False):
+    for belt, (side, nth) in zip(belts, places, strict=False):
         columns = [column for column in range(machine.size) if column not in piped[side].values()]
-        tracks.append(Track(item, side, 2 + nth, columns[nth]))
+        tracks.append(Track(belt, side, NEAR + nth, columns[nth]))
 
-    # Pipes run outside the belts, with a tile before each for its tunnels to come up in.
+    # Pipes run outside the belts, with a tile before each for its tunnels to come up in. A lone one touches the row.
     for side in SIDES:
-        belts = sum(track.side is side for track in tracks)
-        for nth, (fluid, column) in enumerate(piped[side].items()):
-            tracks.append(Track(fluid, side, 3 + belts + 2 * nth, column))
+        inside = sum(track.side is side for track in tracks)
+        for nth, (pipes, column) in enumerate(piped[side].items()):
+            is_alone = inside + len(piped[side]) == 1
+            tracks.append(Track(pipes, side, 1 if is_alone else 3 + inside + 2 * nth, column))
     return tracks

@@ -1,31 +1,29 @@
-import json
-
 import pytest
 
-from lab.engine.prototypes import RECIPES
-from players.engineer.recipes import read_cookbook
+from lab.api import Lab
+from players.client import as_program, returned
+from players.engineer.layout import Terrain
+from players.engineer.recipes import NAMED_RECIPES, WITH_BY_PRODUCTS, read_cookbook
+from players.engineer.survey import survey
 
 
 @pytest.fixture(scope="session")
-def cookbook():
-    """Every recipe with one product, as the game would report it."""
-    printed = {
-        recipe.products[0].name: [
-            name,
-            {each.name: each.amount for each in recipe.ingredients},
-            recipe.products[0].amount,
-        ]
-        for name, recipe in RECIPES.items()
-        if len(recipe.products) == 1 and name in (recipe.products[0].name, "basic-oil-processing")
-    }
-    return read_cookbook(f"1: ({json.dumps(printed)!r},)")
+def surveyed():
+    """The observation after the engineer's first step."""
+    with Lab() as lab, lab.world() as world:
+        return world.run(as_program(survey, [*NAMED_RECIPES.values(), *WITH_BY_PRODUCTS.values()])).observation
 
 
-@pytest.fixture
-def inventory():
-    """What the league starts a seat with, as far as the planner can use it."""
-    machines = {"assembling-machine-2": 10, "electric-furnace": 10, "chemical-plant": 5, "oil-refinery": 5}
-    mines = {"electric-mining-drill": 50, "pumpjack": 10, "burner-mining-drill": 50, "stone-furnace": 10}
-    power = {"offshore-pump": 2, "boiler": 2, "steam-engine": 2, "medium-electric-pole": 500}
-    transport = {"transport-belt": 500, "inserter": 50, "pipe": 500, "pipe-to-ground": 100, "storage-tank": 10}
-    return machines | mines | power | transport
+@pytest.fixture(scope="session")
+def terrain(surveyed):
+    return Terrain(returned(surveyed)["fence"], returned(surveyed)["patches"])
+
+
+@pytest.fixture(scope="session")
+def cookbook(surveyed):
+    return read_cookbook(returned(surveyed)["recipes"])
+
+
+@pytest.fixture(scope="session")
+def inventory(surveyed):
+    return surveyed["inventory"]

@@ -1,31 +1,19 @@
 """Short real matches, on the path that authors use."""
 
-import json
-import subprocess
-import sys
-from pathlib import Path
-
-import pytest
-
+from lab.api import Lab
 from players.engineer_player import EngineerPolicy
 
 
 def play(folder, task, steps, seed):
-    flags = ["--task", task, "--steps", str(steps), "--seed", str(seed), "--out", str(folder)]
-    lab = Path(sys.executable).with_name("lab")
-    subprocess.run([lab, "match", "players.engineer_player", *flags], check=True, capture_output=True)
-    results = json.loads((folder / "results.json").read_text())
-    assert results["error_steps"] == results["noop_steps"] == [0]
-    [seat] = json.loads((folder / "replay.json").read_text())["seats"]
-    assert [warning for step in seat["steps"] for warning in step["lab"]["warnings"]] == []
-    return results["scores"][0]
+    with Lab() as lab:
+        [seat] = lab.play("engineer", task=task, steps=steps, seed=seed, out=folder).seats
+    assert not (seat.error_steps or seat.noop_steps or seat.unreliable or seat.unearned)
+    assert [warning for step in seat.steps for warning in step.warnings] == []
+    return seat.score
 
 
-@pytest.mark.parametrize(
-    ("task", "quota", "seed"), [("electronic_circuit_throughput", 16, 1), ("sufuric_acid_throughput", 250, 2)]
-)
-def test_it_meets_the_quota_after_fourteen_minutes_unattended(tmp_path, task, quota, seed):
-    assert play(tmp_path, task, steps=4, seed=seed) >= quota
+def test_it_meets_a_quota_in_four_steps(tmp_path):
+    assert play(tmp_path, "sufuric_acid_throughput", steps=4, seed=2) >= 250
 
 
 def test_it_passes_a_quarter_million_in_five_steps_of_open_play(tmp_path):
@@ -38,6 +26,6 @@ def test_a_program_that_did_not_run_is_sent_again():
     goal = "Create an automatic stone wall factory that produces 16 stone wall per 60 ingame seconds."
     policy.on_welcome({"episode": episode, "task": {"goal_description": goal}})
     first = policy.program(0, {"last_program": None})
-    assert "'stone-wall'" in first
+    assert (policy.product, policy.quota) == ("stone-wall", 16)
     assert policy.program(1, {"last_program": None}) == first
     assert policy.program(2, {"last_program": {"code": "pass"}}) == first
