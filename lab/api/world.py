@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from lab.api.loop import LoopThread
+from lab.games.factorio import wire
+from lab.games.factorio.config import GameConfig, Named
 from lab.replay.output import beside, readable
 from lab.tools.workbench.opening import MOST_THINK_SECONDS, RecordedStep
 from lab.tools.workbench.policy_file import save_policy
@@ -69,6 +71,19 @@ class World:
     @property
     def score(self) -> float:
         return self._live.latest.score
+
+    @property
+    def welcome(self) -> dict[str, Any]:
+        """What a policy would be sent first, in a match of the usual length. Pass it to `Policy.on_welcome`."""
+        spec = self._live.opening.spec
+        config = GameConfig(
+            players=[Named(name="player")],
+            tokens=[],
+            task=spec.task,
+            game_speed=spec.game_speed,
+            program_timeout_seconds=spec.program_timeout_seconds,
+        )
+        return dict(json.loads(wire.welcome(config, 0, "player", self._live.briefing, simulates_waits=False)))
 
     @property
     def observation(self) -> dict[str, Any]:

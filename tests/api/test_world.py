@@ -40,6 +40,8 @@ def test_a_fork_is_independent_and_a_step_can_be_taken_back(lab):
 
 def test_saved_steps_score_the_same_in_a_match_whose_replay_opens_as_a_world(lab, tmp_path):
     world = lab.world(task="iron_plate_throughput", seed=4)
+    assert "iron-plate" in world.welcome["task"]["goal_description"]
+    assert world.welcome["episode"]["starting_inventory"] == world.observation["inventory"]
     world.run(SMELTER)
     world.run("sleep(30)")
     before, final = world.observation, world.final_score()
