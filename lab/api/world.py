@@ -11,8 +11,6 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from lab.api.loop import LoopThread
-from lab.games.factorio import wire
-from lab.games.factorio.config import GameConfig, Named
 from lab.replay.output import beside, readable
 from lab.tools.workbench.opening import MOST_THINK_SECONDS, RecordedStep
 from lab.tools.workbench.policy_file import save_policy
@@ -75,15 +73,7 @@ class World:
     @property
     def welcome(self) -> dict[str, Any]:
         """What a policy would be sent first, in a match of the usual length. Pass it to `Policy.on_welcome`."""
-        spec = self._live.opening.spec
-        config = GameConfig(
-            players=[Named(name="player")],
-            tokens=[],
-            task=spec.task,
-            game_speed=spec.game_speed,
-            program_timeout_seconds=spec.program_timeout_seconds,
-        )
-        return dict(json.loads(wire.welcome(config, 0, "player", self._live.briefing, simulates_waits=False)))
+        return dict(json.loads(self._live.welcome_json))
 
     @property
     def observation(self) -> dict[str, Any]:

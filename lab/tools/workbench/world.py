@@ -7,7 +7,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 
 from lab.games.factorio.records import recorded_step
-from lab.games.factorio.wire import MAX_CODE_LENGTH
+from lab.games.factorio.config import GameConfig, Named
+from lab.games.factorio.wire import MAX_CODE_LENGTH, welcome
 from lab.replay.schema import Step
 from lab.seat import Briefing, Checkpoint, FinalOutcome, ForkServer, NotCopyable, Seat, SeatLost, StepOutcome
 from lab.tools.workbench.opening import Opening, RecordedStep
@@ -72,6 +73,19 @@ class LiveWorld:
     def observation_json(self) -> str:
         """What a policy would now be sent."""
         return self.turns[-1].observation_json if self.turns else self.first.observation_json
+
+    @property
+    def welcome_json(self) -> str:
+        """What a policy would be sent first, in a match of the usual length."""
+        spec = self.opening.spec
+        config = GameConfig(
+            players=[Named(name="player")],
+            tokens=[],
+            task=spec.task,
+            game_speed=spec.game_speed,
+            program_timeout_seconds=spec.program_timeout_seconds,
+        )
+        return welcome(config, 0, "player", self.briefing, simulates_waits=False)
 
     @property
     def drift(self) -> tuple[float, float] | None:
