@@ -6,8 +6,8 @@ import zlib
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 
-from lab.games.factorio.records import recorded_step
 from lab.games.factorio.config import GameConfig, Named
+from lab.games.factorio.records import recorded_step
 from lab.games.factorio.wire import MAX_CODE_LENGTH, welcome
 from lab.replay.schema import Step
 from lab.seat import Briefing, Checkpoint, FinalOutcome, ForkServer, NotCopyable, Seat, SeatLost, StepOutcome
