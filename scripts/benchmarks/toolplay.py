@@ -35,9 +35,9 @@ def added_milliseconds(task: str, scene_number: int) -> float:
     from lab.games.factory_sim.builder import play_builder
     from lab.games.factory_sim.rollout import Rollout
     from lab.games.factory_sim.rules import SimRules
-    from lab.games.factory_sim.simulator import draw_scene
+    from lab.games.factory_sim.simulator import sample_scene
 
-    traced, through_tools, bare = (Rollout(draw_scene(task, "train", scene_number), SimRules()) for _ in range(3))
+    traced, through_tools, bare = (Rollout(sample_scene(task, "train", scene_number), SimRules()) for _ in range(3))
     traced.simulation.world = world = _Traced(traced.simulation.world)
     tool_calls = []
 

@@ -1,6 +1,6 @@
 """The factory-sim tasks: a rollout played one tool call at a time, or by a `build(world)` program.
 
-This module is light, and needs no extra. `game.FactorySim` is how tournaments play these tasks.
+This module imports nothing from the `toolplay` extra. `game.FactorySim` is how tournaments play these tasks.
 """
 
 from importlib.util import find_spec
@@ -11,7 +11,7 @@ LINE, BELT = "construct_smelting_line", "belt_smelting"
 TASKS = (LINE, BELT)
 BASELINES = ("builder", "idle", "llm")
 WORLD = "factory-sim"
-PROVIDER = "openai"  # of a player that names none
+PROVIDER = "openai"  # the default for model players
 
 
 def require(*modules: str) -> None:

@@ -19,36 +19,36 @@ from tournament.config.model import Player
 from tournament.game import Match
 from tournament.records import Decision, Exchange, Usage
 
-_OPENINGS = {"tools": "Build the factory, then call finish.", "program": "Write the program."}
+_FIRST_MESSAGES = {"tools": "Build the factory, then call finish.", "program": "Write the program."}
 
 
-class Agent:
+class ModelPlayer:
     """One seat's model. A model that fails ends its rollout: no script stands in, since that would raise its score."""
 
     def __init__(self, match: Match, player: Player, rules: SimRules) -> None:
         self._match, self._player, self._rules = match, player, rules
-        self._opening = "\n\n".join(filter(None, [player.prompt, _OPENINGS[rules.mode]]))
+        self._first_message = "\n\n".join(filter(None, [player.prompt, _FIRST_MESSAGES[rules.mode]]))
         self.usage = Usage()
         self.failure: str | None = None
 
     async def __aenter__(self) -> Self:
         settings, meter = settings_of(self._player, PROVIDER), LedgerMeter(self._match.budget, self._player.name)
         assert settings, "the game refuses a player without credentials"
-        self._model = await asyncio.to_thread(providers.Model, settings, meter)  # which imports the provider's client
+        self._model = await asyncio.to_thread(providers.Model, settings, meter)  # slow: it imports the client
         return self
 
     async def __aexit__(self, *exception: object) -> None:
         await self._model.close()
 
     async def play(self, rollout: Rollout, report: Callable[[Step], None]) -> None:
-        """Until `finish`, a turn with no call, or the last turn."""
+        """Play until the rollout is over, a turn has no call, or the turns run out."""
         system = tool_briefing(self._match.task, self._rules)
         tools = [
             {"type": "function", "name": name, "description": tool.description, "parameters": tool.schema}
             for name, tool in rollout.tools.items()
         ]
-        history: list[Json] = [{"role": "user", "content": self._opening}]
-        news = self._opening
+        history: list[Json] = [{"role": "user", "content": self._first_message}]
+        new_input = self._first_message
         for turn in range(self._rules.max_turns):
             started, request = time.perf_counter(), {"instructions": system, "tools": tools, "input": history}
             try:
@@ -56,17 +56,18 @@ class Agent:
             except providers.ModelFailure as failure:
                 report(
                     replace(
-                        rollout.remark(failure.detail), lab=StepExtras(decision=self._failed(failure, news, started))
+                        rollout.stop_step(failure.detail),
+                        lab=StepExtras(decision=self._failed(failure, new_input, started)),
                     )
                 )
                 return
             items = _objects(response.get("output"))
-            decision = self._decision(news, _transcript(items), started, "" if turn else system)
+            decision = self._decision(new_input, _transcript(items), started, "" if turn else system)
             extras = StepExtras(think_ms=round((time.perf_counter() - started) * 1000), decision=decision)
             if not (calls := [item for item in items if item.get("type") == "function_call"]):
-                report(replace(rollout.remark(_why_no_call(response)), lab=extras))
+                report(replace(rollout.stop_step(_why_no_call(response)), lab=extras))
                 return
-            history += items  # reasoning included, which is how the model keeps its train of thought
+            history += items  # reasoning included, so that the model can build on it
             for call in calls:
                 step = rollout.call(str(call.get("name")), call.get("arguments") or "")
                 history.append({"type": "function_call_output", "call_id": call.get("call_id"), "output": step.output})
@@ -74,18 +75,18 @@ class Agent:
                 extras = StepExtras()  # only a turn's first step has its decision
                 if rollout.over:
                     return
-            news = "\n".join(item["output"] for item in history[-len(calls) :])
-        report(rollout.remark(f"The model used its {self._rules.max_turns} turns without calling finish."))
+            new_input = "\n".join(item["output"] for item in history[-len(calls) :])
+        report(rollout.stop_step(f"The model used its {self._rules.max_turns} turns without calling finish."))
 
     async def write_program(self) -> tuple["providers.Completion", Decision]:
-        """The model's whole reply, which is empty if it gave none."""
+        """Ask for a program. The reply is empty if the model failed."""
         system, started = program_briefing(self._match.task, self._rules), time.perf_counter()
-        messages = [{"role": "user", "content": self._opening}]
+        messages = [{"role": "user", "content": self._first_message}]
         try:
             reply = await self._model.chat([system], messages, self._rules.step_deadline_seconds)
         except providers.ModelFailure as failure:
-            return providers.Completion("", "finished"), self._failed(failure, self._opening, started)
-        return reply, self._decision(self._opening, reply.text, started, system)
+            return providers.Completion("", "finished"), self._failed(failure, self._first_message, started)
+        return reply, self._decision(self._first_message, reply.text, started, system)
 
     def _decision(self, prompt: str, reply: str, started: float, system: str = "") -> Decision:
         usage = Usage(**self._model.take_usage())

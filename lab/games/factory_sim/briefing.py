@@ -1,4 +1,4 @@
-"""What a model is told. The task and the mechanics are in factory-sim's words, so that results compare with others'."""
+"""What a model is told. The task and game notes come from factory-sim, as they do in factorio-play."""
 
 from evolve import evaluate, mutate
 

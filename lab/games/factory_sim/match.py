@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from lab.games.factory_sim.record import Played
+from lab.games.factory_sim.record import SeatResult
 from lab.games.factory_sim.replay import replay_of, results
 from lab.games.factory_sim.rules import SimRules
 from lab.games.factory_sim.seat import SimSeat
-from lab.games.factory_sim.simulator import draw_scene
+from lab.games.factory_sim.simulator import sample_scene
 from tournament.concurrency import run_all
 from tournament.events import EmitGameEvent
 from tournament.game import Match, Outcome
@@ -19,13 +19,13 @@ class FactorySimMatch:
     def __init__(self, match: Match, folder: Path, emit: EmitGameEvent) -> None:
         self._match, self._folder = match, folder
         rules = SimRules(**match.rules)
-        self._scenes = [draw_scene(match.task, rules.split, number) for number in rules.scene_numbers(match.seed)]
+        self._scenes = [sample_scene(match.task, rules.split, number) for number in rules.scene_numbers(match.seed)]
         self.seats = [SimSeat(match, slot, self._scenes, emit) for slot in range(len(match.players))]
 
     async def play(self, confined: bool) -> Outcome:
-        return self.conclude(await run_all(seat.play(confined) for seat in self.seats))
+        return self.store(await run_all(seat.play(confined) for seat in self.seats))
 
-    def conclude(self, played: Sequence[Played]) -> Outcome:
+    def store(self, played: Sequence[SeatResult]) -> Outcome:
         with writing(self._folder):
             (self._folder / REPLAY).write_bytes(replay_of(self._match, self._scenes, played))
         outcomes = tuple(seat.outcome(each) for seat, each in zip(self.seats, played, strict=True))

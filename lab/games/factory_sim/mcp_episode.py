@@ -9,7 +9,7 @@ from lab.games.factory_sim.game import FactorySim
 from lab.games.factory_sim.match import FactorySimMatch
 from lab.games.factory_sim.rollout import Rollout
 from lab.games.factory_sim.rules import SimRules
-from lab.games.factory_sim.simulator import draw_scene
+from lab.games.factory_sim.simulator import sample_scene
 from lab.games.mcp_server import McpTool
 from tournament.config.model import Config
 from tournament.events import EmitGameEvent
@@ -17,7 +17,7 @@ from tournament.game import Games, Match, Outcome
 
 
 class _AlreadyPlayed(FactorySim):
-    """Hands the runner a rollout that is over, so that it is stored as any other match is."""
+    """A game whose `play` reports a finished rollout, so that the runner stores it like any match."""
 
     def __init__(self, rollout: Rollout) -> None:
         super().__init__()
@@ -25,7 +25,7 @@ class _AlreadyPlayed(FactorySim):
 
     async def play(self, match: Match, folder: Path, emit: EmitGameEvent) -> Outcome:
         stored = FactorySimMatch(match, folder, emit)
-        return stored.conclude([stored.seats[0].report_all(self._rollout.played())])
+        return stored.store([stored.seats[0].report_all(self._rollout.played())])
 
 
 class McpRollout:
@@ -33,7 +33,7 @@ class McpRollout:
 
     def __init__(self, config: Config) -> None:
         task, rules = config.tasks[0], SimRules(**config.rules)
-        self._rollout = Rollout(draw_scene(task, rules.split, config.seed), rules)
+        self._rollout = Rollout(sample_scene(task, rules.split, config.seed), rules)
         self.title, self.briefing = f"{task}, {rules.split} scene {config.seed},", tool_briefing(task, rules)
         self.tools: Mapping[str, McpTool] = {
             name: McpTool(tool.description, tool.schema) for name, tool in self._rollout.tools.items()

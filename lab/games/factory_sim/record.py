@@ -1,4 +1,4 @@
-"""What happened at a seat: the facts that events, results and the replay are drawn from."""
+"""What happened at a seat. Events, results and the replay are built from these records."""
 
 from dataclasses import dataclass, field
 
@@ -11,8 +11,8 @@ _LONGEST_CALL = 2000  # characters
 
 
 @dataclass(frozen=True)
-class Metrics:
-    """Of one player on one scene."""
+class SceneMetrics:
+    """One player's result on one scene."""
 
     scene: int
     family: str
@@ -26,31 +26,31 @@ class Metrics:
     tool_calls: int
 
     @classmethod
-    def of(cls, simulation: SceneSimulation, verdict: Measurement | None, tool_calls: int) -> "Metrics":
-        scene, world, found = simulation.scene, simulation.world, verdict or Measurement()
-        measured = found.score, verdict is not None, found.success, found.plates
+    def of(cls, simulation: SceneSimulation, measurement: Measurement | None, tool_calls: int) -> "SceneMetrics":
+        scene, world, found = simulation.scene, simulation.world, measurement or Measurement()
+        measured = found.score, measurement is not None, found.success, found.plates
         spent = world.decisions, world.refusals, simulation.rejections, tool_calls
         return cls(scene.number, scene.family, *measured, *spent)
 
 
 @dataclass
-class Played:
-    """A seat's part in a match."""
+class SeatResult:
+    """A seat's steps and score over a whole match."""
 
     score: float
     steps: list[Step]
-    scenes: list[Metrics] = field(default_factory=list)
-    doubt: str | None = None  # why the score should not be trusted
+    scenes: list[SceneMetrics] = field(default_factory=list)
+    unreliable: str | None = None  # why the score should not be trusted
     failure: str | None = None  # what was wrong with the player's program
 
 
-def step_on(sim: SceneSimulation, code: str, output: str, error: bool, score: float = 0.0, east: int = 0) -> Step:
-    """With the simulation's present world, moved `east`. The seat numbers its steps as it reports them."""
+def make_step(sim: SceneSimulation, code: str, output: str, error: bool, score: float = 0.0, east: int = 0) -> Step:
+    """A step that shows the world as it is now, shifted `east` tiles. The seat gives it a number later."""
     world = scene_fields(msgspec.json.encode(sim.snapshot(east)))
     return Step(step=0, code=code, output=output, error=error, score=score, **world)
 
 
-def spell_call(name: str, arguments: list[object], named: dict[str, object]) -> str:
+def format_call(name: str, arguments: list[object], named: dict[str, object]) -> str:
     """A call as Python would write it."""
     parts = [*map(repr, arguments), *(f"{key}={value!r}" for key, value in named.items())]
     text = f"{name}({', '.join(parts)})"[:_LONGEST_CALL]

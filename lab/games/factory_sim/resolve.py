@@ -9,7 +9,7 @@ from tournament.config.model import Config, Player
 from tournament.errors import ConfigError, choose
 
 CLOCK = "paused"
-ROUNDS = 64  # of a config that sets none
+ROUNDS = 64  # the default, as in factorio-play
 
 _NOT_FOR_THESE_TASKS = ("module", "command", "image", "cpus", "memory_mb", "fallback", "params")
 
@@ -22,7 +22,7 @@ def resolve(config: Config) -> Config:
     rules = parse_rules(config.rules)
     rounds = config.rounds if "rounds" in config.model_fields_set else ROUNDS
     check_seeds(rules, config.seed, rounds)
-    settled = {
+    resolved = {
         "tasks": tuple(choose("tasks", "task", task, TASKS) for task in config.tasks),
         "rounds": rounds,
         "world": WORLD,
@@ -30,7 +30,7 @@ def resolve(config: Config) -> Config:
         "rules": rules.model_dump(),
         "players": tuple(_check_player(at_its_version(player), rules) for player in config.players),
     }
-    return config.model_copy(update=settled)
+    return config.model_copy(update=resolved)
 
 
 def _check_player(player: Player, rules: SimRules) -> Player:

@@ -2,7 +2,7 @@
 
 import time
 
-from lab.games.factory_sim.record import Metrics, Played, spell_call, step_on
+from lab.games.factory_sim.record import SceneMetrics, SeatResult, format_call, make_step
 from lab.games.factory_sim.rules import SimRules
 from lab.games.factory_sim.simulator import SceneSimulation, StartingScene
 from lab.games.factory_sim.tools import TOOLS
@@ -36,25 +36,25 @@ class Rollout:
             output, error = self._tools.encoder.encode(reply), isinstance(reply, dict) and reply.get("ok") is False
         except InvalidCall as invalid:
             output, error, self.last_call_was_invalid = str(invalid), True, True
-        code = spell_call(name, [], arguments) if isinstance(arguments, dict) else spell_call(name, [arguments], {})
+        code = format_call(name, [], arguments) if isinstance(arguments, dict) else format_call(name, [arguments], {})
         if problems and problems[0] not in output:  # for whoever reads the log; the player is not told
             code += f"  # {problems[0]}"
         score = self._tools.measurement.score if self._tools.measurement else 0.0
-        step = step_on(self.simulation, code, output, error or bool(problems), score)
+        step = make_step(self.simulation, code, output, error or bool(problems), score)
         step.wall_ms = round((time.perf_counter() - started) * 1000)
         if not was_over:
             self.steps.append(step)
         return step
 
-    def remark(self, text: str) -> Step:
+    def stop_step(self, text: str) -> Step:
         """A step that is no call, to say why the player stopped."""
-        return step_on(self.simulation, "", text, error=True)
+        return make_step(self.simulation, "", text, error=True)
 
-    def played(self) -> Played:
+    def played(self) -> SeatResult:
         """The result so far. The score is 0 until the factory has been measured."""
         measurement = self._tools.measurement
-        metrics = Metrics.of(self.simulation, measurement, len(self.steps))
-        return Played(metrics.score, self.steps, [metrics], measurement.doubt if measurement else None)
+        metrics = SceneMetrics.of(self.simulation, measurement, len(self.steps))
+        return SeatResult(metrics.score, self.steps, [metrics], measurement.unreliable if measurement else None)
 
     def _reply(self, name: str, arguments: Json) -> object:
         if self.over and not self._tools.measurement:

@@ -23,7 +23,7 @@ class SimRules(StrictTable):
     max_steps: Annotated[int, Field(ge=1, le=20_000)] = 2000  # tool calls
     max_turns: Annotated[int, Field(ge=1, le=20_000)] = 800
     step_deadline_seconds: Positive = 300.0  # for one reply of a model
-    scenes: Annotated[int, Field(ge=1, le=256)] = 16  # in a row of program mode
+    scenes: Annotated[int, Field(ge=1, le=256)] = 16  # in a batch, in program mode
     program_timeout_seconds: Annotated[float, Field(ge=0.01, le=3600)] = 5.0  # processor time, for each scene
 
     def scene_numbers(self, seed: int) -> range:
@@ -33,11 +33,11 @@ class SimRules(StrictTable):
 
 
 def parse_rules(table: dict[str, Any]) -> SimRules:
-    settled = {**table, "decision_budget": _budgets(table.get("decision_budget", {}))}
+    resolved = {**table, "decision_budget": _budgets(table.get("decision_budget", {}))}
     for key, choices in (("split", Split), ("mode", Mode)):
         if isinstance(table.get(key), str):
-            settled[key] = choose(f"rules.{key}", key, table[key], get_args(choices))
-    return parse_table(SimRules, settled)
+            resolved[key] = choose(f"rules.{key}", key, table[key], get_args(choices))
+    return parse_table(SimRules, resolved)
 
 
 def _budgets(given: object) -> dict[str, Any]:
@@ -48,7 +48,7 @@ def _budgets(given: object) -> dict[str, Any]:
 
 
 def check_seeds(rules: SimRules, first: int, rounds: int) -> None:
-    """Keep training off the scenes of `val`."""
+    """Refuse `train` seeds that would reach the scenes of `val`."""
     if rules.split == "train" and (last := rules.scene_numbers(first + rounds - 1)[-1]) >= TRAIN_SCENES:
         problem = f"that reaches scene {last:,}, and train ends at {TRAIN_SCENES - 1:,}."
         raise ConfigError("seed", f"{problem} Use a lower seed or fewer rounds.")

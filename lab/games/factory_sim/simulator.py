@@ -1,4 +1,4 @@
-"""One scene in factory-sim. No other module reaches past that package's public `World`."""
+"""One scene in factory-sim. All use of that package's private state is in this module."""
 
 import struct
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ BELT_TARGET = 150  # plates
 _TICKS_PER_DECISION = 30
 _UNITS_PER_TILE = 256
 
-# How each of the simulator's entities begins: alive, kind, two fields to skip, x, y, direction and status.
+# The first fields of the simulator's C struct for an entity: alive, kind, two fields to skip, x, y, direction and status.
 _ENTITY = struct.Struct(f"2i8x4i{ffi.sizeof('fsim_entity') - 32}x")
 _SIZES = {lib.K_DRILL: 2, lib.K_FURNACE: 2}
 
@@ -61,10 +61,10 @@ class Measurement:
     score: float = 0.0
     success: bool = False
     plates: int = 0
-    doubt: str | None = None  # why the simulator does not vouch for it
+    unreliable: str | None = None  # why the score may differ from the real game's
 
 
-def draw_scene(task: str, split: Split, number: int) -> StartingScene:
+def sample_scene(task: str, split: Split, number: int) -> StartingScene:
     if split == "holdout":
         drawn = scenes.sample(task, "test", evaluate.holdout_seed(evaluate.HOLDOUT_START_INDEX + number))
     else:
@@ -132,16 +132,18 @@ class SceneSimulation:
         if belt and finish_called and not self._backend.done and self.world.decisions_left():
             self.world.finish()
         success, plates = self._backend.finish(lambda: None)
-        doubt = "a belt lies beyond the area that factory-sim has measured." if self._state.belt_delay_missing else None
-        return Measurement(min(1.0, plates / BELT_TARGET) if belt else float(success), success, plates, doubt)
+        unreliable = (
+            "a belt lies beyond the area that factory-sim has measured." if self._state.belt_delay_missing else None
+        )
+        return Measurement(min(1.0, plates / BELT_TARGET) if belt else float(success), success, plates, unreliable)
 
     def position(self) -> tuple[float, float]:
-        """What `World.me` gives, without decoding a whole observation."""
+        """The same as `World.me`, but faster."""
         at = self._state.char_pos
         return at.x / _UNITS_PER_TILE, at.y / _UNITS_PER_TILE
 
     def inventory(self) -> dict[str, int]:
-        """Exact, where `World.inventory` stops counting at 200."""
+        """Exact counts. `World.inventory` stops at 200."""
         held: dict[str, int] = {}
         for item, count in compress(zip(self._slot_items, self._slot_counts, strict=True), self._slot_counts):
             name = fsim.ITEM_NAMES[item]
@@ -157,7 +159,7 @@ class SceneSimulation:
                 belts.append([x, y, direction])
             else:
                 size = _SIZES.get(kind, 1)
-                if fsim.KIND_NAME[kind].endswith("inserter"):  # the game's face their source, a replay's their target
+                if fsim.KIND_NAME[kind].endswith("inserter"):  # it faces its pickup here, and its drop in a replay
                     direction = (direction + 4) % 8
                 state = "normal" if kind == lib.K_WALL else fsim.STATUS_NAME.get(status, "normal")
                 machines.append([fsim.KIND_NAME[kind], x, y, direction, state, size, size])

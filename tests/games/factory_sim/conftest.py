@@ -25,11 +25,11 @@ def rollout():
     """Makes a rollout whose `use` calls a tool and returns the decoded reply."""
     from lab.games.factory_sim.rollout import Rollout
     from lab.games.factory_sim.rules import parse_rules
-    from lab.games.factory_sim.simulator import draw_scene
+    from lab.games.factory_sim.simulator import sample_scene
 
     def make(task, number=0, **table):
         rules = parse_rules(table)
-        made = Rollout(draw_scene(task, rules.split, number), rules)
+        made = Rollout(sample_scene(task, rules.split, number), rules)
         made.use = lambda tool, **arguments: json.loads(made.call(tool, arguments).output)
         return made
 

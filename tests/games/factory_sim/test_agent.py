@@ -99,7 +99,7 @@ def test_without_credentials_nothing_is_played(run, monkeypatch):
     ],
     ids=["accepted", "refused", "none"],
 )
-def test_in_program_mode_it_writes_one_program_for_the_row(ask, reply, score):
+def test_in_program_mode_it_writes_one_program_for_the_batch(ask, reply, score):
     played, requests = ask(lambda request, turn: reply, rules={"mode": "program", "scenes": 3})
     [seat] = played.matches[0].seats
     assert (len(requests), seat.score) == (1, score)

@@ -12,7 +12,7 @@ from fsim.rl import RlEnv
 
 from lab.games.factory_sim import BELT, LINE, TASKS
 from lab.games.factory_sim.builder import play_builder
-from lab.games.factory_sim.simulator import draw_scene
+from lab.games.factory_sim.simulator import sample_scene
 
 BATCHES = {
     1: [1],
@@ -168,5 +168,5 @@ def test_a_whole_build_is_verified_alike(rollout, task, number):
 def test_scenes_are_those_of_factory_sims_own_sets(task):
     sets = evaluate.scene_sets(3, 3, 3, task=task)
     for split in ("train", "val", "holdout"):
-        drawn = [draw_scene(task, split, number) for number in range(3)]
+        drawn = [sample_scene(task, split, number) for number in range(3)]
         assert [(scene.family, scene.blueprint) for scene in drawn] == [(row[0], row[-1]) for row in sets[split]]

@@ -17,7 +17,7 @@ from lab.games.factory_sim.game import FactorySim
 from lab.games.factory_sim.program.process import BuildProcess
 from lab.games.factory_sim.program.run import ProgramRun
 from lab.games.factory_sim.rules import BUDGETS, SimRules
-from lab.games.factory_sim.simulator import draw_scene
+from lab.games.factory_sim.simulator import sample_scene
 from tournament.config.model import Player
 from tournament.errors import HostFault, LabError
 from tournament.game import Match
@@ -58,7 +58,7 @@ def program(tmp_path):
 def test_a_confined_program_does_what_it_does_in_factory_sim_itself(task, source):
     with BuildProcess(source, seconds=60, confined=True) as process:
         for number in range(4):
-            scene = draw_scene(task, "val", number)
+            scene = sample_scene(task, "val", number)
             played = ProgramRun(scene, SimRules()).play(process)
             theirs = run_episode(sandbox.load(source), scene.blueprint, task=task, decision_budget=BUDGETS[task])
             assert played.failure is theirs.error is None
@@ -66,14 +66,14 @@ def test_a_confined_program_does_what_it_does_in_factory_sim_itself(task, source
                 assert getattr(played.scenes[0], metric) == getattr(theirs, metric)
 
 
-def test_a_row_scores_the_share_solved_plus_a_tenth(run, program):
+def test_a_batch_scores_the_share_solved_plus_a_tenth(run, program):
     saved_on_windows = "\ufeff" + THE_PACKAGES_OWN.replace("\n", "\r\n")
     players = program(saved_on_windows), {"baseline": "builder"}, {"baseline": "idle"}
     played = run(*players, rounds=2, rules={"mode": "program", "split": "val"})
     assert [played[name].mean for name in ("p0", "p1", "p2")] == pytest.approx([31 / 32 + 0.1, 1.1, 0])
-    second_row = played.matches[3]
-    assert [scene["scene"] for scene in second_row.results["metrics"][0]] == list(range(16, 32))
-    steps, ore = second_row.replay["seats"][0]["steps"], second_row.replay["map"]["resources"]
+    second_batch = played.matches[3]
+    assert [scene["scene"] for scene in second_batch.results["metrics"][0]] == list(range(16, 32))
+    steps, ore = second_batch.replay["seats"][0]["steps"], second_batch.replay["map"]["resources"]
     drills = [row for step in steps for row in step["entities"] if row[0] == "burner-mining-drill"]
     assert len(drills) >= 15
     assert {(x, y) for _, x, y, *_ in drills} <= {(x, y) for _, x, y, _ in ore}
@@ -102,7 +102,7 @@ def test_a_program_that_goes_wrong_is_told_why_and_keeps_what_it_built(run, prog
     assert seat.score == 1
 
 
-def test_a_row_gives_up_on_a_program_that_always_hangs(run, program):
+def test_a_batch_gives_up_on_a_program_that_always_hangs(run, program):
     hangs = program("def build(world):\n    while True:\n        pass")
     [seat] = run(hangs, rules={"mode": "program", "program_timeout_seconds": 0.05}).matches[0].seats
     assert (len(seat.steps), seat.score) == (2, 0.1)
@@ -134,7 +134,7 @@ async def test_the_process_is_confined_holds_no_key_and_ends_with_its_match(tmp_
             await asyncio.sleep(0.02)
 
 
-def test_a_stopped_match_does_not_play_out_a_baselines_row(tmp_path, monkeypatch):
+def test_a_stopped_match_does_not_play_out_a_baselines_batch(tmp_path, monkeypatch):
     rules = SimRules(mode="program", scenes=8).model_dump()
     match = Match("m", LINE, 0, "factory-sim", "paused", rules, (Player(name="p", baseline="builder"),))
     scenes_begun, stopped = [], threading.Event()

@@ -33,7 +33,7 @@ def beside(played, dx=2, dy=2):
 def walk_to(played, marker):
     character = BeltCharacter(lambda tool, arguments: played.call(tool, arguments).output)
     character.obstacles.add(tuple(int(part // 1) for part in played.use("marker", name="output")))
-    character.look()
+    character.look_for_obstacles()
     character.approach(character.find("marker", name=marker), 2)
 
 

@@ -17,12 +17,12 @@ from lab.games.factory_sim.builder.character import (
     INSERTER,
     BuilderCharacter,
     Call,
+    CannotBuild,
     Placement,
-    Stuck,
 )
 from lab.games.factory_sim.builder.paths import FACING, HEADINGS, OPPOSITE, Point, Tile, ahead, square, tile_at
 
-_REACH = 6  # a seventh tile on both axes can be beyond the arm's 10
+_REACH = 6  # tiles on each axis; 7 on both can exceed the character's reach of 10
 _BELTS_AT_A_STOP = 10
 _MOST_STRIDES = 50  # in one call
 _COAL = {DRILL: 40, FURNACE: 20, INSERTER: 10}
@@ -31,16 +31,16 @@ _ON_THE_PATCH = 1.5  # tiles from its centre
 
 
 @dataclass(frozen=True)
-class Cell:
-    """The machines, and the two tiles of belt that their inserters drop on."""
+class Smelter:
+    """Two drills, furnaces and inserters, and the two belt tiles that the inserters drop on."""
 
     parts: tuple[Placement, ...]
-    tail: Tile
-    head: Tile
+    first_belt: Tile
+    second_belt: Tile
 
     @property
     def tiles(self) -> set[Tile]:
-        return {self.tail}.union(*(part.tiles for part in self.parts))
+        return {self.first_belt}.union(*(part.tiles for part in self.parts))
 
 
 class BeltCharacter(BuilderCharacter):
@@ -61,13 +61,13 @@ def build_belt_line(call: Call) -> None:
     held = character.use("inventory")
     chest = tile_at(character.find("marker", name="output"))
     character.obstacles.add(chest)
-    character.look()
+    character.look_for_obstacles()
     _mine_coal(character, 2 * _COAL[DRILL] + 2 * _COAL[FURNACE] + 3 * _COAL[INSERTER] - held["coal"])
     character.approach(character.find("marker", name="iron"), _ON_THE_PATCH)
-    character.look()
-    cell, line = _plan(character.tiles("ore_tiles"), chest, character.obstacles, held[BELT])
-    planned = cell.tiles | {part.at for part in line}
-    character.build(cell.parts, _REACH, planned)
+    character.look_for_obstacles()
+    smelter, line = _plan(character.tiles("ore_tiles"), chest, character.obstacles, held[BELT])
+    planned = smelter.tiles | {part.at for part in line}
+    character.build(smelter.parts, _REACH, planned)
     for start in range(0, len(line), _BELTS_AT_A_STOP):
         character.build(line[start : start + _BELTS_AT_A_STOP], _REACH, planned)
 
@@ -79,17 +79,19 @@ def _mine_coal(character: BuilderCharacter, amount: int) -> None:
     character.use("mine_resource", x=x, y=y, amount=amount)
 
 
-def _plan(ore: set[Tile], chest: Tile, obstacles: set[Tile], belts: int) -> tuple[Cell, list[Placement]]:
-    """The cell whose line to the chest takes the fewest belts, and that line."""
-    cells = [cell for cell in _cells(ore) if not (cell.tiles | {cell.head}) & obstacles]
-    cells.sort(key=lambda cell: abs(cell.head[0] - chest[0]) + abs(cell.head[1] - chest[1]))
-    plans = [(cell, line) for cell in cells[:_LAYOUTS_TO_TRY] if (line := _line(cell, chest, obstacles, belts))]
+def _plan(ore: set[Tile], chest: Tile, obstacles: set[Tile], belts: int) -> tuple[Smelter, list[Placement]]:
+    """The smelter whose line to the chest takes the fewest belts, and that line."""
+    smelters = [smelter for smelter in _smelters(ore) if not (smelter.tiles | {smelter.second_belt}) & obstacles]
+    smelters.sort(key=lambda smelter: abs(smelter.second_belt[0] - chest[0]) + abs(smelter.second_belt[1] - chest[1]))
+    plans = [
+        (smelter, line) for smelter in smelters[:_LAYOUTS_TO_TRY] if (line := _line(smelter, chest, obstacles, belts))
+    ]
     if not plans:
-        raise Stuck("the belts do not reach the chest")
+        raise CannotBuild("the belts do not reach the chest")
     return min(plans, key=lambda plan: len(plan[1]))
 
 
-def _cells(ore: set[Tile]) -> Iterator[Cell]:
+def _smelters(ore: set[Tile]) -> Iterator[Smelter]:
     """Every way to stand two drills side by side on the ore."""
     for first in sorted(ore):
         for facing in HEADINGS:
@@ -99,22 +101,22 @@ def _cells(ore: set[Tile]) -> Iterator[Cell]:
                 continue
             # Corners are north-west tiles, so the furnaces end one tile sooner to the north and the west.
             past_furnaces = 4 if facing in "ES" else 3
-            arms = [ahead(ahead(first, beside, n), facing, past_furnaces) for n in (1, 2)]
+            inserters = [ahead(ahead(first, beside, n), facing, past_furnaces) for n in (1, 2)]
             parts = (
-                *(Placement(INSERTER, arm, OPPOSITE[facing], _COAL[INSERTER]) for arm in arms),
+                *(Placement(INSERTER, inserter, OPPOSITE[facing], _COAL[INSERTER]) for inserter in inserters),
                 *(Placement(FURNACE, ahead(corner, facing, 2), coal=_COAL[FURNACE]) for corner in corners),
                 *(Placement(DRILL, corner, facing, _COAL[DRILL]) for corner in corners),
             )
-            one, other = (ahead(arm, facing) for arm in arms)
-            yield from (Cell(parts, one, other), Cell(parts, other, one))
+            one, other = (ahead(inserter, facing) for inserter in inserters)
+            yield from (Smelter(parts, one, other), Smelter(parts, other, one))
 
 
-def _line(cell: Cell, chest: Tile, obstacles: set[Tile], belts: int) -> list[Placement] | None:
-    """Belts from the cell, and last the inserter that fills the chest."""
-    arms = {side: ahead(chest, side) for side in HEADINGS}
-    ends = {ahead(arm, side): side for side, arm in arms.items() if arm not in obstacles}
-    taken = obstacles | cell.tiles | set(arms.values())
-    routes = deque([[cell.tail, cell.head]])
+def _line(smelter: Smelter, chest: Tile, obstacles: set[Tile], belts: int) -> list[Placement] | None:
+    """The shortest belt from the smelter, then the inserter that fills the chest. None if there is no route."""
+    inserters = {side: ahead(chest, side) for side in HEADINGS}
+    ends = {ahead(inserter, side): side for side, inserter in inserters.items() if inserter not in obstacles}
+    taken = obstacles | smelter.tiles | set(inserters.values())
+    routes = deque([[smelter.first_belt, smelter.second_belt]])
     while routes and (route := routes.popleft())[-1] not in ends:
         for direction in HEADINGS:
             x, y = tile = ahead(route[-1], direction)
@@ -124,6 +126,6 @@ def _line(cell: Cell, chest: Tile, obstacles: set[Tile], belts: int) -> list[Pla
                 routes.append([*route, tile])
     if (side := ends.get(route[-1])) is None:
         return None
-    stretches = pairwise([*route, arms[side]])
+    stretches = pairwise([*route, inserters[side]])
     line = [Placement(BELT, here, FACING[there[0] - here[0], there[1] - here[1]]) for here, there in stretches]
-    return [*line, Placement(INSERTER, arms[side], side, _COAL[INSERTER])]
+    return [*line, Placement(INSERTER, inserters[side], side, _COAL[INSERTER])]

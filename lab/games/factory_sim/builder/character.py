@@ -1,4 +1,4 @@
-"""Walks and builds through the tools, and remembers the obstacles that they have shown."""
+"""Walks and builds through the tools, and remembers the obstacles that it has seen."""
 
 import json
 import math
@@ -17,7 +17,7 @@ _WALK_ATTEMPTS = 6
 _OFF_COURSE = 0.1  # tiles
 
 
-class Stuck(Exception):
+class CannotBuild(Exception):
     """The builder cannot go on."""
 
 
@@ -63,14 +63,14 @@ class BuilderCharacter(ABC):
     def use(self, tool: str, **arguments: Any) -> Any:
         reply = json.loads(self._call(tool, arguments))
         if isinstance(reply, dict) and (not reply.get("ok", True) or "refused" in reply):
-            raise Stuck(reply)
+            raise CannotBuild(reply)
         return reply
 
     def find(self, tool: str, **arguments: Any) -> Point:
         x, y = self.use(tool, **arguments)
         return x, y
 
-    def look(self) -> None:
+    def look_for_obstacles(self) -> None:
         self.obstacles |= {tile_at((each["x"], each["y"])) for each in self.use("entities") if each["kind"] == "wall"}
         self.obstacles |= self.tiles("blocked_tiles")
 
@@ -89,7 +89,7 @@ class BuilderCharacter(ABC):
         self._walk(remaining)
         for part in parts:
             if (row := self._place(part)) is None:
-                raise Stuck(f"the game rejected {part}")
+                raise CannotBuild(f"the game rejected {part}")
             self.obstacles |= part.tiles  # belts too, since they would carry the character off
             if part.coal:
                 self.use("give", row=row, item="coal", amount=part.coal)
@@ -98,13 +98,13 @@ class BuilderCharacter(ABC):
         for _ in range(_WALK_ATTEMPTS):
             if (stretches := find_walk(self.position, self.obstacles, remaining)) is None:
                 break
-            if all(self._stride(direction, steps) for direction, steps in stretches):
+            if all(self._walk_straight(direction, steps) for direction, steps in stretches):
                 return
-            self.look()  # something was in the way that was out of sight
-        raise Stuck("there is no way there")
+            self.look_for_obstacles()  # it met one that was out of sight before
+        raise CannotBuild("there is no way there")
 
-    def _stride(self, direction: str, steps: int) -> bool:
-        """Whether the character ended up where that many steps should take it."""
+    def _walk_straight(self, direction: str, steps: int) -> bool:
+        """Walk straight, and return whether the character arrived where it should."""
         (x, y), (dx, dy) = self.position, HEADINGS[direction]
         self.position = self._step(direction, steps)
         return math.dist(self.position, (x + dx * steps * STEP, y + dy * steps * STEP)) < _OFF_COURSE

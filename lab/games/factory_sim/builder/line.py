@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from lab.games.factory_sim.builder.character import DRILL, FURNACE, BuilderCharacter, Call, Placement, Stuck
+from lab.games.factory_sim.builder.character import DRILL, FURNACE, BuilderCharacter, Call, CannotBuild, Placement
 from lab.games.factory_sim.builder.paths import HEADINGS, Point, Tile, ahead, square
 
 _REACH = 5
@@ -31,7 +31,7 @@ class LineCharacter(BuilderCharacter):
 
 def build_smelting_line(call: Call) -> None:
     character = LineCharacter(call)
-    character.look()
+    character.look_for_obstacles()
     character.approach(character.find("patch"), _IN_SIGHT)
     ore = character.tiles("ore_tiles")
     layouts = [
@@ -42,6 +42,6 @@ def build_smelting_line(call: Call) -> None:
         if not (square(corner) | square(ahead(corner, facing, 2))) & character.obstacles
     ]
     if not layouts:
-        raise Stuck("there is no room on the ore")
+        raise CannotBuild("there is no room on the ore")
     drill, furnace = min(layouts, key=lambda parts: sum(math.dist(part.at, character.position) for part in parts))
     character.build([drill, furnace], _REACH, keep_off=drill.tiles | furnace.tiles)

@@ -12,9 +12,9 @@ HEADINGS = {"N": (0, -1), "E": (1, 0), "S": (0, 1), "W": (-1, 0)}
 FACING = {heading: letter for letter, heading in HEADINGS.items()}
 OPPOSITE = {"N": "S", "E": "W", "S": "N", "W": "E"}
 
-STEP = 7 * 38 / 256  # tiles in a stride of that name
+STEP = 7 * 38 / 256  # tiles in a "step" stride: 7 ticks at 38/256 of a tile
 _HALF_WIDTH = 0.22  # of the character, with a little to spare
-_TURN_COST = 3  # in steps: each straight stretch is a tool call
+_TURN_COST = 3  # in steps; fewer turns mean fewer tool calls
 _MOST_NODES = 40_000
 
 
@@ -45,12 +45,12 @@ def find_walk(
 ) -> list[tuple[str, int]] | None:
     """Stretches of (direction, steps) to a place where the `remaining` distance is 0, or None if there is no way.
 
-    The search runs over the very points that whole steps reach, so a walk does not drift off its plan.
+    This is A* over the exact points that whole steps reach. A step is not one tile, so a plan on tiles would drift.
     """
     queue: list[tuple[float, int, int, int, str]] = [(0, 0, 0, 0, "")]
     seen: set[tuple[int, int]] = set()
     while queue and len(seen) < _MOST_NODES:
-        _, negative_cost, i, j, route = heapq.heappop(queue)  # of equal estimates, the one that is furthest along
+        _, negative_cost, i, j, route = heapq.heappop(queue)  # ties go to the route that is furthest along
         if (i, j) in seen:
             continue
         seen.add((i, j))

@@ -21,7 +21,7 @@ class _Stopped(Exception):
     """The lab has ended the scene. Programs have no `try`, so this unwinds them."""
 
 
-class Entity(SimpleNamespace):
+class _EntityCopy(SimpleNamespace):
     def __hash__(self) -> int:  # type: ignore[override]
         return hash((self.kind, self.x, self.y))
 
@@ -41,12 +41,12 @@ class _WorldProxy:
             raise _Stopped(answer["stop"])
         value = answer["value"]
         if name == "entities":
-            return [Entity(**{key: _unpack(field) for key, field in each.items()}) for each in value]
+            return [_EntityCopy(**{key: _unpack(field) for key, field in each.items()}) for each in value]
         return [tuple(tile) for tile in value] if name.endswith("_tiles") else _unpack(value)
 
 
 def _pack(value: Any) -> Any:
-    return {"entity": [value.row, value.kind, value.x, value.y]} if isinstance(value, Entity) else value
+    return {"entity": [value.row, value.kind, value.x, value.y]} if isinstance(value, _EntityCopy) else value
 
 
 def _unpack(value: Any) -> Any:
@@ -54,9 +54,9 @@ def _unpack(value: Any) -> Any:
 
 
 def _run(source: str, world: _WorldProxy) -> str | None:
-    """What the program raised and where, if it did."""
+    """Run the program. Returns its error with the line number, or None."""
     try:
-        build: Callable[[_WorldProxy], object] = sandbox.load(source)  # afresh, so that no scene learns from another
+        build: Callable[[_WorldProxy], object] = sandbox.load(source)  # for each scene, so that no state carries over
         build(world)
     except Exception as error:
         lines = [
@@ -75,7 +75,7 @@ def serve(channel: Channel) -> None:
     channel.send({})
     while True:
         channel.receive()
-        # Nothing handles this timer's signal, so it ends the process even in the middle of one huge sum.
+        # Nothing handles this timer's signal, so it ends the process even during one long operation in C.
         signal.setitimer(signal.ITIMER_PROF, setup["seconds"])
         channel.send({"ended": _run(source, _WorldProxy(channel))})
 

@@ -10,11 +10,11 @@ from lab.process.child import Child, clean_environment
 from lab.process.clock import running_time
 from tournament.errors import HostFault, LabError
 
-_SILENCE_SECONDS = 60  # the wait for a process that neither answers nor computes; long, since the machine may be busy
+_SILENCE_SECONDS = 60  # before an idle, silent process is killed; long, since the machine may be busy
 
 
 class _Socket(socket.socket):
-    """Waits on if its timeout ran out only because the machine was asleep."""
+    """Its timeout does not count time in which the machine was suspended."""
 
     def recv_into(self, *arguments: Any, **options: Any) -> int:
         began = running_time()
@@ -67,7 +67,7 @@ class BuildProcess:
         return child.close() == -signal.SIGPROF
 
     def close(self) -> None:
-        """Make the thread that talks to the process give up."""
+        """Kill the process and forbid a restart, which ends the thread that talks to it."""
         with self._lock:
             self._closed = True
             if self._running:

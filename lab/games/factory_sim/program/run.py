@@ -1,4 +1,4 @@
-"""One scene played by a program. The program is untrusted: the lab makes its calls, and takes only its error text."""
+"""One scene played by a program. The program is untrusted, so the lab makes each call on its behalf."""
 
 import json
 import time
@@ -8,7 +8,7 @@ from evolve import evaluate
 from fsim.program_api import Entity
 
 from lab.games.factory_sim.program.process import BuildProcess
-from lab.games.factory_sim.record import Metrics, Played, spell_call, step_on
+from lab.games.factory_sim.record import SceneMetrics, SeatResult, format_call, make_step
 from lab.games.factory_sim.rules import SimRules
 from lab.games.factory_sim.simulator import BuildEnded, SceneSimulation, StartingScene
 from lab.process.channel import Channel, Message
@@ -31,8 +31,8 @@ _ACTIONS = {
 }
 
 
-class _Row(Entity):  # type: ignore[misc]
-    """As much of an entity as the world needs in order to find it again."""
+class _EntityReference(Entity):  # type: ignore[misc]
+    """An entity passed back by the program. The world finds it by row, kind and position."""
 
     def __init__(self, row: int, kind: str, x: float, y: float) -> None:
         super().__init__(row, kind, x, y, None, 0, 0, 0, False, False)
@@ -49,7 +49,7 @@ class ProgramRun:
         self._calls = 0
         self._exhausted = False
 
-    def play(self, process: BuildProcess) -> Played:
+    def play(self, process: BuildProcess) -> SeatResult:
         """However the program ends, what it has built is measured."""
         channel, timed_out = process.channel(), f"{OUT_OF_TIME} of {process.seconds:g} s"
         try:
@@ -59,17 +59,17 @@ class ProgramRun:
             ending = timed_out
         except (EOFError, OSError, ValueError):
             ending = timed_out if process.end() else "the program's process died, perhaps for want of memory"
-        verdict = self.simulation.measure(finish_called=ending is None)
+        measurement = self.simulation.measure(finish_called=ending is None)
         failure = None if self._exhausted else ending
-        result = {"score": verdict.score, "success": verdict.success, "verified_output": verdict.plates}
+        result = {"score": measurement.score, "success": measurement.success, "verified_output": measurement.plates}
         output = json.dumps(result | ({"stopped": ending} if ending else {}))
-        self._record("# the measurement", output, failure is not None, verdict.score)
-        metrics = Metrics.of(self.simulation, verdict, self._calls)
-        return Played(verdict.score, self._steps, [metrics], verdict.doubt, failure)
+        self._record("# the measurement", output, failure is not None, measurement.score)
+        metrics = SceneMetrics.of(self.simulation, measurement, self._calls)
+        return SeatResult(measurement.score, self._steps, [metrics], measurement.unreliable, failure)
 
     def _answer_calls(self, channel: Channel, seconds: float) -> str | None:
-        """Why the program did not return, if it did not."""
-        deadline = time.thread_time() + seconds  # the lab's time counts too: a call costs it more than the program
+        """Serve the program until it ends. Returns its error, or None if it returned."""
+        deadline = time.thread_time() + seconds  # calls run in the lab, so its processor time is limited too
         channel.send({})
         while "ended" not in (message := channel.receive()[0]):
             if time.thread_time() > deadline:
@@ -96,15 +96,15 @@ class ProgramRun:
             value = self.simulation.attempt(name, *given, **named).value
             refusal = self.simulation.problems.pop() if self.simulation.problems else None
             output = f"refused: {refusal}" if refusal else "ok" if value is True else json.dumps(value)
-            self._record(spell_call(f"world.{name}", given, named), output, refusal is not None)
+            self._record(format_call(f"world.{name}", given, named), output, refusal is not None)
             return value
         member = getattr(self.simulation.world, name)
         value = member(*given, **named) if callable(member) else member
         return [vars(each) for each in value] if name == "entities" else value
 
     def _record(self, code: str, output: str, error: bool, score: float = 0.0) -> None:
-        self._steps.append(step_on(self.simulation, code, output, error, score))
+        self._steps.append(make_step(self.simulation, code, output, error, score))
 
 
 def _unpack(value: Any) -> Any:
-    return _Row(*value["entity"]) if isinstance(value, dict) and "entity" in value else value
+    return _EntityReference(*value["entity"]) if isinstance(value, dict) and "entity" in value else value

@@ -8,7 +8,7 @@ from tournament.errors import ConfigError
 _MOST_BYTES = 4 * sandbox.MAX_CHARS + 4
 
 
-def objection_to(source: str) -> str | None:
+def subset_violation(source: str) -> str | None:
     try:
         sandbox.check(source)
     except sandbox.SandboxError as error:
@@ -28,13 +28,13 @@ def read_program(player: Player) -> str:
         raise ConfigError(key, f"cannot read {file}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise ConfigError(key, f"{file} is not UTF-8 text. Save it as UTF-8.") from None
-    if objection := objection_to(source):
+    if violation := subset_violation(source):
         fix = "On this task a file is a `def build(world)` program, without imports: see docs/how-to/toolplay.md."
-        raise ConfigError(key, f"{file}: {objection.rstrip('.')}. {fix}")
+        raise ConfigError(key, f"{file}: {violation.rstrip('.')}. {fix}")
     return source
 
 
-def program_in(reply: str) -> str | None:
+def extract_program(reply: str) -> str | None:
     """The last fenced block of a model's reply that defines `build`."""
     from evolve.llm import extract_code
 
