@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 from typing import Self
 
-from msgspec import structs
 from msgspec.structs import replace
 
 from lab.games.factory_sim import PROVIDER
@@ -54,12 +53,8 @@ class ModelPlayer:
             try:
                 response = await self._model.respond(request, self._rules.step_deadline_seconds)
             except providers.ModelFailure as failure:
-                report(
-                    replace(
-                        rollout.stop_step(failure.detail),
-                        lab=StepExtras(decision=self._failed(failure, new_input, started)),
-                    )
-                )
+                extras = StepExtras(decision=self._failed(failure, new_input, started))
+                report(replace(rollout.stop_step(failure.detail), lab=extras))
                 return
             items = _objects(response.get("output"))
             decision = self._decision(new_input, _transcript(items), started, "" if turn else system)
@@ -99,7 +94,7 @@ class ModelPlayer:
     def _failed(self, failure: providers.ModelFailure, prompt: str, started: float) -> Decision:
         self.failure = failure.detail
         changes = {"source": "fallback", "cause": failure.cause, "detail": failure.detail, "lasting": failure.lasting}
-        return structs.replace(self._decision(prompt, "", started), **changes)
+        return replace(self._decision(prompt, "", started), **changes)
 
 
 def _objects(items: object) -> list[Json]:

@@ -28,6 +28,7 @@ class FactorySim(BaseGame):
         "!lab/games/factory_sim/mcp_episode.py",
         "lab/process",
         "!lab/process/subreaper.py",
+        "lab/seat/tiles.py",
         "lab/policy/llm_credentials.py",
         "players/clock.py",
         "players/providers",

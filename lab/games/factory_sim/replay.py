@@ -8,11 +8,11 @@ from typing import Any, cast
 from lab.games.factory_sim.briefing import goal
 from lab.games.factory_sim.record import SeatResult
 from lab.games.factory_sim.simulator import StartingScene, water
-from lab.games.factory_sim.tiles import runs_east
 from lab.games.factory_sim.tools.schema import Json
 from lab.replay.schema import Seat, SeatExtras, Setting, Task
 from lab.replay.writer import encode_replay
 from lab.seat import ClockMode
+from lab.seat.tiles import runs_east
 from tournament.game import Match
 
 SCENE_SPACING = 160  # tiles: a replay has one map, so the scenes of a batch lie side by side on it

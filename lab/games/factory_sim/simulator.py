@@ -17,13 +17,11 @@ from lab.games.factory_sim import BELT
 from lab.games.factory_sim.rules import BUDGETS, Split
 from lab.seat import Snapshot
 
-Tile = tuple[int, int]
-
 BELT_TARGET = 150  # plates
 _TICKS_PER_DECISION = 30
 _UNITS_PER_TILE = 256
 
-# The first fields of the simulator's C struct for an entity: alive, kind, two fields to skip, x, y, direction and status.
+# The start of the simulator's C struct for an entity: alive, kind, two fields to skip, x, y, direction and status.
 _ENTITY = struct.Struct(f"2i8x4i{ffi.sizeof('fsim_entity') - 32}x")
 _SIZES = {lib.K_DRILL: 2, lib.K_FURNACE: 2}
 
@@ -73,7 +71,7 @@ def sample_scene(task: str, split: Split, number: int) -> StartingScene:
 
 
 @cache
-def water() -> list[Tile]:
+def water() -> list[tuple[int, int]]:
     return list(fsim.water_tiles())
 
 
@@ -137,12 +135,7 @@ class SceneSimulation:
         )
         return Measurement(min(1.0, plates / BELT_TARGET) if belt else float(success), success, plates, unreliable)
 
-    def position(self) -> tuple[float, float]:
-        """The same as `World.me`, but faster."""
-        at = self._state.char_pos
-        return at.x / _UNITS_PER_TILE, at.y / _UNITS_PER_TILE
-
-    def inventory(self) -> dict[str, int]:
+    def _inventory(self) -> dict[str, int]:
         """Exact counts. `World.inventory` stops at 200."""
         held: dict[str, int] = {}
         for item, count in compress(zip(self._slot_items, self._slot_counts, strict=True), self._slot_counts):
@@ -163,14 +156,14 @@ class SceneSimulation:
                     direction = (direction + 4) % 8
                 state = "normal" if kind == lib.K_WALL else fsim.STATUS_NAME.get(status, "normal")
                 machines.append([fsim.KIND_NAME[kind], x, y, direction, state, size, size])
-        here_x, here_y = self.position()
+        character = self._state.char_pos
         return {
             "tick": self._state.tick,
-            "character": {"x": here_x + east, "y": here_y},
+            "character": {"x": character.x / _UNITS_PER_TILE + east, "y": character.y / _UNITS_PER_TILE},
             "entities": machines,
             "belts": belts,
             "pipes": [],
-            "inventory": self.inventory(),
+            "inventory": self._inventory(),
             "flows_output": {fsim.ITEM_NAMES[item]: made for item, made in enumerate(self._state.produced) if made},
         }
 

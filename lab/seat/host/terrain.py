@@ -1,9 +1,9 @@
 """The map of a replay, read with plain Lua so that any world can answer."""
 
 import json
-from itertools import groupby
 from typing import Any
 
+from lab.seat.tiles import runs_east
 from lab.seat.world import SeatWorld
 
 _BOUNDS = {"x0": -128, "y0": -64, "x1": 128, "y1": 128}
@@ -33,21 +33,11 @@ def read_map(world: SeatWorld) -> dict[str, Any]:
     if not reply.startswith("[["):
         raise RuntimeError(f"could not read the map: {reply}")
     resources, water, trees, spawn_x, spawn_y = json.loads(reply)
+    resources.sort(key=lambda tile: (tile[1], tile[0]))
     return {
         "bounds": _BOUNDS,
-        "resources": [[name, x, y, amount] for x, y, name, amount in _row_by_row(resources)],
-        "water": _runs_east(water),
+        "resources": [[name, x, y, amount] for x, y, name, amount in resources],
+        "water": runs_east(water),
         "trees": sorted(trees),
         "spawn": {"x": float(spawn_x), "y": float(spawn_y)},
     }
-
-
-def _row_by_row(tiles: list[list[Any]]) -> list[list[Any]]:
-    return sorted(tiles, key=lambda tile: (tile[1], tile[0]))
-
-
-def _runs_east(tiles: list[list[int]]) -> list[list[int]]:
-    """Neighbours in a row as [x, y, length]."""
-    numbered = enumerate(_row_by_row(tiles))
-    runs = [list(run) for _, run in groupby(numbered, lambda item: (item[1][0] - item[0], item[1][1]))]
-    return [[*run[0][1], len(run)] for run in runs]

@@ -16,19 +16,8 @@ from lab.replay.schema import Step
 
 OUT_OF_TIME = "the program ran past its time limit"
 
-_ACTIONS = {
-    "move",
-    "place",
-    "give",
-    "take",
-    "mine",
-    "wait",
-    "rotate",
-    "take_fuel",
-    "mine_resource",
-    "inspect",
-    "finish",
-}
+_LINE_ACTIONS = {"move", "place", "give", "take", "mine", "wait"}
+_ACTIONS = _LINE_ACTIONS | {"rotate", "take_fuel", "mine_resource", "inspect", "finish"}
 
 
 class _EntityReference(Entity):  # type: ignore[misc]

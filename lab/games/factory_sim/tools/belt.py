@@ -5,9 +5,9 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from lab.games.factory_sim.tiles import runs_east
 from lab.games.factory_sim.tools.base import FAILED, MOST_WAITS, ORES, Tools, compass_letter, require
 from lab.games.factory_sim.tools.schema import Json
+from lab.seat.tiles import runs_east
 
 _BATCHES = (20, 5, 1)  # the only amounts that the world moves or mines in one action
 _MOST_ITEMS = 200

@@ -1,9 +1,9 @@
-"""Sets of tiles, written short."""
+"""Run-length encoding of tiles."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
-def runs_east(tiles: Iterable[tuple[int, int]]) -> list[list[int]]:
+def runs_east(tiles: Iterable[Sequence[int]]) -> list[list[int]]:
     """Neighbours in a row as [x, y, length]."""
     runs: list[list[int]] = []
     for y, x in sorted((y, x) for x, y in tiles):
