@@ -38,6 +38,11 @@ def short_number(value: float) -> str:
     return str(round(value))
 
 
+def rate(value: float | None) -> str:
+    """Never rounds some to none: the dearest products come less than once a minute."""
+    return f"{value:.2f}" if value and value < 0.995 else number(round(value or 0))
+
+
 def percent(share: float) -> str:
     """Never rounds some to none."""
     return "0" if share == 0 else "<1%" if share < 0.01 else f"{share:.0%}"

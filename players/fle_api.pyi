@@ -668,7 +668,11 @@ def connect_entities(
     Known bug: From one pole to another that is out of its reach, it may place nothing. Connect to a free
     tile instead.
 
-    Known bug: Underground belts that are five tiles apart can break `get_entities`. Keep them within four."""
+    Known bug: Underground belts that are five tiles apart can break `get_entities`. Keep them within four.
+
+    Known bug: Given both a belt and an underground belt, it tunnels along straight ground, and leaves a
+    plain belt at each end. A belt within a tile of the way bends the path, which can break `get_entities`.
+    So lay tunnels first."""
 
 def craft_item(entity: Prototype, quantity: int = 1) -> int:
     """Craft by hand, with any intermediate parts, and return how many were made. Smelted and fluid recipes
@@ -765,7 +769,10 @@ def place_entity(
     """Build an entity from the inventory, within reach of the character. With `exact=False` it may go on a
     free spot nearby.
 
-    Known bug: Once a `Prototype.Pump` is placed, `get_entities` fails and observations have no entities."""
+    Known bug: Once a `Prototype.Pump` is placed, `get_entities` fails and observations have no entities.
+
+    Known bug: An underground belt that it places is always an entrance. Make the pair with
+    `connect_entities`."""
 
 def place_entity_next_to(
     entity: Prototype[_Built, Any],

@@ -16,7 +16,7 @@ from lab.replay.analysis.words import machines_phrase, position, stall_words
 from lab.replay.scene import Machine
 from lab.replay.stalls import Stall, status_words
 from lab.replay.steps import as_event
-from lab.text import change, counted, number, plain
+from lab.text import change, counted, number, plain, rate
 from lab.views.cli.why_subject import Subject
 from lab.views.text.analysis import bottleneck_text, capacities, holdout_sentence, place_name
 from lab.views.text.steps import headline, seat_logs
@@ -121,7 +121,7 @@ def _items(flows: Sequence[ItemFlow], total: int) -> Table:
         return table
     table = _table(_title("Item", len(flows), total), "Points", "This step", "Made/min", "Used/min")
     for flow in flows:
-        rates = _whole(flow.made_per_minute), _whole(flow.used_per_minute)
+        rates = rate(flow.made_per_minute), rate(flow.used_per_minute)
         table.add_row(Text(plain(flow.name)), _whole(flow.points), change(round(flow.step_points or 0)), *rates)
     return table
 

@@ -14,7 +14,7 @@ from lab.replay.analysis.words import stall_words
 from lab.replay.palette import kind_of
 from lab.replay.scene import Scene
 from lab.replay.stalls import Stall, stalls
-from lab.text import change, counted, number, plain, short_number
+from lab.text import change, counted, number, plain, rate, short_number
 from lab.views.tui.map.drawing import INK
 from lab.views.tui.map.pane import MapPane
 from lab.views.tui.rows import Heading, Rows
@@ -64,7 +64,7 @@ class PointsPane(Rows[ItemFlow]):
     def cells(self, item: ItemFlow) -> Sequence[Text | str]:
         total, gain = (item.made, item.step_made) if item.points is None else (item.points, item.step_points or 0)
         step = Text(f"{'+' * (gain > 0)}{short_number(gain)}" if round(gain) else "", "green" * (gain > 0))
-        rates = (short_number(rate) if rate else "" for rate in (item.made_per_minute, item.used_per_minute))
+        rates = (rate(each) if each else "" for each in (item.made_per_minute, item.used_per_minute))
         return [plain(item.name), short_number(total), step, *rates]
 
 
