@@ -7,12 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 from cyclopts.validators import Number
 
-from lab.games.registry import GAMES, AllGames
-
 if TYPE_CHECKING:
     from tournament.play.executor import Executor
 
-_OTHER_TASKS = ", ".join(task for game in GAMES[1:] for task in game.tasks)
 _WORLDS = "embedded, docker, docker:IMAGE, or HOST:PORT,... of running servers."
 
 Out = Annotated[Path | None, Parameter(help="The run folder; the same one resumes. Default: a new one under ./runs.")]
@@ -37,6 +34,7 @@ class ExecutorFlags:
     fresh: Fresh = False
 
     def executor(self) -> "Executor":
+        from lab.games.registry import AllGames
         from tournament.play.executor import executor_for
 
         return executor_for(AllGames(unconfined=self.unconfined, fresh=self.fresh), self.cluster)
@@ -61,7 +59,7 @@ class Overrides:
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
 class MatchFlags:
-    task: Annotated[str | None, Parameter(help=f"An FLE task key, {_OTHER_TASKS}. Default: open_play.")] = None
+    task: Annotated[str | None, Parameter(help="The task, which also picks the game. Default: open_play.")] = None
     steps: Annotated[int | None, Parameter(help="Steps for each seat. Default: 30.")] = None
     split: Annotated[str | None, Parameter(help="Of a task with scenes: train (the default), val or holdout.")] = None
     mode: Annotated[str | None, Parameter(help="Of a task with scenes: tools (the default), or program.")] = None
