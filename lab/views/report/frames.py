@@ -5,6 +5,8 @@ Nothing here depends on wall time, so a policy that plays the same episode twice
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 from msgspec.structs import asdict
@@ -20,6 +22,7 @@ from lab.views.text.analysis import capacities, holdout_sentence, place_name
 
 Json = dict[str, Any]
 _Position = tuple[float, float]
+_Facts = tuple[str, ...]
 
 _BELT, _PIPE, _UNDERGROUND = (GROUND[name][0] for name in ("belt", "pipe", "underground"))
 
@@ -42,14 +45,14 @@ class Entity(NamedTuple):
 class FrameDiffer:
     """Makes a frame for each step of a seat, then for each window of its holdout.
 
-    A frame refers to an entity, or to a machine's details, by its index among all that were added so far.
+    A frame refers to an entity, or to a text about a machine, by its index among all that were added so far.
     """
 
     def __init__(self) -> None:
         self._history = SeatHistory(self._scene_at)
         self._indexes: dict[Entity, int] = {}
         self._text_indexes: dict[str, int] = {}
-        self._details: dict[int, str] = {}
+        self._details: dict[int, _Facts] = {}
         self._frames = self._added = 0
 
     def new_frames(self, seat: Seat) -> Iterator[Json]:
@@ -73,7 +76,7 @@ class FrameDiffer:
         indexes = {(entity.x, entity.y): self._indexes[entity] for entity in machines}
         return {
             **changes,
-            **self._detail_changes({self._indexes[entity]: text for entity, text in machines.items()}),
+            **self._detail_changes({self._indexes[entity]: facts for entity, facts in machines.items()}),
             **_findings(analysis, indexes, steps),
             "character": scene.character and [scene.character.x, scene.character.y],
             "legend": _legend(scene_legend(scene)),
@@ -87,13 +90,17 @@ class FrameDiffer:
         self._added += len(added)
         return {"added": added, "removed": removed}
 
-    def _detail_changes(self, details: dict[int, str]) -> Json:
-        """Many machines have the same details, so each text is sent once."""
-        changed = {index: text for index, text in details.items() if text != self._details.get(index, "")}
-        texts = [text for text in dict.fromkeys(changed.values()) if text not in self._text_indexes]
-        self._text_indexes.update((text, index) for index, text in enumerate(texts, len(self._text_indexes)))
-        self._details = details
-        return {"texts": texts, "described": list(changed), "details": [*map(self._text_indexes.get, changed.values())]}
+    def _detail_changes(self, details: dict[int, _Facts]) -> Json:
+        """Many machines share a fact, such as what they make, so each text is sent once."""
+        changed = {index: facts for index, facts in details.items() if facts != self._details.get(index, ())}
+        known, self._details = self._text_indexes, details
+        texts = [text for text in dict.fromkeys(chain(*changed.values())) if text not in known]
+        known.update((text, index) for index, text in enumerate(texts, len(known)))
+        return {
+            "texts": [f"{plain(text)}." for text in texts],
+            "described": list(changed),
+            "details": [[known[text] for text in facts] for facts in changed.values()],
+        }
 
 
 def terrain_json(terrain: Terrain) -> Json:
@@ -110,12 +117,13 @@ def _belts_and_pipes(scene: Scene) -> list[Entity]:
     ]
 
 
-def _machine(it: Machine, since: str) -> tuple[Entity, str]:
+@lru_cache(maxsize=20_000)  # many machines stay as they were from step to step
+def _machine(it: Machine, since: str) -> tuple[Entity, _Facts]:
     """Its row, and its details."""
     label, *facts = machine_facts(it, since)
     look = kind_of(it.name).colour, *it.footprint, stall_colour(it)
     entity = Entity(it.name, it.x, it.y, it.direction or 0, *look, it.product, plain(label))
-    return entity, plain(" ".join(f"{fact}." for fact in facts))
+    return entity, tuple(facts)
 
 
 def _findings(analysis: Analysis, indexes: Mapping[_Position, int], steps: int) -> Json:

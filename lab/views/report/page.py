@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import json
 from base64 import b64encode
+from collections.abc import Callable
 from html import escape
 from importlib.resources import files
 from string import Template
@@ -22,6 +23,7 @@ class Blobs:
 
     def __init__(self) -> None:
         self._packed: dict[str, str] = {}
+        self._made_from: dict[bytes, str] = {}
         self.size = 0
 
     def add(self, value: object) -> str:
@@ -32,6 +34,13 @@ class Blobs:
             self._packed[id_] = b64encode(gzip.compress(encoded, compresslevel=6, mtime=0)).decode()
             self.size += len(self._packed[id_])
         return id_
+
+    def add_made_from(self, source: bytes, make: Callable[[], object]) -> str:
+        """As `add`, for a value that is slow to make and depends on `source` alone."""
+        digest = hashlib.sha256(source).digest()
+        if digest not in self._made_from:
+            self._made_from[digest] = self.add(make())
+        return self._made_from[digest]
 
     def html(self) -> str:
         return "\n".join(f'<script type="text/plain" id="{id_}">{text}</script>' for id_, text in self._packed.items())

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import msgspec
+
 from lab.replay.analysis import SeatHistory
 from lab.replay.analysis.endings import ending_sentence, is_aborted
 from lab.replay.analysis.problems import counted_score, seat_problems
@@ -35,13 +37,20 @@ def packed(replay: Replay, events: Sequence[GameEvent], blobs: Blobs) -> Json:
     """Worlds are packed apart from steps, so that a policy's prints do not keep equal episodes from being shared."""
     seats = [
         {
-            "frames": blobs.add(list(FrameDiffer().new_frames(seat))),
+            "frames": _packed_frames(seat, blobs),
             "steps": blobs.add(seat_steps(seat, slot, events)),
             "finalPlace": _final_place(seat),
         }
         for slot, seat in enumerate(replay.seats)
     ]
     return {"terrain": blobs.add(terrain_json(replay.terrain())), "seats": seats}
+
+
+def _packed_frames(seat: Seat, blobs: Blobs) -> str:
+    """In a round robin a player's episode recurs against each rival, and is analysed only once."""
+    worlds = [step.scene_json(score=step.task_score) for step in seat.steps]
+    source = b"".join([*worlds, msgspec.json.encode(seat.lab.holdout)])
+    return blobs.add_made_from(source, lambda: list(FrameDiffer().new_frames(seat)))
 
 
 def _final_place(seat: Seat) -> int:

@@ -84,7 +84,10 @@ def test_frames_add_up_to_each_steps_world():
         added += map(Entity._make, frame["added"])
         removed.update(frame["removed"])
         texts += frame["texts"]
-        described |= {index: texts[text] for index, text in zip(frame["described"], frame["details"], strict=True)}
+        described |= {
+            index: "".join(texts[text] for text in facts)
+            for index, facts in zip(frame["described"], frame["details"], strict=True)
+        }
         standing = {
             it.x: (bool(it.stall_colour), described.get(n, "")) for n, it in enumerate(added) if n not in removed
         }
@@ -96,4 +99,5 @@ def test_frames_add_up_to_each_steps_world():
 def test_equal_parts_are_packed_once():
     blobs = Blobs()
     assert blobs.add([1, 2]) == blobs.add([1, 2]) != blobs.add([2, 1])
+    assert blobs.add_made_from(b"a", lambda: [1, 2]) == blobs.add_made_from(b"a", list) == blobs.add([1, 2])
     assert blobs.html().count("<script") == 2

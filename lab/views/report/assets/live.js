@@ -9,14 +9,13 @@ let redraw = null; // many steps come at once when the page joins late
 
 function latest() {
   const own = viewer.seats[data.slot];
-  return own && !(viewer.windows && own.windows) ? own.steps.length - 1 : viewer.last;
+  return own && !(viewer.windows && own.windows) ? Math.max(0, own.steps.length - 1) : viewer.last;
 }
 
 function follow(wanted) {
   following = wanted;
   byId("follow").textContent = following ? "Following" : "Follow";
   byId("follow").ariaPressed = following;
-  if (following) viewer.refresh(latest());
 }
 
 function update() {
@@ -29,7 +28,7 @@ function update() {
 
 function receive({ game, terrain, slot, place, frame, step, state }) {
   if (game && game !== data.id) return location.reload(); // the server has been started again
-  if (terrain) for (const seat of viewer.seats) seat.map.terrain = terrain;
+  if (terrain) for (const { map } of viewer.seats) Object.assign(map, { terrain }).draw();
   if (frame && place === viewer.seats[slot].frames.length) { // after a reconnection, earlier frames come again
     viewer.seats[slot].add(frame);
     if (step) viewer.seats[slot].steps.push(step);
@@ -52,10 +51,14 @@ function connect() {
 
 viewer.begin(match, true);
 viewer.onMove = () => follow(viewer.position === latest());
-byId("follow").onclick = () => follow(!following);
+byId("follow").onclick = () => {
+  follow(!following);
+  update();
+};
 for (const name of ["pointerdown", "wheel", "keydown"]) {
-  byId("seats").addEventListener(name, (event) => event.target.closest("pre, .why, .scrolls") && follow(false), { passive: true });
+  byId("seats").addEventListener(name, (event) => event.target.closest("pre") && follow(false), { passive: true });
 }
+document.addEventListener("selectionchange", () => getSelection().isCollapsed || follow(false));
 follow(true);
 update();
 connect();

@@ -75,7 +75,7 @@ class SeatView {
   showPicked() {
     const { picked, pickedAt } = this.map;
     const frame = picked && this.frames.slice(0, this.place + 1).findLast((each) => each.described.includes(picked.index));
-    const details = frame ? this.texts[frame.details[frame.described.indexOf(picked.index)]] : "";
+    const details = frame ? frame.details[frame.described.indexOf(picked.index)].map((text) => this.texts[text]).join(" ") : "";
     const absence = pickedAt ? `Nothing stands at ${pickedAt.join(", ")} in this step.` : "Pick a machine to see what it does.";
     const words = picked ? [html("b", {}, picked.label), html("br"), details] : [html("span", { class: "dim" }, absence)];
     this.part(".picked").replaceChildren(...words);
