@@ -74,7 +74,8 @@ def headline(step: LogEntry) -> Text:
     played = step.played
     if step.failures or played is None:
         failure = step.failures[0]
-        return Text(f"✗ {_last_line(error_line(failure.traceback)) or _last_line(failure.message)}", "red")
+        has_raised = 'File "' in failure.traceback  # or else it is only the end of what the policy printed
+        return Text(f"✗ {_last_line(error_line(failure.traceback) if has_raised else failure.message)}", "red")
     if played.noop:
         return Text(f"✗ nothing ran: {_last_line(played.noop)}", "red")
     if played.error:

@@ -44,7 +44,8 @@ async def test_a_report_leads_from_the_standings_to_each_step_that_failed(run, v
     await expect(seat.locator(".printed")).to_contain_text("KeyError")
     await page.keyboard.press("n")
     await expect(page.locator("#position")).to_contain_text("Step 5")
-    await expect(seat.locator(".notice")).to_contain_text("exited with code 3")
+    await expect(seat.locator(".trouble")).to_contain_text("exited with code 3")
+    await expect(seat.locator(".notice pre")).to_have_text("planning step 5")
     await expect(seat.locator(".program")).to_be_hidden()
     assert await page.title() == hostile
     await expect(page.locator("img")).to_have_count(0)
@@ -138,6 +139,18 @@ async def test_a_replay_that_is_damaged_or_left_out_says_so_beside_the_rest(run,
 
     page = await visit(save_report(run, most_replays=0).as_uri())
     await expect(page.locator("#facts")).to_contain_text("--replays")
+
+
+async def test_an_aborted_match_has_no_score_but_shows_the_steps_that_were_played(run, visit):
+    folder = run / "matches" / match_ids(run)[0]
+    (folder / "results.json").unlink()
+    (folder / "fault.json").write_text('{"message": "seat 1 lost its world"}')
+    page = await visit(save_report(run).as_uri())
+    await expect(page.locator("#problems")).to_contain_text(["no result: seat 1 lost its world"])
+    await expect(page.locator("#facts")).not_to_contain_text("Final score")
+    await expect(page.locator(".seat")).to_have_count(2)
+    await page.fill("#filter", "fault")
+    await expect(page.locator("#count")).to_have_text("1 of 2")
 
 
 async def test_the_barest_replay_opens(page_of, visit):

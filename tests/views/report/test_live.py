@@ -65,6 +65,15 @@ async def test_spectators_see_the_factory_and_only_its_seat_the_programs(capsys,
     await asyncio.wait([showing])
 
 
+async def test_a_served_replay_shows_the_crash_that_its_run_recorded(capsys, run, visit):
+    showing, address = await started(capsys, COGAME_LOAD_REPLAY_URI=next(run.glob("matches/*/replay.json")).as_uri())
+    page = await visit(f"{address}/client/replay/#step=2")
+    await expect(page.locator(".notice pre")).to_contain_text("KeyError")
+    await expect(page.locator("#problems")).to_contain_text("exited with code 3")
+    showing.cancel()
+    await asyncio.wait([showing])
+
+
 async def two_seats(capsys, tmp_path, port="0", **rules):
     players = {"players": [{"name": "mine"}, {"name": "rival"}], "tokens": [TOKEN, f"{TOKEN}-not"]}
     (tmp_path / "config.json").write_text(json.dumps(players | rules))

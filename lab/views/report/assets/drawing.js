@@ -88,7 +88,7 @@ function drawProduct(pen, { product, width, height }, [x, y], scale) {
 }
 
 function drawAxes(pen, west, north, width, height, scale) {
-  pen.fillStyle = "#000a";
+  pen.fillStyle = "#30363ee8";
   pen.fillRect(0, 0, width, AXIS.top);
   pen.fillRect(0, AXIS.top, AXIS.left, height);
   pen.font = "10px system-ui, sans-serif";
