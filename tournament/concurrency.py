@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Coroutine, Iterable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -15,3 +16,11 @@ async def run_all(work: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
     except ExceptionGroup as failures:
         raise failures.exceptions[0] from None
     return [task.result() for task in tasks]
+
+
+async def wait_for_all(events: Iterable[asyncio.Event], seconds: float) -> None:
+    """Until each has been set, or the time is up."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            for event in list(events):
+                await event.wait()

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from lab.replay.scene import Machine
+from lab.replay.scene import SceneMachine
 from lab.replay.stalls import why_stalled
 
 STOPPED, WAITING = "#e5332a", "#f2a516"
@@ -62,6 +62,6 @@ def kind_of(name: str) -> Look:
     return next((look for word, look in KINDS.items() if word in name), _OTHER)
 
 
-def stall_colour(machine: Machine) -> str | None:
+def stall_colour(machine: SceneMachine) -> str | None:
     reason = why_stalled(machine)
     return (STOPPED if reason.lasting else WAITING) if reason else None

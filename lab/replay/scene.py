@@ -23,7 +23,7 @@ class Point(Struct, frozen=True):
     y: Coordinate
 
 
-class Machine(Struct, frozen=True, array_like=True):
+class SceneMachine(Struct, frozen=True, array_like=True):
     """Any entity but a belt or a pipe."""
 
     name: str
@@ -60,7 +60,7 @@ class Terrain(Struct, eq=False):
 
 class Scene(Struct, eq=False):
     character: Point | None = None
-    entities: list[Machine] = []
+    entities: list[SceneMachine] = []
     belts: list[tuple[Coordinate, Coordinate, int]] = []
     pipes: list[tuple[Coordinate, Coordinate]] = []
     inventory: dict[str, float] = {}
@@ -68,7 +68,7 @@ class Scene(Struct, eq=False):
     details: Details | None = None
 
     @property
-    def described_entities(self) -> list[Machine]:
+    def described_entities(self) -> list[SceneMachine]:
         """Those that FLE lists, which is all that the league records."""
         return self.entities[: len(self.entities) - len(self.details.undescribed if self.details else ())]
 
@@ -86,7 +86,7 @@ def decode_scene(encoded: str | bytes) -> Scene:
     scene = _decode(encoded, Scene)
     if scene.details:
         details = {(each.x, each.y): each for each in scene.details.machines}
-        machines = [*scene.entities, *(Machine(*row) for row in scene.details.undescribed)]
+        machines = [*scene.entities, *(SceneMachine(*row) for row in scene.details.undescribed)]
         scene.entities = [replace(machine, details=details.get((machine.x, machine.y))) for machine in machines]
     return scene
 

@@ -91,13 +91,17 @@ class SeatExtras(Struct, kw_only=True):
     holdout: list[HoldoutWindow] = []
 
 
-class Seat(Struct, kw_only=True):
+class RecordedSeat(Struct, kw_only=True):
     slot: int = 0
     name: str
     final_score: float
     dead: bool = False
     steps: list[Step]
     lab: SeatExtras = field(default_factory=SeatExtras)
+
+    def scene_at(self, place: int) -> Scene:
+        """Places count the steps from 0, and then the windows of the holdout."""
+        return (self.steps[place] if place < len(self.steps) else self.lab.holdout[place - len(self.steps)]).scene()
 
 
 class Task(Struct):
@@ -122,7 +126,7 @@ class Replay(Struct, kw_only=True):
     names: list[str] = []
     task: Task
     map: Raw = Raw(b"{}")
-    seats: Annotated[list[Seat], Meta(min_length=1, max_length=MAX_SEATS)]
+    seats: Annotated[list[RecordedSeat], Meta(min_length=1, max_length=MAX_SEATS)]
     result: dict[str, Any] | None = None  # its keys are the game's own
     lab: Setting = Setting()
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from lab.replay.scene import Machine, Scene
+from lab.replay.scene import Scene, SceneMachine
 
 _BRIEF_SECONDS = 5  # of game time: a shorter stop is only a wait between two items
 
@@ -42,13 +42,13 @@ class Stall(NamedTuple):
 
     reason: Reason
     name: str
-    machines: list[Machine]  # those that stopped first come first
+    machines: list[SceneMachine]  # those that stopped first come first
     product: str = ""
     lacks: str = ""  # the missing ingredient
     since: int | None = None  # the step in which the first of them stopped
 
 
-def why_stalled(machine: Machine) -> Reason | None:
+def why_stalled(machine: SceneMachine) -> Reason | None:
     reason, details = _REASONS.get(machine.status or ""), machine.details
     if reason is None or reason.lasting:
         return reason
@@ -63,7 +63,7 @@ def why_stalled(machine: Machine) -> Reason | None:
     return reason
 
 
-def status_words(machine: Machine) -> str:
+def status_words(machine: SceneMachine) -> str:
     """Such as "working" or "no fuel". Nothing for what does no work, such as a chest."""
     if reason := why_stalled(machine):
         return reason.words
@@ -74,7 +74,7 @@ def status_words(machine: Machine) -> str:
 
 def stalls(scene: Scene, since: Mapping[tuple[float, float], int] | None = None) -> list[Stall]:
     """The worst first. `since` has the step in which the machine at each position stopped."""
-    groups: dict[tuple[Reason, str, str, str], list[Machine]] = defaultdict(list)
+    groups: dict[tuple[Reason, str, str, str], list[SceneMachine]] = defaultdict(list)
     for machine in scene.entities:
         if reason := why_stalled(machine):
             lacks = machine.details.lacks if machine.details and reason.words in ("no input", "no fluid") else ""

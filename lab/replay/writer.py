@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Raw
 from msgspec.structs import asdict, replace
 
-from lab.replay.schema import FORMAT, NO_DETAILS, VERSION, Replay, Seat, Setting, Step, Task
+from lab.replay.schema import FORMAT, NO_DETAILS, VERSION, RecordedSeat, Replay, Setting, Step, Task
 
 Json = dict[str, Any]
 
@@ -15,7 +15,9 @@ Json = dict[str, Any]
 _PUBLIC_OF_DECISION = ("source", "cause", "detail", "say", "model", "usage")
 
 
-def encode_replay(config: Json, setting: Setting, task: Task, map_: Json, seats: list[Seat], result: Json) -> bytes:
+def encode_replay(
+    config: Json, setting: Setting, task: Task, map_: Json, seats: list[RecordedSeat], result: Json
+) -> bytes:
     replay = Replay(
         format=FORMAT,
         version=VERSION,

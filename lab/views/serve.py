@@ -25,11 +25,12 @@ from lab.seat import ForkServer, confinement_problem
 from lab.text import say
 from lab.views.report.live import LivePages
 from lab.views.report.replay import replay_page
+from tournament.concurrency import wait_for_all
 from tournament.errors import ConfigError, HostFault, LabError
 
 Environment = Mapping[str, str]
 
-FAREWELL_SECONDS = 2.0
+DISCONNECT_SECONDS = 2.0
 
 
 def main(unconfined: bool = False) -> int:
@@ -73,10 +74,7 @@ async def _serve_episode(environment: Environment, confined: bool) -> None:
         say(f"Serving {config.task} on the world {world}. Watch at {address}/client/global")
         async with worlds.seats(world, len(config.players)) as servers:
             await episode.play(forks, servers, confined)
-        with suppress(TimeoutError):
-            async with asyncio.timeout(FAREWELL_SECONDS):
-                for connection in episode.connections:
-                    await connection.vacant.wait()
+        await wait_for_all((connection.vacant for connection in episode.connections), DISCONNECT_SECONDS)
         problems = await _store(episode, environment)
         await pages.finish()
     if episode.fault or problems:

@@ -3,7 +3,7 @@
 import random
 
 from lab.games.base import BaseGame
-from lab.replay.schema import Seat, Setting, Step, Task
+from lab.replay.schema import RecordedSeat, Setting, Step, Task
 from lab.replay.steps import as_event
 from lab.replay.writer import encode_replay
 from tournament.errors import choose
@@ -36,7 +36,7 @@ class Dice(BaseGame):
                 score += (throw := luck.randint(LEAST_THROW[player.baseline], 6))
                 steps.append(Step(step=number, code="throw()", output=f"threw a {throw}", score=score))
                 emit(as_event(steps[-1], match.id, slot))
-            seats.append(Seat(slot=slot, name=player.name, final_score=score, steps=steps))
+            seats.append(RecordedSeat(slot=slot, name=player.name, final_score=score, steps=steps))
         results = {"scores": [seat.final_score for seat in seats]}
         setting = Setting(match.world, match.seed, match.clock)
         (folder / "replay.json").write_bytes(encode_replay({}, setting, Task(match.task), {}, seats, results))

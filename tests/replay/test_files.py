@@ -6,7 +6,7 @@ import random
 import pytest
 
 from lab.replay.reader import decode_replay
-from lab.replay.schema import Seat, Setting, Step, StepExtras, Task, scene_fields
+from lab.replay.schema import RecordedSeat, Setting, Step, StepExtras, Task, scene_fields
 from lab.replay.steps import as_event, redacted
 from lab.replay.writer import encode_replay
 from tournament.records import Decision, Exchange
@@ -15,7 +15,7 @@ WORLD = {"entities": [["boiler", 1.0, 2.5, 2, "working", 3.0, 2.0]], "inventory"
 
 
 def written(*steps):
-    seats = [Seat(name="mine", final_score=1.0, steps=list(steps))]
+    seats = [RecordedSeat(name="mine", final_score=1.0, steps=list(steps))]
     return encode_replay({}, Setting("embedded"), Task("open_play"), {"trees": [[1, 2]]}, seats, {})
 
 

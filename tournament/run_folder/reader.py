@@ -36,6 +36,10 @@ FAULT = "fault.json"
 EVENTS = "events.jsonl"
 
 
+def log_name(seat: int) -> str:
+    return f"seat-{seat}.log"
+
+
 class DamagedPlan(LabError):
     """A run folder's run.json is missing or damaged. Starting the run again writes it anew."""
 
@@ -155,4 +159,4 @@ class StoredRun:
 
     def log(self, match: str, seat: int) -> Path:
         """Where what a seat's policy printed is kept."""
-        return self.match_folder(match) / f"seat-{seat}.log"
+        return self.match_folder(match) / log_name(seat)

@@ -32,7 +32,7 @@ class Runnable(Struct, frozen=True):
         return {name: value for name, value in self.env.items() if not value.startswith("secret://")}
 
 
-class Viewer(Struct, frozen=True):
+class ReplayViewer(Struct, frozen=True):
     bundle: str | None = None  # a folder beside the manifest, once the game has been built
 
 
@@ -41,7 +41,7 @@ class GameSection(Struct, frozen=True):
     runnable: Runnable
     config_schema: Json = {}
     player_runtime: str = "platform-hosted"
-    replay_viewer: Viewer | None = None
+    replay_viewer: ReplayViewer | None = None
     docs: Any = None
     protocols: Any = None
 

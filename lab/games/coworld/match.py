@@ -18,13 +18,14 @@ from lab.policy.observation import observing
 from lab.policy.process import PolicyProcess
 from lab.policy.redaction import Redactor, secrets_of
 from lab.policy.start import player_variables, started
-from tournament.concurrency import run_all
+from tournament.concurrency import run_all, wait_for_all
 from tournament.digest import digest
 from tournament.errors import HostFault
 from tournament.events import EmitGameEvent
 from tournament.game import Match, Outcome
 from tournament.inputs.record import GAME
 from tournament.records import SeatOutcome, Usage
+from tournament.run_folder.reader import log_name
 
 EXIT_SECONDS = 30  # the contract's allowance for a player, after the end
 LINGER_SECONDS = 1  # after its results, for a game to say goodbye, or by its exit code that they are not valid
@@ -179,7 +180,7 @@ class CoworldMatch:
             self._emit(failure.as_event(self._match.id, slot, None, self._log_path(slot), fatal))
 
     def _log_path(self, slot: int) -> Path:
-        return self._folder / f"seat-{slot}.log"
+        return self._folder / log_name(slot)
 
 
 async def _wait_for_replay(game: PolicyProcess, files: ExchangeFolder) -> None:
@@ -193,7 +194,4 @@ async def _wait_for_replay(game: PolicyProcess, files: ExchangeFolder) -> None:
 
 
 async def _exit_of(processes: list[PolicyProcess], seconds: float) -> None:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
-            for process in processes:
-                await process.exited.wait()
+    await wait_for_all((process.exited for process in processes), seconds)

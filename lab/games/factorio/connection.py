@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from lab.games.factorio import wire
 from lab.games.factorio.wire import Noop, Program, WrongStep
 from lab.process.clock import running_time
+from tournament.concurrency import wait_for_all
 
 # Frames to send, then None to close. The game never waits for a slow reader.
 Outbox = asyncio.Queue[str | None]
@@ -92,11 +93,7 @@ class PlayerConnection:
         self._send(welcome)
 
     async def wait_for_player(self, seconds: float) -> None:
-        timer = asyncio.get_running_loop().call_later(seconds, self._wait_is_over.set)
-        try:
-            await self._wait_is_over.wait()
-        finally:
-            timer.cancel()
+        await wait_for_all([self._wait_is_over], seconds)
 
     async def ask(self, step: int, observation_json: str, seconds: float) -> TimedReply | None:
         """Show an observation and wait up to `seconds` for its reply. None: the player is gone for good."""

@@ -7,7 +7,7 @@ from msgspec import Raw
 from msgspec.structs import replace
 
 from lab.replay.analysis.problems import why_unreliable
-from lab.replay.schema import HoldoutWindow, Seat, SeatExtras, Step, StepExtras, scene_details, scene_fields
+from lab.replay.schema import HoldoutWindow, RecordedSeat, SeatExtras, Step, StepExtras, scene_details, scene_fields
 from lab.seat import FinalOutcome, StepOutcome
 from tournament.records import SeatOutcome, Usage
 
@@ -94,7 +94,7 @@ class SeatRecord:
             usage=self.usage,
         )
 
-    def for_replay(self) -> Seat:
+    def for_replay(self) -> RecordedSeat:
         doubts = self.forks, self.totals.unearned, self.totals.unreliable, self.counted_score != self.totals.score
         extras = SeatExtras(
             league_seconds=self.totals.league_seconds,
@@ -108,4 +108,4 @@ class SeatRecord:
         )
         steps = [*self.steps[:-1], *(replace(last, throughput=self.totals.throughput) for last in self.steps[-1:])]
         score = self.totals.score
-        return Seat(slot=self.slot, name=self.name, final_score=score, dead=self.dead, steps=steps, lab=extras)
+        return RecordedSeat(slot=self.slot, name=self.name, final_score=score, dead=self.dead, steps=steps, lab=extras)

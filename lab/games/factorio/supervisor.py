@@ -15,9 +15,11 @@ from lab.policy.redaction import Redactor
 from lab.policy.start import started
 from lab.replay.schema import Step
 from lab.replay.steps import as_event
+from tournament.concurrency import wait_for_all
 from tournament.errors import HostFault
 from tournament.events import EmitGameEvent
 from tournament.game import Match
+from tournament.run_folder.reader import log_name
 
 EXIT_SECONDS = 10.0  # after `done`, for on_done and telemetry
 LAST_FRAMES_SECONDS = 1.0
@@ -38,7 +40,7 @@ class PolicySupervisor:
     ) -> None:
         self._match, self._slot, self._connection, self._redactor, self._emit = match, slot, connection, redactor, emit
         self._player = match.players[slot]
-        self._log_path = folder / f"seat-{slot}.log"
+        self._log_path = folder / log_name(slot)
         self._printed = ""
         self._step = 0  # the next to be played
         self._reported: set[tuple[str, ...]] = set()
@@ -95,8 +97,8 @@ class PolicySupervisor:
 
     async def _abandon_seat_on_exit(self) -> None:
         await self._process.exited.wait()
-        with suppress(TimeoutError):  # a reply that it sent just before dying still counts
-            await asyncio.wait_for(self._connection.vacant.wait(), LAST_FRAMES_SECONDS)
+        # A reply that it sent just before dying still counts.
+        await wait_for_all([self._connection.vacant], LAST_FRAMES_SECONDS)
         self._connection.abandon(self._explain_exit("").message)
 
     async def _abandon_seat_if_hung(self) -> None:

@@ -9,7 +9,7 @@ from lab.games.factory_sim.briefing import goal
 from lab.games.factory_sim.record import SeatResult
 from lab.games.factory_sim.simulator import StartingScene, water
 from lab.games.factory_sim.tools.schema import Json
-from lab.replay.schema import Seat, SeatExtras, Setting, Task
+from lab.replay.schema import RecordedSeat, SeatExtras, Setting, Task
 from lab.replay.writer import encode_replay
 from lab.seat import ClockMode
 from lab.seat.tiles import runs_east
@@ -31,7 +31,7 @@ def results(match: Match, seats: Sequence[SeatResult]) -> Json:
 
 def replay_of(match: Match, scenes: Sequence[StartingScene], played: Sequence[SeatResult]) -> bytes:
     seats = [
-        Seat(
+        RecordedSeat(
             slot=slot,
             name=player.name,
             final_score=it.score,

@@ -9,7 +9,7 @@ from lab.replay.analysis.tracing import BUSY, Cause, Tracer, main_loss
 from lab.replay.analysis.words import machines_phrase
 from lab.replay.details import Activity
 from lab.replay.prices import price_of
-from lab.replay.scene import Machine, Scene
+from lab.replay.scene import Scene, SceneMachine
 from lab.text import percent
 
 SHORTEST_SECONDS = 10  # of game time: the shares of a shorter step are mostly chance
@@ -21,7 +21,7 @@ class Bottleneck(NamedTuple):
     cause: Cause
     sentence: str  # from the machines that wait to the cause
     advice: str
-    machines: list[Machine]  # where the cause lies
+    machines: list[SceneMachine]  # where the cause lies
 
 
 @lru_cache(maxsize=4)
@@ -57,7 +57,7 @@ def bottlenecks(scene: Scene) -> list[Bottleneck]:
     return found[:_MOST_SHOWN]
 
 
-def _is_producer(machine: Machine) -> bool:
+def _is_producer(machine: SceneMachine) -> bool:
     """Boilers and labs earn nothing. A machine with no recipe yet could."""
     can_make = any(word in machine.name for word in ("drill", "furnace", "assembling", "chemical", "refinery"))
     return can_make or machine.product not in ("", "steam", "water")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from lab.replay.schema import Seat
+from lab.replay.schema import RecordedSeat
 
 WORLD_FAILED = "A world failed, so this match is not scored."
 
@@ -12,7 +12,7 @@ def is_aborted(result: Mapping[str, Any] | None) -> bool:
     return bool(result and result.get("end_reason") == "sim_fault")
 
 
-def ending_sentence(result: Mapping[str, Any] | None, seats: Sequence[Seat]) -> str:
+def ending_sentence(result: Mapping[str, Any] | None, seats: Sequence[RecordedSeat]) -> str:
     """Empty if the game records no reason. The league's `steps_cap` also covers seats that dropped out."""
     reason, out = (result or {}).get("end_reason"), sum(seat.dead for seat in seats)
     if is_aborted(result):

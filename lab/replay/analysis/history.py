@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Self
 
 from lab.replay.analysis.bottlenecks import SHORTEST_SECONDS, Bottleneck, bottlenecks
 from lab.replay.analysis.items import ItemFlow, item_flows
 from lab.replay.details import PowerNetwork, TimeUse
 from lab.replay.scene import Scene
-from lab.replay.schema import HoldoutWindow, Seat
+from lab.replay.schema import HoldoutWindow
 from lab.replay.stalls import Stall, stalls, why_stalled
 
 _Position = tuple[float, float]
@@ -39,11 +38,6 @@ class SeatHistory:
         self.scene_at = scene_at
         self._stalled: list[dict[_Position, tuple[str, int]]] = []  # at each place: why, and since which
         self._latest: tuple[int, Analysis] | None = None
-
-    @classmethod
-    def of(cls, seat: Seat) -> Self:
-        scenes = [*(step.scene for step in seat.steps), *(window.scene for window in seat.lab.holdout)]
-        return cls(lambda place: scenes[place]())
 
     def final_place(self, steps: int, holdout: Sequence[HoldoutWindow]) -> int:
         """The scene that best explains the final score: the holdout's best window, or else the last step.

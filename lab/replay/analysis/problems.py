@@ -1,22 +1,22 @@
 """What a replay records against a seat's score."""
 
-from lab.replay.schema import Seat
+from lab.replay.schema import RecordedSeat
 from lab.seat import describe_items
 from lab.text import counted, number
 from tournament.events import PolicyFailed
 
 
-def counted_score(seat: Seat) -> float:
+def counted_score(seat: RecordedSeat) -> float:
     """What standings count."""
     return seat.final_score if seat.lab.score_before_overdraft is None else seat.lab.score_before_overdraft
 
 
-def early_end(seat: Seat) -> str | None:
+def early_end(seat: RecordedSeat) -> str | None:
     """Why it stopped before the last step, if it did."""
     return seat.lab.ended or ("it was struck out" if seat.dead else None)
 
 
-def why_unreliable(seat: Seat) -> str | None:
+def why_unreliable(seat: RecordedSeat) -> str | None:
     if not seat.lab.unreliable:
         return None
     reasons = [f"it got {describe_items(seat.lab.unearned)} from nothing."] if seat.lab.unearned else []
@@ -32,7 +32,7 @@ def why_unreliable(seat: Seat) -> str | None:
     return " ".join(reasons) or "see the warnings beside its steps."
 
 
-def seat_problems(seat: Seat, with_reasons: bool = True) -> list[str]:
+def seat_problems(seat: RecordedSeat, with_reasons: bool = True) -> list[str]:
     """In sentences. The reasons for an unreliable score can quote a program, so a rival must not get them."""
     problems = [_stopped_early(reason)] if (reason := early_end(seat)) else []
     if reason := why_unreliable(seat):
@@ -40,7 +40,7 @@ def seat_problems(seat: Seat, with_reasons: bool = True) -> list[str]:
     return problems
 
 
-def with_early_end(seat: Seat, slot: int, failures: list[PolicyFailed], match: str = "") -> list[PolicyFailed]:
+def with_early_end(seat: RecordedSeat, slot: int, failures: list[PolicyFailed], match: str = "") -> list[PolicyFailed]:
     """A seat's failures, and one for its early end unless they tell of it."""
     if not (reason := early_end(seat)) or any(failure.fatal for failure in failures):
         return failures

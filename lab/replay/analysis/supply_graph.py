@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from lab.replay.details import Activity, MachineDetails
-from lab.replay.scene import Machine, Scene
+from lab.replay.scene import Scene, SceneMachine
 
 Nodes = Collection[int]
 
@@ -23,7 +23,7 @@ class SupplyGraph:
         built = {(machine.x, machine.y): machine for machine in scene.entities}
         rows = enumerate(scene.details.machines if scene.details else ())
         self.details: dict[int, MachineDetails] = {node: row for node, row in rows if (row.x, row.y) in built}
-        self.machines: dict[int, Machine] = {node: built[row.x, row.y] for node, row in self.details.items()}
+        self.machines: dict[int, SceneMachine] = {node: built[row.x, row.y] for node, row in self.details.items()}
         self.power = {network.number: network for network in (scene.details.power if scene.details else ())}
         self.sources: dict[int, set[int]] = defaultdict(set)
         self.targets: dict[int, set[int]] = defaultdict(set)

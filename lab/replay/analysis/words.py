@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from lab.replay.details import Activity, PowerNetwork, TimeUse
-from lab.replay.scene import Machine
+from lab.replay.scene import SceneMachine
 from lab.replay.stalls import Stall, status_words
 from lab.text import counted, number, percent
 
@@ -17,7 +17,7 @@ _NOUNS = {
 _LITTLE_TIME = 0.75  # of a step's limit
 
 
-def machines_phrase(machines: Collection[Machine]) -> str:
+def machines_phrase(machines: Collection[SceneMachine]) -> str:
     """Such as "3 copper-cable assemblers" or "1 burner-inserter"."""
     names, products = {machine.name for machine in machines}, {machine.product for machine in machines}
     nouns = {next((noun for word, noun in _NOUNS.items() if word in name), name) for name in names}
@@ -43,11 +43,11 @@ def stall_words(stall: Stall) -> str:
     return f"no {stall.lacks}" if stall.lacks else stall.reason.words
 
 
-def position(machine: Machine) -> str:
+def position(machine: SceneMachine) -> str:
     return f"{machine.x + 0:g}, {machine.y + 0:g}"  # adding 0 turns -0 into 0
 
 
-def machine_facts(machine: Machine, since: str = "") -> list[str]:
+def machine_facts(machine: SceneMachine, since: str = "") -> list[str]:
     """All that is known of it, the most telling first. `since` is when it stalled, such as "step 4"."""
     state = " since ".join(filter(None, [status_words(machine), since]))
     facts = [f"{machine.name} at {position(machine)}" + (state and f": {state}")]

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from math import isclose
 from typing import Any
 
-from lab.replay.scene import Machine, decode_scene
+from lab.replay.scene import SceneMachine, decode_scene
 from lab.replay.schema import Step
 from lab.seat import StepOutcome
 from lab.seat.types import OUTPUT_LIMIT
@@ -62,7 +62,7 @@ def _output(recorded: str, replayed: str) -> Iterator[Difference]:
         yield Difference("output", *(" ".join(excerpt.split()) or "nothing" for excerpt in excerpts))
 
 
-def _entities(machines: Iterable[Machine]) -> dict[str, str]:
+def _entities(machines: Iterable[SceneMachine]) -> dict[str, str]:
     return {f"{it.name} at {_place((it.x, it.y))}": f"{it.status}, facing {_facing(it.direction)}" for it in machines}
 
 

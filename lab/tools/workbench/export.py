@@ -13,7 +13,7 @@ from lab.games.factorio.game import Factorio
 from lab.games.factorio.worlds import EMBEDDED
 from lab.games.registry import game_of_world
 from lab.replay.reader import read_replay, replay_at
-from lab.replay.schema import Replay, Seat, Step
+from lab.replay.schema import RecordedSeat, Replay, Step
 from lab.seat import SeatLost
 from lab.tools.verify.differences import step_differences
 from lab.tools.workbench.opening import before_step
@@ -33,7 +33,7 @@ class RecordedEpisode:
     decisions: dict[int, Decision]  # by step, with the exchanges that a replay leaves out
 
     @property
-    def seat(self) -> Seat:
+    def seat(self) -> RecordedSeat:
         return self.replay.seats[self.slot]
 
 

@@ -13,7 +13,7 @@ from lab.replay.analysis import Analysis, ItemFlow
 from lab.replay.analysis.endings import WORLD_FAILED, is_aborted
 from lab.replay.analysis.problems import counted_score, seat_problems
 from lab.replay.analysis.words import machines_phrase, position, stall_words
-from lab.replay.scene import Machine
+from lab.replay.scene import SceneMachine
 from lab.replay.stalls import Stall, status_words
 from lab.replay.steps import as_event
 from lab.text import change, counted, number, plain, rate
@@ -150,11 +150,11 @@ def _whole(value: float | None) -> str:
     return number(round(value or 0))
 
 
-def _positions(machines: Sequence[Machine]) -> list[tuple[float, float]]:
+def _positions(machines: Sequence[SceneMachine]) -> list[tuple[float, float]]:
     return [(machine.x, machine.y) for machine in machines]
 
 
-def _machine(machine: Machine, since: int | None) -> dict[str, Any]:
+def _machine(machine: SceneMachine, since: int | None) -> dict[str, Any]:
     row = {"name": machine.name, "x": machine.x, "y": machine.y, "status": status_words(machine), "since": since}
     if not (details := machine.details):
         return row

@@ -7,7 +7,7 @@ from pathlib import Path
 from lab.games.registry import all_baselines
 from lab.replay.analysis import SeatHistory
 from lab.replay.reader import read_replay, replay_at
-from lab.replay.schema import Replay, Seat
+from lab.replay.schema import RecordedSeat, Replay
 from lab.replay.steps import failures_beside
 from tournament.errors import LabError
 from tournament.events import MatchFinished, PolicyFailed
@@ -17,7 +17,7 @@ from tournament.run_folder.reader import REPLAY, StoredRun
 @dataclass(frozen=True)
 class Subject:
     replay: Replay
-    seat: Seat
+    seat: RecordedSeat
     history: SeatHistory
     place: int | None  # in the history; None if the seat played no step
     failures: list[PolicyFailed]
@@ -41,7 +41,7 @@ def find_subject(source: Path, player: str | None, match: str | None, step: int 
     if step is not None and not 0 <= step < len(seat.steps):
         played = f"steps 0 to {len(seat.steps) - 1}" if seat.steps else "no step"
         raise LabError(f"--step: there is no step {step}. {seat.name} played {played}.")
-    history = SeatHistory.of(seat)
+    history = SeatHistory(seat.scene_at)
     if step is None and seat.steps:
         step = history.final_place(len(seat.steps), seat.lab.holdout)
     failures = [failure for failure in failures_beside(path) if failure.seat == index]

@@ -15,8 +15,8 @@ from lab.replay.analysis import Analysis, ItemFlow, SeatHistory
 from lab.replay.analysis.words import machine_facts, machines_phrase, position, stall_words
 from lab.replay.legend import LegendEntry, scene_legend, terrain_legend
 from lab.replay.palette import GROUND, kind_of, stall_colour
-from lab.replay.scene import Machine, Scene, Terrain
-from lab.replay.schema import Seat
+from lab.replay.scene import Scene, SceneMachine, Terrain
+from lab.replay.schema import RecordedSeat
 from lab.text import plain
 from lab.views.text.analysis import capacities, holdout_sentence, place_name
 
@@ -27,7 +27,7 @@ _Facts = tuple[str, ...]
 _BELT, _PIPE, _UNDERGROUND = (GROUND[name][0] for name in ("belt", "pipe", "underground"))
 
 
-class Entity(NamedTuple):
+class DrawnEntity(NamedTuple):
     """Anything that was built."""
 
     name: str
@@ -49,13 +49,13 @@ class FrameDiffer:
     """
 
     def __init__(self) -> None:
-        self._history = SeatHistory(self._scene_at)
-        self._indexes: dict[Entity, int] = {}
+        self._history = SeatHistory(lambda place: self._seat.scene_at(place))
+        self._indexes: dict[DrawnEntity, int] = {}
         self._text_indexes: dict[str, int] = {}
         self._details: dict[int, _Facts] = {}
         self._frames = self._added = 0
 
-    def new_frames(self, seat: Seat) -> Iterator[Json]:
+    def new_frames(self, seat: RecordedSeat) -> Iterator[Json]:
         """Those that no earlier call gave: in a live game, the seat grows from call to call."""
         self._seat, steps, holdout = seat, len(seat.steps), seat.lab.holdout
         scores = [*(step.task_score for step in seat.steps), *(window.made for window in holdout)]
@@ -64,12 +64,8 @@ class FrameDiffer:
             self._frames += 1
             yield frame if place < steps else frame | {"holdout": holdout_sentence(holdout)}
 
-    def _scene_at(self, place: int) -> Scene:
-        steps = self._seat.steps
-        return steps[place].scene() if place < len(steps) else self._seat.lab.holdout[place - len(steps)].scene()
-
     def _frame(self, place: int, steps: int) -> Json:
-        scene, analysis = self._scene_at(place), self._history.analyse(place)
+        scene, analysis = self._seat.scene_at(place), self._history.analyse(place)
         since = {spot: place_name(began, steps) for spot, began in self._history.stalled_since(place).items()}
         machines = dict(_machine(each, since.get((each.x, each.y), "")) for each in scene.entities)
         changes = self._entity_changes(dict.fromkeys([*_belts_and_pipes(scene), *machines]))
@@ -83,7 +79,7 @@ class FrameDiffer:
             "inventory": scene.inventory,
         }
 
-    def _entity_changes(self, entities: Mapping[Entity, None]) -> Json:
+    def _entity_changes(self, entities: Mapping[DrawnEntity, None]) -> Json:
         removed = [self._indexes.pop(entity) for entity in list(self._indexes) if entity not in entities]
         added = [entity for entity in entities if entity not in self._indexes]
         self._indexes.update((entity, index) for index, entity in enumerate(added, self._added))
@@ -107,27 +103,31 @@ def terrain_json(terrain: Terrain) -> Json:
     return asdict(terrain) | {"legend": _legend(terrain_legend(terrain))}
 
 
-def _belts_and_pipes(scene: Scene) -> list[Entity]:
+def _belts_and_pipes(scene: Scene) -> list[DrawnEntity]:
     """The league's format lists the ends of undergrounds among the plain belts and pipes."""
     ends = {(end.x, end.y): end for end in scene.details.undergrounds} if scene.details else {}
     return [
-        *(Entity("transport-belt", x, y, direction, _BELT) for x, y, direction in scene.belts if (x, y) not in ends),
-        *(Entity("pipe", x, y, 0, _PIPE) for x, y in scene.pipes if (x, y) not in ends),
-        *(Entity(f"underground {end.kind}", end.x, end.y, end.direction, _UNDERGROUND) for end in ends.values()),
+        *(
+            DrawnEntity("transport-belt", x, y, direction, _BELT)
+            for x, y, direction in scene.belts
+            if (x, y) not in ends
+        ),
+        *(DrawnEntity("pipe", x, y, 0, _PIPE) for x, y in scene.pipes if (x, y) not in ends),
+        *(DrawnEntity(f"underground {end.kind}", end.x, end.y, end.direction, _UNDERGROUND) for end in ends.values()),
     ]
 
 
 @lru_cache(maxsize=20_000)  # many machines stay as they were from step to step
-def _machine(it: Machine, since: str) -> tuple[Entity, _Facts]:
+def _machine(it: SceneMachine, since: str) -> tuple[DrawnEntity, _Facts]:
     """Its row, and its details."""
     label, *facts = machine_facts(it, since)
     look = kind_of(it.name).colour, *it.footprint, stall_colour(it)
-    entity = Entity(it.name, it.x, it.y, it.direction or 0, *look, it.product, plain(label))
+    entity = DrawnEntity(it.name, it.x, it.y, it.direction or 0, *look, it.product, plain(label))
     return entity, tuple(facts)
 
 
 def _findings(analysis: Analysis, indexes: Mapping[_Position, int], steps: int) -> Json:
-    def found(machines: list[Machine]) -> Json:
+    def found(machines: list[SceneMachine]) -> Json:
         return {"machines": [indexes[each.x, each.y] for each in machines], "at": machines and position(machines[0])}
 
     return {

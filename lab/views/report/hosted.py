@@ -8,7 +8,7 @@ from lab.views.report.frames import Json
 from lab.views.text.hosted import GAME_LOG, end_of_log, ending_of, seat_facts, seat_sentence
 from tournament.events import GameEvent, PolicyFailed
 from tournament.records import SeatOutcome
-from tournament.run_folder.reader import REPLAY
+from tournament.run_folder.reader import REPLAY, log_name
 
 _GAME_LOG_BYTES, _SEAT_LOG_BYTES = 20_000, 4_000
 
@@ -33,5 +33,5 @@ def logs_of(match: Json, folder: Path) -> list[tuple[str, str]]:
     """A title and the end of each log that has anything in it."""
     logs = [(GAME_LOG, end_of_log(folder / GAME_LOG, _GAME_LOG_BYTES))]
     for slot, seat in enumerate(match["seats"]):
-        logs.append((f"seat-{slot}.log of {seat['name']}", end_of_log(folder / f"seat-{slot}.log", _SEAT_LOG_BYTES)))
+        logs.append((f"{log_name(slot)} of {seat['name']}", end_of_log(folder / log_name(slot), _SEAT_LOG_BYTES)))
     return [(title, text) for title, text in logs if text.strip()]

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import secrets
-from contextlib import suppress
 
 import msgspec
 from aiohttp import web
@@ -19,6 +18,7 @@ from lab.text import counted, plain
 from lab.views.report.frames import FrameDiffer, Json, terrain_json
 from lab.views.report.page import page
 from lab.views.report.steps import live_step
+from tournament.concurrency import wait_for_all
 
 _POLL_SECONDS = 0.25  # the episode announces steps, but not who connects or leaves
 _LAST_FRAMES_SECONDS = 10
@@ -42,10 +42,7 @@ class LivePages:
 
     async def finish(self) -> None:
         """Once the game is over: wait until the open pages have all of it."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_LAST_FRAMES_SECONDS):
-                for closed in list(self._open_sockets):
-                    await closed.wait()
+        await wait_for_all(self._open_sockets, _LAST_FRAMES_SECONDS)
 
     def _own_slot(self, request: web.Request) -> int | None:
         is_seat = request.path == "/client/player" or "slot" in request.query

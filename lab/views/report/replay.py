@@ -7,7 +7,7 @@ import msgspec
 from lab.replay.analysis import SeatHistory
 from lab.replay.analysis.endings import ending_sentence, is_aborted
 from lab.replay.analysis.problems import counted_score, seat_problems
-from lab.replay.schema import Replay, Seat
+from lab.replay.schema import RecordedSeat, Replay
 from lab.text import plain
 from lab.views.report.frames import FrameDiffer, Json, terrain_json
 from lab.views.report.page import Blobs, page
@@ -46,12 +46,12 @@ def packed(replay: Replay, events: Sequence[GameEvent], blobs: Blobs) -> Json:
     return {"terrain": blobs.add(terrain_json(replay.terrain())), "seats": seats}
 
 
-def _packed_frames(seat: Seat, blobs: Blobs) -> str:
+def _packed_frames(seat: RecordedSeat, blobs: Blobs) -> str:
     """In a round robin a player's episode recurs against each rival, and is analysed only once."""
     worlds = [step.scene_json(score=step.task_score) for step in seat.steps]
     source = b"".join([*worlds, msgspec.json.encode(seat.lab.holdout)])
     return blobs.add_made_from(source, lambda: list(FrameDiffer().new_frames(seat)))
 
 
-def _final_place(seat: Seat) -> int:
-    return SeatHistory.of(seat).final_place(len(seat.steps), seat.lab.holdout) if seat.steps else 0
+def _final_place(seat: RecordedSeat) -> int:
+    return SeatHistory(seat.scene_at).final_place(len(seat.steps), seat.lab.holdout) if seat.steps else 0

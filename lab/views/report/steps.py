@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from lab.replay.analysis.problems import with_early_end
 from lab.replay.output import beside, marked_lines, readable
-from lab.replay.schema import Seat, Step
+from lab.replay.schema import RecordedSeat, Step
 from lab.replay.steps import as_event
 from lab.text import plain
 from lab.views.report.frames import Json
@@ -12,7 +12,7 @@ from lab.views.text.steps import LogEntry, headline
 from tournament.events import GameEvent, PolicyFailed, StepPlayed
 
 
-def seat_steps(seat: Seat, slot: int, events: Sequence[GameEvent]) -> list[Json]:
+def seat_steps(seat: RecordedSeat, slot: int, events: Sequence[GameEvent]) -> list[Json]:
     """A policy that failed in a step that was never played gets that step too. `events` are the match's, if known."""
     own = [event for event in events if event.seat == slot]
     printed = {event.step: event.printed for event in own if isinstance(event, StepPlayed)}

@@ -34,7 +34,7 @@ class State(Enum):
 
 
 @dataclass
-class SeatView:
+class BoardSeat:
     name: str
     score: float | None = None
     steps: int = 0
@@ -45,17 +45,17 @@ class SeatView:
 
 
 @dataclass(eq=False)
-class MatchView:
+class BoardMatch:
     planned: PlannedMatch
     state: State = State.WAITING
-    seats: list[SeatView] = field(default_factory=list)
+    seats: list[BoardSeat] = field(default_factory=list)
     logs: list[list[LogEntry]] | None = None  # None while they are only in the run folder
     replay: Replay | None = None  # once it has been needed
     fault: str = ""  # why it has no score, or why its steps cannot be read
 
     def reset(self, state: State) -> None:
         self.state, self.fault, self.replay = state, "", None
-        self.seats = [SeatView(player.name) for player in self.planned.players]
+        self.seats = [BoardSeat(player.name) for player in self.planned.players]
         self.logs = [[] for _ in self.seats]
 
 
@@ -69,10 +69,10 @@ class Board:
         self.folder = ""
         self.replay: Path | None = None  # the file, if the board is of a replay alone
         self.standings: Sequence[Standing] = ()
-        self.matches: list[MatchView] = []
+        self.matches: list[BoardMatch] = []
         self.max_steps = 0  # known only while playing
-        self._by_id: dict[str, MatchView] = {}
-        self._open: MatchView | None = None
+        self._by_id: dict[str, BoardMatch] = {}
+        self._open: BoardMatch | None = None
         for event in events:
             self.apply(event)
 
@@ -81,7 +81,7 @@ class Board:
             case TournamentStarted():
                 self.plan, self.folder, self.replay = event.plan, event.folder, None
                 self.standings, self.reuse = Tally(event.plan).rows(), ReuseCount()
-                self.matches = [MatchView(planned) for planned in event.plan.matches]
+                self.matches = [BoardMatch(planned) for planned in event.plan.matches]
                 self._by_id = {view.planned.id: view for view in self.matches}
                 for view in self.matches:
                     view.reset(State.WAITING)
@@ -117,7 +117,7 @@ class Board:
             if view.state is State.RUNNING:
                 view.state = State.WAITING
 
-    def match(self, id_: str) -> MatchView:
+    def match(self, id_: str) -> BoardMatch:
         return self._by_id[id_]
 
     def count(self, state: State) -> int:
@@ -128,25 +128,25 @@ class Board:
         ended = self.count(State.FINISHED) + self.count(State.FAULTED)
         return ended + sum(self.share_played(view) for view in self.matches if view.state is State.RUNNING)
 
-    def share_played(self, view: MatchView) -> float:
+    def share_played(self, view: BoardMatch) -> float:
         steps = self.max_steps * len(view.seats)
         return min(0.99, sum(seat.steps for seat in view.seats) / steps) if steps else 0
 
-    def match_folder(self, view: MatchView) -> Path | None:
+    def match_folder(self, view: BoardMatch) -> Path | None:
         return StoredRun(Path(self.folder)).match_folder(view.planned.id) if self.folder else None
 
-    def replay_path(self, view: MatchView) -> Path | None:
+    def replay_path(self, view: BoardMatch) -> Path | None:
         if view.state in (State.FINISHED, State.FAULTED) and (folder := self.match_folder(view)):
             return folder / REPLAY
         return self.replay
 
-    def replay_of(self, view: MatchView) -> Replay | None:
+    def replay_of(self, view: BoardMatch) -> Replay | None:
         """None until the match has ended. Raises LabError if its file cannot be read."""
         if view.replay is None and (path := self.replay_path(view)):
             view.replay = read_replay(path)
         return view.replay
 
-    def log(self, view: MatchView, seat: int) -> list[LogEntry]:
+    def log(self, view: BoardMatch, seat: int) -> list[LogEntry]:
         if view is not self._open:
             previous, self._open = self._open, view
             if previous:
@@ -159,7 +159,7 @@ class Board:
             view.logs = seat_logs(len(view.seats), events)
         return view.logs[seat]
 
-    def _step(self, view: MatchView, event: StepPlayed | PolicyFailed) -> None:
+    def _step(self, view: BoardMatch, event: StepPlayed | PolicyFailed) -> None:
         seat = view.seats[event.seat]
         if isinstance(event, StepPlayed):
             seat.score = event.score
@@ -169,7 +169,7 @@ class Board:
         if view.logs:
             add_event(view.logs[event.seat], event)
 
-    def _end(self, match: str, state: State) -> MatchView:
+    def _end(self, match: str, state: State) -> BoardMatch:
         view = self._by_id[match]
         if view.state is not State.RUNNING:
             view.logs = None
@@ -178,6 +178,6 @@ class Board:
             self._release(view)
         return view
 
-    def _release(self, view: MatchView) -> None:
+    def _release(self, view: BoardMatch) -> None:
         if self.folder and view.state in (State.FINISHED, State.FAULTED):
             view.logs = view.replay = None

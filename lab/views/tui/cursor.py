@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from lab.games.registry import all_baselines
 from lab.views.text.steps import LogEntry
-from lab.views.tui.board import Board, MatchView, SeatView, State
+from lab.views.tui.board import Board, BoardMatch, BoardSeat, State
 
 
 class Cursor:
@@ -28,11 +28,11 @@ class Cursor:
             self.open_match(0)
 
     @property
-    def match(self) -> MatchView:
+    def match(self) -> BoardMatch:
         return self.board.matches[self.match_index]
 
     @property
-    def seat(self) -> SeatView:
+    def seat(self) -> BoardSeat:
         return self.match.seats[self.seat_index]
 
     @property
@@ -125,7 +125,7 @@ class Cursor:
                         yield match, seat, step.number
 
     @staticmethod
-    def _seat_of(view: MatchView, name: str) -> int | None:
+    def _seat_of(view: BoardMatch, name: str) -> int | None:
         return next((n for n, seat in enumerate(view.seats) if seat.name == name), None)
 
 

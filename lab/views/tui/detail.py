@@ -8,7 +8,7 @@ from rich.text import Text
 
 from lab.text import change, plain
 from lab.views.text.steps import LogEntry, failure_report, headline, program_and_output
-from lab.views.tui.board import MatchView, SeatView
+from lab.views.tui.board import BoardMatch, BoardSeat
 from lab.views.tui.text_pane import TextPane
 from tournament.events import StepPlayed
 
@@ -34,7 +34,7 @@ class DetailPane(TextPane):
         )
 
 
-def notices_of(match: MatchView, seat: SeatView) -> list[Text]:
+def notices_of(match: BoardMatch, seat: BoardSeat) -> list[Text]:
     fault = [Text(plain(match.fault), "bold red")] if match.fault else []
     unreliable = [Text(plain(f"This score is unreliable: {seat.unreliable}"), "yellow")] if seat.unreliable else []
     return fault + unreliable

@@ -9,7 +9,7 @@ from rich.text import Text
 from lab.text import change, number, plain, setting
 from lab.views.text.standings import Column
 from lab.views.text.steps import LogEntry, headline
-from lab.views.tui.board import Board, MatchView, SeatView, State
+from lab.views.tui.board import Board, BoardMatch, BoardSeat, State
 from lab.views.tui.cursor import Cursor
 from lab.views.tui.rows import Heading, Rows
 from tournament.records import Standing
@@ -51,7 +51,7 @@ class CrossPane(StandingsPane):
         return max(0, (self.size.width - 14) // max(1, len(self.items)) - 2)
 
 
-class MatchesPane(Rows[MatchView]):
+class MatchesPane(Rows[BoardMatch]):
     def __init__(self, cursor: Cursor) -> None:
         super().__init__("Matches", "matches")
         self._place = cursor
@@ -66,7 +66,7 @@ class MatchesPane(Rows[MatchView]):
         widest = replace(plan.matches[-1], task=max(plan.references, key=len))
         return [*headings, Heading("", len(setting(widest, plan)))]
 
-    def cells(self, item: MatchView) -> Sequence[Text | str]:
+    def cells(self, item: BoardMatch) -> Sequence[Text | str]:
         mark = _MARKS[item.state]
         if item.state is State.RUNNING and self._board.max_steps:
             mark = Text(f"{self._board.share_played(item):.0%}", "blue")
@@ -83,14 +83,14 @@ class MatchesPane(Rows[MatchView]):
         return [mark, Text(" · ").join(seats), setting(item.planned, self._board.plan)]
 
 
-class SeatsPane(Rows[SeatView]):
+class SeatsPane(Rows[BoardSeat]):
     def __init__(self) -> None:
         super().__init__("Seats", "seats")
 
     def headings(self) -> Sequence[Heading]:
         return [Heading("Player", 8, stretch=21), Heading("Score", 9), Heading("Steps", 5), Heading("✗", 3)]
 
-    def cells(self, item: SeatView) -> Sequence[Text | str]:
+    def cells(self, item: BoardSeat) -> Sequence[Text | str]:
         score = Text(number(item.score) + "?" * bool(item.unreliable), "yellow" if item.unreliable else "bold")
         return [plain(item.name), score, str(item.steps), Text(str(item.problems or ""), "red")]
 

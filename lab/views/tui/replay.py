@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from lab.replay.analysis.endings import is_aborted
 from lab.replay.analysis.problems import counted_score, why_unreliable, with_early_end
 from lab.replay.reader import read_replay
-from lab.replay.schema import Replay, Seat
+from lab.replay.schema import RecordedSeat, Replay
 from lab.replay.steps import as_event, failures_beside
 from lab.views.tui.board import Board
 from tournament.events import (
@@ -62,7 +62,7 @@ def _distinct(names: list[str]) -> list[str]:
     return [f"{name} ({n})" if names.count(name) > 1 else name for n, name in enumerate(names)]
 
 
-def _outcome(seat: Seat, failures: int) -> SeatOutcome:
+def _outcome(seat: RecordedSeat, failures: int) -> SeatOutcome:
     noops = sum(step.noop for step in seat.steps)
     errors = sum(step.error for step in seat.steps)
     return SeatOutcome(

@@ -8,7 +8,7 @@ from lab.replay.analysis import SeatHistory
 from lab.replay.scene import Scene, Terrain, decode_map_info, decode_scene
 from lab.replay.schema import HoldoutWindow, Replay
 from lab.seat.tasks import THROUGHPUT_TASK_KEYS
-from lab.views.tui.board import Board, MatchView, State
+from lab.views.tui.board import Board, BoardMatch, State
 from tournament.errors import LabError
 from tournament.events import StepPlayed
 
@@ -22,7 +22,7 @@ class SceneLookup(NamedTuple):
 class SeatScenes:
     """One seat's scenes by their place: one for each step that was played, then one for each holdout window."""
 
-    def __init__(self, board: Board, view: MatchView, seat: int) -> None:
+    def __init__(self, board: Board, view: BoardMatch, seat: int) -> None:
         self._board, self._view, self._seat = board, view, seat
         self._log = board.log(view, seat)
         self.history = SeatHistory(self._scene)
@@ -76,17 +76,17 @@ class SeatScenes:
         return replay
 
 
-def scenes_of(board: Board, view: MatchView, seat: int) -> SeatScenes:
+def scenes_of(board: Board, view: BoardMatch, seat: int) -> SeatScenes:
     return _scenes_of(board, view, seat, id(board.log(view, seat)))
 
 
 @lru_cache(maxsize=4)
-def _scenes_of(board: Board, view: MatchView, seat: int, log: int) -> SeatScenes:
+def _scenes_of(board: Board, view: BoardMatch, seat: int, log: int) -> SeatScenes:
     """Cached for its history. A match that starts over has a new log, so the log's `id` is part of the key."""
     return SeatScenes(board, view, seat)
 
 
-def scene_after(board: Board, view: MatchView, seat: int, step: int | None = None) -> SceneLookup:
+def scene_after(board: Board, view: BoardMatch, seat: int, step: int | None = None) -> SceneLookup:
     """Without `step`, after the last."""
     scenes = scenes_of(board, view, seat)
     return scenes.at(scenes.place_after(step))

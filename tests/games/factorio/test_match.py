@@ -146,14 +146,14 @@ async def test_policies_that_never_start_say_why(play, write):
     files = [
         write("a.py", "import no_such_module"),
         write("b.py", "def ("),
-        write("c.py", "from players.client import Policy\nclass Forgetful(Policy): pass"),
+        write("c.py", "from players.client import Policy\nclass Unstarted(Policy): pass"),
     ]
     played = await play(*files, player_connect_timeout_seconds=10_000)
-    missing, syntax, forgetful = sorted(played.failures, key=lambda failure: failure.seat)
+    missing, syntax, unstarted = sorted(played.failures, key=lambda failure: failure.seat)
     assert all(failure.fatal and failure.step is None for failure in played.failures)
     assert "ModuleNotFoundError" in missing.traceback and "launcher" not in missing.traceback
     assert "SyntaxError" in syntax.traceback
-    assert "never calls main_for" in forgetful.message and "main_for(Forgetful)" in forgetful.message
+    assert "never calls main_for" in unstarted.message and "main_for(Unstarted)" in unstarted.message
     assert played.results["dead_seats"] == [True] * 3
 
 

@@ -129,7 +129,7 @@ def test_the_file_is_not_blamed_for_an_override(tmp_path):
 
 def test_a_guest_with_a_taken_name_is_numbered(tmp_path):
     path = write_config(tmp_path, TWO)
-    (file := tmp_path / "guest.txt").write_text("3")
+    (file := tmp_path / "extra.txt").write_text("3")
     config = load(path, extra_players=[{"name": "ann", "file": str(file)}])
     assert [player.name for player in config.players] == ["Ann", "bob", "ann-2"]
 

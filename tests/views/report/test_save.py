@@ -5,9 +5,9 @@ import msgspec
 import pytest
 
 from lab.replay.details import Details, MachineDetails
-from lab.replay.schema import Seat, Step, StepExtras, scene_fields
+from lab.replay.schema import RecordedSeat, Step, StepExtras, scene_fields
 from lab.views.cli.commands import dispatch
-from lab.views.report.frames import Entity, FrameDiffer
+from lab.views.report.frames import DrawnEntity, FrameDiffer
 from lab.views.report.page import Blobs
 
 
@@ -72,7 +72,7 @@ def test_a_matchs_folder_gives_its_page_even_if_an_editor_marked_the_replay(run)
 
 
 def test_frames_add_up_to_each_steps_world():
-    chance, differ, seat = random.Random(0), FrameDiffer(), Seat(name="mine", final_score=0, steps=[])
+    chance, differ, seat = random.Random(0), FrameDiffer(), RecordedSeat(name="mine", final_score=0, steps=[])
     added, removed, texts, described = [], set(), [], {}
     for step in range(50):
         coal = {chance.randrange(6): chance.randrange(3) for _ in range(chance.randrange(9))}
@@ -81,7 +81,7 @@ def test_frames_add_up_to_each_steps_world():
         extras = StepExtras(details=msgspec.Raw(msgspec.json.encode(details)))
         seat.steps.append(Step(step=step, score=0, **scene_fields(json.dumps({"entities": entities})), lab=extras))
         (frame,) = differ.new_frames(seat)
-        added += map(Entity._make, frame["added"])
+        added += map(DrawnEntity._make, frame["added"])
         removed.update(frame["removed"])
         texts += frame["texts"]
         described |= {

@@ -1,4 +1,4 @@
-from lab.replay.scene import Machine, Scene
+from lab.replay.scene import Scene, SceneMachine
 from lab.views.text.steps import seat_logs
 from lab.views.text.verdict import SeatSummary, verdict
 from tournament.events import StepPlayed
@@ -7,7 +7,7 @@ from tournament.records import Decision
 
 def summary(name, scores, statuses=(), made=None, **fields):
     events = [StepPlayed(match="m", seat=0, step=step, score=score, **fields) for step, score in enumerate(scores)]
-    machines = [Machine(kind, 0, 0, 0, status) for kind, status in statuses]
+    machines = [SceneMachine(kind, 0, 0, 0, status) for kind, status in statuses]
     return SeatSummary(name, scores[-1], seat_logs(1, events)[0], Scene(entities=machines, flows_output=made or {}))
 
 

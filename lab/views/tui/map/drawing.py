@@ -16,7 +16,7 @@ from textual.strip import Strip
 
 from lab.replay.details import Underground
 from lab.replay.palette import CHARACTER, GROUND, PICKED, kind_of, stall_colour
-from lab.replay.scene import Machine, Scene, Terrain
+from lab.replay.scene import Scene, SceneMachine, Terrain
 from lab.replay.stalls import why_stalled
 
 Spot = tuple[int, int]
@@ -32,7 +32,9 @@ def tiles_per_cell(zoom: int) -> tuple[float, float]:
 
 
 class Drawing:
-    def __init__(self, terrain: Terrain | None, scene: Scene, zoom: int, dark: bool, picked: Machine | None) -> None:
+    def __init__(
+        self, terrain: Terrain | None, scene: Scene, zoom: int, dark: bool, picked: SceneMachine | None
+    ) -> None:
         self._zoom, self._scale = zoom, max(1, zoom)
         self._colours = {name: pair[not dark] for name, pair in GROUND.items()}
         self._pixels = dict(_terrain_pixels(terrain, self._scale, dark)) if terrain else {}
@@ -73,7 +75,7 @@ class Drawing:
         self._marks[tile] = mark, ink
 
 
-def _tiles(machine: Machine, colour: str = "") -> list[tuple[Spot, str, str]]:
+def _tiles(machine: SceneMachine, colour: str = "") -> list[tuple[Spot, str, str]]:
     """Each tile with its colour and mark. The top row has its kind, and the rows below the words of its product."""
     look, stalled, (width, _) = kind_of(machine.name), stall_colour(machine), machine.footprint
     if not colour:
@@ -107,7 +109,7 @@ def _strip(cells: tuple[tuple[str, str, str], ...]) -> Strip:
     return Strip([Segment("".join(cell[0] for cell in run), _style(*colours)) for colours, run in runs], len(cells))
 
 
-def _prominence(machine: Machine) -> tuple[bool, float]:
+def _prominence(machine: SceneMachine) -> tuple[bool, float]:
     reason = why_stalled(machine)
     return bool(reason and reason.lasting), machine.width or 0
 

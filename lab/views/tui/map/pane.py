@@ -14,7 +14,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from lab.replay.analysis.words import machine_facts
-from lab.replay.scene import Machine, Point, Scene, Terrain
+from lab.replay.scene import Point, Scene, SceneMachine, Terrain
 from lab.text import plain
 from lab.views.tui.lines import message_line
 from lab.views.tui.map.axes import Y_LABEL_WIDTH, x_labels, y_label
@@ -58,7 +58,7 @@ class MapPane(Widget, can_focus=True):
         self._chosen: Viewport | None = None  # None fits the factory
         self._fitted = Viewport(0, 0, CLOSE)
         self._picked_at: tuple[float, float] | None = None
-        self.picked: Machine | None = None  # the one there, in the scene that is shown
+        self.picked: SceneMachine | None = None  # the one there, in the scene that is shown
         self._drawn: tuple[object, Drawing] | None = None
 
     @property
@@ -73,7 +73,7 @@ class MapPane(Widget, can_focus=True):
             self._terrain, self._scene, self._absence = terrain, scene, absence
             self._move_to(self._chosen)
 
-    def look_at(self, machine: Machine) -> None:
+    def look_at(self, machine: SceneMachine) -> None:
         self._pick(machine, Viewport(machine.x, machine.y, CLOSE))
 
     def action_pan(self, east: int, south: int) -> None:
@@ -144,7 +144,7 @@ class MapPane(Widget, can_focus=True):
         across, down = tiles_per_cell(zoom)
         return floor(x / across) - width // 2, floor(y / down) - height // 2
 
-    def _pick(self, machine: Machine | None, viewport: Viewport | None) -> None:
+    def _pick(self, machine: SceneMachine | None, viewport: Viewport | None) -> None:
         self._picked_at = (machine.x, machine.y) if machine else None
         self._move_to(viewport)
         self.post_message(self.Picked())

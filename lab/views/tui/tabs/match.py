@@ -17,7 +17,7 @@ from lab.games.registry import hosted_viewer
 from lab.text import number, plain, setting
 from lab.views.text.hosted import GAME_LOG, end_of_log, ending_of, result_of, seat_facts
 from lab.views.text.steps import failure_report
-from lab.views.tui.board import SeatView, State
+from lab.views.tui.board import BoardSeat, State
 from lab.views.tui.detail import notices_of
 from lab.views.tui.dialogs import notify_error, notify_user
 from lab.views.tui.rows import Heading, Rows
@@ -25,12 +25,13 @@ from lab.views.tui.status import hint
 from lab.views.tui.tabs.episode import SEAT_KEYS, MatchKeys
 from lab.views.tui.text_pane import TextPane
 from tournament.errors import LabError
+from tournament.run_folder.reader import log_name
 
 _LOG_BYTES = 20_000
 _SECONDS_BETWEEN_READS = 1  # of the logs of a running match
 
 
-class HostedSeatsPane(Rows[SeatView]):
+class HostedSeatsPane(Rows[BoardSeat]):
     def headings(self) -> Sequence[Heading]:
         name = min(24, max(6, *(cell_len(seat.name) for seat in self.items)))
         role = min(20, max(4, *(cell_len(seat.outcome.role) if seat.outcome else 0 for seat in self.items)))
@@ -43,7 +44,7 @@ class HostedSeatsPane(Rows[SeatView]):
             Heading("", 4, stretch=400),
         ]
 
-    def cells(self, item: SeatView) -> Sequence[Text | str]:
+    def cells(self, item: BoardSeat) -> Sequence[Text | str]:
         name = Text(plain(item.name), "red" if item.problems else "")
         if (seat := item.outcome) is None:
             return [name, "", "-", "", ""]
@@ -91,9 +92,9 @@ class MatchView(MatchKeys):
         self._ending.present(ending, lambda: ending)
         self._game_log.say(end_of_log(folder / GAME_LOG, _LOG_BYTES) if folder else "")
         failures = [failure for step in board.log(match, cursor.seat_index) for failure in step.failures]
-        printed = end_of_log(folder / f"seat-{cursor.seat_index}.log", _LOG_BYTES) if folder else ""
+        printed = end_of_log(folder / log_name(cursor.seat_index), _LOG_BYTES) if folder else ""
         reports = [line for failure in failures for line in failure_report(failure, cursor.seat.name)]
-        self._seat_log.border_title = Text(plain(f"seat-{cursor.seat_index}.log · {cursor.seat.name}"))
+        self._seat_log.border_title = Text(plain(f"{log_name(cursor.seat_index)} · {cursor.seat.name}"))
         self._seat_log.present((printed, failures), lambda: [Text(printed), *reports])
 
     def on_rows_moved(self) -> None:

@@ -17,6 +17,7 @@ from lab.views.tui.rows import Rows
 from lab.views.tui.scenes import scene_after
 from lab.views.tui.status import hint
 from lab.views.tui.tabs.episode import STEP_KEYS, StepKeys
+from tournament.run_folder.reader import log_name
 
 _LOG_BYTES = 4_000
 
@@ -107,7 +108,7 @@ class StepsView(StepKeys):
 
     def _printed(self, seat: int) -> str:
         folder = self.cursor.board.match_folder(self.cursor.match)
-        return end_of_log(folder / f"seat-{seat}.log", _LOG_BYTES) if folder else ""
+        return end_of_log(folder / log_name(seat), _LOG_BYTES) if folder else ""
 
     def _show_step(self, pane: DetailPane, index: int) -> None:
         cursor, seat = self.cursor, self.cursor.match.seats[index]
