@@ -29,7 +29,7 @@ def read_program(player: Player) -> str:
     except UnicodeDecodeError:
         raise ConfigError(key, f"{file} is not UTF-8 text. Save it as UTF-8.") from None
     if violation := subset_violation(source):
-        fix = "On this task a file is a `def build(world)` program, without imports: see docs/how-to/toolplay.md."
+        fix = "On this task a file is a `def build(world)` program, without imports: see docs/reference/toolplay.md."
         raise ConfigError(key, f"{file}: {violation.rstrip('.')}. {fix}")
     return source
 
