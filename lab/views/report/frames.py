@@ -17,7 +17,7 @@ from lab.replay.legend import LegendEntry, scene_legend, terrain_legend
 from lab.replay.palette import GROUND, kind_of, stall_colour
 from lab.replay.scene import Scene, SceneMachine, Terrain
 from lab.replay.schema import RecordedSeat
-from lab.text import plain
+from lab.text import change, number, plain, rate
 from lab.views.text.analysis import capacities, holdout_sentence, place_name
 
 Json = dict[str, Any]
@@ -39,7 +39,6 @@ class DrawnEntity(NamedTuple):
     height: int = 1
     stall_colour: str | None = None
     product: str = ""
-    label: str = ""  # of a machine: its name, place and status
 
 
 class FrameDiffer:
@@ -93,7 +92,7 @@ class FrameDiffer:
         texts = [text for text in dict.fromkeys(chain(*changed.values())) if text not in known]
         known.update((text, index) for index, text in enumerate(texts, len(known)))
         return {
-            "texts": [f"{plain(text)}." for text in texts],
+            "texts": list(map(plain, texts)),
             "described": list(changed),
             "details": [[known[text] for text in facts] for facts in changed.values()],
         }
@@ -119,11 +118,9 @@ def _belts_and_pipes(scene: Scene) -> list[DrawnEntity]:
 
 @lru_cache(maxsize=20_000)  # many machines stay as they were from step to step
 def _machine(it: SceneMachine, since: str) -> tuple[DrawnEntity, _Facts]:
-    """Its row, and its details."""
-    label, *facts = machine_facts(it, since)
+    """Its row, and the facts about it. Those change often, and so are kept out of the row."""
     look = kind_of(it.name).colour, *it.footprint, stall_colour(it)
-    entity = DrawnEntity(it.name, it.x, it.y, it.direction or 0, *look, it.product, plain(label))
-    return entity, tuple(facts)
+    return DrawnEntity(it.name, it.x, it.y, it.direction or 0, *look, it.product), tuple(machine_facts(it, since))
 
 
 def _findings(analysis: Analysis, indexes: Mapping[_Position, int], steps: int) -> Json:
@@ -148,11 +145,12 @@ def _findings(analysis: Analysis, indexes: Mapping[_Position, int], steps: int) 
     }
 
 
-def _item(flow: ItemFlow) -> list[str | int]:
+def _item(flow: ItemFlow) -> list[str]:
     """Points and rates, or only what was made where a replay does not record what was used."""
-    rated = flow.points, flow.step_points, flow.made_per_minute, flow.used_per_minute
-    figures = (flow.made, flow.step_made) if flow.points is None else rated
-    return [plain(flow.name), *(round(figure or 0) for figure in figures)]
+    if flow.points is None:
+        return [plain(flow.name), number(round(flow.made)), change(round(flow.step_made))]
+    rates = (rate(each) if each else "" for each in (flow.made_per_minute, flow.used_per_minute))
+    return [plain(flow.name), number(round(flow.points)), change(round(flow.step_points or 0)), *rates]
 
 
 def _legend(entries: Iterable[LegendEntry]) -> dict[str, str]:

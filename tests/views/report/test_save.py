@@ -85,14 +85,14 @@ def test_frames_add_up_to_each_steps_world():
         removed.update(frame["removed"])
         texts += frame["texts"]
         described |= {
-            index: "".join(texts[text] for text in facts)
+            index: "".join(texts[text] for text in facts[1:])
             for index, facts in zip(frame["described"], frame["details"], strict=True)
         }
         standing = {
             it.x: (bool(it.stall_colour), described.get(n, "")) for n, it in enumerate(added) if n not in removed
         }
         assert standing == {
-            x: (status != "working", f"Holds {coal[x]} coal." * bool(coal[x])) for _, x, *_, status in entities
+            x: (status != "working", f"Holds {coal[x]} coal" * bool(coal[x])) for _, x, *_, status in entities
         }
 
 

@@ -5,10 +5,9 @@ const ARROWS_FROM = 5; // pixels a tile
 const AXIS = { left: 30, top: 16, gap: 70 }; // pixels
 const LETTER = { least: 8, most: 13, width: 0.6 }; // its height in pixels, and its width as a share of that
 
-function toEntity([name, x, y, direction, fill, width, height, stallColour, product, label], index) {
+function toEntity([name, x, y, direction, fill, width, height, stallColour, product], index) {
   const pointing = /belt|splitter|inserter|drill|entrance|exit/.test(name);
-  label ||= `${name} at ${x}, ${y}`;
-  return { index, name, x, y, direction, fill, width, height, stallColour, product, label, pointing };
+  return { index, name, x, y, direction, fill, width, height, stallColour, product, pointing };
 }
 
 function drawWorld(pen, { width, height, view, terrain, entities, character, marked, picked }) {

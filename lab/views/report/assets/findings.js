@@ -37,8 +37,7 @@ function stallTable({ stalls }, visit, visitStart) {
 
 function itemTable({ items }) {
   const head = items[0]?.length > 3 ? ["Item", "Points", "Gain", "Made/min", "Used/min"] : ["Made", "In all", "Gain"];
-  const rate = (value) => (value ? number(value) : "");
-  return table(head, items.map(([name, total, gain, ...rates]) => [name, number(total), change(gain), ...rates.map(rate)]));
+  return table(head, items);
 }
 
 function inventoryTable({ inventory }) {

@@ -5,8 +5,9 @@ const LEAST_TILES_IN_VIEW = 16;
 const PIXELS = { pan: 40, tap: 6, reach: 14 }; // a key's move; the most that a tap moves; how far off it may be
 
 class WorldMap {
-  constructor(root, onPick) {
-    Object.assign(this, { root, onPick, canvas: root.querySelector("canvas") });
+  // `factsOf` gives the sentences about an entity, of which the first names it.
+  constructor(root, factsOf, onPick) {
+    Object.assign(this, { root, factsOf, onPick, canvas: root.querySelector("canvas") });
     this.terrain = { resources: [], water: [], trees: [], legend: {} };
     this.entities = [];
     this.everBuilt = []; // fitted to, so that the view holds still from step to step
@@ -125,7 +126,8 @@ class WorldMap {
     this.hoveredAt = place;
     const tile = place?.map(Math.floor);
     const ore = place && this.terrain.resources.find(([, x, y]) => x === tile[0] && y === tile[1]);
-    const words = place && (this.nearest(place, 0)?.label ?? `${ore ? `${ore[0]} at ` : ""}${tile.join(", ")}`);
+    const entity = place && this.nearest(place, 0);
+    const words = entity ? this.factsOf(entity)[0] : place && `${ore ? `${ore[0]} at ` : ""}${tile.join(", ")}`;
     this.root.querySelector(".pointed").textContent = words ?? "";
   }
 

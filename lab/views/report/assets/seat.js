@@ -8,7 +8,7 @@ class SeatView {
   constructor({ name, colour }, goTo) {
     Object.assign(this, { name, colour, goTo, frames: [], steps: [], texts: [], played: 0 });
     this.element = byId("seat").content.firstElementChild.cloneNode(true);
-    this.map = new WorldMap(this.part(".map"), () => this.showPicked());
+    this.map = new WorldMap(this.part(".map"), (entity) => this.factsOf(entity), () => this.showPicked());
     filled(this.part("h3"), { class: "keyed", style: `--key: ${colour}` }, [name]);
     this.part(".trouble").onclick = () => this.part(".policy").scrollIntoView();
   }
@@ -72,12 +72,17 @@ class SeatView {
     this.part(".inventory").replaceChildren(...inventoryTable(frame));
   }
 
+  // As of the last frame that described it. Belts and pipes are never described.
+  factsOf({ index, name, x, y }) {
+    const frame = this.frames.slice(0, this.place + 1).findLast((each) => each.described.includes(index));
+    return frame?.details[frame.described.indexOf(index)].map((text) => this.texts[text]) ?? [`${name} at ${x}, ${y}`];
+  }
+
   showPicked() {
     const { picked, pickedAt } = this.map;
-    const frame = picked && this.frames.slice(0, this.place + 1).findLast((each) => each.described.includes(picked.index));
-    const details = frame ? frame.details[frame.described.indexOf(picked.index)].map((text) => this.texts[text]).join(" ") : "";
+    const [label, ...facts] = picked ? this.factsOf(picked) : [];
     const absence = pickedAt ? `Nothing stands at ${pickedAt.join(", ")} in this step.` : "Pick a machine to see what it does.";
-    const words = picked ? [html("b", {}, picked.label), html("br"), details] : [html("span", { class: "dim" }, absence)];
+    const words = picked ? [html("b", {}, label), html("br"), facts.map((fact) => `${fact}.`).join(" ")] : [html("span", { class: "dim" }, absence)];
     this.part(".picked").replaceChildren(...words);
   }
 
