@@ -5,6 +5,7 @@ import os
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from lab.containers.names import LOOPBACK, Exposure
 from lab.containers.on_demand import DockerOnDemand
@@ -32,7 +33,16 @@ def player_variables(player: Player, seed: int, socket_url: str = "") -> dict[st
         defaults["PLAYER_PROMPT"] = ""  # the baseline is the same whatever the lab's own environment holds
     sockets = dict.fromkeys(("COWORLD_PLAYER_WS_URL", "COGAMES_ENGINE_WS_URL") if socket_url else (), socket_url)
     fixed = {"LAB_SEED": str(seed), VALUES_ENV_VAR: json.dumps(player.params)}
+    if socket_url and not player.image:
+        fixed |= _proxy_exemption(socket_url, os.environ | player.env)
     return defaults | passed_variables(player) | player.env | model_variables(player) | sockets | fixed
+
+
+def _proxy_exemption(socket_url: str, variables: dict[str, str]) -> dict[str, str]:
+    """Some websocket clients would send even a loopback address, with its token, to the machine's proxy."""
+    listed = variables.get("no_proxy") or variables.get("NO_PROXY")
+    hosts = listed if listed == "*" else ",".join(filter(None, [listed, urlsplit(socket_url).hostname]))
+    return {"no_proxy": hosts, "NO_PROXY": hosts}
 
 
 @asynccontextmanager

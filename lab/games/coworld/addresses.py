@@ -1,6 +1,5 @@
 """The addresses at which a game and its players meet."""
 
-import os
 import socket
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,15 +17,6 @@ class Addresses:
 
     def socket_url(self, player: Player, slot: int, token: str) -> str:
         return f"ws://{self.from_container if player.image else self.host}:{self.port}/player?slot={slot}&token={token}"
-
-    def proxy_exemption(self, player: Player) -> dict[str, str]:
-        """Some websocket clients would send even a loopback address, with its token, to the machine's proxy."""
-        if player.image:
-            return {}
-        variables = os.environ | player.env
-        listed = variables.get("no_proxy") or variables.get("NO_PROXY")
-        hosts = listed if listed == "*" else ",".join(filter(None, [listed, self.host]))
-        return {"no_proxy": hosts, "NO_PROXY": hosts}
 
 
 async def find_addresses(players: Sequence[Player], docker: DockerOnDemand) -> Addresses:

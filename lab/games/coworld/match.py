@@ -129,7 +129,6 @@ class CoworldMatch:
         # The game's seed may decide what is hidden, such as roles. A player is not told the game's version either.
         seed = int(digest([self._match.engine, self._match.seed, slot]), 16) % 2**32
         variables = player_variables(player, seed, addresses.socket_url(player, slot, self._tokens[slot]))
-        variables |= addresses.proxy_exemption(player)
         variables = self._observation.variables(player.name, player, variables)
         return started(player, variables, self._log_path(slot), self._redactor, self._docker)
 
