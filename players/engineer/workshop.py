@@ -18,8 +18,8 @@ from players.engineer.shortfall import Craft, shortfall
 
 MINED = {"coal": "coal", "iron-plate": "iron-ore", "copper-plate": "copper-ore", "stone-brick": "stone"}
 STEEL, GEAR = "steel-plate", "iron-gear-wheel"
-# The most stations for an item, and how many of it are worth one more. Together they take the 50 burner drills,
-# the 10 wooden chests and the 10 assemblers that the league hands out.
+# The most stations for an item, and how many of it are worth one more. Together they need no more than the
+# burner drills, wooden chests and assemblers that the league hands out.
 STATIONS = {
     "coal": (10, 100),
     "iron-plate": (24, 30),
@@ -30,10 +30,11 @@ STATIONS = {
     "copper-cable": (2, 600),
     "underground-belt": (1, 1),
     "pipe-to-ground": (1, 1),
-    "iron-stick": (1, 1),
     GEAR: (3, 400),
 }
 COAL_A_PLATE, COAL_A_BOILER = 0.25, 30
+COAL_A_STATION = 15  # that is left in it at the end
+STATION_SECONDS, DELAY = 60, 1.3  # to set up the stations of an item; for walking and waiting, as a factor
 PLATES_A_SECOND = 0.3  # from a drill and its furnace
 CAMP_COLUMNS, CAMP_ROW_HEIGHT = 12, 4
 YARD_WIDTH, YARD_HEIGHT = 17, 20
@@ -76,7 +77,7 @@ class Workshop:
             raise Infeasible(f"the workshop cannot make {lacking[0]}")
         order = shortfall(bill, self._stock, self.crafts)
         smelted = sum(order.get(item, 0) for item in MINED)
-        bill["coal"] = ceil(COAL_A_PLATE * smelted) + COAL_A_BOILER * bill["boiler"] + 4 * len(stations)
+        bill["coal"] = ceil(COAL_A_PLATE * smelted) + COAL_A_BOILER * bill["boiler"] + COAL_A_STATION * len(stations)
         return shortfall(bill, self._stock, self.crafts)
 
     def seconds_for(self, bill: Counter[str]) -> float:
@@ -85,7 +86,7 @@ class Workshop:
         order, counts = self.order(bill, stations), Counter(station.item for station in stations)
         by_hand = sum(count * self.crafts[item].seconds for item, count in order.items() if item not in counts)
         smelting = order.get("iron-plate", 0) / max(counts["iron-plate"], 1) / PLATES_A_SECOND
-        return 60 * len(counts) + 1.3 * (by_hand + smelting)  # with the walking and waiting between
+        return STATION_SECONDS * len(counts) + DELAY * (by_hand + smelting)
 
     def pieces(self, stations: list[Station]) -> list[Piece]:
         pieces = [piece for station in stations for piece in (station.holder, station.drill) if piece]
