@@ -15,6 +15,7 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from lab.containers.names import LOOPBACK
+from lab.policy.harness_parameters import DECLARATIONS_ENV_VAR, Parameter, Value, declaration
 from lab.policy.redaction import Redactor, secrets_of
 from lab.policy.sources import command_for
 from lab.policy.start import player_variables
@@ -22,7 +23,6 @@ from lab.policy.syntax import nodes_of
 from lab.policy.version import fingerprint, policy_files
 from lab.process import subreaper
 from lab.process.child import Child
-from players.parameters import DECLARATIONS_ENV_VAR, Parameter, Value, declaration
 from tournament.config.model import Player
 from tournament.errors import ConfigError, unknown
 

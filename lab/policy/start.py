@@ -9,12 +9,12 @@ from urllib.parse import urlsplit
 
 from lab.containers.names import LOOPBACK, Exposure
 from lab.containers.on_demand import DockerOnDemand
+from lab.policy.harness_parameters import VALUES_ENV_VAR
 from lab.policy.llm_credentials import model_variables, passed_variables
 from lab.policy.log import PolicyLog
 from lab.policy.process import PolicyProcess
 from lab.policy.redaction import Redactor
 from lab.policy.sources import command_for
-from players.parameters import VALUES_ENV_VAR
 from tournament.config.model import Player
 
 

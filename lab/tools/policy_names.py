@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from lab.games.registry import all_baselines
+from lab.policy.harness_parameters import Value, written
 from lab.text import plain
-from players.parameters import Value, written
 from tournament.config.model import MAX_NAME_LENGTH
 from tournament.config.paths import split_version, suggest_file
 from tournament.config.validation import Table

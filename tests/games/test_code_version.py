@@ -22,7 +22,7 @@ DECIDES_NOTHING = {
         "lab.policy.process",
         "lab.policy.tokens",
     ],
-    "checks settings, which are part of a match's id themselves": ["lab.games.rules"],
+    "checks settings, which are part of a match's id themselves": ["lab.games.rules", "lab.policy.harness_parameters"],
 }
 ALSO_DECIDES_NOTHING = {
     "Factorio": ["players.parameters", "players.providers"],  # these run in the policy, and count in its version

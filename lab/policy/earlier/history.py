@@ -8,8 +8,8 @@ from datetime import datetime
 from pathlib import Path
 from statistics import fmean
 
+from lab.policy.harness_parameters import Value
 from lab.text import counted
-from players.parameters import Value
 from tournament.errors import LabError
 from tournament.records import MatchRecord
 from tournament.run_folder.files import read

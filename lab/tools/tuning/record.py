@@ -8,7 +8,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from players.parameters import Parameter, Value
+from lab.policy.harness_parameters import Parameter, Value
 from tournament.play.comparison import Comparison
 from tournament.records import Score
 from tournament.run_folder.files import read, write_whole, writing

@@ -9,8 +9,8 @@ import optuna
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
 from optuna.trial import TrialState
 
+from lab.policy.harness_parameters import Parameter, Value
 from lab.tools.tuning.record import Values
-from players.parameters import Parameter, Value
 
 _DIGITS = 3  # of a fraction, so that the winner can be read and typed
 _SUGGESTIONS = 3  # Optuna repeats itself among whole numbers; after this many repeats, values are drawn at random

@@ -2,13 +2,13 @@
 
 from string import Template
 
+from lab.policy.harness_parameters import written
 from lab.text import number
 from lab.tools.tuning.record import Tuning
 from lab.views.report.frames import Json
 from lab.views.report.page import asset, text
 from lab.views.text.tuning import line_to_use, ranked, result_lines, trial_state
 from lab.views.text.tuning_plots import plots
-from players.parameters import written
 
 
 def tuning_section(tuning: Tuning) -> str:

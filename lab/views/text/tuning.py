@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from lab.policy.harness_parameters import written
 from lab.text import counted, gain, number
 from lab.tools.tuning.record import Trial, Tuning, Values
 from lab.views.text.comparison import evidence, result_line
-from players.parameters import written
 
 
 def result_lines(tuning: Tuning) -> Iterator[str]:

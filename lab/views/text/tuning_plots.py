@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
+from lab.policy.harness_parameters import Parameter, Value, written
 from lab.text import plain
 from lab.tools.tuning.record import Trial, Tuning
-from players.parameters import Parameter, Value, written
 
 Kind = Literal["dropped", "finished", "defaults", "best"]
 KINDS: tuple[Kind, ...] = "dropped", "finished", "defaults", "best"  # later ones are drawn over earlier ones

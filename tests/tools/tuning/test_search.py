@@ -3,10 +3,10 @@ import random
 
 import pytest
 
+from lab.policy.harness_parameters import declaration
 from lab.tools.tuning.record import stored_tuning
 from lab.tools.tuning.request import TuningRequest
 from lab.tools.tuning.search import run_tuning
-from players.parameters import declaration
 from tests.tournament.counting import Counting, write_config
 from tournament.budget import Entry
 from tournament.config.file import load_config

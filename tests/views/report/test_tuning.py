@@ -1,8 +1,8 @@
 import pytest
 from playwright.async_api import expect
 
+from lab.policy.harness_parameters import declaration
 from lab.views.report.save import save_report
-from players.parameters import declaration
 from tests.tools.tuning.test_search import RATE, SIZE, Formula, tune
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")

@@ -1,7 +1,7 @@
 from msgspec.structs import replace
 
+from lab.policy.harness_parameters import declaration
 from lab.tools.tuning.record import save_tuning
-from players.parameters import declaration
 from tests.tools.tuning.test_search import RATE, SIZE, Formula, tune
 from tests.views.tui.driving import opened, using
 from tournament.play.executor import Local
