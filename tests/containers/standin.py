@@ -22,8 +22,8 @@ FACTORIO = "/opt/factorio/bin/x64/factorio"
 
 _SURVEY = """
 import argparse, concurrent.futures.thread, encodings.idna, json, os, runpy, sys
-import lab.engine.rcon, players.idle_player
-lab.engine.Engine()
+import lab.engine.rcon, lab.seat.fle_engine, players.idle_player
+lab.seat.fle_engine.FleEngine()
 files = [getattr(module, key, None) for module in list(sys.modules.values()) for key in ("__file__", "__cached__")]
 print(json.dumps([[file for file in files if file and os.path.isfile(file)], [path for path in sys.path if path]]))
 """

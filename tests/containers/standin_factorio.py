@@ -6,8 +6,8 @@ import json
 import sys
 from pathlib import Path
 
-from lab.engine import Engine
 from lab.engine.rcon import serve
+from lab.seat.fle_engine import FleEngine
 
 SETTINGS = ("server-settings", "map-gen-settings", "map-settings", "server-adminlist")
 OTHERS = ("start-server-load-scenario", "port", "rcon-port", "rcon-password", "server-banlist", "server-whitelist")
@@ -26,4 +26,4 @@ if __name__ == "__main__":
         json.loads(Path(flags[flag]).read_text())
 
     port, password = int(flags["rcon-port"]), flags["rcon-password"]
-    asyncio.run(serve(Engine(), "0.0.0.0", port, password, lambda port: print("Starting RCON interface", flush=True)))
+    asyncio.run(serve(FleEngine(), "0.0.0.0", port, password, lambda _: print("Starting RCON interface", flush=True)))

@@ -73,7 +73,10 @@ class LuaBootstrap(LuaObject):
             raise Unsimulated("this event")
         _register(self._script.handlers, event, handler)
 
-    def on_nth_tick(self, tick: int, handler: Any = None) -> None:
+    def on_nth_tick(self, tick: int | None = None, handler: Any = None) -> None:
+        if tick is None:
+            self._script.periodic_handlers.clear()
+            return
         period = int(arguments.number(tick))
         if period < 1:
             raise GameError("The tick must be above 0.")
