@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from lab.games.factorio.game import Factorio
+from lab.games.registry import AllGames
 from lab.tools.inputs import DEFAULT_CONFIG, Request, match_config
 from tournament.config.file import load_config
 
@@ -11,7 +12,8 @@ EXAMPLES = Path(__file__).parents[3] / "configs"
 
 @pytest.mark.parametrize("path", [DEFAULT_CONFIG, *sorted(EXAMPLES.glob("*.toml"))], ids=lambda path: path.name)
 def test_every_shipped_config_loads(path):
-    assert load_config(path, Factorio()).world == "embedded"
+    config = load_config(path, AllGames())
+    assert config.world == ("hosted" if config.game else "embedded")
 
 
 def test_a_policy_file_joins_the_baselines_even_under_a_baselines_name():

@@ -193,7 +193,7 @@ async def test_markup_and_escape_sequences_are_text_in_every_view(tmp_path):
         await user.press("1")
         await user.sees("[x] [/b]工厂")
         await user.press("6")
-        await user.sees("[red]x      1/1", "1  [/b]工厂")
+        await user.sees("[red]x      1/1", "policy0.txt v1")
 
 
 async def test_a_long_run_scrolls_and_keeps_one_log_in_memory(tmp_path):

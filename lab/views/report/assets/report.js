@@ -24,7 +24,7 @@ function drawPlots() {
   const players = task.players.map((player) => ({ ...player, colour: colourOf(player.name) }));
   const curves = players.filter((player) => player.curve.length).slice(0, PALETTE.length);
   const withReplay = played.filter((match) => match.replay).length;
-  const scope = withReplay < played.length ? `, over the first ${number(withReplay)} matches` : "";
+  const scope = withReplay < played.length ? `, over ${number(withReplay)} of ${number(played.length)} matches` : "";
 
   const figure = (caption) => html("figure", {}, html("figcaption", {}, caption));
   const [spread, progress] = [figure("Final scores, and their mean"), figure(`Mean score by step${scope}`)];
