@@ -26,6 +26,7 @@ MODEL_VARIABLES = (
 
 
 def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: left out by scripts/test, and run by scripts/test -m '' and in CI")
     config.addinivalue_line("markers", "factorio: plays on, and wipes, the servers in COGAME_FACTORIO_SERVERS")
 
 

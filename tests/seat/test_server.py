@@ -16,6 +16,8 @@ from factorio_rcon import RCONClient
 from lab.replay.scene import decode_scene
 from lab.seat import SeatLost, SeatSpec, Server
 
+pytestmark = pytest.mark.slow
+
 PASSWORD = "s3cret-of-this-test"
 CENSUS = (
     "/sc for _, kind in ipairs{'tree', 'resource'} do"

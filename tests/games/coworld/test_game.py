@@ -13,6 +13,8 @@ from tournament.events import MatchFinished, MatchStarted
 from tournament.play.schedule import schedule
 from tournament.records import HeadToHead, RoleRecord
 
+pytestmark = pytest.mark.slow
+
 KEY = "sk-planted-0123456789abcdef"
 AUCTION = [sys.executable, "-S", "auction.py"]
 

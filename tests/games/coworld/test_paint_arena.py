@@ -23,7 +23,10 @@ with websockets.sync.client.connect(os.environ["COWORLD_PLAYER_WS_URL"]) as sock
             break
 """
 
-pytestmark = pytest.mark.skipif(not MANIFEST.exists(), reason="needs Paint Arena: run scripts/paint-arena")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not MANIFEST.exists(), reason="needs Paint Arena: run scripts/paint-arena"),
+]
 
 
 @pytest.fixture

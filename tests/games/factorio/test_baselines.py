@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 
 async def play_baselines(play, **settings):
     played = await play("burner", "handcraft", "idle", **settings)

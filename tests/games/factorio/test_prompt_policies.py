@@ -17,6 +17,8 @@ from tournament.config.file import load_config
 from tournament.events import Notice
 from tournament.play.schedule import schedule
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def lab():

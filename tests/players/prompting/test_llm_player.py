@@ -16,6 +16,8 @@ from tests.model_server import CACHED_TOKENS, GOOD, INPUT_TOKENS, KEY, OUTPUT_TO
 from tournament.budget import Ledger
 from tournament.records import Limits
 
+pytestmark = pytest.mark.slow
+
 WELCOME = {
     "task": {"goal_description": "Build a big factory.", "agent_instructions": None},
     "episode": {"max_steps": 9, "program_timeout_seconds": 45, "game_speed": 10, "variant_task_key": "open_play"},

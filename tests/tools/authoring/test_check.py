@@ -8,6 +8,8 @@ from lab.games.registry import AllGames
 from lab.tools.authoring.check import check_policy
 from lab.tools.inputs import match_config
 
+pytestmark = pytest.mark.slow
+
 on_shared_loop = pytest.mark.asyncio(loop_scope="module")
 
 POLICY = """

@@ -9,6 +9,8 @@ from lab.tools.authoring.bundle import bundle
 from tournament.config.model import Player
 from tournament.errors import LabError
 
+pytestmark = pytest.mark.slow
+
 FILES = {
     "bots/mine.py": """
 import random

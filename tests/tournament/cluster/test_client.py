@@ -18,6 +18,8 @@ from tournament.events import MatchFaulted, PolicyFailed, StepPlayed
 from tournament.play.runner import run_tournament
 from tournament.run_folder.writer import claim
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 async def worker(scheduler, tmp_path):

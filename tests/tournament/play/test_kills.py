@@ -5,8 +5,12 @@ import subprocess
 import sys
 import time
 
+import pytest
+
 from tests.tournament.counting import play, write_config
 from tournament.run_folder.reader import StoredRun
+
+pytestmark = pytest.mark.slow
 
 RUNNER = """
 import asyncio, pathlib, sys

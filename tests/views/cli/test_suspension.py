@@ -9,6 +9,8 @@ from pathlib import Path
 import psutil
 import pytest
 
+pytestmark = pytest.mark.slow
+
 POLICY = """
 import time
 from pathlib import Path
@@ -32,6 +34,7 @@ name = "mine"
 file = "mine.py"
 """
 UNTIL_RESUMED = "while not Path('resumed').exists(): time.sleep(0.01)"
+FOUR_WALL_SECONDS = "while time.time() < Path('thinking').stat().st_mtime + 4: time.sleep(0.01)"
 
 
 def start_thinking(start_lab, thinking, deadline, *options):
@@ -61,14 +64,14 @@ def only_seat(name):
 
 @pytest.mark.parametrize(
     ("thinking", "deadline", "whole_machine", "charged"),
-    [("time.sleep(2.05)", 60, False, 2), (UNTIL_RESUMED, 4.5, True, 0)],
+    [("time.sleep(2.05)", 60, False, 2), (FOUR_WALL_SECONDS, 4.5, True, 0)],
     ids=["the lab alone", "the whole machine"],
 )
 def test_a_policy_is_charged_only_for_its_own_thinking(start_lab, thinking, deadline, whole_machine, charged):
     lab = start_thinking(start_lab, thinking, deadline)
     root = psutil.Process(lab.pid)
     suspend([root, *(root.children(recursive=True) if whole_machine else [])], seconds=5)
-    assert lab.wait() == 0
+    assert lab.wait() == 0, lab.communicate()
     outcome, [step] = only_seat("match.json"), only_seat("replay.json")["steps"]
     assert (step["lab"]["think_seconds"], outcome["noop_steps"], outcome["fallback_steps"]) == (charged, 0, 0)
 

@@ -9,6 +9,8 @@ import pytest
 
 from lab.views.pytest_plugin.reports import world_report
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = Path(__file__).parents[3] / "configs"
 
 BROKEN = """

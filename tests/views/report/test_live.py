@@ -10,7 +10,7 @@ from playwright.async_api import expect
 
 from lab.views.serve import serve
 
-pytestmark = pytest.mark.asyncio(loop_scope="session")
+pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="session")]
 
 TOKEN = "the-token-of-seat-zero"
 
