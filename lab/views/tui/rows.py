@@ -3,6 +3,7 @@
 Unlike Textual's DataTable it copies nothing, so a redraw costs the same for 3 matches as for 100,000.
 """
 
+import re
 from collections.abc import Sequence
 from typing import ClassVar, Generic, NamedTuple, TypeVar
 
@@ -19,6 +20,9 @@ from lab.views.tui.lines import LinePane, message_line
 T = TypeVar("T")
 
 _WIDE_GAP_FROM = 60  # from this width, columns are set further apart
+# A name that is cut keeps its number, which is all that tells speed-module-2 from speed-module-3.
+_NUMBERED = re.compile(r"-\d\d?$")
+_SHORTEST_CUT = 6
 
 
 class Heading(NamedTuple):
@@ -129,6 +133,10 @@ class Rows(LinePane, Generic[T], can_focus=True):
             if room is None:
                 continue
             text = Text.assemble(cell, overflow="ellipsis")
+            if text.cell_len > room > _SHORTEST_CUT and (ending := _NUMBERED.search(text.plain)):
+                last, text = text[ending.start() :], text[: ending.start()]
+                text.truncate(room - last.cell_len, overflow="ellipsis")
+                text.append(last)
             text.align("left" if heading.stretch or heading.left else "right", room)
             line.append(" " * gap).append(text)
         return Strip(line.render(self.app.console)).adjust_cell_length(width)
