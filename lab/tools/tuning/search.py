@@ -162,4 +162,8 @@ class _TuningRun:
     async def _save(self) -> None:
         """In a thread, because a slow disk would otherwise count as other matches' think time."""
         async with self._saving:
-            await asyncio.to_thread(save_tuning, self._folder.path, self.tuning)
+            write = asyncio.create_task(asyncio.to_thread(save_tuning, self._folder.path, self.tuning))
+            try:
+                await asyncio.shield(write)
+            finally:
+                await write  # A thread cannot be cancelled, and must not write beside the next one.
