@@ -17,7 +17,9 @@ BUILDS = ENGINE / "__compiled__"
 COMPILED = "geometry.py", "sim/**/*.py"
 IMPORTED = "errors.py", "prototypes.py"  # interpreted, but the compiled code relies on their types
 # Some processors can fuse a multiplication with an addition, which rounds differently from Python.
-C_FLAGS = "-O2", "-g0", "-ffp-contract=off"
+_EXACT_FLOATS = "-ffp-contract=off"
+_DIRECT_CALLS = "-fvisibility=hidden", "-fno-plt"
+C_FLAGS = "-O2", "-g0", _EXACT_FLOATS, *_DIRECT_CALLS
 _LIBRARY = "lab_engine__mypyc"  # has the code of all the modules, whose own files only point to it
 
 

@@ -1,7 +1,7 @@
 """What all entities share, and how items pass between them."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from math import floor
 from sys import intern
 from typing import TYPE_CHECKING, ClassVar, Literal
@@ -20,16 +20,18 @@ if TYPE_CHECKING:
     from lab.engine.sim.world import World
 
 Role = Literal["main", "fuel", "burnt_result", "input", "output", "modules", "cargo", "result"]
-Wants = Callable[[str], bool]
 
 
 @trait
-class Sink:
-    """Where an inserter or a drill puts items."""
-
+class Demand:
     @abstractmethod
     def wants(self, item: str) -> bool:
         """Whether an inserter should fetch this item now."""
+
+
+@trait
+class Sink(Demand):
+    """Where an inserter or a drill puts items."""
 
     @abstractmethod
     def wants_nothing(self) -> bool:
@@ -52,14 +54,14 @@ class Source:
     """Where an inserter takes items from."""
 
     @abstractmethod
-    def take(self, wants: Wants, limit: int) -> tuple[str, int] | None:
+    def take(self, demand: Demand, limit: int) -> tuple[str, int] | None:
         """Up to `limit` of one wanted item."""
 
     @abstractmethod
     def has_items(self) -> bool: ...
 
     @abstractmethod
-    def wake_on_supply(self, taker: Timer, wants: Wants) -> None: ...
+    def wake_on_supply(self, taker: Timer, demand: Demand) -> None: ...
 
 
 class Entity:
@@ -191,9 +193,9 @@ class Building(Entity, Sink, Source):
     def put(self, item: str, count: int) -> int:
         return self.insert(item, count)
 
-    def take(self, wants: Wants, limit: int) -> tuple[str, int] | None:
+    def take(self, demand: Demand, limit: int) -> tuple[str, int] | None:
         for item in self.pickup.counts:
-            if wants(item):
+            if demand.wants(item):
                 return item, self.pickup.remove(item, limit)
         return None
 
@@ -206,7 +208,7 @@ class Building(Entity, Sink, Source):
     def wake_on_demand(self, giver: Timer) -> None:
         giver.wait_in(self._givers)
 
-    def wake_on_supply(self, taker: Timer, wants: Wants) -> None:
+    def wake_on_supply(self, taker: Timer, demand: Demand) -> None:
         taker.wait_in(self._takers)
 
     def wake_givers(self) -> None:

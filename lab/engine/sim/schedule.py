@@ -1,15 +1,12 @@
 """The event queue. Nothing is updated every tick: whatever has work ahead of it sets a timer, and waits."""
 
-from bisect import insort
 from collections.abc import Callable
 from heapq import heappop, heappush
 from itertools import count
 from math import inf
-from operator import attrgetter
 from typing import Final
 
 _TIMERS_MADE: Final = count()
-_ORDER: Final = attrgetter("order")
 
 
 class Timer:
@@ -42,13 +39,14 @@ class Timer:
 class Schedule:
     """Time is in ticks, and work may end between two of them, so that no rate suffers from rounding."""
 
-    __slots__ = ("_timers", "_times", "_woken", "now")
+    __slots__ = ("_timers", "_times", "_woken", "now", "tick")
 
     def __init__(self) -> None:
         self.now = 0.0
+        self.tick = 0  # the whole part of `now`
         # Timers are grouped by time, as a large factory has many at once and a heap of bare numbers is the quickest.
         # Moving or cancelling a timer leaves its old entry here, to be skipped when it comes up.
-        self._timers: dict[float, list[Timer]] = {}  # each list in the order of firing
+        self._timers: dict[float, list[Timer]] = {}  # each list has the first to fire at its end
         self._times: list[float] = []  # the keys, as a heap
         self._woken: list[Timer] = []
 
@@ -60,10 +58,15 @@ class Schedule:
         if timers is None:
             self._timers[due] = [timer]
             heappush(self._times, due)
-        elif not timers or timers[-1].order < timer.order:
-            timers.append(timer)
         else:
-            insort(timers, timer, key=_ORDER)
+            least, most = 0, len(timers)
+            while least < most:  # `insort` takes three times as long, once this is compiled.
+                middle = (least + most) >> 1
+                if timers[middle].order > timer.order:
+                    least = middle + 1
+                else:
+                    most = middle
+            timers.insert(least, timer)
 
     def set_by(self, timer: Timer, due: float) -> None:
         """Has the timer fire at `due`, unless it is to fire sooner."""
@@ -85,9 +88,9 @@ class Schedule:
             due = self._times[0]
             timers = self._timers[due]
             while timers:
-                if timers[0].due == due:
+                if timers[-1].due == due:
                     return due
-                timers.pop(0)
+                timers.pop()
             del self._timers[heappop(self._times)]
         return inf
 
@@ -95,16 +98,16 @@ class Schedule:
         self._run_woken()
         while self._times and self._times[0] <= end:
             due = heappop(self._times)
-            timers = self._timers[due]
+            timers, tick = self._timers[due], int(due)
             while timers:
-                timer = timers.pop(0)
+                timer = timers.pop()
                 if timer.due == due:
-                    self.now = due
+                    self.now, self.tick = due, tick
                     timer.due = inf
                     timer.callback()
                     self._run_woken()
             del self._timers[due]
-        self.now = float(end)
+        self.now, self.tick = float(end), int(end)
 
     def _run_woken(self) -> None:
         if self._woken:

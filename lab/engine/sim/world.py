@@ -46,7 +46,7 @@ class World:
 
     @property
     def tick(self) -> int:
-        return int(self.schedule.now)
+        return self.schedule.tick
 
     def advance(self, ticks: int) -> None:
         if ticks > 0:

@@ -3,7 +3,7 @@
 from typing import Final
 
 from lab.engine.sim.belts.line import GAP, Line, Outlet
-from lab.engine.sim.entity import Sink, Source, Wants
+from lab.engine.sim.entity import Demand, Sink, Source
 from lab.engine.sim.schedule import Schedule, Timer
 
 TILE: Final = 256
@@ -136,6 +136,14 @@ class DropSpot(Sink):
         self._place = lane.place(self._travelled * (lane.far - lane.near) // TILE)
 
 
+class _MoreOf(Demand):
+    def __init__(self, item: str) -> None:
+        self._item = item
+
+    def wants(self, item: str) -> bool:
+        return item == self._item
+
+
 class PickupSpot(Source):
     """The lanes that an inserter takes from, the nearer first."""
 
@@ -143,21 +151,21 @@ class PickupSpot(Source):
         self._lanes = lanes
         self._taker: Timer | None = None
 
-    def take(self, wants: Wants, limit: int) -> tuple[str, int] | None:
+    def take(self, demand: Demand, limit: int) -> tuple[str, int] | None:
         item, count = "", 0
         for lane in self._lanes:
             if self._taker:
                 lane.line.stop_waiting(self._taker)
-            if count < limit and (taken := lane.line.take(lane.near, lane.far, wants, limit - count)):
+            if count < limit and (taken := lane.line.take(lane.near, lane.far, demand, limit - count)):
                 item, count = taken[0], count + taken[1]
-                wants = item.__eq__
+                demand = _MoreOf(item)
         self._taker = None
         return (item, count) if count else None
 
     def has_items(self) -> bool:
         return any(lane.line.contents(lane.near, lane.far) for lane in self._lanes)
 
-    def wake_on_supply(self, taker: Timer, wants: Wants) -> None:
+    def wake_on_supply(self, taker: Timer, demand: Demand) -> None:
         self._taker = taker
         for lane in self._lanes:
-            lane.line.wake_on_supply(taker, lane.near, lane.far, wants)
+            lane.line.wake_on_supply(taker, lane.near, lane.far, demand)

@@ -7,7 +7,7 @@ from lab.engine.geometry import placed, tile_at
 from lab.engine.prototypes import EntityPrototype
 from lab.engine.sim.belts.lane import PickupSpot
 from lab.engine.sim.entities.nature import sink_at, source_at
-from lab.engine.sim.entity import Sink, Source, Wants
+from lab.engine.sim.entity import Demand, Sink, Source
 from lab.engine.sim.force import Force
 from lab.engine.sim.machine import Machine
 from lab.engine.sim.power import FUELS, Burner
@@ -19,15 +19,32 @@ if TYPE_CHECKING:
 
 _STARTING_CHARGE: Final = 400_000.0  # joules in a new burner inserter, so that it can fetch its own fuel
 _STARTING_DISTANCE: Final = 0.7  # of a new inserter's hand from its base
-_IS_FUEL: Final = FUELS.__contains__
 _TICKS_TO_GRAB: Final = 3  # each further item from a belt
+
+
+class _Fuel(Demand):
+    """Any fuel, besides whatever else is wanted."""
+
+    def __init__(self, other: Demand | None = None) -> None:
+        self._other = other
+
+    def wants(self, item: str) -> bool:
+        return item in FUELS or (self._other is not None and self._other.wants(item))
+
+
+class _Filtered(Demand):
+    def __init__(self, filters: list[str | None], sink: Sink) -> None:
+        self._filters, self._sink = filters, sink
+
+    def wants(self, item: str) -> bool:
+        return item in self._filters and self._sink.wants(item)
 
 
 class Inserter(Machine):
     turns: ClassVar[bool] = True
     source: Source
     sink: Sink
-    _fetches: Wants
+    _fetches: Demand
 
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
         super().__init__(world, prototype, force)
@@ -65,7 +82,7 @@ class Inserter(Machine):
     def retarget(self) -> None:
         self.source = source_at(self.world, tile_at(self.pickup_position), self.position)
         self.sink = sink_at(self.world, self.drop_position)
-        self._fetches = self._passes_filter if self.filters else self.sink.wants
+        self._fetches = _Filtered(self.filters, self.sink) if self.filters else self.sink
         self.wake()
 
     def set_filter(self, index: int, item: str | None) -> None:
@@ -100,28 +117,25 @@ class Inserter(Machine):
         else:
             self.note_idle(WAITING)
 
-    def _passes_filter(self, item: str) -> bool:
-        return item in self.filters and self.sink.wants(item)
-
     def _pick_up(self) -> None:
         if self.fuel is not None and not self.fuel.counts:
-            if taken := self.source.take(_IS_FUEL, 1):
+            if taken := self.source.take(_Fuel(), 1):
                 self.fuel.add(taken[0], taken[1])
                 self._swing(self._swing_ticks)
                 return
-            wants: Wants = self._fetches_or_burns
+            demand: Demand = _Fuel(self._fetches)
         elif self.sink.wants_nothing():
             self._await_demand()
             return
         else:
-            wants = self._fetches
+            demand = self._fetches
         bonus = self.force.stack_inserter_bonus if self._is_stack_inserter else self.force.inserter_bonus
-        if taken := self.source.take(wants, 1 + bonus):
+        if taken := self.source.take(demand, 1 + bonus):
             self.held_item, self.held_count = taken
             grabs = self.held_count - 1 if isinstance(self.source, PickupSpot) else 0
             self._swing(self._swing_ticks + grabs * _TICKS_TO_GRAB)
         else:
-            self.source.wake_on_supply(self.timer, wants)
+            self.source.wake_on_supply(self.timer, demand)
             self._await_demand()
 
     def _await_demand(self) -> None:
@@ -129,9 +143,6 @@ class Inserter(Machine):
         self.sink.wake_on_demand(self.timer)
         if self.fuel is not None:
             self.wake_on_demand(self.timer)  # in case its own fuel is taken out
-
-    def _fetches_or_burns(self, item: str) -> bool:
-        return item in FUELS or self._fetches(item)
 
     def _swing(self, ticks: float) -> None:
         self.power.work(ticks, self._swing_energy / ticks)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Final
 
 from lab.engine.geometry import Box, Position, Tile, centre_of, tile_at
 from lab.engine.prototypes import ENTITIES, EntityPrototype
-from lab.engine.sim.entity import Entity, Sink, Source, Wants
+from lab.engine.sim.entity import Demand, Entity, Sink, Source
 from lab.engine.sim.force import Force
 from lab.engine.sim.schedule import Timer
 
@@ -59,9 +59,9 @@ class Ground(Sink, Source):
         self._world.add(GroundItem(self._world, item), self._position)
         return 1
 
-    def take(self, wants: Wants, limit: int) -> tuple[str, int] | None:
+    def take(self, demand: Demand, limit: int) -> tuple[str, int] | None:
         for lying in self._items():
-            if wants(lying.item):
+            if demand.wants(lying.item):
                 count = min(limit, lying.count)
                 lying.count -= count
                 if not lying.count:
@@ -78,7 +78,7 @@ class Ground(Sink, Source):
     def wake_on_demand(self, giver: Timer) -> None:
         pass
 
-    def wake_on_supply(self, taker: Timer, wants: Wants) -> None:
+    def wake_on_supply(self, taker: Timer, demand: Demand) -> None:
         pass
 
     def _items(self) -> list[GroundItem]:
