@@ -189,7 +189,7 @@ class ElectricPart(Part):
         network = electric_network(self.entity)
         if network is None:
             raise GameError("Entity is not electric-pole.")
-        return {"input_counts": {name: joules for name, joules in network.consumed.items() if joules}}
+        return {"input_counts": network.consumed()}
 
     @cached_property
     def electric_buffer_size(self) -> float | None:

@@ -7,10 +7,10 @@ Once a period the network charges what was used to its generators, and asks what
 
 from collections import defaultdict
 from math import inf
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, final
 
 from lab.engine.sim.entity import Entity
-from lab.engine.sim.schedule import Schedule, Timer
+from lab.engine.sim.schedule import Schedule, Timed, Timer
 
 if TYPE_CHECKING:
     from lab.engine.sim.entities.generators import PowerPlant
@@ -23,7 +23,7 @@ STEAM: Final = 1
 STORAGE: Final = 2
 
 
-class SlowClock(Schedule):
+class SlowClock(Schedule, Timed):
     """A schedule that runs on the world's, as fast as a network has power for."""
 
     def __init__(self, network: "Network", world: Schedule) -> None:
@@ -33,7 +33,7 @@ class SlowClock(Schedule):
         self._network = network
         self._world = world
         self._pace = 0.0
-        self._timer = Timer(self._run_due_timers)  # on the world's schedule, due when our first timer is
+        self._timer = Timer(self)  # on the world's schedule, due when our first timer is
         self._running = False
 
     def catch_up(self) -> None:
@@ -61,7 +61,7 @@ class SlowClock(Schedule):
     def stop(self) -> None:
         self._timer.cancel()
 
-    def _run_due_timers(self) -> None:
+    def on_timer(self) -> None:
         self._since = self._world.now
         self._running = True
         self.run_until(self.next_due())
@@ -69,26 +69,38 @@ class SlowClock(Schedule):
         self.set_pace()
 
 
-class Network:
+@final
+class Meter:
+    """The use of electricity by all the machines of one name on a network."""
+
+    def __init__(self) -> None:
+        self.joules = 0.0
+        self.drain = 0.0  # joules a tick, whether they work or not
+
+
+@final
+class Network(Timed):
     def __init__(self, number: int, schedule: Schedule) -> None:
         self.number = number
         self.poles: dict[Entity, None] = {}
         self.consumers: dict[ElectricPower, None] = {}
         self.generators: dict[PowerPlant, tuple[float, float]] = {}  # the offer and intake of each
-        self.consumed: defaultdict[str, float] = defaultdict(float)  # joules, by name of entity
-        self.drains: defaultdict[str, float] = defaultdict(float)
+        self.meters: defaultdict[str, Meter] = defaultdict(Meter)  # by name of entity
         self.supply = 0.0
         self.demand = 0.0
         # Each change in demand times the clock's reading, summed: `demand * now - demand_offset` is the energy used.
         self.demand_offset = 0.0
         self.slow: SlowClock | None = SlowClock(self, schedule)
         self.clock: Schedule = self.slow
-        self.timer = Timer(self.plan)
+        self.timer = Timer(self)
         self._schedule = schedule
         self._period_start = self._period_start_on_clock = schedule.now
         self._earlier_lag = 0.0
         # Over all ended periods: their ticks, and the joules that were on offer and that were asked for.
         self.ticks_settled = self.energy_offered = self.energy_wanted = 0.0
+
+    def consumed(self) -> dict[str, float]:
+        return {name: meter.joules for name, meter in self.meters.items() if meter.joules}
 
     def lost_ticks(self) -> float:
         """What shortages have cost a machine that was always busy on it."""
@@ -123,8 +135,8 @@ class Network:
         """Ends the period, and takes the energy that was used from the generators."""
         now, ticks = self.now(), self._schedule.now - self._period_start
         if ticks and self.supply:
-            for name, drain in self.drains.items():
-                self.consumed[name] += drain * (now - self._period_start_on_clock)
+            for meter in self.meters.values():
+                meter.joules += meter.drain * (now - self._period_start_on_clock)
             self._share_out(max(0.0, self.demand * now - self.demand_offset) / ticks, ticks)
         ticks_powered = now - self._period_start_on_clock
         mean_demand = (self.demand * now - self.demand_offset) / ticks_powered if ticks_powered > 1 else self.demand
@@ -133,7 +145,8 @@ class Network:
         self.energy_wanted += mean_demand * ticks
         self.demand_offset, self._period_start, self._period_start_on_clock = self.demand * now, self._schedule.now, now
 
-    def plan(self) -> None:
+    def on_timer(self) -> None:
+        """Plans the next period."""
         self.settle()
         was_unpowered = not self.supply
         self.generators = {generator: (generator.offer(self), generator.intake()) for generator in self.generators}

@@ -12,7 +12,7 @@ from lab.engine.geometry import NORTH, Box, Position, Tile
 from lab.engine.prototypes import EntityPrototype
 from lab.engine.sim.force import Force
 from lab.engine.sim.inventory import Inventory
-from lab.engine.sim.schedule import Timer
+from lab.engine.sim.schedule import Timed, Timer
 from lab.engine.sim.status import Status
 
 if TYPE_CHECKING:
@@ -135,7 +135,7 @@ class Entity:
         return removed
 
 
-class Building(Entity, Sink, Source):
+class Building(Entity, Timed, Sink, Source):
     """An entity on the tile grid. It is its own source and sink, by way of its inventories."""
 
     __slots__ = ("_givers", "_takers", "fluid_boxes", "pickup", "timer")
@@ -144,7 +144,7 @@ class Building(Entity, Sink, Source):
     def __init__(self, world: "World", prototype: EntityPrototype, force: Force) -> None:
         super().__init__(world, prototype, force)
         self.unit_number = next(world.unit_numbers)
-        self.timer = Timer(self.update)
+        self.timer = Timer(self)
         self.fluid_boxes: list[FluidBox] = []
         self.pickup = Inventory(0)  # what inserters take from
         self._givers: list[Timer] = []
@@ -170,7 +170,10 @@ class Building(Entity, Sink, Source):
 
     def dispose(self) -> None:
         self.timer.cancel()
-        self.timer.callback = lambda: None  # neighbours may still hold it on a waiting list
+
+    def on_timer(self) -> None:
+        if self.valid:  # Neighbours may still hold it on a waiting list.
+            self.update()
 
     def update(self) -> None:
         """Does what it can now, and arranges to be woken when it can do more."""

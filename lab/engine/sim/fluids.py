@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from math import inf
-from typing import Final
+from typing import Final, final
 
 from lab.engine.prototypes import FluidBoxPrototype, PipeConnection
 from lab.engine.sim.entity import Building
@@ -12,6 +12,7 @@ EPSILON: Final = 1e-9  # a smaller amount is only rounding error
 _FLOW_WINDOW: Final = 61  # ticks for which fluid that moved counts as flowing: machines move it in batches
 
 
+@final
 class FluidBox:
     """A machine's inlet or outlet holds fluid of its own. Any other box holds its share of the pool."""
 
@@ -44,6 +45,7 @@ class FluidBox:
         return (fluid, amount) if fluid and amount > EPSILON else None
 
 
+@final
 class FluidSystem:
     def __init__(self, number: int, schedule: Schedule) -> None:
         self.number = number
@@ -104,9 +106,7 @@ class FluidSystem:
             self.amount -= self._feed_inlets(self.fluid, self.amount)
         if self.amount <= EPSILON:
             self.amount, self.fluid = 0.0, None
-        for outlet in self._outlets.copy():
-            if not outlet.amount:
-                continue
+        for outlet in [outlet for outlet in self._outlets if outlet.amount]:
             moved = self._feed_inlets(outlet.fluid, outlet.amount) if self._inlets else 0.0
             moved += self._fill_pool(outlet.fluid, outlet.amount - moved)
             if moved:

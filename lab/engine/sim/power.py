@@ -1,11 +1,11 @@
 """What drives a machine. The machine asks for so many ticks of work, and is told when they are done."""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, final
 
 from lab.engine.prototypes import ITEMS
 from lab.engine.sim.inventory import Inventory
-from lab.engine.sim.schedule import Timer
+from lab.engine.sim.schedule import Timed, Timer
 from lab.engine.sim.status import Status
 from lab.engine.sim.time_sheet import NO_FUEL, WORKING
 
@@ -41,14 +41,15 @@ class Power(ABC):
         return 0.0
 
 
-class Burner(Power):
+@final
+class Burner(Power, Timed):
     def __init__(self, owner: "Machine") -> None:
         self.fuel = Inventory(1, FUELS, on_gain=self._refuelled, on_loss=owner.wake_givers)
         self.busy = False
         self.burning: str | None = None  # None until it has taken its first fuel
         self.joules = 0.0  # left in what is burning, once the work under way is paid for
         self._owner = owner
-        self._timer = Timer(self._burn)
+        self._timer = Timer(self)
         self._ticks_left = 0.0  # of the work, and not yet paid for in fuel
         self._usage = 0.0
         self._stalled = False
@@ -75,6 +76,9 @@ class Burner(Power):
             return 0.0
         starting_charge = self.joules if self.burning is None else 0.0
         return max(peak_usage * BUFFER, starting_charge)
+
+    def on_timer(self) -> None:
+        self._burn()
 
     def _burn(self) -> None:
         if self._ticks_left <= _EPSILON:

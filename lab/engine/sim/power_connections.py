@@ -1,11 +1,11 @@
 """How machines and generators are joined to an electric network."""
 
 from math import inf
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, final
 
-from lab.engine.sim.electricity import Network
+from lab.engine.sim.electricity import Meter, Network
 from lab.engine.sim.power import BUFFER, Power
-from lab.engine.sim.schedule import Schedule, Timer
+from lab.engine.sim.schedule import Schedule, Timed, Timer
 from lab.engine.sim.status import Status
 from lab.engine.sim.time_sheet import WORKING
 
@@ -14,15 +14,16 @@ if TYPE_CHECKING:
     from lab.engine.sim.machine import Machine
 
 
-class ElectricPower(Power):
+@final
+class ElectricPower(Power, Timed):
     """The power of an electric machine."""
 
     def __init__(self, owner: "Machine") -> None:
         self.owner = owner
         self.network: Network | None = None
         self.busy = False
-        self._timer = Timer(self._finish)
-        self._name = owner.prototype.name
+        self._timer = Timer(self)
+        self._meter = Meter()  # its network's, for all machines of its name
         self._ticks = 0.0  # still to work, as of the last start or change of network
         self._usage = 0.0
         self._lost_offset = 0.0  # keeps `lost_ticks` from jumping at a change of network
@@ -41,6 +42,15 @@ class ElectricPower(Power):
             network.demand += usage
             if slow or network.demand > network.supply:
                 network.balance()
+
+    def on_timer(self) -> None:
+        network, usage = self.network, self._usage
+        assert network
+        self.busy = False
+        self._meter.joules += self._ticks * usage
+        network.demand_offset -= usage * network.clock.now
+        network.demand -= usage
+        self.owner.work_done()
 
     def stop(self) -> None:
         self._pause()
@@ -71,6 +81,7 @@ class ElectricPower(Power):
         self.network = network
         if network:
             network.consumers[self] = None
+            self._meter = network.meters[self.owner.prototype.name]
             self._drain(network, 1)
             self.owner.wake()
         self._lost_offset += lost - self.lost_ticks()
@@ -84,7 +95,7 @@ class ElectricPower(Power):
 
     def _retire_timer(self) -> float:
         """A timer cannot move between schedules, as the old one keeps an entry for it."""
-        old, self._timer = self._timer, Timer(self._finish)
+        old, self._timer = self._timer, Timer(self)
         due = old.due
         old.cancel()
         return due
@@ -92,24 +103,15 @@ class ElectricPower(Power):
     def _drain(self, network: Network, sign: int) -> None:
         drain = sign * self.owner.prototype.drain
         network.settle()
-        network.drains[self._name] += drain
+        self._meter.drain += drain
         network.change_demand(drain)
 
     def _pause(self) -> None:
         if self.busy and (network := self.network):
             left = max(0.0, self._retire_timer() - network.now())
-            network.consumed[self._name] += (self._ticks - left) * self._usage
+            self._meter.joules += (self._ticks - left) * self._usage
             self._ticks = left
             network.change_demand(-self._usage)
-
-    def _finish(self) -> None:
-        network, usage = self.network, self._usage
-        assert network
-        self.busy = False
-        network.consumed[self._name] += self._ticks * usage
-        network.demand_offset -= usage * network.clock.now
-        network.demand -= usage
-        self.owner.work_done()
 
 
 class GeneratorConnection:

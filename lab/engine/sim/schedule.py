@@ -1,30 +1,42 @@
 """The event queue. Nothing is updated every tick: whatever has work ahead of it sets a timer, and waits."""
 
-from collections.abc import Callable
+from abc import abstractmethod
 from heapq import heappop, heappush
 from itertools import count
 from math import inf
-from typing import Final
+from typing import Final, final
+
+from mypy_extensions import mypyc_attr, trait
 
 _TIMERS_MADE: Final = count()
 
 
+@trait
+@mypyc_attr(allow_interpreted_subclasses=True)
+class Timed:
+    """The owner of a timer. Compiled, this call is several times quicker than a callback's."""
+
+    @abstractmethod
+    def on_timer(self) -> None: ...
+
+
+@final
 class Timer:
-    """One callback, due at one time or not at all. Timers due together fire in the order they were made.
+    """A call to its owner, due at one time or not at all. Timers due together fire in the order they were made.
 
     Whatever waits for items, room or fluid puts its timer on a waiting list, to be woken. Waking it for nothing is
     harmless; failing to wake it is a bug.
     """
 
-    __slots__ = ("callback", "due", "order")
+    __slots__ = ("due", "order", "owner")
 
-    def __init__(self, callback: Callable[[], None]) -> None:
-        self.callback = callback
+    def __init__(self, owner: Timed) -> None:
+        self.owner = owner
         self.due = inf
         self.order: int = next(_TIMERS_MADE)
 
     def __repr__(self) -> str:
-        return f"<Timer due at {self.due}: {self.callback}>"
+        return f"<Timer due at {self.due}: {self.owner}>"
 
     def cancel(self) -> None:
         self.due = inf
@@ -74,7 +86,7 @@ class Schedule:
             self.set(timer, due)
 
     def wake(self, timer: Timer) -> None:
-        """Calls the timer's callback as soon as the present event is over. When it is due does not change."""
+        """Calls the timer's owner as soon as the present event is over. When it is due does not change."""
         self._woken.append(timer)
 
     def wake_all(self, waiting: list[Timer]) -> None:
@@ -104,7 +116,7 @@ class Schedule:
                 if timer.due == due:
                     self.now, self.tick = due, tick
                     timer.due = inf
-                    timer.callback()
+                    timer.owner.on_timer()
                     self._run_woken()
             del self._timers[due]
         self.now, self.tick = float(end), int(end)
@@ -112,5 +124,5 @@ class Schedule:
     def _run_woken(self) -> None:
         if self._woken:
             for timer in self._woken:  # which grows meanwhile
-                timer.callback()
+                timer.owner.on_timer()
             self._woken.clear()

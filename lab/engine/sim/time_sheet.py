@@ -1,6 +1,6 @@
 """How a machine has spent its time. It is written only when its state changes, and nothing simulated reads it."""
 
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, final
 
 from lab.engine.sim.schedule import Schedule
 
@@ -19,39 +19,57 @@ PILED_UP: Final = 8  # an assembler lacks an ingredient, and holds so many produ
 _STATES: Final = 9
 
 
+@final
 class TimeSheet:
-    __slots__ = ("_lacked", "_lacks", "_lost", "_power", "_schedule", "_since", "_state", "_ticks", "last_worked")
+    """Most machines go to and fro between work and one way of waiting, so those two counts are kept at hand."""
 
     def __init__(self, schedule: Schedule, power: "Power") -> None:
         self._schedule, self._power = schedule, power
-        self._state, self._lacks = WAITING, ""
+        self._is_working = False
+        self._waits_for, self._lacks = WAITING, ""  # now, or before its present work
         self._since = self.last_worked = schedule.now
         self._lost = 0.0  # the power's `lost_ticks` when the present work began
+        self._worked = self._waited = 0.0  # not yet in `_ticks`
         self._ticks = [0.0] * _STATES
         self._lacked: dict[str, float] = {}
 
     def note(self, state: int, lacks: str = "") -> None:
-        if state != self._state or (lacks and lacks != self._lacks):
-            self._begin(state, lacks)
+        if state == WORKING:
+            if not self._is_working:
+                self._count(True)
+        elif state != self._waits_for or (lacks != self._lacks and (lacks or self._is_working)):
+            self._count(False)
+            self._book_wait()
+            self._waits_for, self._lacks = state, lacks
+        elif self._is_working:
+            self._count(False)
 
     def take(self) -> tuple[list[float], dict[str, float]]:
         """The ticks spent in each state since the last call, and those spent waiting for each ingredient."""
-        self._begin(self._state, self._lacks)
+        self._count(self._is_working)
+        self._book_wait()
+        self._ticks[WORKING] = self._worked
         taken = self._ticks, self._lacked
-        self._ticks, self._lacked = [0.0] * _STATES, {}
+        self._worked, self._ticks, self._lacked = 0.0, [0.0] * _STATES, {}
         return taken
 
-    def _begin(self, state: int, lacks: str) -> None:
+    def _count(self, works_next: bool) -> None:
         now = self._schedule.now
         ticks = now - self._since
-        if self._state == WORKING:
+        if self._is_working:
             if lost := self._power.lost_ticks() - self._lost:
                 self._ticks[NO_POWER] += lost
-                ticks -= lost
+            self._worked += ticks - lost
             self.last_worked = now
-        elif self._lacks:
-            self._lacked[self._lacks] = self._lacked.get(self._lacks, 0.0) + ticks
-        self._ticks[self._state] += ticks
-        self._state, self._lacks, self._since = state, lacks, now
-        if state == WORKING:
+        else:
+            self._waited += ticks
+        self._is_working, self._since = works_next, now
+        if works_next:
             self._lost = self._power.lost_ticks()
+
+    def _book_wait(self) -> None:
+        if self._waited:
+            self._ticks[self._waits_for] += self._waited
+            if self._lacks:
+                self._lacked[self._lacks] = self._lacked.get(self._lacks, 0.0) + self._waited
+            self._waited = 0.0

@@ -201,7 +201,7 @@ def test_energy_is_conserved(seed):
     stored = sum(entity.charge for entity in factory.entities() if isinstance(entity, Accumulator))
     generated = factory.used("steam")() * 30_000
     assert 0 < generated - 1 <= factory.made("steam")() * 30_000 <= factory.used("coal")() * 4e6
-    assert sum(network.consumed.values()) + stored == pytest.approx(generated, rel=1e-6)
+    assert sum(network.consumed().values()) + stored == pytest.approx(generated, rel=1e-6)
 
 
 def test_the_factories_are_busy_enough_to_prove_something():

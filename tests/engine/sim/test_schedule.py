@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from lab.engine.sim.schedule import Schedule, Timer
+from lab.engine.sim.schedule import Schedule, Timed, Timer
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -26,7 +26,14 @@ def test_timers_fire_by_time_and_then_by_age_however_they_are_moved(seed):
         if random.random() < 0.4:
             move_some()
 
-    timers = [Timer(lambda index=index: fire(index)) for index in range(12)]
+    class Owner(Timed):
+        def __init__(self, index):
+            self.index = index
+
+        def on_timer(self):
+            fire(self.index)
+
+    timers = [Timer(Owner(index)) for index in range(12)]
     for end in range(1, 60):
         move_some()
         schedule.run_until(float(end))

@@ -1,6 +1,6 @@
 """One lane of one belt, as a stretch of whichever line it is part of, and the ways on and off it."""
 
-from typing import Final
+from typing import Final, final
 
 from lab.engine.sim.belts.line import GAP, Line, Outlet
 from lab.engine.sim.entity import Demand, Sink, Source
@@ -10,6 +10,7 @@ TILE: Final = 256
 _MOST_SQUEEZED: Final = 4  # items beyond its length on a line that is part of a loop
 
 
+@final
 class Lane:
     def __init__(self, schedule: Schedule, speed: int) -> None:
         self.speed = speed

@@ -6,10 +6,12 @@ at `max(mark - odometer, GAP * i)`, and moving them all costs nothing.
 """
 
 from abc import ABC, abstractmethod
-from typing import Final
+from typing import Final, final
+
+from mypy_extensions import mypyc_attr
 
 from lab.engine.sim.entity import Demand
-from lab.engine.sim.schedule import Schedule, Timer
+from lab.engine.sim.schedule import Schedule, Timed, Timer
 
 GAP: Final = 64  # between two items, at the least
 _UNLIMITED: Final = 1 << 30
@@ -23,6 +25,8 @@ class Outlet(ABC):
         """Takes an item that has run `overshoot` past the end. If it cannot, it wakes the line when it may."""
 
 
+@final
+@mypyc_attr(acyclic=True, free_list_len=1)
 class _Item:
     __slots__ = ("mark", "name")
 
@@ -30,6 +34,8 @@ class _Item:
         self.name, self.mark = name, mark
 
 
+@final
+@mypyc_attr(free_list_len=1)
 class _Giver:
     """Waits for room at a place."""
 
@@ -39,6 +45,8 @@ class _Giver:
         self.timer, self.place = timer, place
 
 
+@final
+@mypyc_attr(free_list_len=1)
 class _Taker:
     """Waits for a wanted item on a stretch."""
 
@@ -49,14 +57,15 @@ class _Taker:
         self.reach = _fitting_before(far)  # Items further back stop in the queue before they come to the stretch.
 
 
-class Line:
+@final
+class Line(Timed):
     def __init__(self, schedule: Schedule, speed: int, length: int) -> None:
         self.speed = speed
         self.length = length
         self.outlet: Outlet | None = None
         self.capacity = _UNLIMITED  # a line that is a whole loop has a limit, as nothing can be pushed off its back
         self.items: list[_Item] = []  # their marks rise, and are at least GAP apart
-        self.timer = Timer(self.deliver)
+        self.timer = Timer(self)
         self._schedule = schedule
         self._givers: list[_Giver] = []
         self._takers: list[_Taker] = []
@@ -130,6 +139,9 @@ class Line:
                 index += 1
         self._wake_after_removal(first, count)
         return name, count
+
+    def on_timer(self) -> None:
+        self.deliver()
 
     def deliver(self) -> None:
         """Hands the first item on, if it has reached the end."""

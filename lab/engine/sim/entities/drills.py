@@ -115,9 +115,10 @@ class Drill(Miner):
     def yield_products(self) -> None:
         assert self.target
         for product in self.target.prototype.mining_products:
-            count = int(product.amount)
-            self.held += [product.name] * count
-            self.force.items.produced[product.name] += count
+            name, count = product.name, int(product.amount)
+            for _ in range(count):
+                self.held.append(name)
+            self.force.items.produced[name] += count
 
 
 class Pumpjack(Miner):

@@ -41,7 +41,7 @@ class OffshorePump(Building):
         super().__init__(world, prototype, force)
         self._outlet = FluidBox(self, prototype.fluid_boxes[0], self.wake)
         self.fluid_boxes.append(self._outlet)
-        self._refill_timer = Timer(self.update)
+        self._refill_timer = Timer(self)
         self._next_refill = 0.0
 
     @property

@@ -48,7 +48,7 @@ def state(layout: Layout) -> Fields:
         fields["electrical_id"] = network.number
         if kind == "electric-pole":
             joules = 0.0
-            for used in in_lua_order(dict(network.consumed)).values():  # `sum` rounds otherwise from Python 3.12
+            for used in in_lua_order(network.consumed()).values():  # `sum` rounds otherwise from Python 3.12
                 joules += used
             fields["flow_rate"] = number(joules)
     if isinstance(entity, Machine) and isinstance(entity.power, Burner):
