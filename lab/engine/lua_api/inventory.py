@@ -44,11 +44,8 @@ def is_full(inventory: Inventory) -> bool:
     return not (has_free_slot or any(map(inventory.room_for, inventory.counts)))
 
 
-def lane_contents(lane: Lane) -> dict[str, int]:
-    counts: dict[str, int] = {}
-    for item, _ in lane.contents():
-        counts[item] = counts.get(item, 0) + 1
-    return counts
+def counted(items: tuple[str, ...]) -> dict[str, int]:
+    return {item: items.count(item) for item in items}
 
 
 def _first(entity: Entity, roles: tuple[Role, ...]) -> Inventory | None:
@@ -152,13 +149,13 @@ class LuaTransportLine(LuaObject):
         self._lane = lane
 
     def length(self) -> int:
-        return len(self._lane.contents())
+        return len(self._lane.names())
 
     def get_contents(self) -> Flat:
-        return self._flat(lane_contents(self._lane))
+        return self._flat(counted(self._lane.names()))
 
     def can_insert_at_back(self) -> bool:
-        return self._lane.line.has_room(self._lane.place(0))
+        return not self._lane.is_full_at_rear()
 
     def insert_at_back(self, stack: Any) -> bool:
         return self._lane.line.insert(arguments.item_stack(stack)[0], self._lane.place(0))

@@ -6,13 +6,12 @@ from itertools import count
 from math import inf
 from typing import Final, final
 
-from mypy_extensions import mypyc_attr, trait
+from mypy_extensions import trait
 
 _TIMERS_MADE: Final = count()
 
 
 @trait
-@mypyc_attr(allow_interpreted_subclasses=True)
 class Timed:
     """The owner of a timer. Compiled, this call is several times quicker than a callback's."""
 

@@ -73,7 +73,7 @@ class SeatHost:
         if run.process_lost:
             self._runner.replace_process()
         self._sleep_is_replaced = run.replaced_sleep
-        return self._end_step(self.outcome(code, run, time_use), self._unearned.recount())
+        return self._end_step(self.outcome(code, run, time_use), self._unearned.recount(self._program_world.actions))
 
     def skip(self, seconds: int) -> StepOutcome:
         self._wait_for_policy(seconds)

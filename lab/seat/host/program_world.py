@@ -33,6 +33,7 @@ class ProgramWorld:
 
     def begin_step(self) -> None:
         self.refusal = ""  # why the gate stopped a command
+        self.actions: set[str] = set()  # that the step's commands have named
         self._began = self._clock.now
         self._deadline = self._began + self._timeout
         self.action_time.begin_step()
@@ -66,6 +67,7 @@ class ProgramWorld:
             self.refusal = str(refusal)
             return None
         if command.action:  # FLE's client asks for the count of ticks before it waits.
+            self.actions.add(command.action)
             self.wait_for_actions()
         if self.timeout_cause:
             return None

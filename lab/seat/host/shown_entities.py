@@ -1,38 +1,34 @@
-"""FLE's entities in the forms that a step shows. A model that has not changed is encoded only once."""
+"""FLE's entities in the forms that a step shows."""
 
 from functools import cached_property
 from typing import Any
 
 from fle.env.entities import ElectricityPole, Entity, Pipe, TransportBelt
 
-from lab.seat.patches.entity_lists import Model, ReusingLister
-from lab.seat.patches.instance import LabInstance
+from lab.seat.patches.entity_lists import GROUPED_NAMES, Model
 
-# For each group, the field with its members, and their declared class, which decides the fields that pydantic writes.
-_MEMBERS = {
-    "belt-group": ("belts", TransportBelt),
-    "pipe-group": ("pipes", Pipe),
-    "electricity-group": ("poles", ElectricityPole),
-    "wall-group": ("entities", Entity),
-}
+MEMBER_FIELDS = {"belt-group": "belts", "pipe-group": "pipes", "electricity-group": "poles", "wall-group": "entities"}
+# A group declares its members as one of these, which decides the fields that pydantic writes.
+_MEMBER_CLASSES = TransportBelt, Pipe, ElectricityPole, Entity
 
 
 class ShownEntity:
-    def __init__(self, model: Model, member_class: Any = None):
+    """Its model is shared, so nothing may change that."""
+
+    def __init__(self, model: Model):
         self.model = model
         self.members: list[ShownEntity] = []  # of a group
-        self._member_class = member_class  # if it is in a group
 
     @cached_property
     def json(self) -> str:
-        if self._member_class:
-            serializer = self._member_class.__pydantic_serializer__
-            return str(serializer.to_json(self.model, fallback=_as_text, warnings=False).decode())
+        model = self.model
+        if model.name in GROUPED_NAMES:
+            serializer = next(kind for kind in _MEMBER_CLASSES if isinstance(model, kind)).__pydantic_serializer__
+            return str(serializer.to_json(model, fallback=_as_text, warnings=False).decode())
         if not self.members:
-            return to_json(self.model)
-        field, _ = _MEMBERS[self.model.name]
-        members = ",".join(member.json for member in self.members)
-        return to_json(self.model.model_copy(update={field: []})).replace(f'"{field}":[]', f'"{field}":[{members}]', 1)
+            return to_json(model)
+        field, members = MEMBER_FIELDS[model.name], ",".join([member.json for member in self.members])
+        return to_json(model.model_copy(update={field: []})).replace(f'"{field}":[]', f'"{field}":[{members}]', 1)
 
     @cached_property
     def text(self) -> str:
@@ -49,27 +45,6 @@ class ShownEntity:
             return "pipes", [x, y]
         size = model.tile_dimensions
         return "entities", [model.name, x, y, direction, model.status.value, size.tile_width, size.tile_height]
-
-
-class EntityReader:
-    def __init__(self, instance: LabInstance):
-        self._list_entities = ReusingLister(instance.controllers["get_entities"])
-        self._shown: dict[int, ShownEntity] = {}  # by the `id` of the model, which each keeps alive
-
-    def read(self) -> list[ShownEntity]:
-        """What `get_entities()` returns."""
-        known, self._shown = self._shown, {}
-
-        def shown(model: Model, member_class: Any = None) -> ShownEntity:
-            entity = self._shown[id(model)] = known.get(id(model)) or ShownEntity(model, member_class)
-            return entity
-
-        entities = [shown(model) for model in self._list_entities()]
-        for entity in entities:
-            if entity.model.name in _MEMBERS:
-                field, member_class = _MEMBERS[entity.model.name]
-                entity.members = [shown(member, member_class) for member in getattr(entity.model, field)]
-        return entities
 
 
 def to_json(model: Model) -> str:

@@ -10,6 +10,7 @@ from lab.seat.types import SeatLost, describe_items
 from lab.seat.world import SeatWorld
 
 _BALANCE_QUERY = "/sc " + files("lab.seat.host").joinpath("item_balance.lua").read_text()
+_MOVE_NO_ITEMS = {"sleep", "print", "score", "get_entity", "get_entities", "inspect_inventory"}
 
 
 class UnearnedItems:
@@ -22,8 +23,10 @@ class UnearnedItems:
     def counts(self) -> dict[str, int]:
         return dict(sorted(self._highest.items()))
 
-    def recount(self) -> list[str]:
-        """Count again, which takes no game time, and warn of what is new."""
+    def recount(self, actions: set[str]) -> list[str]:
+        """Count again after these actions, which takes no game time, and warn of what is new."""
+        if actions <= _MOVE_NO_ITEMS:
+            return []
         new = self._balance() - self._at_start - self._highest
         self._highest += new
         if not new:

@@ -9,7 +9,8 @@ from fle.commons.models.achievements import ProductionFlows
 from fle.env.entities import Splitter
 
 from lab.seat.clock import TICKS_PER_SECOND
-from lab.seat.host.shown_entities import EntityReader, ShownEntity
+from lab.seat.host.entity_reader import EntityReader
+from lab.seat.host.shown_entities import ShownEntity
 from lab.seat.patches.instance import LabInstance
 from lab.seat.types import Snapshot
 

@@ -5,14 +5,13 @@ FLE's own half searches `Prototype` for each entity and compares each belt with 
 
 from collections.abc import Callable
 from functools import cache, wraps
-from inspect import unwrap
 from typing import Any
 
-import msgspec
 from fle.env.game_types import Prototype
 from fle.env.tools.agent.connect_entities.groupable_entities import agglomerate_groupable_entities
 
 from lab.seat.patches.belt_groups import group_belts
+from lab.seat.patches.direct.values import fields_of
 from lab.seat.patches.replies import EntitiesListed
 
 Model = Any  # an `Entity` or an `EntityGroup` of FLE's
@@ -27,12 +26,13 @@ _MEMBERS = {
     Prototype.StoneWall: ["stone-wall"],
     Prototype.BeltGroup: [f"{tier}{kind}-belt" for tier in _TIERS for kind in ("transport", "underground")],
 }
+GROUPED_NAMES = frozenset(name for names in _MEMBERS.values() for name in names)
 _GROUP_REQUESTS = _MEMBERS.keys() - {Prototype.StoneWall}
 
 
 def model_of(description: str) -> Model | None:
     """A new model, or None for an entity that FLE leaves out because it cannot make one."""
-    fields = {key: value for key, value in msgspec.json.decode(description).items() if value or isinstance(value, int)}
+    fields = {key: value for key, value in fields_of(description).items() if is_given(value)}
     prototype = _PROTOTYPES.get(fields["name"])
     if prototype is None:
         return None
@@ -43,6 +43,11 @@ def model_of(description: str) -> Model | None:
         return _model_class(fields["name"])(**fields, prototype=prototype)
     except Exception:
         return None
+
+
+def is_given(value: object) -> bool:
+    """Whether FLE passes a field with this value on to the model."""
+    return bool(value) or isinstance(value, int)
 
 
 def finishing(stock_call: Callable[..., list[Model]]) -> Callable[..., list[Model]]:
@@ -57,22 +62,6 @@ def finishing(stock_call: Callable[..., list[Model]]) -> Callable[..., list[Mode
         return arrange([model_of(description) for description in descriptions], *arguments, **keywords)
 
     return call
-
-
-class ReusingLister:
-    """`get_entities()` for a caller who changes no model. An unchanged entity gets the same model as last time."""
-
-    def __init__(self, tool: Any):
-        self._tool = tool
-        self._models: dict[str, Model | None] = {}
-
-    def __call__(self) -> list[Model]:
-        try:
-            return unwrap(type(self._tool).__call__)(self._tool)  # type: ignore[no-any-return]
-        except EntitiesListed as listed:
-            known = self._models
-            self._models = {text: known.get(text) or model_of(text) for text in listed.descriptions}
-        return arrange(list(self._models.values()))
 
 
 def arrange(

@@ -27,6 +27,16 @@ def position_init(self: Position, *arguments: Any, **keywords: Any) -> None:
         _stock_position_init(self, *arguments, **keywords)
 
 
+def changed_copy(model: BaseModel, fields: dict[str, Any], extras: dict[str, Any]) -> BaseModel:
+    """As `model_copy`, with new values for fields that were given. Neither model may be changed afterwards."""
+    copy = object.__new__(type(model))
+    _set_fields(copy, model.__dict__ | fields)
+    _set_extra(copy, (model.__pydantic_extra__ or {}) | extras)
+    _set_given(copy, model.__pydantic_fields_set__)
+    _set_private(copy, model.__pydantic_private__)
+    return copy
+
+
 def post_init_for(model: type[BaseModel]) -> Callable[[BaseModel, object], None]:
     """A `model_post_init` for a model whose private attributes are constants, as an entity's `_width` is."""
     constants = {name: attribute.default for name, attribute in model.__private_attributes__.items()}

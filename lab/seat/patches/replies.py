@@ -6,7 +6,8 @@ import msgspec
 from fle.env.utils.rcon import _lua2python as stock_read
 from slpp import SLPP
 
-from lab.seat.patches.direct.commands import END, MANY, ONE, SUCCESS
+from lab.seat.patches.direct.commands import END, ENTITIES, ENTITY, JSON, SUCCESS
+from lab.seat.patches.direct.values import fields_of
 
 _stock_encode = SLPP().encode
 
@@ -36,10 +37,12 @@ def read(command: str, reply: str | None, start: float = 0) -> tuple[Any, float]
     """What FLE's `_lua2python` returns, but for the time taken, which nothing uses."""
     if reply and reply.startswith(SUCCESS):
         value = reply[len(SUCCESS) : -len(END)]
-        if value.startswith(ONE):
-            return {"a": True, "b": Cleaned(msgspec.json.decode(value[len(ONE) :]))}, 0
-        if value.startswith(MANY):
-            raise EntitiesListed(value[len(MANY) :].splitlines())
+        if value.startswith(ENTITY):
+            return {"a": True, "b": Cleaned(fields_of(value[len(ENTITY) :]))}, 0
+        if value.startswith(JSON):
+            return {"a": True, "b": Cleaned(msgspec.json.decode(value[len(JSON) :]))}, 0
+        if value.startswith(ENTITIES):
+            raise EntitiesListed(value[len(ENTITIES) :].split("\n") if value != ENTITIES else [])
         if value.isascii() and value.isdigit() and value[0] != "0":
             return {"a": True, "b": int(value)}, 0
     return stock_read(command, reply, start=start)  # type: ignore[no-any-return]

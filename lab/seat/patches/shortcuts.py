@@ -7,7 +7,7 @@ from lab.engine.sim.entity import Entity
 from lab.seat.fle_engine import FleEngine
 from lab.seat.patches import cleaner, decoder
 from lab.seat.patches.direct.actions import Actions
-from lab.seat.patches.direct.commands import ONE, answerer
+from lab.seat.patches.direct.commands import ENTITY, answerer
 from lab.seat.patches.direct.values import Fields
 
 
@@ -21,7 +21,7 @@ def install_shortcuts(engine: FleEngine) -> None:
 
     def described_directly(entity: Table) -> str | None:
         description = actions.describer.describe(bridge.view_of(entity).entity)
-        return description and ONE + description
+        return description and ENTITY + description
 
     engine.patch(scripts.joinpath("shortcuts.lua").read_bytes(), api.cached_with_search)
     source = scripts.joinpath("direct_replies.lua").read_bytes()

@@ -3,6 +3,7 @@
 import pytest
 
 from lab.engine.prototypes import TECHNOLOGIES
+from lab.engine.sim.entities.nature import Ground
 from lab.engine.sim.status import Status
 from tests.engine.sim.rigs import MINUTE, Rig, items_in
 
@@ -100,11 +101,11 @@ def test_inserters_from_chest_to_chest(name, plain, researched):
 def test_belts(tier, rate, route):
     rig = Rig()
     first, *_, last = rig.belts(0, 0, route, f"{tier}transport-belt")
-    carried = 0
+    carried, anything = 0, Ground(rig.world, (0, 0))
     for tick in range(2 * MINUTE):
         for head, tail in zip(first.lanes, last.lanes, strict=True):
             head.line.insert("coal", head.place(0), slack=head.speed)
-            taken = tail.line.take(tail.near, tail.far, bool, 4)
+            taken = tail.line.take(tail.near, tail.far, anything, 4)
             carried += taken[1] if taken and tick >= MINUTE else 0
         rig.run(1)
     assert carried / 60 == close_to(rate)

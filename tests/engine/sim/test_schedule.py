@@ -1,9 +1,14 @@
 from math import inf
 from random import Random
+from runpy import run_path
+from types import SimpleNamespace
 
 import pytest
 
-from lab.engine.sim.schedule import Schedule, Timed, Timer
+from lab.engine.compiled import ENGINE
+
+# From the source, since only compiled classes can own a compiled timer.
+Schedule, Timer = map(run_path(str(ENGINE / "sim/schedule.py")).get, ["Schedule", "Timer"])
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -26,14 +31,7 @@ def test_timers_fire_by_time_and_then_by_age_however_they_are_moved(seed):
         if random.random() < 0.4:
             move_some()
 
-    class Owner(Timed):
-        def __init__(self, index):
-            self.index = index
-
-        def on_timer(self):
-            fire(self.index)
-
-    timers = [Timer(Owner(index)) for index in range(12)]
+    timers = [Timer(SimpleNamespace(on_timer=lambda index=index: fire(index))) for index in range(12)]
     for end in range(1, 60):
         move_some()
         schedule.run_until(float(end))

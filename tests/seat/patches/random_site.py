@@ -8,7 +8,7 @@ from lab.engine.prototypes import ENTITIES, ITEMS, RECIPES, TECHNOLOGIES
 from lab.engine.sim.belts.entities import Splitter, UndergroundBelt
 from lab.engine.sim.entities import make
 from lab.engine.sim.entities.crafters import Assembler
-from lab.engine.sim.entities.nature import Resource
+from lab.engine.sim.entities.nature import Ground, Resource
 from lab.engine.sim.entity import Building
 from lab.engine.sim.placement import can_place
 from lab.engine.sim.world import World
@@ -80,7 +80,7 @@ class RandomSite:
         for entity in self.buildings():
             if isinstance(entity, Splitter):
                 for lane in entity.lanes:
-                    lane.line.take(0, 1000, lambda item: True, 100)
+                    lane.line.take(0, 1000, Ground(self.world, (0, 0)), 100)
 
     def build(self, name):
         luck, prototype = self.luck, ENTITIES[name]

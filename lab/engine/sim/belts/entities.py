@@ -99,7 +99,7 @@ class Conveyor(Building):
         return PickupSpot(list(dict.fromkeys(self.lanes_out(tile)[::order] + self.lanes_in(tile)[::order])))
 
     def item_count(self, item: str) -> int:
-        return sum(held == item for lane in self.lanes for held, _ in lane.contents())
+        return sum(lane.names().count(item) for lane in self.lanes)
 
     def insert(self, item: str, count: int) -> int:
         return int(any(lane.line.insert(item, lane.place(0)) for lane in self.lanes))

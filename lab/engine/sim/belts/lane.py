@@ -2,7 +2,7 @@
 
 from typing import Final, final
 
-from lab.engine.sim.belts.line import GAP, Line, Outlet
+from lab.engine.sim.belts.line import GAP, UNLIMITED, Line, Outlet
 from lab.engine.sim.entity import Demand, Sink, Source
 from lab.engine.sim.schedule import Schedule, Timer
 
@@ -31,10 +31,18 @@ class Lane:
         return place if place > self.near else self.near
 
     def contents(self) -> list[tuple[str, int]]:
-        """Its items, with their distances from its own end. A line's rear lane also has any pushed off the back."""
-        line = self.line
-        held = line.contents(self.start, self.far) if self.far < line.length else line.contents(self.start)
-        return [(item, distance - self.start) for item, distance in held]
+        """Its items, with their distances from its own end."""
+        return [(item, distance - self.start) for item, distance in self.line.contents(self.start, self._rear())]
+
+    def names(self) -> tuple[str, ...]:
+        return self.line.names(self.start, self._rear())
+
+    def is_full_at_rear(self) -> bool:
+        return not self.line.has_room(self.place(0))
+
+    def _rear(self) -> int:
+        """A line's rear lane also has any items that were pushed off the back."""
+        return self.far if self.far < self.line.length else UNLIMITED
 
 
 class Inlet(Outlet):
@@ -164,7 +172,7 @@ class PickupSpot(Source):
         return (item, count) if count else None
 
     def has_items(self) -> bool:
-        return any(lane.line.contents(lane.near, lane.far) for lane in self._lanes)
+        return any(lane.line.names(lane.near, lane.far) for lane in self._lanes)
 
     def wake_on_supply(self, taker: Timer, demand: Demand) -> None:
         self._taker = taker

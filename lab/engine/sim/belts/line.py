@@ -14,7 +14,7 @@ from lab.engine.sim.entity import Demand
 from lab.engine.sim.schedule import Schedule, Timed, Timer
 
 GAP: Final = 64  # between two items, at the least
-_UNLIMITED: Final = 1 << 30
+UNLIMITED: Final = 1 << 30
 
 
 class Outlet(ABC):
@@ -63,7 +63,7 @@ class Line(Timed):
         self.speed = speed
         self.length = length
         self.outlet: Outlet | None = None
-        self.capacity = _UNLIMITED  # a line that is a whole loop has a limit, as nothing can be pushed off its back
+        self.capacity = UNLIMITED  # a line that is a whole loop has a limit, as nothing can be pushed off its back
         self.items: list[_Item] = []  # their marks rise, and are at least GAP apart
         self.timer = Timer(self)
         self._schedule = schedule
@@ -73,11 +73,16 @@ class Line(Timed):
     def odometer(self) -> int:
         return self._schedule.tick * self.speed
 
-    def contents(self, near: int = 0, far: int = _UNLIMITED) -> list[tuple[str, int]]:
+    def contents(self, near: int = 0, far: int = UNLIMITED) -> list[tuple[str, int]]:
         """The items on a stretch, with their distances."""
         items, odometer = self.items, self.odometer()
         first, end = self._count_before(near, odometer), self._count_before(far, odometer)
         return [(items[i].name, max(items[i].mark - odometer, GAP * i)) for i in range(first, end)]
+
+    def names(self, near: int, far: int) -> tuple[str, ...]:
+        odometer = self.odometer()
+        first, end = self._count_before(near, odometer), self._count_before(far, odometer)
+        return tuple([item.name for item in self.items[first:end]])
 
     def load(self, contents: list[tuple[str, int]]) -> None:
         """Puts items behind those on the line, nearest the end first. It wakes no one."""

@@ -14,7 +14,7 @@ from lab.engine.sim.entity import Entity
 from lab.engine.sim.inventory import Inventory
 from lab.engine.sim.surface import Kinds, kinds_where
 from lab.seat.patches.direct.describer import Describer
-from lab.seat.patches.direct.values import Fields, in_lua_order, point
+from lab.seat.patches.direct.values import Fields, description, in_lua_order, point, to_json
 
 _BUILT = kinds_where(lambda prototype, force: force == "player" and prototype.type != "character")
 _NEAREST_REACH = 500.0  # tiles
@@ -34,7 +34,7 @@ class Actions:
         self._surface = character.world.surface
 
     def get_entities(self, radius: float, names: str, x: float | None = None, y: float | None = None) -> str | None:
-        """A line of JSON for each entity. FLE sends those of all names, and its client then drops the others."""
+        """A line for each entity. FLE sends those of all names, and its client then drops the others."""
         wanted = _names(names)
         if wanted is None:
             return None
@@ -48,7 +48,7 @@ class Actions:
                 fields = self._described_by_fle(entity)
                 if fields is None:  # FLE fails the whole call for one such entity, wanted or not.
                     return None
-                line = _json(fields)
+                line = description(to_json(fields))
             if is_wanted:
                 lines.append(line)
         return "\n".join(lines)
@@ -69,7 +69,7 @@ class Actions:
                 return None
             for item, count in inventory.counts.items():
                 counts[item] = counts.get(item, 0) + count
-        return _json(in_lua_order(counts))
+        return to_json(in_lua_order(counts))
 
     def extract_item(self, item: str, count: int, x: float, y: float, name: str | None) -> str | None:
         """When the entity has that many, and the character has room for them."""
@@ -108,7 +108,7 @@ class Actions:
             distance = ((x - ore.position[0]) ** 2 + (y - ore.position[1]) ** 2) ** 0.5
             if distance < least:
                 nearest, least = ore, distance
-        return None if nearest is None else _json(point(nearest.position))
+        return None if nearest is None else to_json(point(nearest.position))
 
     def get_resource_patch(self, name: str, x: float, y: float, radius: float) -> str | None:
         """For ores and oil: all that touches the first one found."""
@@ -125,7 +125,7 @@ class Actions:
                     patch.append(other)
         xs, ys = [x, *(at[0] for at in seen)], [y, *(at[1] for at in seen)]
         box = {"left_top": point((min(xs), min(ys))), "right_bottom": point((max(xs), max(ys)))}
-        return _json({"bounding_box": box, "size": sum([ore.amount for ore in patch if isinstance(ore, Resource)])})
+        return to_json({"bounding_box": box, "size": sum([ore.amount for ore in patch if isinstance(ore, Resource)])})
 
     def _search(self, centre: Position, reach: float, kinds: Kinds) -> list[Entity]:
         x, y = centre
@@ -152,10 +152,6 @@ def _inventory_for(target: Entity, item: str) -> Inventory | None:
     recipe = target.current_recipe()
     is_product = recipe is not None and item in recipe.items_out
     return None if is_product else target.input
-
-
-def _json(fields: Fields) -> str:
-    return msgspec.json.encode(fields).decode()
 
 
 @lru_cache(maxsize=256)

@@ -9,8 +9,9 @@ import msgspec
 
 from lab.seat.patches.direct.actions import Actions
 
-# A successful reply is as FLE's `dump` prints one, but for these marks on JSON: one value, or a line for each entity.
-SUCCESS, ONE, MANY, END = '{ ["a"] = true,["b"] = ', "json:", "json lines:", ",}"
+# A successful reply is as FLE's `dump` prints one, but for these marks on its value.
+SUCCESS, END = '{ ["a"] = true,["b"] = ', ",}"
+JSON, ENTITY, ENTITIES = "json:", "entity:", "entities:"
 
 _COMMAND = re.compile(
     r"/silent-command a, b = pcall\(global\.actions\.(\w+), 1,([ -~]*)\); rcon\.print\(dump\(\{a=a, b=b\}\)\)"
@@ -19,13 +20,13 @@ _Tiles = Annotated[float, msgspec.Meta(gt=-1e6, lt=1e6)]
 _Count = Annotated[int, msgspec.Meta(gt=0, lt=1 << 30)]
 # For each action, the mark on its reply, and the arguments that it may have after the player's number.
 _FORMS: dict[str, tuple[str, list[Any]]] = {
-    "get_entities": (MANY, [tuple[_Tiles, str], tuple[_Tiles, str, _Tiles, _Tiles]]),
-    "get_entity": (ONE, [tuple[str, _Tiles, _Tiles]]),
-    "inspect_inventory": (ONE, [tuple[bool, _Tiles, _Tiles, str]]),
-    "insert_item": (ONE, [tuple[str, _Count, _Tiles, _Tiles, str]]),
+    "get_entities": (ENTITIES, [tuple[_Tiles, str], tuple[_Tiles, str, _Tiles, _Tiles]]),
+    "get_entity": (ENTITY, [tuple[str, _Tiles, _Tiles]]),
+    "inspect_inventory": (JSON, [tuple[bool, _Tiles, _Tiles, str]]),
+    "insert_item": (ENTITY, [tuple[str, _Count, _Tiles, _Tiles, str]]),
     "extract_item": ("", [tuple[str, _Count, _Tiles, _Tiles, str | None]]),
-    "nearest": (ONE, [tuple[str]]),
-    "get_resource_patch": (ONE, [tuple[str, _Tiles, _Tiles, _Tiles]]),
+    "nearest": (JSON, [tuple[str]]),
+    "get_resource_patch": (JSON, [tuple[str, _Tiles, _Tiles, _Tiles]]),
 }
 _DECODERS = {action: [msgspec.json.Decoder(form) for form in forms] for action, (_, forms) in _FORMS.items()}
 

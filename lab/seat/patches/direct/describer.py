@@ -1,37 +1,25 @@
-"""Describes entities as JSON that decodes to just what FLE makes of its own descriptions. Unchanged work is kept."""
+"""Describes entities as FLE would, in the form of `values.description`. Unchanged work is kept."""
 
 from collections.abc import Callable
 from math import floor
-
-import msgspec
 
 from lab.engine.geometry import Box, Tile
 from lab.engine.sim.entities.crafters import Crafter
 from lab.engine.sim.entity import Building, Entity
 from lab.seat.patches.direct.layout import REACH, Layout
-from lab.seat.patches.direct.state import state
-from lab.seat.patches.direct.values import Fields
+from lab.seat.patches.direct.state import state_json
+from lab.seat.patches.direct.values import Fields, description
 
 _LEFT_TO_FLE = "splitter", "pump", "rocket-silo"
 _PIPE_ENDS = "connection_points", "input_connection_points", "output_connection_points", "steam_output_point"
 _CELL = 4  # tiles to the side of a cell
 
 
-class _Kept:
-    """An entity's last description, and what it was made from."""
-
-    def __init__(self, layout: Layout) -> None:
-        self.layout = layout
-        self.neighbours: msgspec.Raw | None = None  # while the character is not one of them
-        self.state: Fields = {}
-        self.json = ""
-
-
 class Describer:
     def __init__(self, character: Entity, described_by_fle: Callable[[Entity], Fields | None]) -> None:
         self._character = character
         self._described_by_fle = described_by_fle
-        self._kept: dict[Entity, _Kept] = {}
+        self._kept: dict[Entity, Layout] = {}
         self._kept_by_cell: dict[Tile, set[Entity]] = {}
         self._pipe_ends: dict[object, Fields | None] = {}
 
@@ -45,20 +33,12 @@ class Describer:
 
     def describe(self, entity: Entity) -> str | None:
         """None for an entity that is left to FLE."""
-        if not (isinstance(entity, Building) and self.can_describe(entity)):
-            return None
-        kept = self._kept.get(entity) or self._keep(entity)
-        now = state(kept.layout)
-        if _touch(self._character.box, kept.layout.neighbour_area):
-            now["neighbours"] = kept.layout.neighbours()
-        else:
-            if kept.neighbours is None:
-                kept.neighbours = kept.layout.neighbours()
-            now["neighbours"] = kept.neighbours
-        if now != kept.state:
-            fields = kept.layout.fields | now
-            kept.state, kept.json = now, msgspec.json.encode({key: fields[key] for key in sorted(fields)}).decode()
-        return kept.json
+        layout = self._kept.get(entity)
+        if layout is None or layout.type == "lab":
+            if not (isinstance(entity, Building) and self.can_describe(entity)):
+                return None
+            layout = layout or self._keep(entity)
+        return description(layout.json(self._character.box), state_json(layout))
 
     def note_change(self, left: float, top: float, right: float, bottom: float) -> None:
         """Call with the box of each entity that comes or goes, which includes moving and turning."""
@@ -68,12 +48,12 @@ class Describer:
                 for nearby in self._kept_by_cell.pop(cell, ()):
                     self._kept.pop(nearby, None)
 
-    def _keep(self, entity: Building) -> _Kept:
-        kept = self._kept[entity] = _Kept(Layout(entity))
-        kept.layout.fields.update(self._find_pipe_ends(entity) or {})
+    def _keep(self, entity: Building) -> Layout:
+        layout = self._kept[entity] = Layout(entity)
+        layout.fields.update(self._find_pipe_ends(entity) or {})
         for cell in _cells(entity.box.grown(REACH)):
             self._kept_by_cell.setdefault(cell, set()).add(entity)
-        return kept
+        return layout
 
     def _find_pipe_ends(self, entity: Building) -> Fields | None:
         """Where FLE says that pipes connect, which it is asked once. None if it warns that water is in their way."""
@@ -89,10 +69,6 @@ class Describer:
             else:
                 self._pipe_ends[key] = {name: fields[name] for name in _PIPE_ENDS if name in fields}
         return self._pipe_ends[key]
-
-
-def _touch(one: Box, other: Box) -> bool:
-    return one.left <= other.right and other.left <= one.right and one.top <= other.bottom and other.top <= one.bottom
 
 
 def _cells(box: Box) -> list[Tile]:

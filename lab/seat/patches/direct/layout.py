@@ -1,16 +1,14 @@
 """The part of an entity's description that changes only when something is built, moved or removed near it."""
 
-import msgspec
-
 from lab.engine.geometry import STEP, Box, Position
 from lab.engine.lua_api.inventory import inventory_at
-from lab.engine.sim.belts.entities import Belt, Conveyor
+from lab.engine.sim.belts.entities import Belt, Conveyor, UndergroundBelt
 from lab.engine.sim.entities.crafters import Assembler
 from lab.engine.sim.entities.drills import Miner
 from lab.engine.sim.entities.inserter import Inserter
 from lab.engine.sim.entities.nature import GroundItem, Resource
 from lab.engine.sim.entity import Building, Entity
-from lab.seat.patches.direct.values import Fields, in_lua_order, number, point, point_to_half_tile
+from lab.seat.patches.direct.values import Fields, in_lua_order, number, point, point_to_half_tile, to_json
 
 REACH = 3.0  # tiles from an entity's box, beyond which none of the searches here goes
 _NEIGHBOUR_MARGIN = 0.707
@@ -19,8 +17,9 @@ _DROP_TARGETS = "container", "transport-belt", "underground-belt", "splitter", "
 
 class Layout:
     def __init__(self, entity: Building) -> None:
-        self.entity = entity
-        self.neighbour_area = _neighbour_area(entity)
+        self.entity, self.type = entity, entity.prototype.type
+        self._neighbour_area = _neighbour_area(entity)
+        self._json = ""
         self.fields = _common_fields(entity)
         self.inventories = [
             (index, inventory) for index in range(1, 7) if (inventory := inventory_at(entity, index)) is not None
@@ -44,8 +43,15 @@ class Layout:
             ports = entity.world.fluid_networks.ports_of(entity.fluid_boxes[0])
             self.fields["connections"] = [point((port.tile[0] + 0.5, port.tile[1] + 0.5)) for port in ports] or {}
 
-    def neighbours(self) -> msgspec.Raw:
-        """Searched for anew, and encoded at once, as they are half of a description."""
+    def json(self, character: Box) -> str:
+        """Its fields and its neighbours, of which only the character can have changed."""
+        left, top, right, bottom = self._neighbour_area
+        if character[0] <= right and left <= character[2] and character[1] <= bottom and top <= character[3]:
+            return self._encode()
+        self._json = self._json or self._encode()
+        return self._json
+
+    def _encode(self) -> str:
         entity = self.entity
         found = [
             {
@@ -54,10 +60,10 @@ class Layout:
                 "position": point(other.position),
                 "unit_number": other.unit_number,
             }
-            for other in entity.world.surface.touching(self.neighbour_area)
+            for other in entity.world.surface.touching(self._neighbour_area)
             if other.unit_number is not None and other is not entity
         ]
-        return msgspec.Raw(msgspec.json.encode(found or {}))
+        return to_json(self.fields | {"neighbours": found or {}})
 
     def _add_belt(self, belt: Conveyor) -> None:
         (x, y), (dx, dy) = belt.position, STEP[belt.direction]
@@ -67,6 +73,8 @@ class Layout:
         self.fields["output_position"] = point(outputs[0].position if outputs else ahead)
         self.fields["is_source"] = not inputs
         self.fields["is_terminus"] = not outputs
+        if isinstance(belt, UndergroundBelt):  # That end depends on its partner, which is too far off for a layout.
+            del self.fields["is_terminus" if belt.is_entrance else "is_source"]
         self.dead_end = isinstance(belt, Belt) and not any(_is_belt_sink(other) for other in self._within(ahead, 0.5))
 
     def _add_drop(self, position: Position) -> None:

@@ -1,12 +1,12 @@
 """The part of an entity's description that changes as the world runs: FLE's `serialize_entity`, in `serialize.lua`."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 import msgspec
 
 from lab.engine.lua_api.entity_parts import electric_network
 from lab.engine.lua_api.fluidbox import TEMPERATURES
-from lab.engine.lua_api.inventory import lane_contents
+from lab.engine.lua_api.inventory import counted
 from lab.engine.prototypes import RECIPES
 from lab.engine.sim.belts.entities import Conveyor, UndergroundBelt
 from lab.engine.sim.entities.crafters import Crafter
@@ -18,7 +18,7 @@ from lab.engine.sim.power import Burner
 from lab.engine.sim.status import Status
 from lab.seat.patches.direct.issues import issues
 from lab.seat.patches.direct.layout import Layout
-from lab.seat.patches.direct.values import Fields, in_lua_order, number
+from lab.seat.patches.direct.values import Fields, in_lua_order, number, to_json
 
 _STATUS_NAMES: dict[Status | None, str] = {status: status.name.lower() for status in Status}
 _STATUS_NAMES[None] = "normal"
@@ -32,10 +32,21 @@ _INVENTORY_NAMES = {
 }
 
 
-def state(layout: Layout) -> Fields:
+def state_json(layout: Layout) -> str:
+    belt = layout.entity
+    if not isinstance(belt, Conveyor):
+        return to_json(_state(layout))
+    tunnel = None
+    if isinstance(belt, UndergroundBelt):
+        partner = belt.partner()
+        tunnel = belt.is_entrance, partner and partner.unit_number
+    left, right = belt.lanes
+    full_lanes = left.is_full_at_rear() + right.is_full_at_rear()
+    return _belt_json(left.names(), right.names(), full_lanes, layout.dead_end, tunnel)
+
+
+def _state(layout: Layout) -> Fields:
     entity = layout.entity
-    if isinstance(entity, Conveyor):
-        return _belt_state(entity, layout.dead_end)
     kind, status, energy, network = entity.prototype.type, entity.status, entity.energy, electric_network(entity)
     powered = entity.prototype.energy_source != "electric" or (network is not None and energy > 0)
     warnings = issues(layout, status, powered, None if network is None else network.number)
@@ -71,28 +82,33 @@ def state(layout: Layout) -> Fields:
     return fields
 
 
-def _belt_state(belt: Conveyor, dead_end: bool) -> Fields:
-    left, right = belt.lanes
-    left_is_full, right_is_full = not left.line.has_room(left.place(0)), not right.line.has_room(right.place(0))
+@lru_cache(maxsize=1024)
+def _belt_json(
+    left: tuple[str, ...],
+    right: tuple[str, ...],
+    full_lanes: int,
+    dead_end: bool,
+    tunnel: tuple[bool, int | None] | None,  # whether it is an entrance, and its partner's number
+) -> str:
     warnings = []
-    if dead_end and (left_is_full or right_is_full):
+    if dead_end and full_lanes:
         warnings.append("transport belt blocked. Place an inserter to drain entities from it.")
-    if left_is_full and right_is_full:
+    if full_lanes == 2:
         warnings.append("full")  # FLE prints "Belt output is full" without quotes, and its parser keeps the last word.
     fields: Fields = {
-        "belt_status": {"status": "full_output" if left_is_full and right_is_full else "normal"},
+        "belt_status": {"status": "full_output" if full_lanes == 2 else "normal"},
         "energy": 0,
-        "inventory": {"left": in_lua_order(lane_contents(left)), "right": in_lua_order(lane_contents(right))},
-        "status": _STATUS_NAMES[belt.status],
+        "inventory": {"left": in_lua_order(counted(left)), "right": in_lua_order(counted(right))},
+        "status": "working",
         "warnings": warnings,
     }
-    if isinstance(belt, UndergroundBelt):
-        partner = belt.partner()
-        fields["is_input"] = belt.is_entrance
-        fields["is_terminus" if belt.is_entrance else "is_source"] = partner is None
+    if tunnel:
+        is_entrance, partner = tunnel
+        fields["is_input"] = is_entrance
+        fields["is_terminus" if is_entrance else "is_source"] = partner is None
         if partner is not None:
-            fields["connected_to"] = partner.unit_number
-    return fields
+            fields["connected_to"] = partner
+    return to_json(fields)
 
 
 def _add_fluids(entity: Building, fields: Fields) -> None:

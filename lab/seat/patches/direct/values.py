@@ -3,10 +3,32 @@
 from math import ceil, floor
 from typing import Any
 
+import msgspec
+
 from lab.engine.geometry import Position
 from lab.engine.prototypes import ITEM_ORDER
 
 Fields = dict[str, Any]
+
+
+def to_json(fields: Fields) -> str:
+    return msgspec.json.encode(fields).decode()
+
+
+def description(layout_json: str, state_json: str = "{}") -> str:
+    """An entity on one line. Its two parts are kept apart, since the first seldom changes and the second is common."""
+    return f"{layout_json}\t{state_json}"
+
+
+def parts_of(description: str) -> list[str]:
+    return description.split("\t")
+
+
+def fields_of(description: str) -> Fields:
+    """Just what FLE makes of its own description, in its order."""
+    layout, state = parts_of(description)
+    fields = msgspec.json.decode(layout) | msgspec.json.decode(state)
+    return {key: fields[key] for key in sorted(fields)}
 
 
 def number(value: float) -> object:

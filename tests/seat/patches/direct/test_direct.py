@@ -10,7 +10,8 @@ from fle.env.game_types import prototype_by_name
 from lab.engine.prototypes import RECIPES
 from lab.seat.patches.cleaner import stock_clean_response
 from lab.seat.patches.decoder import decode
-from lab.seat.patches.direct.commands import END, MANY, SUCCESS
+from lab.seat.patches.direct.commands import END, ENTITIES, SUCCESS
+from lab.seat.patches.direct.values import fields_of
 from tests.seat.patches.random_site import KINDS, LEFT, SIDE, STOCK, TOP, RandomSite
 from tests.seat.patches.routes import Route
 
@@ -103,6 +104,17 @@ def test_both_routes_show_the_same(routes, seed):
     assert routes[0].engine.take_faults() == routes[1].engine.take_faults()
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_both_routes_observe_the_same_while_only_states_change(routes, seed):
+    sites = [RandomSite(route.engine.world, seed) for route in routes]
+    for ticks in (1, 30, 45, 200, 17, 61):
+        for route, site in zip(routes, sites, strict=True):
+            route.engine.advance(ticks)
+            site.empty_splitters()
+        quick, plain = (route.observe() for route in routes)
+        assert quick == plain
+
+
 def test_every_kind_takes_and_gives_as_many_items_by_both_routes(routes):
     items = [item for item in (*GIVEN, "speed-module", "logistic-science-pack") if item in prototype_by_name]
     stock = " ".join(f"held.insert{{name = '{item}', count = 250}}" for item in items)
@@ -137,11 +149,11 @@ def test_descriptions_of_every_kind_decode_to_what_fles_do():
         for ticks in (0, 1, 90, 400, 37, 2500, 5):
             engine.advance(ticks)
             direct = engine.command(as_sent).removeprefix(SUCCESS).removesuffix(END)
-            assert direct.startswith(MANY)
+            assert direct.startswith(ENTITIES)
             by_fle = [stock_clean_response(None, each) for each in decode(engine.command(in_lua)).values()]
-            for ours, theirs in zip(direct.removeprefix(MANY).splitlines(), by_fle, strict=True):
-                assert json.loads(ours) == theirs
-                assert json.dumps(json.loads(ours)) == json.dumps(theirs)  # in order, and 1 is not 1.0
+            for ours, theirs in zip(direct.removeprefix(ENTITIES).splitlines(), by_fle, strict=True):
+                assert fields_of(ours) == theirs
+                assert json.dumps(fields_of(ours)) == json.dumps(theirs)  # in order, and 1 is not 1.0
                 described.add(theirs["name"])
             site.change()
             x, y = site.luck.choice(site.buildings()).position
