@@ -21,7 +21,9 @@ if [ "$(cat "$venv/stamp" 2>/dev/null)" != "$stamp" ]; then
     {
         "$python" -m venv --clear "$venv" &&
             LAB_COMPILE=0 "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \
-                --constraint "$root/constraints.txt" --editable "$root[dev]"
+                --constraint "$root/constraints.txt" --editable "$root[dev]" &&
+            # As pip does for all else. Under PYTHONDONTWRITEBYTECODE, every start would compile them again.
+            "$venv/bin/python" -m compileall -q "$root/lab" "$root/players" "$root/tournament"
     } >&2 || exit 2
     echo "$stamp" >"$venv/stamp"
 fi

@@ -97,6 +97,9 @@ class Game(Protocol):
     def python_source(self, player: Player, read: list[Path]) -> dict[Path, bytes]:
         """The author's Python among its `files` and those that it `read`, without secrets, for the run to keep."""
 
+    def spare_jobs(self, config: Config) -> int:
+        """How many more matches than usual a tournament should play at once, since some only wait for others."""
+
     def reference_score(self, task: str) -> float:
         """The fixed, positive score against which this task counts when several are ranked together."""
 

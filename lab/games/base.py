@@ -59,6 +59,9 @@ class BaseGame(ABC):
     def notices(self, config: Config) -> list[str]:
         return []
 
+    def spare_jobs(self, config: Config) -> int:
+        return 0
+
     def reference_score(self, task: str) -> float:
         return 1.0
 

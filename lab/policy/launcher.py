@@ -40,6 +40,7 @@ def load_libraries() -> None:
     with certificates_read_on_first_use():
         import aiohttp  # noqa: F401
     gc.freeze()  # They are never freed, and each large observation would have the collector go through them.
+    gc.set_threshold(20_000)  # An observation has many thousands of objects, and no cycles.
     gc.enable()
 
 
@@ -52,9 +53,7 @@ def install_players(folders: list[str]) -> None:
     spec.loader.exec_module(package)
 
 
-def main() -> None:
-    load_libraries()
-    plan = json.loads(sys.argv.pop())
+def run(plan: dict[str, Any]) -> None:
     sys.path[:0] = plan["roots"]
     random.seed(int(os.environ["LAB_SEED"]))
     os.environ.setdefault("PYTHONBREAKPOINT", "players._harness.debugger.set_trace")
@@ -73,4 +72,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    load_libraries()
+    run(json.loads(sys.argv.pop()))

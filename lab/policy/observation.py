@@ -5,10 +5,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from lab.policy.sources import LAUNCHER, OUR_PLAYERS
+from lab.policy.sources import FORKING_LAUNCHER, LAUNCHER, OUR_PLAYERS
+from lab.process import subreaper
 from tournament.config.model import Player
 from tournament.inputs.journal import Journal
 from tournament.inputs.record import Inputs
+
+_OURS = OUR_PLAYERS, LAUNCHER, FORKING_LAUNCHER, Path(subreaper.__file__)
 
 
 class Observation:
@@ -26,7 +29,7 @@ class Observation:
 
     def inputs(self, *ignored: Path) -> dict[str, Inputs]:
         """Call it once the processes have ended. `ignored` are folders that the lab made for them."""
-        return {name: journal.inputs([OUR_PLAYERS, LAUNCHER, *ignored]) for name, journal in self._journals.items()}
+        return {name: journal.inputs([*_OURS, *ignored]) for name, journal in self._journals.items()}
 
 
 @contextmanager

@@ -16,13 +16,12 @@ from urllib.parse import quote, unquote
 
 from lab.containers.names import LOOPBACK
 from lab.policy.harness_parameters import DECLARATIONS_ENV_VAR, Parameter, Value, declaration
+from lab.policy.process import under_subreaper
 from lab.policy.redaction import Redactor, secrets_of
 from lab.policy.sources import command_for
 from lab.policy.start import player_variables
 from lab.policy.syntax import nodes_of
 from lab.policy.version import fingerprint, policy_files
-from lab.process import subreaper
-from lab.process.child import Child
 from tournament.config.model import Player
 from tournament.errors import ConfigError, unknown
 
@@ -100,9 +99,7 @@ def _declared_at_start(player: Player) -> list[Parameter]:
         url = f"ws://{LOOPBACK}:{game.getsockname()[1]}/player?slot=0&token=none"
         variables = {**os.environ, **player_variables(player, 0, url), DECLARATIONS_ENV_VAR: str(declarations)}
         with log.open("wb") as output:
-            child = Child(
-                "-I", "-S", subreaper.__file__, *command_for(player), env=variables, cwd=player.cwd, output=output
-            )
+            child = under_subreaper(command_for(player), player.cwd, variables, output)
         try:
             ready, _, _ = select.select([game, child.socket], [], [], _START_SECONDS)
         finally:

@@ -6,10 +6,10 @@ import asyncio
 import fcntl
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 from lab.policy.log import PolicyLog
 from lab.policy.startup_timeout import CpuUse, cpu_use_of_tree
@@ -18,25 +18,26 @@ from lab.process.child import Child
 
 if TYPE_CHECKING:
     from lab.containers.policy import PolicyContainer
+    from lab.policy.forking import ForkedSubreaper
 
 PIPE_BYTES = 2**20  # so that a policy that prints is not blocked while the lab is busy or suspended
 
 
+def under_subreaper(command: list[str], cwd: Path, env: Mapping[str, str], output: int | IO[bytes]) -> Child:
+    return Child("-I", "-S", subreaper.__file__, *command, env=env, cwd=cwd, output=output)
+
+
 class PolicyProcess:
     def __init__(
-        self,
-        command: list[str],
-        cwd: Path,
-        env: Mapping[str, str],
-        log: PolicyLog,
-        container: PolicyContainer | None,
+        self, start: Callable[[int], Child | ForkedSubreaper], log: PolicyLog, container: PolicyContainer | None = None
     ) -> None:
+        """`start` is given the descriptor for the output, and returns the subreaper."""
         self._output, their_output = os.pipe()
         try:
             if sys.platform == "linux":
                 with suppress(PermissionError):  # the user's allowance for pipes is used up
                     fcntl.fcntl(self._output, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
-            self._child = Child("-I", "-S", subreaper.__file__, *command, env=env, cwd=cwd, output=their_output)
+            self._child = start(their_output)
         except OSError:
             os.close(self._output)
             raise
@@ -61,7 +62,7 @@ class PolicyProcess:
 
     async def cpu_use(self) -> CpuUse:
         if not self._container:
-            return await asyncio.to_thread(cpu_use_of_tree, self._child.process.pid)
+            return await asyncio.to_thread(cpu_use_of_tree, self._child.pid)
         seconds = await self._container.cpu_seconds()
         return CpuUse(seconds, queued=not seconds)
 

@@ -5,7 +5,9 @@ import json
 import os
 import shutil
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from importlib.machinery import PathFinder
 from pathlib import Path
 
@@ -20,6 +22,7 @@ BASELINES = {name: f"players.{name}_player" for name in (*SCRIPTED, "llm")}
 
 OUR_PLAYERS = Path(lab.__file__).parent.with_name("players")
 LAUNCHER = Path(__file__).with_name("launcher.py")
+FORKING_LAUNCHER = LAUNCHER.with_name("forking_launcher.py")
 
 
 @dataclass(frozen=True)
@@ -37,26 +40,33 @@ class PythonPolicy:
         return [*theirs[:1], OUR_PLAYERS]
 
     @property
+    def launcher_plan(self) -> dict[str, object]:
+        return {"module": self.module, "file": self.loose_file, "roots": self.roots, "players": self.players_folders}
+
+    @property
     def main_file(self) -> Path | None:
         return self.loose_file or self.find(f"{self.module}.__main__") or self.find(self.module)
 
-    def find(self, module: str, installed: bool = True) -> Path | None:
+    def find(self, module: str) -> Path | None:
         """The file that importing `module` would run, found without running anything."""
-        top, *inner = module.split(".")
-        if top == "players":
-            origin, folders = None, [str(folder) for folder in self.players_folders]
-        else:
-            spec = PathFinder.find_spec(top, [str(root) for root in self.roots])
-            if spec is None and installed and top != "__main__":
-                spec = importlib.util.find_spec(top)
-            if spec is None:
-                return None
-            origin, folders = spec.origin, list(spec.submodule_search_locations or [])
-        for name in inner:
-            if (spec := PathFinder.find_spec(name, folders)) is None:
-                return None
-            origin, folders = spec.origin, list(spec.submodule_search_locations or [])
-        return Path(origin) if origin and Path(origin).is_file() else None
+        return self.finder(installed=True)(module)
+
+    def finder(self, installed: bool) -> Callable[[str], Path | None]:
+        """For many names. It looks for each package once, so it does not see later changes."""
+
+        @cache
+        def locate(module: str) -> tuple[str | None, list[str]]:
+            """Its file, and the folders of its submodules."""
+            if module == "players":
+                return None, [str(folder) for folder in self.players_folders]
+            package, dot, name = module.rpartition(".")
+            folders = locate(package)[1] if dot else [str(root) for root in self.roots]
+            spec = PathFinder.find_spec(name, folders) if folders else None
+            if spec is None and installed and not dot and name != "__main__":
+                spec = importlib.util.find_spec(name)
+            return (spec.origin, list(spec.submodule_search_locations or [])) if spec else (None, [])
+
+        return lambda module: Path(file) if (file := locate(module)[0]) and Path(file).is_file() else None
 
 
 def python_policy(player: Player) -> PythonPolicy | None:
@@ -89,14 +99,8 @@ def command_for(player: Player) -> list[str]:
     policy = python_policy(player)
     if policy is None:
         return list(player.command or ())
-    plan = {
-        "module": policy.module,
-        "file": policy.loose_file,
-        "roots": policy.roots,
-        "players": policy.players_folders,
-    }
     # -P keeps the launcher's own folder off the policy's import path.
-    return [sys.executable, "-P", str(LAUNCHER), json.dumps(plan, default=str)]
+    return [sys.executable, "-P", str(LAUNCHER), json.dumps(policy.launcher_plan, default=str)]
 
 
 def check_player(player: Player) -> Player:

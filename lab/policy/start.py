@@ -2,19 +2,22 @@
 
 import json
 import os
+import sys
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, closing
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from lab.containers.names import LOOPBACK, Exposure
 from lab.containers.on_demand import DockerOnDemand
+from lab.policy.forking import ForkingLaunchers
 from lab.policy.harness_parameters import VALUES_ENV_VAR
 from lab.policy.llm_credentials import model_variables, passed_variables
 from lab.policy.log import PolicyLog
-from lab.policy.process import PolicyProcess
+from lab.policy.process import PolicyProcess, under_subreaper
 from lab.policy.redaction import Redactor
-from lab.policy.sources import command_for
+from lab.policy.sources import command_for, python_policy
 from tournament.config.model import Player
 
 
@@ -53,17 +56,21 @@ async def started(
     redactor: Redactor,
     docker: DockerOnDemand,
     exposure: Exposure | None = None,
+    launchers: ForkingLaunchers | None = None,
 ) -> AsyncIterator[PolicyProcess]:
     """Leaving kills it, and all that it started. Raises HostFault then, if Docker lost its container."""
     async with AsyncExitStack() as stack:
         log = stack.enter_context(closing(PolicyLog(log_path, redactor)))
+        env = os.environ | variables
         if player.image:
             from lab.containers.policy import policy_container
 
             container = await stack.enter_async_context(policy_container(await docker(), player, variables, exposure))
-            process = PolicyProcess(container.command, player.cwd, os.environ, log, container)
+            process = PolicyProcess(partial(under_subreaper, container.command, player.cwd, os.environ), log, container)
+        elif launchers and sys.platform == "linux" and (policy := python_policy(player)):
+            process = PolicyProcess(partial(launchers.start, policy.launcher_plan, player.cwd, env), log)
         else:
-            process = PolicyProcess(command_for(player), player.cwd, os.environ | variables, log, None)
+            process = PolicyProcess(partial(under_subreaper, command_for(player), player.cwd, env), log)
         stack.push_async_callback(process.kill)
         yield process
         if player.image:

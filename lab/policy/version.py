@@ -4,14 +4,14 @@ import ast
 import hashlib
 import os
 from collections.abc import Iterator
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from importlib.util import resolve_name
 from os.path import isfile
 from pathlib import Path
 
 from lab.policy.llm_credentials import is_prompted, model_identity, model_variables
 from lab.policy.sources import PythonPolicy, file_policy, import_roots, python_policy
-from lab.policy.syntax import nodes_of
+from lab.policy.syntax import statements_of
 from tournament.config.model import Player
 from tournament.digest import file_digest
 from tournament.errors import ConfigError
@@ -77,7 +77,7 @@ def _digests(policy: PythonPolicy) -> dict[Path, str]:
     main = policy.main_file
     digests: dict[Path, str] = {}
     pending = [(main, policy.module)] if main else []
-    find = cache(partial(policy.find, installed=False))  # most names are imported by several files
+    find = cache(policy.finder(installed=False))  # most names are imported by several files
     while pending:
         file, module = pending.pop()
         if file in digests:
@@ -91,11 +91,11 @@ def _digests(policy: PythonPolicy) -> dict[Path, str]:
     return digests
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=512)
 def _imports(source: bytes, package: str) -> list[str]:
     """Every name that might be a module this source loads, with the packages above it."""
     names = [package] if package else []
-    for node in nodes_of(source):
+    for node in statements_of(source):
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and node.level <= len(package and package.split(".")):

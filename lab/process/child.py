@@ -58,6 +58,10 @@ class Child:
                 start_new_session=True,  # Ctrl-C reaches only the parent, which then hangs up
             )
 
+    @property
+    def pid(self) -> int:
+        return self.process.pid
+
     async def streams(self) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
         return await asyncio.open_unix_connection(sock=self.socket.dup())
 

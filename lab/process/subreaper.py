@@ -44,29 +44,37 @@ def kill_orphans() -> None:
                             os.waitpid(int(pid), 0)
 
 
-def supervise(command: list[str]) -> int:
+def spawn(command: list[str]) -> int:
     streams = [(os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0), (os.POSIX_SPAWN_DUP2, 2, 1)]
-    try:
-        policy = os.posix_spawnp(
-            command[0], command, os.environ, file_actions=streams, setpgroup=0, setsigdef=[signal.SIGPIPE]
-        )
-    except OSError as error:
-        print(f"cannot start {command[0]}: {error.strerror}", file=sys.stderr)
-        return CANNOT_START
+    return os.posix_spawnp(
+        command[0], command, os.environ, file_actions=streams, setpgroup=0, setsigdef=[signal.SIGPIPE]
+    )
+
+
+def supervise(policy: int) -> int:
+    """Wait until it and all that it started have ended. Returns its exit code."""
     signal.signal(signal.SIGTERM, lambda *_: kill_group(policy))
     threading.Thread(target=kill_on_hang_up, args=(policy,), daemon=True).start()
     while (ended := os.wait())[0] != policy:
         pass  # an adopted orphan
     kill_group(policy)
+    if sys.platform == "linux":
+        kill_orphans()
     return os.waitstatus_to_exitcode(ended[1])
+
+
+def exit_with(status: int) -> None:
+    with suppress(BrokenPipeError):
+        os.write(0, str(status).encode())
+    os._exit(0)
 
 
 if __name__ == "__main__":
     if sys.platform == "linux":
         adopt_orphans()
-    status = supervise(sys.argv[1:])
-    if sys.platform == "linux":
-        kill_orphans()
-    with suppress(BrokenPipeError):
-        os.write(0, str(status).encode())
-    os._exit(0)
+    try:
+        started = spawn(sys.argv[1:])
+    except OSError as error:
+        print(f"cannot start {sys.argv[1]}: {error.strerror}", file=sys.stderr)
+        exit_with(CANNOT_START)
+    exit_with(supervise(started))

@@ -118,13 +118,15 @@ def _object(message: Json, key: str) -> Json:
 
 
 async def _reply(socket: aiohttp.ClientWebSocketResponse, step: int, answer: asyncio.Task[Answer]) -> None:
-    code, harness_noop, think_seconds, wait_seconds = await asyncio.shield(answer)
+    code, harness_noop, think_seconds, wait_seconds, queued_seconds = await asyncio.shield(answer)
     reply: Json = {"type": protocol.MSG_PROGRAM, "step": step, "code": code}
     # These keys are for the lab. The league ignores keys that it does not know.
     if think_seconds >= 1:  # Less is never charged.
         reply["think_seconds"] = round(think_seconds, 3)
     if wait_seconds:
         reply["wait_seconds"] = round(wait_seconds, 6)
+    if queued_seconds >= 0.01:
+        reply["queued_seconds"] = round(queued_seconds, 3)
     if isinstance(code, Decided):
         reply["lab"] = code.decision
     if harness_noop:

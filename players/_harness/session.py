@@ -2,12 +2,14 @@
 
 import asyncio
 import math
+import threading
 from collections.abc import Callable
 from typing import NamedTuple
 
 from players._harness.log import log
 from players._harness.policy import Json, Policy
 from players._harness.protocol import MAX_CODE_CHARS, NOOP_PROGRAM
+from players._harness.queue_timer import QueueTimer
 from players._harness.step_timer import StepTimer
 from players._harness.telemetry import Telemetry
 from players._harness.worker import CallFailed, Worker
@@ -22,13 +24,14 @@ class Answer(NamedTuple):
     harness_noop: bool  # the policy failed, and the harness answered for it
     think_seconds: float
     wait_seconds: float  # for the lab to simulate
+    queued_seconds: float  # spent waiting for a processor
 
 
 class Session:
     def __init__(self, policy: Policy, telemetry: Telemetry, margin_seconds: float) -> None:
         self.step: int | None = None
         self._policy, self._telemetry, self._margin_seconds = policy, telemetry, margin_seconds
-        self._worker = Worker()
+        self._worker, self._queue_timer = Worker(), QueueTimer()
         self._undelivered_welcome: Json | None = None
         self._step_seconds = math.inf
         self._simulates_waits = False
@@ -39,6 +42,7 @@ class Session:
         self._undelivered_welcome = welcome
         self._step_seconds = welcome.get("step_deadline_seconds", math.inf)
         self._simulates_waits = (welcome.get("lab") or {}).get("simulates_waits") is True
+        self._take_queued_seconds()  # Those of its start-up are no step's.
 
     def answer(self, step: int, observation: Json, deadline_seconds: float | None) -> asyncio.Task[Answer]:
         """The program for an observation. One that is sent again after a reconnect is not asked twice."""
@@ -78,7 +82,11 @@ class Session:
             log(f"program() {failure}; playing `{NOOP_PROGRAM}`", failure.traceback)
             code, harness_noop = NOOP_PROGRAM, True
         self._telemetry.on_program(step, code, harness_noop)
-        return Answer(code, harness_noop, timer.real_seconds, timer.simulated_seconds)
+        return Answer(code, harness_noop, timer.real_seconds, timer.simulated_seconds, self._take_queued_seconds())
+
+    def _take_queued_seconds(self) -> float:
+        """Of this thread, which decodes the observation, and of the policy's."""
+        return self._queue_timer.take(threading.get_native_id(), self._worker.native_id) if self._simulates_waits else 0
 
     async def _deliver_welcome(self, timer: StepTimer) -> None:
         welcome, self._undelivered_welcome = self._undelivered_welcome, None

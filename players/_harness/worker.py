@@ -48,6 +48,10 @@ class Worker:
                 self._start_thread()
         return answer.result()
 
+    @property
+    def native_id(self) -> int:
+        return self._thread.native_id or 0
+
     def close(self) -> None:
         self._jobs.put(None)
 

@@ -19,6 +19,7 @@ DECIDES_NOTHING = {
     "starts, admits or ends processes": [
         "lab.containers",
         "lab.process.subreaper",
+        "lab.policy.forking",
         "lab.policy.process",
         "lab.policy.tokens",
     ],

@@ -74,6 +74,9 @@ class Counting:
     def fingerprint(self, player):
         return player.file.read_text()
 
+    def spare_jobs(self, config):
+        return 0
+
     def reference_score(self, task):
         return REFERENCES[task]
 

@@ -99,7 +99,8 @@ async def run_tournament(
             emit(StandingsChanged(rows=tally.rows()))
 
     queue = iter(missing)
-    await run_all(work(queue) for _ in range(min(jobs or usual_jobs(config, executor), len(missing))))
+    jobs = jobs or usual_jobs(config, executor) + executor.game.pick(config).spare_jobs(config)
+    await run_all(work(queue) for _ in range(min(jobs, len(missing))))
     inference = folder.inference(tally.samples())
     folder.save_statistics(inference)
     rows = tally.rows(inference)

@@ -37,6 +37,7 @@ class Factorio(BaseGame):
         "!lab/games/factorio/resolve.py",
         "!lab/games/factorio/uris.py",
         "lab/policy/budget.py",
+        "lab/policy/forking_launcher.py",
         "lab/policy/launcher.py",
         "lab/policy/llm_credentials.py",
         "lab/policy/sources.py",
@@ -53,8 +54,9 @@ class Factorio(BaseGame):
         self._switching = asyncio.Lock()
 
         from lab.games.factorio.worlds import Worlds
+        from lab.policy.forking import ForkingLaunchers
 
-        self.worlds = Worlds()
+        self.worlds, self._launchers = Worlds(), ForkingLaunchers()
         return self
 
     async def __aexit__(self, *exception: object) -> None:
@@ -62,7 +64,7 @@ class Factorio(BaseGame):
             if not self._released:
                 await self.forks.__aexit__(*exception)
         finally:
-            await self.worlds.close()
+            await asyncio.gather(self.worlds.close(), self._launchers.close())
 
     async def release_if_unused(self) -> None:
         async with self._switching:
@@ -94,6 +96,10 @@ class Factorio(BaseGame):
             "solo": {"tasks": [OPEN_PLAY], "seats": 1, "rules": rules},
         }
 
+    def spare_jobs(self, config: Config) -> int:
+        """A seat whose episode another is playing waits for that one's steps."""
+        return 2 if config.world == "embedded" and config.seats > 1 and not self.fresh else 0
+
     def reference_score(self, task: str) -> float:
         if task == OPEN_PLAY:
             return OPEN_PLAY_REFERENCE
@@ -104,7 +110,8 @@ class Factorio(BaseGame):
 
         await self._prepare(match.world, len(match.players), match.players, emit)
         cache = None if match.is_retry else self._cache
-        return await FactorioMatch(match, folder, emit, self.confined).play(self.forks, self.worlds, cache)
+        played = FactorioMatch(match, folder, emit, self.confined, self._launchers)
+        return await played.play(self.forks, self.worlds, cache)
 
     async def fork_server(self) -> ForkServer:
         """Started again if it was released, and kept from now on."""

@@ -15,6 +15,7 @@ from lab.games.factorio.records import SeatRecord
 from lab.games.factorio.supervisor import PolicySupervisor
 from lab.games.factorio.worlds import Worlds
 from lab.policy.budget import budget_route
+from lab.policy.forking import ForkingLaunchers
 from lab.policy.observation import observing
 from lab.policy.redaction import Redactor, secrets_of
 from lab.policy.start import addresses_for, player_variables
@@ -28,7 +29,10 @@ from tournament.game import Match, Outcome
 
 
 class FactorioMatch:
-    def __init__(self, match: Match, folder: Path, emit: EmitGameEvent, confined: bool) -> None:
+    def __init__(
+        self, match: Match, folder: Path, emit: EmitGameEvent, confined: bool, launchers: ForkingLaunchers | None = None
+    ) -> None:
+        self._launchers = launchers
         self._match, self._folder, self._emit, self._confined = match, folder, emit, confined
         self._tokens = [secrets.token_hex(16) for _ in match.players]
         self._redactor = Redactor([*self._tokens, *secrets_of(match.players)])
@@ -78,7 +82,7 @@ class FactorioMatch:
                 if listen_on not in ports:
                     ports[listen_on] = await running.enter_async_context(server.listening(routes, listen_on, 0))
                 variables = self._variables(slot, f"{connect_to}:{ports[listen_on]}")
-                await running.enter_async_context(supervisor.running(variables, worlds.docker))
+                await running.enter_async_context(supervisor.running(variables, worlds.docker, self._launchers))
             results = await episode.play(forks, servers, self._confined, cache)
             replay = await asyncio.to_thread(episode.replay)
             await uris.write_json(str(self._folder / "replay.json"), replay)

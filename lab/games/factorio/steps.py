@@ -79,13 +79,16 @@ class SeatPlay:
 
     def _time_passed(self, answer: TimedReply, deadline: float) -> tuple[TimedReply, float]:
         """For how long the world ran before the reply, which a simulated wait can make too late."""
-        waited = answer.reply.wait_seconds if self._simulates_waits and isinstance(answer.reply, Program) else 0
+        thought, waited = answer.seconds, 0.0
+        if self._simulates_waits and isinstance(reply := answer.reply, Program):
+            # The world has stood still, so a busy machine need not change the episode.
+            thought, waited = thought - min(reply.queued_seconds, thought), reply.wait_seconds
         if not waited:
-            return answer, answer.seconds if self._thinking_takes_time else 0
-        if int(answer.seconds) + waited >= deadline:
+            return answer, thought if self._thinking_takes_time else 0
+        if int(thought) + waited >= deadline:
             late = Noop("timeout", f"a wait of {waited:g} s took the reply past the deadline of {deadline:g} s")
             return replace(answer, reply=late), deadline if self._thinking_takes_time else 0
-        return answer, waited + (int(answer.seconds) if self._thinking_takes_time else 0)
+        return answer, waited + (int(thought) if self._thinking_takes_time else 0)
 
     async def _play_step(self, step: int, answer: TimedReply, seconds: float) -> None:
         # Whole seconds only, so that a policy that answers within one plays the same episode every time.

@@ -11,6 +11,7 @@ from lab.games.factorio.connection import PlayerConnection
 from lab.games.factorio.records import SeatRecord
 from lab.policy import startup_timeout
 from lab.policy.failures import Failure, explain_exit, explain_hang, find_failures
+from lab.policy.forking import ForkingLaunchers
 from lab.policy.redaction import Redactor
 from lab.policy.start import started
 from lab.replay.schema import Step
@@ -48,8 +49,11 @@ class PolicySupervisor:
         self._hung = False
 
     @asynccontextmanager
-    async def running(self, variables: dict[str, str], docker: DockerOnDemand) -> AsyncIterator[None]:
-        async with started(self._player, variables, self._log_path, self._redactor, docker) as self._process:
+    async def running(
+        self, variables: dict[str, str], docker: DockerOnDemand, launchers: ForkingLaunchers | None
+    ) -> AsyncIterator[None]:
+        policy = started(self._player, variables, self._log_path, self._redactor, docker, launchers=launchers)
+        async with policy as self._process:
             tasks = [asyncio.create_task(each) for each in (self._abandon_seat_on_exit(), self._abandon_seat_if_hung())]
             try:
                 yield

@@ -24,6 +24,7 @@ class Program:
     think_seconds: float = 0  # as the policy reports it
     fallback: bool = False  # its harness or a scripted baseline answered in the policy's place
     wait_seconds: float = 0  # that it asks to have simulated
+    queued_seconds: float = 0  # for which, it says, it waited for a processor
 
 
 @dataclass(frozen=True)
@@ -105,10 +106,14 @@ def read_reply(text: str, step: int | None) -> Program | Noop | WrongStep:
     waited = reply.get("wait_seconds", 0)
     if type(waited) not in (int, float) or not 0 <= waited <= _LONGEST_WAIT_SECONDS:
         return malformed(f'has no number from 0 to {_LONGEST_WAIT_SECONDS:,} under "wait_seconds"')
-    seconds = reply.get("think_seconds")
+    thought, queued = (_seconds(reply.get(key)) for key in ("think_seconds", "queued_seconds"))
     decision = read_decision(reply.get("lab"))
     fallback = reply.get("fallback") is True or (decision is not None and decision.source == "fallback")
-    return Program(code, decision, seconds if isinstance(seconds, int | float) else 0, fallback, waited)
+    return Program(code, decision, thought, fallback, waited, queued)
+
+
+def _seconds(reported: object) -> float:
+    return reported if isinstance(reported, int | float) and reported > 0 else 0
 
 
 def malformed(problem: str) -> Noop:

@@ -19,6 +19,10 @@ class SeatRequest:
     seconds: int = 0
     code: str = ""
 
+    @property
+    def is_step(self) -> bool:
+        return self.kind in ("run", "skip")
+
     def key_after(self, history: bytes) -> bytes:
         return hashlib.sha256(history + json.dumps(astuple(self)).encode()).digest()
 

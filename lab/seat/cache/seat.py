@@ -94,7 +94,7 @@ class CachedSeat:
         key = request.key_after(self.history[-1] if self.history else self._origin)
         async with self._cache.lock(key):
             if stored := await asyncio.to_thread(self._cache.store.get, key):
-                self.reused_steps += request.kind in ("run", "skip")
+                self.reused_steps += request.is_step
                 self._note(key, request, stored[:_DIGEST_BYTES])
                 return request.decode_reply(memoryview(stored)[_DIGEST_BYTES:])
             if stored != _UNREPEATABLE and is_repeatable_program(request.code) and not self._holds_secret(request.code):
@@ -135,6 +135,7 @@ class CachedSeat:
         self._world, played = self._cache.idle_worlds.take(self.history)
         self._world = world = self._world or await self._cache.new_world(self._spec)
         for index, (key, request) in enumerate(self._requests[played:], played):
+            self.reused_steps = max(self.reused_steps - request.is_step, 0)  # It saved nothing after all.
             if _digest(key, encode_reply(await request.send_to(world)) or b"") != self.history[index]:
                 world.close()
                 await asyncio.to_thread(self._cache.store.put, key, _UNREPEATABLE)

@@ -47,7 +47,7 @@ def bundle(
     policy = python_policy(player)
     if policy is None:
         raise LabError("That is an image already. Give a .py file, a module, a baseline or prompt:TEXT.")
-    if policy.module and not any(policy.find(policy.module + end, installed=False) for end in ("", ".__main__")):
+    if policy.module and not any(policy.finder(installed=False)(policy.module + end) for end in ("", ".__main__")):
         raise LabError(f"{policy.module} is an installed package. Pack a file of yours that imports and runs it.")
     imported, included = policy_files(player), list(_included(include))
     unasked = [file for file in read if file not in included and not file.is_relative_to(OUR_PLAYERS)]

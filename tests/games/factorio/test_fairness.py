@@ -1,5 +1,7 @@
 """What a match does so that programs and policies can neither cheat nor harm."""
 
+from pathlib import Path
+
 import pytest
 
 from tournament.config.model import Config, Player
@@ -51,3 +53,31 @@ async def test_without_confinement_play_stops_unless_it_is_waived(game, play, po
     monkeypatch.setattr(game, "confined", False)
     program = f"print(open({str(write('note', 'in reach'))!r}).read())"
     assert "in reach" in (await play(policy(f"return {program!r}"))).steps()[0].output
+
+
+@pytest.mark.skipif(not Path("/proc/self/schedstat").exists(), reason="the system does not count time in its queue")
+async def test_waiting_for_a_processor_is_not_charged_as_thinking(play, write):
+    source = """
+        import os, subprocess, sys, time
+        from players.client import Policy, main_for
+
+        class Crowded(Policy):
+            def program(self, step, observation):
+                if step:
+                    time.sleep(1.1)
+                    return "pass"
+                os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+                rivals = [subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in range(4)]
+                end = time.monotonic() + 1.2
+                while time.monotonic() < end:
+                    pass
+                for rival in rivals:
+                    rival.kill()
+                return "pass"
+
+        main_for(Crowded)
+    """
+    played = await play(write("crowded.py", source))
+    steps = played.replay["seats"][0]["steps"]
+    assert played.steps()[0].think_seconds >= 1.2
+    assert [step["lab"].get("think_seconds", 0) > 0 for step in steps] == [False, True]

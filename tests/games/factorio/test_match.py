@@ -197,3 +197,44 @@ async def test_a_lone_surrogate_is_played_and_stored(play, policy):
     played = await play(policy("return ['print(chr(0xd800))', '# \\ud800'][step % 2]"), max_steps=3)
     assert played.results["steps_completed"] == [3] and played.failures == []
     assert played.replay["seats"][0]["steps"][1]["code"] == "# \ud800"
+
+
+async def test_policies_that_start_from_one_python_share_nothing(play, write):
+    source = """
+        import os, random, sys
+        from players.client import Policy, main_for
+
+        class Telling(Policy):
+            def program(self, step, observation):
+                seen = getattr(os, "mark", None), os.environ.get("PLAYER_NOTE"), os.environ.get("OTHER"), len(sys.argv)
+                os.mark = True
+                return f"# {seen} {hash('a')} {random.random()}"
+
+        main_for(Telling)
+    """
+    file = write("telling.py", source)
+    players = [{"file": file, "env": env} for env in ({"PLAYER_NOTE": "a"}, {}, {"OTHER": "b"})]
+    first, again, other_seed = [await play(*players, seed=seed, max_steps=1) for seed in (1, 1, 2)]
+    told = [[played.steps(seat)[0].code.rsplit(" ", 2) for seat in range(3)] for played in (first, again, other_seed)]
+    assert [seen for seen, *_ in told[0]] == [
+        "# (None, 'a', None, 1)",
+        "# (None, None, None, 1)",
+        "# (None, None, 'b', 1)",
+    ]
+    assert told[0] == told[1]
+    assert all(one != other for one, other in zip(told[0][0][1:], told[2][0][1:], strict=True))
+
+
+async def test_a_python_that_cannot_start_is_the_policys_failure(play, write):
+    write("broken/sitecustomize.py", "import os\nprint('no good', flush=True)\nos._exit(7)")
+    played = await play({"baseline": "idle", "env": {"PYTHONPATH": "broken"}}, "idle")
+    (failure,) = played.failures
+    assert (failure.seat, failure.message) == (0, "the policy's process exited with code 7 before it connected")
+    assert "no good" in failure.traceback
+
+
+async def test_a_python_that_hangs_as_it_starts_does_not_hold_up_the_match(play, write):
+    write("slow/sitecustomize.py", "import time\ntime.sleep(600)")
+    rules = {"player_connect_timeout_seconds": 0.3, "step_deadline_seconds": 0.1, "strike_limit": 1}
+    played = await play({"baseline": "idle", "env": {"PYTHONPATH": "slow"}}, **rules)
+    assert played.results["dead_seats"] == [True]

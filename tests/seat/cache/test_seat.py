@@ -95,7 +95,7 @@ async def test_any_mix_of_reused_and_fresh_steps_equals_a_fresh_episode(forks, c
         played = await asyncio.gather(*(play_cached(cache, episodes[index], disturb, **spec) for index in chosen))
         assert [told for told, _ in played] == [fresh[index] for index in chosen]
         reused += sum(count for _, count in played)
-    assert reused > 10
+    assert reused > 0
 
 
 async def test_seats_that_play_one_episode_share_one_world_and_a_later_seat_needs_none(forks, cache, smelter):
@@ -153,11 +153,11 @@ async def test_chance_that_shows_only_later_never_puts_a_policy_in_another_world
     with pytest.raises(SeatLost, match=r"step 2 was reused, .* not repeatable"):
         await play_cached(cache, [*shown, "print(luck)"])
 
-    # That step is never reused again. Those before it gave nothing away, so they still are.
+    # That step is never reused again. So those before it are played again too, and save nothing.
     for _ in range(2):
         told, reused = await play_cached(cache, [*shown, "print(luck)"])
         outputs = [text.partition("error=")[0] for text in (first[4], told[4], told[5])]
-        assert (reused, outputs[0] != outputs[1] == outputs[2]) == (2, True)
+        assert (reused, outputs[0] != outputs[1] == outputs[2]) == (0, True)
 
 
 async def test_a_stored_step_is_not_joined_to_another_outcome_of_the_step_before(cache, store):

@@ -65,7 +65,8 @@ def is_hidden_or_backup(name: str) -> bool:
 class Observer:
     def __init__(self, journal: str) -> None:
         self._journal = journal
-        self._seen: set[object] = set()
+        self._entries: dict[tuple[str, str, str], None] = {}
+        self._seen: set[object] = set()  # files, as they were when they were read
         self._busy: set[int] = set()  # threads that are in the observer, whose own reads do not count
         self._standard = os.path.dirname(os.__file__) + os.sep
         self._handlers: dict[str, Callable[..., object]] = {
@@ -76,6 +77,7 @@ class Observer:
             "os.listdir": self._listed,
             "os.scandir": self._listed,
             "os.rename": lambda old, new, *_: self._changed(old, new),
+            "os.putenv": self._variable_set,
             "os.system": lambda command: self._started(command, []),
             **dict.fromkeys(("os.mkdir", "os.remove", "os.rmdir"), lambda path, *_: self._changed(path)),
             **dict.fromkeys(("subprocess.Popen", "os.exec", "os.posix_spawn"), self._started),
@@ -181,6 +183,12 @@ class Observer:
     def _variable(self, environ: object, name: Any) -> None:
         self._note("variable", os.fsdecode(name))
 
+    def _variable_set(self, name: bytes, value: bytes) -> None:
+        """A policy that is forked from a running Python gets a journal of its own, with all that was read before."""
+        if name == JOURNAL.encode():
+            self._journal = os.fsdecode(value)
+            self._write(*self._entries)
+
     def _all_variables(self, environ: object) -> None:
         if _asker() != "urllib.request":  # which only searches for proxies, and then reads those by name
             self._note("environment", "")
@@ -206,12 +214,15 @@ class Observer:
         return None if f"{path}/".startswith((self._standard, "/proc/", "/sys/", "/dev/")) else path
 
     def _note(self, event: str, name: str, value: str = "") -> None:
-        if (entry := (event, name, value)) not in self._seen:
-            self._seen.add(entry)
-            # Opened each time, since a policy may close descriptors that it does not know.
-            journal = os.open(self._journal, os.O_WRONLY | os.O_APPEND)
-            os.write(journal, f"{entry!a}\n".encode())
-            os.close(journal)
+        if (entry := (event, name, value)) not in self._entries:
+            self._entries[entry] = None
+            self._write(entry)
+
+    def _write(self, *entries: tuple[str, str, str]) -> None:
+        # Opened each time, since a policy may close descriptors that it does not know.
+        journal = os.open(self._journal, os.O_WRONLY | os.O_APPEND)
+        os.write(journal, "".join(f"{entry!a}\n" for entry in entries).encode())
+        os.close(journal)
 
 
 def _asker() -> str:
