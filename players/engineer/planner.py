@@ -18,7 +18,7 @@ from players.engineer.stages import Factory
 from players.engineer.workshop import Station, Workshop
 
 SHRINK, SIZES = 0.9, 30  # each size of factory that is tried, against the one before
-QUOTA_MARGIN = 1.25  # the first size that is tried, at least
+QUOTA_MARGIN = 1.3  # the first size that is tried, at least
 AISLES = 5, 4, 6  # tiles between rows: narrow ones save belts and ground, and wide ones leave more ways through
 BELTS_A_LINK, SECONDS_A_PIECE = 35, 0.25  # for estimates
 MOST_RECIPES = 20  # in open play. A satellite would pay more, but takes many seconds to route.

@@ -134,20 +134,26 @@ class Router:
 
 
 def _course(lines: list[Line]) -> list[tuple[Line, Direction]]:
-    """The way of one belt: past every row that feeds it, and then past every row that takes from it, nearest first."""
-    takers = [line for line in lines if line.flow < 0]
+    """The way of one belt: past every row that feeds it, and then past every row that takes from it, nearest first.
+
+    The row that takes most comes last. The others take more than their share until their own belts are full, and
+    that only slows a large row, where it would stop a small one.
+    """
+    *takers, largest = sorted((line for line in lines if line.flow < 0), key=lambda line: -line.flow)
     feeders = [line for line in lines if line.flow > 0]
     if len(feeders) > 2 and len(lines[0].carrier.flows) > 1:
         raise Infeasible("a shared belt has one lane, and so one row, for each item")
-    last, *earlier = sorted(feeders, key=lambda feeder: min(taker.distance(feeder.left) for taker in takers))
-    course = [(last, last.side_facing(min(takers, key=lambda taker: last.distance(taker.left)).left))]
+    firsts = takers or [largest]
+    last, *earlier = sorted(feeders, key=lambda feeder: min(taker.distance(feeder.left) for taker in firsts))
+    course = [(last, last.side_facing(min(firsts, key=lambda taker: last.distance(taker.left)).left))]
     # An inserter drops on the far lane. So the lane changes if the belt turns round, or runs on the row's other side.
     for feeder in earlier:
         following, way = course[0]
         course.insert(0, (feeder, way.opposite if feeder.side is following.side else way))
-    while takers:
-        end = course[-1][0].end(course[-1][1])
-        taker = min(takers, key=lambda taker: taker.distance(end))
-        takers.remove(taker)
-        course.append((taker, taker.side_facing(end).opposite))
+    for group in takers, [largest]:
+        while group:
+            end = course[-1][0].end(course[-1][1])
+            taker = min(group, key=lambda taker: taker.distance(end))
+            group.remove(taker)
+            course.append((taker, taker.side_facing(end).opposite))
     return course
