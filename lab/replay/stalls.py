@@ -2,11 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
+from lab.replay.prices import price_of
 from lab.replay.scene import Scene, SceneMachine
 
 _BRIEF_SECONDS = 5  # of game time: a shorter stop is only a wait between two items
+_LONG_SECONDS, _NEGLIGIBLE_SHARE = 600, 0.02
 
 
 class Reason(NamedTuple):
@@ -15,6 +18,7 @@ class Reason(NamedTuple):
 
 
 _NO_INPUT, _OUTPUT_FULL = Reason("no input", False), Reason("output full", False)
+_LEFT_IDLE = Reason("left idle", False)
 _REASONS = {
     "no_fuel": Reason("no fuel", True),
     "no_power": Reason("no power", True),
@@ -72,11 +76,40 @@ def status_words(machine: SceneMachine) -> str:
     return "" if machine.status in (None, "normal") else str(machine.status).replace("_", " ")
 
 
+def worth(machine: SceneMachine) -> float:
+    """The price of what it would make in a minute if it never stopped."""
+    return sum(price_of(product) * rate for product, rate in machine.details.makes) if machine.details else 0
+
+
+@lru_cache(maxsize=4)
+def left_idle(scene: Scene) -> set[tuple[float, float]]:
+    """The places of machines that stopped long ago, if all of those together would add next to nothing.
+
+    Such are the first drills and furnaces of a policy that has since built a factory.
+    """
+    recorded = [(machine, machine.details) for machine in scene.entities if machine.details]
+    others = [(machine, details) for machine, details in recorded if details.stopped_seconds < _LONG_SECONDS]
+    lacks_power = any(details.share("no power") for _, details in others)
+    stopped = [
+        machine
+        for machine, details in recorded
+        if details.stopped_seconds >= _LONG_SECONDS and not (lacks_power and machine.name == "boiler")
+    ]
+    made = sum(worth(machine) * details.share("working") for machine, details in others)
+    if sum(map(worth, stopped)) >= _NEGLIGIBLE_SHARE * made:
+        return set()
+    networks = {details.network for _, details in others if details.percents}
+    unused = {machine.details.network for machine in stopped if machine.details} - networks - {0}
+    stopped += [machine for machine, details in others if details.network in unused]  # their generators
+    return {(machine.x, machine.y) for machine in stopped}
+
+
 def stalls(scene: Scene, since: Mapping[tuple[float, float], int] | None = None) -> list[Stall]:
     """The worst first. `since` has the step in which the machine at each position stopped."""
     groups: dict[tuple[Reason, str, str, str], list[SceneMachine]] = defaultdict(list)
     for machine in scene.entities:
         if reason := why_stalled(machine):
+            reason = _LEFT_IDLE if (machine.x, machine.y) in left_idle(scene) else reason
             lacks = machine.details.lacks if machine.details and reason.words in ("no input", "no fluid") else ""
             groups[reason, machine.name, machine.product, lacks].append(machine)
     found = []
@@ -86,4 +119,4 @@ def stalls(scene: Scene, since: Mapping[tuple[float, float], int] | None = None)
         found.append(
             Stall(reason, name, machines, product, lacks, since[machines[0].x, machines[0].y] if since else None)
         )
-    return sorted(found, key=lambda stall: (not stall.reason.lasting, -len(stall.machines)))
+    return sorted(found, key=lambda stall: (not stall.reason.lasting, stall.reason is _LEFT_IDLE, -len(stall.machines)))

@@ -17,6 +17,7 @@ NO_RECIPE: Final = 6
 WAITING: Final = 7
 PILED_UP: Final = 8  # an assembler lacks an ingredient, and holds so many products that no inserter would bring one
 _STATES: Final = 9
+_ROUNDING: Final = 1e-3  # ticks
 
 
 @final
@@ -60,7 +61,8 @@ class TimeSheet:
             if lost := self._power.lost_ticks() - self._lost:
                 self._ticks[NO_POWER] += lost
             self._worked += ticks - lost
-            self.last_worked = now
+            if ticks - lost > _ROUNDING:
+                self.last_worked = now
         else:
             self._waited += ticks
         self._is_working, self._since = works_next, now

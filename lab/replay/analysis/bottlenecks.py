@@ -8,8 +8,8 @@ from lab.replay.analysis.supply_graph import SupplyGraph
 from lab.replay.analysis.tracing import BUSY, Cause, Tracer, main_loss
 from lab.replay.analysis.words import machines_phrase
 from lab.replay.details import Activity
-from lab.replay.prices import price_of
 from lab.replay.scene import Scene, SceneMachine
+from lab.replay.stalls import left_idle, worth
 from lab.text import percent
 
 SHORTEST_SECONDS = 10  # of game time: the shares of a shorter step are mostly chance
@@ -32,7 +32,12 @@ def bottlenecks(scene: Scene) -> list[Bottleneck]:
     graph, target = SupplyGraph(scene), scene.details.target
     if any(map(_is_producer, scene.entities)) and not any(row.percents for row in graph.details.values()):
         return []
-    producers = [node for node, row in graph.details.items() if row.percents and _is_producer(graph.machines[node])]
+    idle = set() if target else left_idle(scene)  # A target counts whatever its price.
+    producers = [
+        node
+        for node, row in graph.details.items()
+        if row.percents and _is_producer(graph.machines[node]) and (row.x, row.y) not in idle
+    ]
     found = []
     if target and (makers := graph.making(target, producers)):
         producers = sorted(makers)  # the rest matter only as far as these wait for them
@@ -64,8 +69,8 @@ def _is_producer(machine: SceneMachine) -> bool:
 
 
 def _worth(graph: SupplyGraph, node: int) -> float:
-    """The price of what it would make in a minute if it never stopped. At least 1, so that any machine counts."""
-    return max(1, sum(price_of(product) * rate for product, rate in graph.details[node].makes))
+    """At least 1, so that any machine counts."""
+    return max(1, worth(graph.machines[node]))
 
 
 def _working_share(graph: SupplyGraph, nodes: list[int]) -> float:

@@ -8,7 +8,7 @@ from lab.replay.analysis.items import ItemFlow, item_flows
 from lab.replay.details import PowerNetwork, TimeUse
 from lab.replay.scene import Scene
 from lab.replay.schema import HoldoutWindow
-from lab.replay.stalls import Stall, stalls, why_stalled
+from lab.replay.stalls import Stall, left_idle, stalls, why_stalled
 
 _Position = tuple[float, float]
 
@@ -26,6 +26,7 @@ class Analysis:
     time: TimeUse | None = None
     free_slots: int | None = None
     target: str = ""  # the item that a throughput task counts
+    gains_by_waiting: bool = False  # it is open play, and some machine still runs
 
 
 class SeatHistory:
@@ -85,7 +86,19 @@ class SeatHistory:
             absence = f"The world ran for only {details.seconds:g} s in this step, too short to find a bottleneck."
         else:
             absence = "Only the embedded world records how machines spend their time."
-        power = sorted(details.power, key=lambda network: -network.demand)
+        in_use = {row.network for row in details.machines if (row.x, row.y) not in left_idle(scene)}
+        power = [network for network in details.power if network.number in in_use or not left_idle(scene)]
+        power.sort(key=lambda network: -network.demand)
+        runs = any(machine.status == "working" and machine.product not in ("", "water") for machine in scene.entities)
         return Analysis(
-            items, stalled, found, absence, power, details.seconds, details.time, details.free_slots, details.target
+            items,
+            stalled,
+            found,
+            absence,
+            power,
+            details.seconds,
+            details.time,
+            details.free_slots,
+            details.target,
+            gains_by_waiting=runs and not details.target,
         )

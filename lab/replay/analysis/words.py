@@ -77,11 +77,10 @@ def power_sentence(networks: list[PowerNetwork]) -> str:
     return f"{sentence}, on {len(networks):,} networks" + (f", {short:,} of them short." if short else ".")
 
 
-def time_sentence(time: TimeUse, target: str = "") -> str:
-    """In open play, that is with no `target`, time left unused is production lost."""
+def time_sentence(time: TimeUse, gains_by_waiting: bool) -> str:
     used, parts = sum(time.parts.values()), sorted(time.parts.items(), key=lambda part: -part[1])
     listed = ", ".join(f"{seconds:.1f} {name}" for name, seconds in parts if seconds >= 0.05)
     sentence = f"The program took {used:.1f} of its {time.limit:g} s{listed and f': {listed}'}."
-    if not target and used < _LITTLE_TIME * time.limit:
+    if gains_by_waiting and used < _LITTLE_TIME * time.limit:
         return f"{sentence} Sleep for the rest, and the factory runs on."
     return sentence

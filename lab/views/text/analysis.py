@@ -34,7 +34,7 @@ def capacities(analysis: Analysis) -> Iterator[Text]:
         is_short = any(network.demand > network.supply for network in analysis.power)
         yield Text(power_sentence(analysis.power), "yellow" * is_short)
     if analysis.time:
-        yield Text(plain(time_sentence(analysis.time, analysis.target)))
+        yield Text(plain(time_sentence(analysis.time, analysis.gains_by_waiting)))
     if analysis.free_slots == 0:
         yield Text("The inventory is full, so crafting and picking up can fail.", "yellow")
     elif analysis.free_slots is not None:

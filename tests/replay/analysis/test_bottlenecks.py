@@ -5,6 +5,7 @@ from random import Random
 import msgspec
 import pytest
 
+from lab.engine.prototypes import ENTITIES
 from lab.engine.sim.entities.nature import Resource
 from lab.engine.sim.surface import ANY_KIND
 from lab.replay.analysis import SeatHistory
@@ -78,3 +79,26 @@ def test_any_broken_factory_has_a_bottleneck_and_whole_shares(seed):
     for machine in scene.entities:
         assert machine_facts(machine)
         assert sum(machine.details.percents) in (0, pytest.approx(100, abs=2))
+
+
+@pytest.mark.parametrize(("drills", "words"), [(1, "left idle"), (12, "no fuel")])
+def test_machines_that_stopped_long_ago_count_only_if_they_would_add_much(drills, words):
+    world = factory(1)
+    world.destroy(named(world, "electric-mining-drill")[-1])  # which its belt has no room for
+    for index in range(drills):
+        world.add(Resource(world, ENTITIES["iron-ore"], world.forces["neutral"]), (50.5 + 3 * index, 0.5))
+        world.create("burner-mining-drill", (51 + 3 * index, 1))
+    world.advance(60 * 600)
+    analysis = analysed(world)[0]
+    (stall,) = (each for each in analysis.stalls if each.name == "burner-mining-drill")
+    assert stall.reason.words == words
+    assert (stall is analysis.stalls[-1], stall is analysis.stalls[0])[drills > 1]
+    assert any(each.cause == "fuel" for each in analysis.bottlenecks) == (drills > 1)
+
+
+def test_waiting_is_said_to_gain_only_while_something_runs():
+    world = factory(1)
+    assert analysed(world)[0].gains_by_waiting
+    take_the_boilers_coal(world)
+    world.advance(60 * 600)
+    assert not analysed(world)[0].gains_by_waiting
