@@ -1,6 +1,5 @@
 """Positions, directions and boxes. x grows east and y south; the game stores both in 256ths of a tile."""
 
-from collections.abc import Iterator
 from math import ceil, floor, trunc
 from typing import Final, NamedTuple
 
@@ -91,7 +90,7 @@ class Box(NamedTuple):
         across = self.left <= other.left and other.right <= self.right
         return across and self.top <= other.top and other.bottom <= self.bottom
 
-    def tiles(self) -> Iterator[Tile]:
+    def tiles(self) -> list[Tile]:
         """The tiles that the box covers a part of, row by row."""
-        columns = range(floor(self.left), ceil(self.right))
-        return ((x, y) for y in range(floor(self.top), ceil(self.bottom)) for x in columns)
+        left, right = floor(self.left), ceil(self.right)
+        return [(x, y) for y in range(floor(self.top), ceil(self.bottom)) for x in range(left, right)]

@@ -54,8 +54,9 @@ def timer(python: Path, folder: Path) -> Iterator[Callable[[Episode], Figures]]:
             return dict(json.loads(process.stdout.readline() or sys.exit(f"{python} could not play {episode.policy}")))
 
         def play_with_start_up(episode: Episode) -> Figures:
-            """A step of `idle` stands for what every match costs: above all, starting the policy's Python."""
-            start_up, figures = play(Episode("idle", steps=1)), play(episode)
+            """A step of `idle` stands for what every match costs, such as starting the policy."""
+            idle = Episode("idle", steps=1)
+            _, start_up, figures = map(play, (idle, idle, episode))  # The first may start what the others then share.
             return figures | {f"net_{key}": figures[key] - start_up[key] for key in TIMES}
 
         yield play_with_start_up

@@ -13,6 +13,7 @@ from lab.engine.prototypes import ITEMS
 
 Named = TypeVar("Named")
 
+_NUMBERS = int, float
 _FURTHEST = 1 << 23  # tiles: the game's fixed-point numbers go no further
 
 
@@ -23,7 +24,7 @@ def fields(value: Table) -> dict[Any, Any]:
 
 
 def number(value: Any) -> float:
-    if type(value) not in (int, float) or not isfinite(value):
+    if type(value) not in _NUMBERS or not isfinite(value):
         raise GameError("Expected a real number.")
     return value  # type: ignore[no-any-return]
 
@@ -32,10 +33,15 @@ def position(value: Table) -> Position:
     if lua_type(value) != "table":
         raise GameError("Expected a table.")
     x, y = value["x"], value["y"]
-    x, y = number(value[1] if x is None else x), number(value[2] if y is None else y)
-    if abs(x) >= _FURTHEST or abs(y) >= _FURTHEST:
-        raise GameError("The position is outside the map.")
-    return x, y
+    if x is None:
+        x = value[1]
+    if y is None:
+        y = value[2]
+    if type(x) in _NUMBERS and type(y) in _NUMBERS and -_FURTHEST < x < _FURTHEST and -_FURTHEST < y < _FURTHEST:
+        return x, y
+    for coordinate in x, y:
+        number(coordinate)
+    raise GameError("The position is outside the map.")
 
 
 def area(value: Table) -> Box:

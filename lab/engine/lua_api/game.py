@@ -1,7 +1,6 @@
 """The globals that scripts start from: `game`, `script` and `defines`."""
 
 import json
-from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -55,16 +54,6 @@ class Api:
     def count_search(self, things: int) -> None:
         self.surface.searches += 1
         self.surface.things_searched += things
-
-    def watch_changes(self, watcher: Callable[[float, float, float, float], None]) -> None:
-        """From now on `watcher` too is given the box of each entity that comes or goes."""
-        earlier = self.world.surface.on_change
-
-        def both(left: float, top: float, right: float, bottom: float) -> None:
-            earlier(left, top, right, bottom)
-            watcher(left, top, right, bottom)
-
-        self.world.surface.on_change = both
 
     def _expire(self, entity: Entity) -> None:
         if entity in self._proxies:

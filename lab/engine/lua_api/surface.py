@@ -1,8 +1,8 @@
 """The surface: searching it, building on it, and finding paths over it."""
 
 from functools import cached_property, lru_cache
-from itertools import islice, product
-from math import ceil, dist, floor
+from itertools import islice
+from math import dist
 from typing import TYPE_CHECKING, Any
 
 from lab.engine.errors import GameError, Unsimulated
@@ -158,10 +158,11 @@ class LuaSurface(LuaObject):
         if _GROUND in wanted and size > _MOST_GROUND_TILES:
             raise Unsimulated(f"a search of over {_MOST_GROUND_TILES} tiles")
         self._api.count_search(size if _GROUND in wanted else min(size, len(water)))
-        if _GROUND not in wanted and size < len(water) and water.isdisjoint(product(*_columns_and_rows(area))):
-            return []  # the usual answer, when a script checks a site
-        if _GROUND in wanted or size < len(water):
+        if _GROUND in wanted:
             tiles = [tile for tile in area.tiles() if (_WATER if tile in water else _GROUND) in wanted]
+        elif size < len(water):
+            if not (tiles := self._world.surface.water_in(area) if wanted else []):
+                return []  # the usual answer, when a script checks a site
         else:
             left, top, right, bottom = area
             tiles = [(x, y) for x, y in water if left - 1 < x < right and top - 1 < y < bottom and wanted]
@@ -178,10 +179,6 @@ class LuaSurface(LuaObject):
 @lru_cache(maxsize=64)
 def _tile_names(names: frozenset[str] | None, layers: frozenset[str] | None) -> set[str]:
     return {name for name, own in _TILE_LAYERS.items() if (not names or name in names) and own & (layers or own)}
-
-
-def _columns_and_rows(area: Box) -> tuple[range, range]:
-    return range(floor(area.left), ceil(area.right)), range(floor(area.top), ceil(area.bottom))
 
 
 def _prototype(name: Any) -> EntityPrototype:

@@ -51,7 +51,7 @@ TREES: Final = [
 
 def lab_world() -> World:
     world = World(RECORDED_AREA)
-    world.surface.water.update(WATER)
+    world.surface.set_water(WATER)
     neutral = world.forces["neutral"]
     for (name, amount), tiles in RESOURCES.items():
         for tile in tiles:

@@ -47,7 +47,7 @@ def free_position_near(
 
 def _collides(world: World, prototype: EntityPrototype, box: Box, ignore_items: bool) -> bool:
     layers = prototype.collision_mask
-    if not layers.isdisjoint(("water-tile", "player-layer", "item-layer")) and world.surface.touches_water(box):
+    if not layers.isdisjoint(("water-tile", "player-layer", "item-layer")) and world.surface.water_in(box):
         return True
     obstacles = world.surface.colliding(box, layers)
     return any(not (ignore_items and entity.prototype.type == "item-entity") for entity in obstacles)

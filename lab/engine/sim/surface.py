@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache
-from itertools import count, product
+from itertools import count
 from math import floor
 from operator import attrgetter
 from typing import Final
@@ -16,7 +16,10 @@ from lab.engine.sim.force import FORCES
 Kinds = frozenset[str]  # of entities: see `Entity.kind`
 
 _CELL: Final = 2  # tiles to the side of a cell
+_SQUARE: Final = 8  # tiles to the side of a square, which has some water or none
+_ROW: Final = 1 << 25  # cells: wider than any map, so that a cell has one number
 _MOST_CELLS: Final = 100  # a search any wider goes through the entities of each kind instead
+_NOTHING: Final[list[Entity]] = []
 _IN_SEARCH_ORDER: Final = attrgetter("search_order")
 
 
@@ -35,40 +38,78 @@ def colliding_with(layers: frozenset[str]) -> Kinds:
 ANY_KIND: Final = kinds_where(lambda prototype, force: True)
 
 
-def _cells(box: Box) -> Iterable[Tile]:
-    left, top, right, bottom = box
-    columns = range(floor(left / _CELL), floor(right / _CELL) + 1)
-    return product(columns, range(floor(top / _CELL), floor(bottom / _CELL) + 1))
+def _cells(box: Box) -> list[int]:
+    first_column, last_column = _cell_at(box.left), _cell_at(box.right)
+    rows = range(_cell_at(box.top), _cell_at(box.bottom) + 1)
+    return [row * _ROW + column for row in rows for column in range(first_column, last_column + 1)]
+
+
+def _cell_at(coordinate: float) -> int:
+    return floor(coordinate / _CELL)
+
+
+def _touches(box: Box, left: float, top: float, right: float, bottom: float) -> bool:
+    return box.left <= right and box.right >= left and box.top <= bottom and box.bottom >= top
 
 
 def _ignore_change(left: float, top: float, right: float, bottom: float) -> None:
     pass
 
 
+class Changes:
+    """Where entities have come, gone, moved or turned. One that came and went again is no change."""
+
+    def __init__(self, ignored: Entity) -> None:
+        self._ignored = ignored
+        self._arrived: dict[Entity, Box] = {}
+        self._left: list[Box] = []
+
+    def take(self) -> list[Box]:
+        if not (self._arrived or self._left):
+            return []
+        boxes = [*self._left, *self._arrived.values()]
+        self._arrived, self._left = {}, []
+        return boxes
+
+    def note_arrival(self, entity: Entity) -> None:
+        if entity is not self._ignored:
+            self._arrived[entity] = entity.box
+
+    def note_departure(self, entity: Entity) -> None:
+        if entity is not self._ignored and self._arrived.pop(entity, None) is None:
+            self._left.append(entity.box)
+
+
 class Surface:
     """Factorio leaves the order of a search open. Ours goes by cells, row by row, and by age within a cell."""
 
     def __init__(self) -> None:
-        self.water: set[Tile] = set()
+        self.water: frozenset[Tile] = frozenset()
+        self._wet_squares: set[int] = set()
         self._by_kind: defaultdict[str, dict[Entity, None]] = defaultdict(dict)
-        self._cells: dict[Tile, list[Entity]] = {}
+        self._cells: dict[int, list[Entity]] = {}
         self._ages = count()
         self.path_tiles_searched = 0  # ever, as a measure of work
         self.on_change: Callable[[float, float, float, float], None] = _ignore_change
+        self.changes: Changes | None = None  # for a reader who asks now and then
 
     def add(self, entity: Entity) -> None:
         box = entity.box
-        entity.search_order = (floor(box.top / _CELL), floor(box.left / _CELL), next(self._ages))
+        entity.search_order = (_cell_at(box.top), _cell_at(box.left), next(self._ages))
         self._by_kind[entity.kind][entity] = None
         for cell in _cells(box):
             self._cells.setdefault(cell, []).append(entity)
         self.on_change(*box)
+        if self.changes:
+            self.changes.note_arrival(entity)
 
     def remove(self, entity: Entity) -> None:
         del self._by_kind[entity.kind][entity]
         for cell in _cells(entity.box):
             self._cells[cell].remove(entity)
         self.on_change(*entity.box)
+        if self.changes:
+            self.changes.note_departure(entity)
 
     def all(self, kinds: Kinds) -> list[Entity]:
         return sorted((entity for group in self._of_kinds(kinds) for entity in group), key=_IN_SEARCH_ORDER)
@@ -76,23 +117,39 @@ class Surface:
     def touching(self, area: Box, kinds: Kinds = ANY_KIND) -> list[Entity]:
         """The entities whose collision boxes meet the area, if only at an edge."""
         left, top, right, bottom = area
+        found: list[Entity] = []
         if (right - left + _CELL) * (bottom - top + _CELL) > _MOST_CELLS * _CELL * _CELL:
-            near = [entity for group in self._of_kinds(kinds) for entity in group]
+            for group in self._of_kinds(kinds):
+                found += [entity for entity in group if _touches(entity.box, left, top, right, bottom)]
         else:
-            cells = [cell for cell in map(self._cells.get, _cells(area)) if cell]
-            near = [entity for cell in cells for entity in cell if entity.kind in kinds]
-        found = {
-            entity
-            for entity in near
-            if (box := entity.box)[0] <= right and box[2] >= left and box[1] <= bottom and box[3] >= top
-        }
-        return sorted(found, key=_IN_SEARCH_ORDER)
+            first_row, first_column = _cell_at(top), _cell_at(left)
+            for row in range(first_row, _cell_at(bottom) + 1):
+                for column in range(first_column, _cell_at(right) + 1):
+                    for entity in self._cells.get(row * _ROW + column, _NOTHING):
+                        # One that lies in several of these cells counts in the first.
+                        own_row, own_column, _ = entity.search_order
+                        is_first = row == max(own_row, first_row) and column == max(own_column, first_column)
+                        if is_first and entity.kind in kinds and _touches(entity.box, left, top, right, bottom):
+                            found.append(entity)
+        if len(found) > 1:
+            found.sort(key=_IN_SEARCH_ORDER)
+        return found
 
     def colliding(self, area: Box, layers: frozenset[str]) -> list[Entity]:
         return self.touching(area, colliding_with(layers))
 
-    def touches_water(self, area: Box) -> bool:
-        return not self.water.isdisjoint(area.tiles())
+    def set_water(self, tiles: Iterable[Tile]) -> None:
+        self.water = frozenset(tiles)
+        self._wet_squares = {y // _SQUARE * _ROW + x // _SQUARE for x, y in self.water}
+
+    def water_in(self, area: Box) -> list[Tile]:
+        """Row by row. It is quick for a small area with no water near."""
+        first_column, last_column = floor(area.left) // _SQUARE, floor(area.right) // _SQUARE
+        for row in range(floor(area.top) // _SQUARE, floor(area.bottom) // _SQUARE + 1):
+            for column in range(first_column, last_column + 1):
+                if row * _ROW + column in self._wet_squares:
+                    return [tile for tile in area.tiles() if tile in self.water]
+        return []
 
     def _of_kinds(self, kinds: Kinds) -> list[dict[Entity, None]]:
         return [entities for kind, entities in self._by_kind.items() if kind in kinds]

@@ -71,7 +71,7 @@ class Walkability:
                     built_on |= touching
                 else:
                     blocked |= touching
-        for x, y in self._surface.water.intersection(swept.tiles()):
+        for x, y in self._surface.water_in(swept):
             blocked |= _rectangle(x + 1 - ceil(right), y + 1 - ceil(bottom), x - floor(left), y - floor(top))
         return built_on, blocked
 

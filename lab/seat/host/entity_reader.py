@@ -13,7 +13,7 @@ import msgspec
 
 from lab.seat.host.shown_entities import MEMBER_FIELDS, ShownEntity
 from lab.seat.patches.direct.values import parts_of
-from lab.seat.patches.entity_lists import Model, arrange, is_given, model_of
+from lab.seat.patches.entity_lists import Model, arrange, given, model_of
 from lab.seat.patches.instance import LabInstance
 from lab.seat.patches.models import changed_copy
 from lab.seat.patches.replies import EntitiesListed
@@ -37,7 +37,7 @@ class _Described(ShownEntity):
 
     @cached_property
     def layout(self) -> _Layout:
-        names = [name for name, value in msgspec.json.decode(self.layout_json).items() if is_given(value)]
+        names = given(msgspec.json.decode(self.layout_json))
         fields, extras = (
             {name: values[name] for name in names if name in values}
             for values in (vars(self.model), self.model.model_extra)

@@ -3,8 +3,9 @@
 FLE's own half searches `Prototype` for each entity and compares each belt with every other.
 """
 
+import marshal
 from collections.abc import Callable
-from functools import cache, wraps
+from functools import cache, lru_cache, wraps
 from typing import Any
 
 from fle.env.game_types import Prototype
@@ -32,22 +33,23 @@ _GROUP_REQUESTS = _MEMBERS.keys() - {Prototype.StoneWall}
 
 def model_of(description: str) -> Model | None:
     """A new model, or None for an entity that FLE leaves out because it cannot make one."""
-    fields = {key: value for key, value in fields_of(description).items() if is_given(value)}
+    fields = marshal.loads(_marshalled_fields(description))
     prototype = _PROTOTYPES.get(fields["name"])
     if prototype is None:
         return None
     inventory = fields.get("inventory")
     if type(inventory) is dict:
         fields["inventory"] = {key: value for key, value in inventory.items() if value}
+    fields["prototype"] = prototype
     try:
-        return _model_class(fields["name"])(**fields, prototype=prototype)
+        return _validator(fields["name"])(fields)
     except Exception:
         return None
 
 
-def is_given(value: object) -> bool:
-    """Whether FLE passes a field with this value on to the model."""
-    return bool(value) or isinstance(value, int)
+def given(fields: dict[str, Any]) -> dict[str, Any]:
+    """Those that FLE passes on to the model."""
+    return {key: value for key, value in fields.items() if value or isinstance(value, int)}
 
 
 def finishing(stock_call: Callable[..., list[Model]]) -> Callable[..., list[Model]]:
@@ -92,9 +94,15 @@ def arrange(
     return singles + groups + belt_groups
 
 
+@lru_cache(maxsize=1024)
+def _marshalled_fields(description: str) -> bytes:
+    """Most descriptions repeat. A model keeps some of these values as they are, so each needs its own copy."""
+    return marshal.dumps(given(fields_of(description)))
+
+
 @cache
-def _model_class(name: str) -> type:
+def _validator(name: str) -> Callable[[dict[str, Any]], Model]:
     kind = _PROTOTYPES[name].value
     while isinstance(kind, tuple):
         kind = kind[1]
-    return kind  # type: ignore[no-any-return]
+    return kind.__pydantic_validator__.validate_python  # type: ignore[no-any-return]

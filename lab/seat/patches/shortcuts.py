@@ -28,5 +28,4 @@ def install_shortcuts(engine: FleEngine) -> None:
     describe_in_lua = bridge.invalidating(bridge.execute(source, bridge.globals, described_directly))
     character = bridge.view_of(bridge.globals["global"].agent_characters[1]).entity
     actions = Actions(character, described_by_fle, api.count_search)
-    api.watch_changes(actions.describer.note_change)
     engine.answer_directly = answerer(actions)

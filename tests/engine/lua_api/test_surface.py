@@ -152,7 +152,7 @@ def test_a_flood_covers_what_a_walk_from_tile_to_tile_does(engine, reach):
     walkability = Walkability(world.surface, walker(reach))
     for x, y in yard:
         standing = Box.around((x + 0.5, y + 0.5), reach)
-        obstacle = world.surface.touches_water(standing) or world.surface.colliding(standing, walker(reach).layers)
+        obstacle = world.surface.water_in(standing) or world.surface.colliding(standing, walker(reach).layers)
         assert (walkability.at(x, y) == BLOCKED) == bool(obstacle)
 
     walked, edge = set(), {(0, 0)}

@@ -54,7 +54,7 @@ class Ground(Sink, Source):
 
     def put(self, item: str, count: int) -> int:
         surface, box = self._world.surface, _ITEM.box.placed(self._position)
-        if surface.touches_water(box) or surface.colliding(box, _ITEM.collision_mask):
+        if surface.water_in(box) or surface.colliding(box, _ITEM.collision_mask):
             return 0
         self._world.add(GroundItem(self._world, item), self._position)
         return 1

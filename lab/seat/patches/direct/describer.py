@@ -6,6 +6,7 @@ from math import floor
 from lab.engine.geometry import Box, Tile
 from lab.engine.sim.entities.crafters import Crafter
 from lab.engine.sim.entity import Building, Entity
+from lab.engine.sim.surface import Changes
 from lab.seat.patches.direct.layout import REACH, Layout
 from lab.seat.patches.direct.state import state_json
 from lab.seat.patches.direct.values import Fields, description
@@ -18,6 +19,7 @@ _CELL = 4  # tiles to the side of a cell
 class Describer:
     def __init__(self, character: Entity, described_by_fle: Callable[[Entity], Fields | None]) -> None:
         self._character = character
+        self._changes = character.world.surface.changes = Changes(ignored=character)
         self._described_by_fle = described_by_fle
         self._kept: dict[Entity, Layout] = {}
         self._kept_by_cell: dict[Tile, set[Entity]] = {}
@@ -27,12 +29,14 @@ class Describer:
         kind = entity.prototype.type
         if kind == "lab" and entity.force.current_research is not None:
             return False
+        self._forget_changed()
         if entity in self._kept:
             return True
         return isinstance(entity, Building) and kind not in _LEFT_TO_FLE and self._find_pipe_ends(entity) is not None
 
     def describe(self, entity: Entity) -> str | None:
         """None for an entity that is left to FLE."""
+        self._forget_changed()
         layout = self._kept.get(entity)
         if layout is None or layout.type == "lab":
             if not (isinstance(entity, Building) and self.can_describe(entity)):
@@ -40,11 +44,9 @@ class Describer:
             layout = layout or self._keep(entity)
         return description(layout.json(self._character.box), state_json(layout))
 
-    def note_change(self, left: float, top: float, right: float, bottom: float) -> None:
-        """Call with the box of each entity that comes or goes, which includes moving and turning."""
-        walker = self._character.box
-        if not (left == walker.left and top == walker.top and right == walker.right):
-            for cell in _cells(Box(left, top, right, bottom)):
+    def _forget_changed(self) -> None:
+        for box in self._changes.take():
+            for cell in _cells(box):
                 for nearby in self._kept_by_cell.pop(cell, ()):
                     self._kept.pop(nearby, None)
 
