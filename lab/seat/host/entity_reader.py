@@ -22,12 +22,13 @@ _decode_fields = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
 
 class _Layout(NamedTuple):
-    """What a layout gives to its entity's model, and to that model's JSON."""
+    """What a layout gives to its entity's model, and to that model's JSON and text."""
 
     kind: tuple[str, ...]  # the entity's name, and the names of those fields
     fields: dict[str, Any]
     extras: dict[str, Any]
     texts: tuple[str, ...]
+    reprs: dict[str, str]  # filled when it is first shown as text
 
 
 class _Described(ShownEntity):
@@ -43,7 +44,15 @@ class _Described(ShownEntity):
             for values in (vars(self.model), self.model.model_extra)
         )
         texts = [str(text, "utf-8") for name, text in _decode_fields(self.json).items() if name in names]
-        return _Layout((self.model.name, *names), fields, extras, tuple(texts))
+        return _Layout((self.model.name, *names), fields, extras, tuple(texts), {})
+
+    @cached_property
+    def text(self) -> str:
+        """As pydantic writes it."""
+        _, fields, extras, _, reprs = self.layout
+        if not reprs:
+            reprs.update((name, repr(value)) for name, value in (fields | extras).items())
+        return " ".join([f"{name}={reprs.get(name) or repr(value)}" for name, value in self.model.__repr_args__()])
 
     def with_layout_of(self, other: "_Described") -> "_Described":
         layout = other.layout

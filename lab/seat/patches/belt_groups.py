@@ -26,8 +26,20 @@ def group_belts(belts: list[Belt]) -> list[Any]:
             groups.append([])
         groups[index] += run
         group_at.update((_xy(belt.position), index) for belt in run)
-    made = [stock._construct_group(0, group, Prototype.TransportBelt, group[0].position) for group in groups]
-    return stock.consolidate_underground_belts(made)  # type: ignore[no-any-return]
+    return [_group(belts) for belts in groups]
+
+
+def _group(belts: list[Belt]) -> Any:
+    """FLE joins each tunnel's ends and finds the group's own. It is shown only the belts that bear on that."""
+    group = stock._construct_group(0, belts, Prototype.TransportBelt, belts[0].position)
+    ends = [belt for belt in belts if belt.is_source or belt.is_terminus or type(belt) is UndergroundBelt]
+    shown = {_xy(at) for belt in ends for at in (belt.input_position, belt.position, belt.output_position)}
+    by_place = {_xy(belt.position): belt for belt in belts}
+    group.belts = [belt for at, belt in by_place.items() if at in shown]
+    stock.consolidate_underground_belts([group])
+    left = {_xy(belt.position): belt for belt in group.belts}
+    group.belts = [left.get(at, belt) for at, belt in by_place.items() if at in left or at not in shown]
+    return group
 
 
 class _Runs:

@@ -43,6 +43,7 @@ class Route:
             view = self._reader.read()
             observation = view.observation_json(score=0, speed=10, verification=None, program={"output": output})
         assert [entity.json for entity in view.entities] == [to_json(entity.model) for entity in view.entities]
+        assert [entity.text for entity in view.entities] == [str(entity.model) for entity in view.entities]
         return "\n".join([observation, json.dumps(view.snapshot()), str(view.world_tick), *view.problems])
 
     @contextmanager

@@ -112,14 +112,17 @@ class Actions:
 
     def get_resource_patch(self, name: str, x: float, y: float, radius: float) -> str | None:
         """For ores and oil: all that touches the first one found."""
-        near = self._surface.touching(Box.around((x, y), radius), _ore(name))
+        kinds = _ore(name)
+        near = self._surface.touching(Box.around((x, y), radius), kinds)
         self._count_search(len(near))
         patch = [ore for ore in near if dist(ore.position, (x, y)) <= radius][:1]
         if not patch or radius <= 0:
             return None
         seen = {patch[0].position}
         for ore in patch:
-            for other in self._search(ore.position, 1.0, _ore(name)):
+            touching = self._surface.touching(Box.around(ore.position, 1.0), kinds)
+            self._count_search(len(touching))
+            for other in touching:
                 if other.position not in seen:
                     seen.add(other.position)
                     patch.append(other)
