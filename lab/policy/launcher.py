@@ -40,7 +40,6 @@ def load_libraries() -> None:
     with certificates_read_on_first_use():
         import aiohttp  # noqa: F401
     gc.freeze()  # They are never freed, and each large observation would have the collector go through them.
-    gc.set_threshold(20_000)  # An observation has many thousands of objects, and no cycles.
     gc.enable()
 
 

@@ -47,7 +47,7 @@ def _boot() -> "Template":
 
     template = Template()
     gc.freeze()
-    gc.set_threshold(20_000)  # One observation makes thousands of objects, and no cycles.
+    gc.set_threshold(20_000)  # One list of entities has thousands of objects, and no cycles.
     gc.enable()
     return template
 

@@ -1,5 +1,6 @@
 """What each of a seat's processes starts as: FLE, booted on a fresh embedded world."""
 
+import gc
 import socket
 from typing import Any
 
@@ -32,6 +33,7 @@ class Template:
     def play(self, role: Role, channel: Channel, requests: socket.socket) -> None:
         """Be a host or a program process until the channel closes. This uses the template up."""
         if role is Role.HOST:
+            gc.set_threshold(100_000)  # So that a large observation is mostly freed before it is ever searched.
             host.serve(channel, requests, self._instance, self._engine)
         else:
             requests.close()

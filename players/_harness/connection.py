@@ -1,8 +1,10 @@
 """The player socket: connecting, reconnecting within bounds, and passing messages to a session."""
 
 import asyncio
+import gc
 import json
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from http import HTTPStatus
 
@@ -107,10 +109,22 @@ async def _exchange_messages(session: Session, socket: aiohttp.ClientWebSocketRe
 
 def _decode(frame: aiohttp.WSMessage) -> Json:
     if frame.type is aiohttp.WSMsgType.TEXT:
-        with suppress(ValueError):
+        with suppress(ValueError), _collector_paused():
             if isinstance(message := json.loads(frame.data), dict):
                 return message
     return {}
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A large observation has a hundred thousand objects, which the collector would go through again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _object(message: Json, key: str) -> Json:
