@@ -1,7 +1,7 @@
 """The best factory that fits the map and can be built in time: the fastest for a product, or else the dearest."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -23,6 +23,8 @@ AISLES = 5, 4, 6  # tiles between rows: narrow ones save belts and ground, and w
 BELTS_A_LINK, SECONDS_A_PIECE = 35, 0.25  # for estimates
 MOST_RECIPES = 20  # in open play. A satellite would pay more, but takes many seconds to route.
 SPARE_MINUTES = 40  # of storage, for the scoring and for running on unattended
+
+Measure = Callable[[Factory], float]
 
 
 class Plan(NamedTuple):
@@ -59,8 +61,11 @@ class Planner:
             full_minutes = running**2 / (running + warm_up_minutes(len(factory.runs)))
             return price(factory.product, self._cookbook) * int(factory.rate * full_minutes)
 
+        def at_most(factory: Factory) -> float:
+            return price(factory.product, self._cookbook) * factory.rate * self._minutes
+
         factories = [factory for runs in self._best_paying() for factory in self._sizes(runs, self._minutes)]
-        return self._first_that_fits(sorted(factories, key=earnings, reverse=True))
+        return self._first_that_fits(_best_first(factories, earnings, at_most))
 
     def _best_paying(self) -> list[list[Run]]:
         """The product that earns most for each machine, then the best with fewer recipes, and so on."""
@@ -90,7 +95,7 @@ class Planner:
         except Infeasible:
             return 0
 
-    def _first_that_fits(self, factories: list[Factory]) -> Plan:
+    def _first_that_fits(self, factories: Iterable[Factory]) -> Plan:
         obstacle = None
         for factory in factories:
             for aisle in AISLES:
@@ -108,6 +113,18 @@ class Planner:
         Router(layout).join(lines)
         lay_poles(layout)
         return layout
+
+
+def _best_first(factories: list[Factory], worth: Measure, at_most: Measure) -> Iterator[Factory]:
+    """`worth` is slow, so it is worked out only for a factory that might be the best of those left."""
+    unrated, rated = sorted(factories, key=at_most), dict[Factory, float]()
+    while unrated or rated:
+        if unrated and at_most(unrated[-1]) >= max(rated.values(), default=0):
+            factory = unrated.pop()
+            rated[factory] = worth(factory)
+        else:
+            yield (best := max(rated, key=rated.__getitem__))
+            del rated[best]
 
 
 def _estimated_bill(factory: Factory) -> Counter[str]:
