@@ -58,6 +58,8 @@ class _Described(ShownEntity):
         layout = other.layout
         made = _Described(changed_copy(self.model, layout.fields, layout.extras), other.layout_json, self.state_json)
         made.layout, made.json, made._json_pattern = layout, self._json_pattern % layout.texts, self._json_pattern
+        if other.row[0] != "entities":  # The row of a belt or a pipe has only its place.
+            made.row = other.row
         return made
 
     @cached_property

@@ -42,7 +42,7 @@ On the embedded engine only:
 | Paths are forgotten before each new request | `lab.seat.host.program_world` |
 | `dump` takes linear time; neighbours, recipes, status names and prices are cached | `shortcuts` |
 | Entities are described from the simulation, as JSON, and encoded only when they change | `direct.describer` |
-| The usual cases of seven actions skip FLE's Lua: they are listed in `direct.commands` | `direct.actions` |
-| `place_entity` answers with a direct description | `direct_replies.lua` |
+| The usual cases of eight actions skip FLE's Lua: they are listed in `direct.commands` | `direct.actions` |
+| In its other cases too, `place_entity` answers with a direct description | `direct_replies.lua` |
 | `get_entities` makes its models and groups from that JSON, in linear time | `entity_lists`, `belt_groups` |
 """

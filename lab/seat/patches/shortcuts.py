@@ -1,5 +1,6 @@
 """Makes FLE's Lua quicker on the embedded engine. Not for a real server, where that time is part of the game."""
 
+from functools import cache
 from importlib.resources import files
 
 from lab.engine.lua_api.bridge import Table
@@ -27,5 +28,6 @@ def install_shortcuts(engine: FleEngine) -> None:
     source = scripts.joinpath("direct_replies.lua").read_bytes()
     describe_in_lua = bridge.invalidating(bridge.execute(source, bridge.globals, described_directly))
     character = bridge.view_of(bridge.globals["global"].agent_characters[1]).entity
-    actions = Actions(character, described_by_fle, api.count_search)
+    direction_in_game = cache(bridge.globals["global"].utils.get_entity_direction)
+    actions = Actions(character, described_by_fle, api.count_search, direction_in_game)
     engine.answer_directly = answerer(actions)

@@ -8,15 +8,20 @@ import msgspec
 
 from lab.engine.geometry import Box, Position
 from lab.engine.lua_api.inventory import inventory_at
+from lab.engine.prototypes import ENTITIES
 from lab.engine.sim.entities.crafters import Crafter
 from lab.engine.sim.entities.nature import Resource
 from lab.engine.sim.entity import Entity
 from lab.engine.sim.inventory import Inventory
+from lab.engine.sim.placement import can_place
 from lab.engine.sim.surface import Kinds, kinds_where
 from lab.seat.patches.direct.describer import Describer
 from lab.seat.patches.direct.values import Fields, description, in_lua_order, point, to_json
 
 _BUILT = kinds_where(lambda prototype, force: force == "player" and prototype.type != "character")
+# The describer needs nothing of FLE's for these, so it cannot fail once one is placed.
+_PLACED = {"transport-belt", "inserter", "container", "furnace", "electric-pole", "pipe", "pipe-to-ground", "wall"}
+_WATER_MARGIN, _ROUNDING = 2, 1e-6  # tiles
 _NEAREST_REACH = 500.0  # tiles
 
 
@@ -26,10 +31,12 @@ class Actions:
         character: Entity,
         described_by_fle: Callable[[Entity], Fields | None],
         count_search: Callable[[int], None],
+        direction_in_game: Callable[[str, int | None], int],
     ) -> None:
         self.describer = Describer(character, described_by_fle)
         self._described_by_fle = described_by_fle
         self._count_search = count_search  # towards the limit on a step's work
+        self._direction_in_game = direction_in_game  # for an entity's name and a direction of FLE's
         self._character = character
         self._surface = character.world.surface
 
@@ -99,6 +106,28 @@ class Actions:
         receiver = inventory if target.prototype.type == "assembling-machine" else target
         self._character.remove_item(item, receiver.insert(item, count))
         return self.describer.describe(target)
+
+    def place_entity(self, name: str, direction: int, x: float, y: float, exact: bool) -> str | None:
+        """When the character has one and is within reach, and nothing is in the way, nor water near."""
+        character, world = self._character, self._character.world
+        prototype = ENTITIES.get(name)
+        if not (exact and prototype and prototype.type in _PLACED and character.item_count(name)):
+            return None
+        if dist(character.position, (x, y)) > character.prototype.reach_distance - _ROUNDING:
+            return None
+        if self._surface.water_in(prototype.box.placed((x, y)).grown(_WATER_MARGIN)):
+            return None
+        # FLE moves the character unless the first two checks pass.
+        unturned, facing = self._direction_in_game(name, None), self._direction_in_game(name, direction)
+        checks = {(unturned, False), (facing, False), (facing, True)}
+        if self._search((x, y), 0, _built(name)) or not all(
+            can_place(world, prototype, (x, y), *each) for each in checks
+        ):
+            return None
+        placed = world.create(name, (x, y), facing)
+        character.remove_item(name, 1)
+        shown = next(iter(self._search((x, y), 0.5, _built(name))), placed)  # FLE may find its neighbour.
+        return self.describer.describe(shown)
 
     def nearest(self, name: str) -> str | None:
         """For ores and oil."""

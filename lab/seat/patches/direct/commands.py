@@ -17,6 +17,7 @@ _COMMAND = re.compile(
     r"/silent-command a, b = pcall\(global\.actions\.(\w+), 1,([ -~]*)\); rcon\.print\(dump\(\{a=a, b=b\}\)\)"
 )
 _Tiles = Annotated[float, msgspec.Meta(gt=-1e6, lt=1e6)]
+_Direction = Annotated[int, msgspec.Meta(ge=0, lt=8)]
 _Count = Annotated[int, msgspec.Meta(gt=0, lt=1 << 30)]
 # For each action, the mark on its reply, and the arguments that it may have after the player's number.
 _FORMS: dict[str, tuple[str, list[Any]]] = {
@@ -25,6 +26,7 @@ _FORMS: dict[str, tuple[str, list[Any]]] = {
     "inspect_inventory": (JSON, [tuple[bool, _Tiles, _Tiles, str]]),
     "insert_item": (ENTITY, [tuple[str, _Count, _Tiles, _Tiles, str]]),
     "extract_item": ("", [tuple[str, _Count, _Tiles, _Tiles, str | None]]),
+    "place_entity": (ENTITY, [tuple[str, _Direction, _Tiles, _Tiles, bool]]),
     "nearest": (JSON, [tuple[str]]),
     "get_resource_patch": (JSON, [tuple[str, _Tiles, _Tiles, _Tiles]]),
 }

@@ -140,6 +140,27 @@ for item in {items}:
         assert "Error occurred" not in outputs[0]
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_placing_is_the_same_by_both_routes(routes, seed):
+    names = [name for name in KINDS if name in prototype_by_name and name not in ("pump", "splitter")]
+    luck, outputs = Random(seed), []
+    stock = " ".join(f"held.insert{{name = '{name}', count = {luck.choice([1, 4])}}}" for name in names)
+    x, y = luck.choice([(LEFT + 12, TOP + 12), (-6, 3)])  # among other buildings, or by the lake
+    for route in routes:
+        RandomSite(route.engine.world, seed)
+        route.engine.command(f"/sc local held = global.agent_characters[1].get_main_inventory() held.clear() {stock}")
+        route.engine.command(f"/sc global.agent_characters[1].teleport({{{x}, {y}}})")
+    for _ in range(60):
+        at = [centre + luck.choice([luck.randint(-16, 16) / 2, luck.uniform(-9, 9)]) for centre in (x, y)]
+        call = f"P['{luck.choice(names)}'], Direction({luck.randrange(0, 8, 2)}), Position{tuple(at)}"
+        quick, plain = (route.run(f"print(attempt(place_entity, {call}))") for route in routes)
+        assert quick == plain, call
+        outputs.append(quick)
+    assert 2 < sum("Could not place" in output for output in outputs) < 58
+    quick, plain = (route.run("print(inspect_inventory())") + route.observe() for route in routes)
+    assert quick == plain
+
+
 def test_descriptions_of_every_kind_decode_to_what_fles_do():
     engine, described = Route(quick=True).engine, set()
     in_lua = "/sc rcon.print(global.actions.get_entities(1, 1000, '[]'))"
