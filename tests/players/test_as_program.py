@@ -249,6 +249,21 @@ async def test_what_is_too_long_for_a_reply_is_compressed(run):
     assert returned(await run(program)) == 20_000
 
 
+def test_code_stays_readable_beside_compressed_data():
+    program = as_program(echo, ["iron-plate"] * 20_000)
+    assert "def echo(" in program
+    assert len(program) < MAX_CODE_CHARS
+
+
+async def test_many_short_functions_are_compressed_together(tmp_path, monkeypatch, run):
+    functions = (f"def f{n}():\n    return f{n - 1}() + {' + '.join('0' * 100)} + 1\n" for n in range(1, 201))
+    (tmp_path / "many_short.py").write_text("f0 = int\n" + "".join(functions))
+    monkeypatch.syspath_prepend(tmp_path)
+    program = as_program(importlib.import_module("many_short").f200)
+    assert "def f1(" not in program
+    assert returned(await run(program)) == 200
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

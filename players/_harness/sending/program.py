@@ -20,6 +20,7 @@ from players._harness.sending.values import FILES
 
 P = ParamSpec("P")
 _LONGEST_IN_TITLE = 40
+_LONGEST_READABLE = 16_000  # characters of one statement
 _RETURNED = re.compile(r"^\d+: \('returned:', (.*)\)$", re.MULTILINE)
 
 
@@ -56,22 +57,28 @@ def returned(observation: Json) -> Any:
 
 
 def _fitted(opening: str, set_up: list[str], last_statements: list[str]) -> str:
-    """The program, compressed if a reply could not hold it otherwise."""
+    """The program. If a reply could not hold it, its long statements are compressed, or else all of them."""
     statements = [*set_up, *last_statements]
     body = "".join(f"{each}\n" for each in statements)
     if len(opening) + len(body) <= MAX_CODE_CHARS:
         return opening + body
-    packed = base64.b85encode(zlib.compress(body.encode(), 9))
-    program = f"{opening}import base64 as _base64, zlib as _zlib\n"
-    program += f"exec(_zlib.decompress(_base64.b85decode({packed!r})), globals())\n"
-    # FLE keeps only the variables that it sees assigned.
-    program += "".join(f"{each}\n" for each in last_statements if not each.startswith(FILES))
+    opening += "import base64 as _base64, zlib as _zlib\n"
+    # What is long is mostly data, so the code stays readable in the replay.
+    program = opening + "".join(f"{_packed(each) if len(each) > _LONGEST_READABLE else each}\n" for each in statements)
+    if len(program) > MAX_CODE_CHARS:
+        # FLE keeps only the variables that it sees assigned.
+        assignments = [each for each in last_statements if not each.startswith(FILES)]
+        program = opening + "".join(f"{each}\n" for each in [_packed(body), *assignments])
     if len(program) > MAX_CODE_CHARS:
         raise CannotSend(
             f"compressed it has {len(program):,} characters, and the limit is {MAX_CODE_CHARS:,}. Work out large "
             f"tables in a function, or send them in parts. The largest part starts {max(statements, key=len)[:70]!r}"
         )
     return program
+
+
+def _packed(code: str) -> str:
+    return f"exec(_zlib.decompress(_base64.b85decode({base64.b85encode(zlib.compress(code.encode()))!r})), globals())"
 
 
 def _title(name: str, code: object, args: tuple[object, ...], kwargs: dict[str, object]) -> str:
