@@ -37,6 +37,15 @@ def changed_copy(model: BaseModel, fields: dict[str, Any], extras: dict[str, Any
     return copy
 
 
+def fill_model(model: BaseModel, parts: tuple[Any, ...]) -> None:
+    """Of an empty model: its fields, the names of those that were given, its extras and its private attributes."""
+    fields, given, extras, private = parts
+    _set_fields(model, fields)
+    _set_given(model, set(given))
+    _set_extra(model, extras)
+    _set_private(model, private)
+
+
 def post_init_for(model: type[BaseModel]) -> Callable[[BaseModel, object], None]:
     """A `model_post_init` for a model whose private attributes are constants, as an entity's `_width` is."""
     constants = {name: attribute.default for name, attribute in model.__private_attributes__.items()}

@@ -13,11 +13,14 @@ from typing import Any
 
 import cloudpickle
 from fle.commons.models.serializable_function import SerializableFunction
+from fle.env import entities
 from pydantic import BaseModel
 
+from lab.seat.patches.models import fill_model
 from lab.seat.program.set_layout import arrange, layout_of
 
 _MOST_BYTES = 12_000_000  # In base 64 that still fits in a message.
+_FLE_MODELS = {kind for kind in vars(entities).values() if isinstance(kind, type) and issubclass(kind, BaseModel)}
 _SETS = (set, frozenset)
 _FUNCTION_ATTRIBUTES = (
     *("__qualname__", "__module__", "__doc__", "__dict__"),
@@ -61,6 +64,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         super().__init__(file)
         self._indexes = {id(each): index for index, each in enumerate(shared)}
         self._owners: dict[int, ModuleType | None] = {}
+        self._given: dict[tuple[str, ...], tuple[str, ...]] = {}  # so that equal ones are pickled once
         self.unordered: set[int] = set()  # the ids of sets that no program loops over
 
     def reducer_override(self, value: Any) -> Any:
@@ -75,6 +79,10 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return object.__new__, (kind,), vars(value) | {"_cached_func": None}, None, None, _set_attributes
         if kind is ModuleType and not is_importable(value):
             return ModuleType, (value.__name__,), dict(vars(value)), None, None, _set_attributes
+        if kind in _FLE_MODELS:  # There can be tens of thousands, and pydantic's own way is slow.
+            given = tuple(value.__pydantic_fields_set__)
+            parts = vars(value), self._given.setdefault(given, given), value.model_extra, value.__pydantic_private__
+            return object.__new__, (kind,), parts, None, None, fill_model
         if BaseModel in kind.__mro__:
             self.unordered.add(id(value.__pydantic_fields_set__))
         return super().reducer_override(value)
