@@ -3,7 +3,6 @@
 The ledger is a locked file in the run folder, so the cap holds across matches, processes and resumes.
 """
 
-import asyncio
 import fcntl
 import os
 from collections.abc import Awaitable, Callable, Iterator
@@ -15,6 +14,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from tournament.concurrency import write_in_thread
 from tournament.errors import LabError
 from tournament.records import Limits
 
@@ -53,7 +53,7 @@ class Ledger:
 
     async def enter(self, entry: Entry) -> Refusal | None:
         """A `Budget`."""
-        return await asyncio.to_thread(self._enter, entry)
+        return await write_in_thread(self._enter, entry)
 
     def unblock_players(self) -> None:
         """A run that is started again may have a new key."""

@@ -18,6 +18,7 @@ from tournament.cluster import worker
 from tournament.cluster.budget import answer, budget_topic
 from tournament.cluster.inputs import as_found_here, lacking, without_root
 from tournament.cluster.payloads import MatchRequest, MatchResponse
+from tournament.concurrency import write_in_thread
 from tournament.config.model import Config
 from tournament.errors import HostFault, LabError
 from tournament.events import EmitGameEvent, GameEvent, PolicyFailed, Waiting
@@ -86,7 +87,7 @@ class Cluster:
             del self._relays[key]
         relay.finish(response)
         with writing(folder):
-            await asyncio.to_thread(_write_files, folder, response.files)
+            await write_in_thread(_write_files, folder, response.files)
         if isinstance(response.ending, LabError):
             raise response.ending
         inputs, lacked = {}, set[Path]()

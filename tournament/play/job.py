@@ -1,6 +1,5 @@
 """One scheduled match, from its first attempt to its files in the run folder."""
 
-import asyncio
 import dataclasses
 import traceback
 from collections import Counter
@@ -11,6 +10,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from tournament.concurrency import write_in_thread
 from tournament.errors import ConfigError, HostFault, LabError
 from tournament.events import (
     Emit,
@@ -72,7 +72,7 @@ class Job:
             outcome = await self.executor.play(match, path, record)
             await self._add_inputs(outcome)
             self._check_versions()
-            await asyncio.to_thread(self._keep_sources)
+            await write_in_thread(self._keep_sources)
         except HostFault as error:
             fault, retries = Fault(str(error)), error.retries
         except LabError:
@@ -81,7 +81,7 @@ class Job:
             fault, retries = Fault(f"{type(error).__name__}: {error}", traceback.format_exc()), HostFault.retries
         else:
             return await self._finish(outcome, events)
-        await asyncio.to_thread(self.folder.record_fault, self.match.id, fault, events)
+        await write_in_thread(self.folder.record_fault, self.match.id, fault, events)
         return MatchFaulted(match=self.match.id, message=fault.message, retrying=retried < retries)
 
     async def _finish(self, outcome: Outcome, events: list[GameEvent]) -> MatchFinished:
@@ -104,14 +104,13 @@ class Job:
             finished_at=datetime.now(UTC),
             limits=self.match.limits,
         )
-        # In a thread, because a slow disk would otherwise count as other matches' think time.
-        await asyncio.to_thread(self.folder.finish, record, outcome.results, events)
+        await write_in_thread(self.folder.finish, record, outcome.results, events)
         return MatchFinished(match=self.match.id, seats=seats, reused_steps=outcome.reused_steps)
 
     async def _add_inputs(self, outcome: Outcome) -> None:
         """They are stored before the match is, so that no result is ever kept without them."""
         for name, inputs in outcome.inputs.items():
-            if doubts := await asyncio.to_thread(self.versions.add, name, inputs):
+            if doubts := await write_in_thread(self.versions.add, name, inputs):
                 who = name or "the game"
                 problem = f"{doubts[0]} changed while {who} played, and the lab cannot see whether {who} reads it."
                 self.emit(Notice(message=f"{problem} The next run plays its matches again."))

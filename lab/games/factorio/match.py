@@ -23,6 +23,7 @@ from lab.policy.telemetry import TelemetryUploads
 from lab.replay.schema import Setting, Step
 from lab.seat import ClockMode, ForkServer, Server
 from lab.seat.cache.seat import StepCache
+from tournament.concurrency import write_in_thread
 from tournament.errors import HostFault
 from tournament.events import EmitGameEvent, Waiting
 from tournament.game import Match, Outcome
@@ -89,7 +90,7 @@ class FactorioMatch:
             if episode.fault:
                 raise HostFault(self._redactor.text(episode.fault))
             await asyncio.gather(*(supervisor.let_finish() for supervisor in self._supervisors))
-        await asyncio.to_thread(telemetry.store, self._folder)
+        await write_in_thread(telemetry.store, self._folder)
         return Outcome(
             tuple(seat.outcome(self._redactor.text) for seat in episode.seats), results, episode.reused_steps
         )

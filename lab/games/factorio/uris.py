@@ -9,6 +9,7 @@ from urllib.parse import unquote
 import aiohttp
 from yarl import URL
 
+from tournament.concurrency import write_in_thread
 from tournament.run_folder.files import write_whole
 
 HTTP_SECONDS = 60
@@ -25,7 +26,7 @@ async def read(uri: str) -> bytes:
 async def write_json(uri: str, document: bytes) -> None:
     """Raises OSError, as `read` does. A file appears whole or not at all."""
     if path := local_path(uri):
-        await asyncio.to_thread(_store, path, document)
+        await write_in_thread(_store, path, document)
     else:
         async with _request("PUT", uri, document):
             pass

@@ -11,7 +11,7 @@ from lab.tools.tuning.record import Trial, Tuning, Values, save_tuning, stored_t
 from lab.tools.tuning.request import TuningRequest
 from lab.tools.tuning.sampler import Sampler
 from lab.tools.tuning.trial import TrialRun, gain_over
-from tournament.concurrency import run_all
+from tournament.concurrency import run_all, write_in_thread
 from tournament.config.model import Config, Player
 from tournament.errors import HostFault, LabError
 from tournament.events import Emit
@@ -160,10 +160,5 @@ class _TuningRun:
         self._last_save = asyncio.create_task(self._save())
 
     async def _save(self) -> None:
-        """In a thread, because a slow disk would otherwise count as other matches' think time."""
         async with self._saving:
-            write = asyncio.create_task(asyncio.to_thread(save_tuning, self._folder.path, self.tuning))
-            try:
-                await asyncio.shield(write)
-            finally:
-                await write  # A thread cannot be cancelled, and must not write beside the next one.
+            await write_in_thread(save_tuning, self._folder.path, self.tuning)
