@@ -244,14 +244,16 @@ async def test_a_long_chain_of_calls_is_followed(files, run):
 
 
 async def test_what_is_too_long_for_a_reply_is_compressed(run):
-    program = as_program(len, ["iron-plate"] * 20_000)
-    assert len(program) < MAX_CODE_CHARS
-    assert returned(await run(program)) == 20_000
+    for count in (20_000, 1_000, 20_000):
+        program = as_program(len, ["iron-plate"] * count)
+        assert len(program) < MAX_CODE_CHARS
+        assert returned(await run(program)) == count
 
 
 def test_code_stays_readable_beside_compressed_data():
     program = as_program(echo, ["iron-plate"] * 20_000)
     assert "def echo(" in program
+    assert program.endswith(".echo, sent_files['<call>'].argument_1)\n")
     assert len(program) < MAX_CODE_CHARS
 
 

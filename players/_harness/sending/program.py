@@ -20,7 +20,7 @@ from players._harness.sending.values import FILES
 
 P = ParamSpec("P")
 _LONGEST_IN_TITLE = 40
-_LONGEST_READABLE = 16_000  # characters of one statement
+_LONGEST_READABLE = 4_000  # characters of one statement
 _RETURNED = re.compile(r"^\d+: \('returned:', (.*)\)$", re.MULTILINE)
 
 
@@ -39,7 +39,7 @@ def as_program(code: Any, /, *args: Any, **kwargs: Any) -> str:
         if isinstance(code, ModuleType) and not (args or kwargs):
             last_statements = _run_module(collector, code)
         elif callable(code):
-            last_statements = [_call(collector, code, args, kwargs)]
+            last_statements = _call(collector, code, args, kwargs)
         else:
             raise CannotSend("give a function and its arguments, as in as_program(build, 4), or an imported module")
         return _fitted(_title(name, code, args, kwargs) + _opening(), collector.set_up(), last_statements)
@@ -57,18 +57,17 @@ def returned(observation: Json) -> Any:
 
 
 def _fitted(opening: str, set_up: list[str], last_statements: list[str]) -> str:
-    """The program. If a reply could not hold it, its long statements are compressed, or else all of them."""
+    """The program. If a reply could not hold it, its long statements are compressed, or else its whole set-up."""
     statements = [*set_up, *last_statements]
     body = "".join(f"{each}\n" for each in statements)
     if len(opening) + len(body) <= MAX_CODE_CHARS:
         return opening + body
     opening += "import base64 as _base64, zlib as _zlib\n"
-    # What is long is mostly data, so the code stays readable in the replay.
-    program = opening + "".join(f"{_packed(each) if len(each) > _LONGEST_READABLE else each}\n" for each in statements)
+    # What is long is mostly data, so the code stays readable in the replay if there is room.
+    ending = "".join(map(_packed_if_long, last_statements))
+    program = opening + "".join(map(_packed_if_long, set_up)) + ending
     if len(program) > MAX_CODE_CHARS:
-        # FLE keeps only the variables that it sees assigned.
-        assignments = [each for each in last_statements if not each.startswith(FILES)]
-        program = opening + "".join(f"{each}\n" for each in [_packed(body), *assignments])
+        program = opening + _packed("\n".join(set_up)) + ending
     if len(program) > MAX_CODE_CHARS:
         raise CannotSend(
             f"compressed it has {len(program):,} characters, and the limit is {MAX_CODE_CHARS:,}. Work out large "
@@ -77,8 +76,14 @@ def _fitted(opening: str, set_up: list[str], last_statements: list[str]) -> str:
     return program
 
 
+def _packed_if_long(statement: str) -> str:
+    is_source = statement.startswith(f"{FILES}.define(")
+    return _packed(statement) if len(statement) > _LONGEST_READABLE and not is_source else f"{statement}\n"
+
+
 def _packed(code: str) -> str:
-    return f"exec(_zlib.decompress(_base64.b85decode({base64.b85encode(zlib.compress(code.encode()))!r})), globals())"
+    packed = base64.b85encode(zlib.compress(code.encode()))
+    return f"exec(_zlib.decompress(_base64.b85decode({packed!r})), globals())\n"
 
 
 def _title(name: str, code: object, args: tuple[object, ...], kwargs: dict[str, object]) -> str:
@@ -92,7 +97,8 @@ def _title(name: str, code: object, args: tuple[object, ...], kwargs: dict[str, 
     return f"# {name}\n" if isinstance(code, ModuleType) else f"# {name}({shown})\n"
 
 
-def _call(collector: Collector, function: Any, args: tuple[object, ...], kwargs: dict[str, object]) -> str:
+def _call(collector: Collector, function: Any, args: tuple[object, ...], kwargs: dict[str, object]) -> list[str]:
+    """A long argument gets a statement of its own, so that the call stays readable."""
     if isinstance(function, FunctionType):
         try:
             inspect.signature(function, follow_wrapped=False).bind(*args, **kwargs)
@@ -102,9 +108,14 @@ def _call(collector: Collector, function: Any, args: tuple[object, ...], kwargs:
             raise CannotSend("write it with a plain `def`")
     is_nested = isinstance(function, FunctionType) and "<locals>" in function.__qualname__
     parts = [_nested_function(collector, function) if is_nested else collector.spell(function)]
+    statements = []
     for label, value in [*(("", each) for each in args), *((f"{key}=", each) for key, each in kwargs.items())]:
-        parts.append(label + collector.spell(value))
-    return f"{FILES}.call({', '.join(parts)})"
+        if len(spelt := collector.spell(value)) > _LONGEST_READABLE:
+            name = f"{FILES}['<call>'].argument_{len(parts)}"
+            statements.append(f"{name} = {spelt}")
+            spelt = name
+        parts.append(label + spelt)
+    return [*statements, f"{FILES}.call({', '.join(parts)})"]
 
 
 def _nested_function(collector: Collector, function: FunctionType) -> str:
