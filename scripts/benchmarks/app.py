@@ -74,7 +74,7 @@ def app(folder: Path, *files: Path) -> Iterator[Terminal]:
 
 
 def large_replay(path: Path) -> Path:
-    """Made up, since no baseline builds this much. A different tenth of its machines stalls at each step."""
+    """Made up, for its many steps and machines. A different tenth of its machines stalls at each step."""
 
     def step(number: int) -> dict[str, object]:
         statuses = ["no_fuel" if (n + number) % 10 == 0 else "working" for n in range(MACHINES)]
@@ -89,10 +89,14 @@ def large_replay(path: Path) -> Path:
     return path
 
 
-def console(folder: Path, policy: str) -> None:
+def played(folder: Path, policy: str) -> None:
     seconds_of("match", policy, "--out", policy, cwd=folder)
     with app(folder, folder / policy) as terminal:
-        terminal.seconds_until("Standings")
+        print(f"opening a match of {policy}: {terminal.seconds_until('Standings'):.2f} s")
+        terminal.seconds_until("Step 29 of", "3}")
+        terminal.report(
+            "its step before, in Factory", [("4", "Stalled"), *(("[", f"step {n} ") for n in range(28, 9, -1))]
+        )
         terminal.seconds_until("Step 29 of", "3}")
         terminal.watch(2)  # as someone reads the step
         print(f"the console at step 29 of {policy}: {terminal.seconds_until(' ready ', 'c'):.2f} s")
@@ -124,5 +128,5 @@ def main() -> None:
             )
             terminal.report("zooming its map", [("-", "1:2"), ("+", "1:1"), ("+", "close"), ("-", "1:1")] * 10)
 
-        console(folder, "burner")
-        console(folder, "engineer")
+        played(folder, "burner")
+        played(folder, "engineer")

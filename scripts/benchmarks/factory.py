@@ -1,4 +1,4 @@
-"""The simulation alone, on busy factories of 100, 1,000 and 10,000 entities."""
+"""The simulation alone, on busy factories of 100 to 10,000 entities."""
 
 import time
 import tracemalloc
@@ -103,7 +103,7 @@ def megabytes(blocks: int) -> float:
 
 
 def main() -> None:
-    for blocks, ticks in ((1, 100_000), (10, 30_000), (100, 5_000)):
+    for blocks, ticks in ((1, 100_000), (10, 30_000), (40, 10_000), (100, 5_000)):
         world = factory(blocks)
         world.advance(WARM_UP)
         made = world.forces["player"].items.produced
