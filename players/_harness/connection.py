@@ -14,6 +14,7 @@ from players._harness import protocol
 from players._harness.log import log
 from players._harness.policy import Decided, Json
 from players._harness.session import Answer, Session
+from players._harness.step_timer import queued_time
 
 CONNECT_TIMEOUT_SECONDS = 20.0
 
@@ -91,13 +92,15 @@ async def _exchange_messages(session: Session, socket: aiohttp.ClientWebSocketRe
     replies: list[asyncio.Task[None]] = []
     try:
         async for frame in socket:
+            queued_before = queued_time()
             match message := _decode(frame):
                 case {"type": protocol.MSG_WELCOME}:
                     if message.get("protocol", protocol.PROTOCOL) != protocol.PROTOCOL:
                         raise PlayerError(f"the server speaks {message['protocol']!r}, not {protocol.PROTOCOL}")
                     session.welcomed(message)
                 case {"type": protocol.MSG_OBSERVATION, "step": int(step)}:
-                    answer = session.answer(step, _object(message, "observation"), message.get("deadline_seconds"))
+                    observation, seconds = _object(message, "observation"), message.get("deadline_seconds")
+                    answer = session.answer(step, observation, seconds, queued_time() - queued_before)
                     replies.append(asyncio.create_task(_reply(socket, step, answer)))
                 case {"type": protocol.MSG_DONE}:
                     return _object(message, "result")
@@ -139,8 +142,8 @@ async def _reply(socket: aiohttp.ClientWebSocketResponse, step: int, answer: asy
         reply["think_seconds"] = round(think_seconds, 3)
     if wait_seconds:
         reply["wait_seconds"] = round(wait_seconds, 6)
-    if queued_seconds >= 0.01:
-        reply["queued_seconds"] = round(queued_seconds, 3)
+    if queued_seconds >= 0.1:
+        reply["queued_seconds"] = queued_seconds
     if isinstance(code, Decided):
         reply["lab"] = code.decision
     if harness_noop:

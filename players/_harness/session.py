@@ -2,14 +2,12 @@
 
 import asyncio
 import math
-import threading
 from collections.abc import Callable
 from typing import NamedTuple
 
 from players._harness.log import log
 from players._harness.policy import Json, Policy
 from players._harness.protocol import MAX_CODE_CHARS, NOOP_PROGRAM
-from players._harness.queue_timer import QueueTimer
 from players._harness.step_timer import StepTimer
 from players._harness.telemetry import Telemetry
 from players._harness.worker import CallFailed, Worker
@@ -31,7 +29,7 @@ class Session:
     def __init__(self, policy: Policy, telemetry: Telemetry, margin_seconds: float) -> None:
         self.step: int | None = None
         self._policy, self._telemetry, self._margin_seconds = policy, telemetry, margin_seconds
-        self._worker, self._queue_timer = Worker(), QueueTimer()
+        self._worker = Worker()
         self._undelivered_welcome: Json | None = None
         self._step_seconds = math.inf
         self._simulates_waits = False
@@ -42,9 +40,10 @@ class Session:
         self._undelivered_welcome = welcome
         self._step_seconds = welcome.get("step_deadline_seconds", math.inf)
         self._simulates_waits = (welcome.get("lab") or {}).get("simulates_waits") is True
-        self._take_queued_seconds()  # Those of its start-up are no step's.
 
-    def answer(self, step: int, observation: Json, deadline_seconds: float | None) -> asyncio.Task[Answer]:
+    def answer(
+        self, step: int, observation: Json, deadline_seconds: float | None, queued_seconds: float
+    ) -> asyncio.Task[Answer]:
         """The program for an observation. One that is sent again after a reconnect is not asked twice."""
         if self._answer is None or step != self.step:
             if self._answer:
@@ -53,6 +52,7 @@ class Session:
             self._telemetry.on_observation(step, observation)
             seconds = self._step_seconds if deadline_seconds is None else deadline_seconds
             timer = StepTimer(max(seconds - self._margin_seconds, LEAST_THINK_SECONDS), self._simulates_waits)
+            timer.queued_seconds = queued_seconds  # while the observation was decoded
             self._answer = asyncio.create_task(self._ask_policy(step, observation, timer))
         return self._answer
 
@@ -82,11 +82,7 @@ class Session:
             log(f"program() {failure}; playing `{NOOP_PROGRAM}`", failure.traceback)
             code, harness_noop = NOOP_PROGRAM, True
         self._telemetry.on_program(step, code, harness_noop)
-        return Answer(code, harness_noop, timer.real_seconds, timer.simulated_seconds, self._take_queued_seconds())
-
-    def _take_queued_seconds(self) -> float:
-        """Of this thread, which decodes the observation, and of the policy's."""
-        return self._queue_timer.take(threading.get_native_id(), self._worker.native_id) if self._simulates_waits else 0
+        return Answer(code, harness_noop, timer.real_seconds, timer.simulated_seconds, timer.queued_seconds)
 
     async def _deliver_welcome(self, timer: StepTimer) -> None:
         welcome, self._undelivered_welcome = self._undelivered_welcome, None

@@ -2,10 +2,19 @@
 
 import math
 import time
+from pathlib import Path
 
 from players.clock import running_time
 
 _SECONDS_KEPT_TO_ANSWER = 2
+
+
+def queued_time() -> float:
+    """The seconds for which this thread has so far been ready, but waited for a processor. Only Linux tells."""
+    try:
+        return int(Path("/proc/thread-self/schedstat").read_bytes().split()[1]) / 1e9
+    except OSError:
+        return 0.0
 
 
 class StepTimer:
@@ -13,6 +22,7 @@ class StepTimer:
 
     def __init__(self, seconds: float, simulates_waits: bool = False) -> None:
         self.simulated_seconds = 0.0
+        self.queued_seconds = 0.0  # That is the machine's doing, so the lab does not charge it as thinking.
         self.seconds, self._simulates_waits = seconds, simulates_waits
         self._began = running_time()
         self._slept = 0.0

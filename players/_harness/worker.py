@@ -9,7 +9,7 @@ from concurrent.futures import Future
 from queue import SimpleQueue
 
 from players._harness.policy import current_timer
-from players._harness.step_timer import StepTimer
+from players._harness.step_timer import StepTimer, queued_time
 
 _LOOK_EVERY_SECONDS = 0.25  # A simulated wait brings the deadline nearer.
 
@@ -48,10 +48,6 @@ class Worker:
                 self._start_thread()
         return answer.result()
 
-    @property
-    def native_id(self) -> int:
-        return self._thread.native_id or 0
-
     def close(self) -> None:
         self._jobs.put(None)
 
@@ -77,7 +73,10 @@ def _work(jobs: SimpleQueue[Job | None]) -> None:
             continue
         current_timer.set(timer)
         try:
-            future.set_result(method(*arguments))
+            queued_before = queued_time()
+            result = method(*arguments)
+            timer.queued_seconds += queued_time() - queued_before
+            future.set_result(result)
         except (SystemExit, KeyboardInterrupt) as request_to_exit:
             future.set_exception(request_to_exit)
         except BaseException as error:

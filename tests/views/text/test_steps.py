@@ -1,6 +1,7 @@
 from rich.console import Console, Group
 
-from lab.views.text.steps import program_and_output
+from lab.views.text.steps import headline, program_and_output, seat_logs
+from players.client import as_program
 from tournament.events import StepPlayed
 
 
@@ -25,3 +26,14 @@ def test_a_long_program_is_shown_around_its_failure():
 
 def test_a_long_program_that_ran_is_shown_once():
     assert shown(True).count("line_") == 200
+
+
+def test_a_step_from_as_program_is_named_by_its_call():
+    code = as_program(divmod, 7, 2)
+    steps = [
+        StepPlayed(match="", seat=0, step=n, score=0, code=code, output=output)
+        for n, output in enumerate(["", "5: ('returned:', (3, 1))"])
+    ]
+    quiet, printing = (headline(entry).plain for entry in seat_logs(1, steps)[0])
+    assert quiet == "divmod(7, 2)"
+    assert printing.startswith("divmod(7, 2) → ")
