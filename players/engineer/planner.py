@@ -22,6 +22,7 @@ QUOTA_MARGIN = 1.3  # the first size that is tried, at least
 AISLES = 5, 4, 6  # tiles between rows: narrow ones save belts and ground, and wide ones leave more ways through
 BELTS_A_LINK, SECONDS_A_PIECE = 35, 0.25  # for estimates
 MOST_RECIPES = 20  # in open play. A satellite would pay more, but takes many seconds to route.
+SHORT_MINUTES = 45  # In an episode that ends before its belts are full, the shortest belts are the best.
 SPARE_MINUTES = 40  # of storage, for the scoring and for running on unattended
 
 Measure = Callable[[Factory], float]
@@ -110,7 +111,7 @@ class Planner:
         layout = Layout(self._terrain)
         self.workshop.set_aside(layout)
         lines = lay_steam_plant(layout, factory) + lay_rows(layout, factory, aisle)
-        Router(layout).join(lines)
+        Router(layout, largest_last=self._minutes > SHORT_MINUTES).join(lines)
         lay_poles(layout)
         return layout
 

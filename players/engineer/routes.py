@@ -30,8 +30,8 @@ class Link(NamedTuple):
 
 
 class Router:
-    def __init__(self, layout: Layout) -> None:
-        self._layout = layout
+    def __init__(self, layout: Layout, largest_last: bool) -> None:
+        self._layout, self._largest_last = layout, largest_last
         self._waiting: deque[Link] = deque()
         self._laid: dict[Link, list[Piece]] = {}
         self._liftings = 0
@@ -50,7 +50,7 @@ class Router:
 
     def _links(self, lines: list[Line]) -> Iterator[Link]:
         """Lays the lines of one belt, and yields what is missing between them."""
-        course = _course(lines)
+        course = _course(lines, self._largest_last)
         for line, way in course:
             for tile in line.tiles():
                 self._layout.add_belt(tile, way)
@@ -133,24 +133,25 @@ class Router:
         raise Infeasible(f"no route from {ends[0]} to {ends[-1]}")
 
 
-def _course(lines: list[Line]) -> list[tuple[Line, Direction]]:
+def _course(lines: list[Line], largest_last: bool) -> list[tuple[Line, Direction]]:
     """The way of one belt: past every row that feeds it, and then past every row that takes from it, nearest first.
 
-    The row that takes most comes last. The others take more than their share until their own belts are full, and
-    that only slows a large row, where it would stop a small one.
+    A row takes more than its share until its own belt is full. That stops a small row at the belt's end, and only
+    slows a large one. So with `largest_last` the belt goes last to the row that takes most, though that is a detour.
     """
-    *takers, largest = sorted((line for line in lines if line.flow < 0), key=lambda line: -line.flow)
+    takers = [line for line in lines if line.flow < 0]
+    largest = [min(reversed(takers), key=lambda taker: taker.flow)] if largest_last and takers[1:] else []
+    takers = [taker for taker in takers if taker not in largest]
     feeders = [line for line in lines if line.flow > 0]
     if len(feeders) > 2 and len(lines[0].carrier.flows) > 1:
         raise Infeasible("a shared belt has one lane, and so one row, for each item")
-    firsts = takers or [largest]
-    last, *earlier = sorted(feeders, key=lambda feeder: min(taker.distance(feeder.left) for taker in firsts))
-    course = [(last, last.side_facing(min(firsts, key=lambda taker: last.distance(taker.left)).left))]
+    last, *earlier = sorted(feeders, key=lambda feeder: min(taker.distance(feeder.left) for taker in takers))
+    course = [(last, last.side_facing(min(takers, key=lambda taker: last.distance(taker.left)).left))]
     # An inserter drops on the far lane. So the lane changes if the belt turns round, or runs on the row's other side.
     for feeder in earlier:
         following, way = course[0]
         course.insert(0, (feeder, way.opposite if feeder.side is following.side else way))
-    for group in takers, [largest]:
+    for group in takers, largest:
         while group:
             end = course[-1][0].end(course[-1][1])
             taker = min(group, key=lambda taker: taker.distance(end))
