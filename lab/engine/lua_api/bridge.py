@@ -93,7 +93,7 @@ class Bridge:
         """A table of values that need no conversion, which is quicker to make."""
         return self._table(values)
 
-    def nested(self, values: list[Any]) -> Table:
+    def nested(self, values: list[Any] | dict[str, Any]) -> Table:
         """A table of lists, dicts and plain values, which is quicker to make than by `to_lua`."""
         return self._table(values, recursive=True)
 

@@ -171,7 +171,7 @@ class LuaSurface(LuaObject):
 
     def _make_tile(self, tile: Tile) -> Table:
         name = _WATER if tile in self._world.surface.water else _GROUND
-        return self._api.bridge.to_lua(
+        return self._api.bridge.nested(
             {"name": name, "position": arguments.xy(tile), "valid": True, "prototype": {"name": name}}
         )
 

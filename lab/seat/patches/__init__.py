@@ -44,5 +44,6 @@ On the embedded engine only:
 | Entities are described from the simulation, as JSON, and encoded only when they change | `direct.describer` |
 | The usual cases of eight actions skip FLE's Lua: they are listed in `direct.commands` | `direct.actions` |
 | In its other cases too, `place_entity` answers with a direct description | `direct_replies.lua` |
+| `connect_entities` describes a belt once, not twice | `direct_replies.lua` |
 | `get_entities` makes its models and groups from that JSON, in linear time | `entity_lists`, `belt_groups` |
 """

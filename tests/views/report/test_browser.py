@@ -13,7 +13,7 @@ from playwright.async_api import expect
 from lab.views.cli.commands import dispatch
 from lab.views.report.save import save_report
 
-pytestmark = pytest.mark.asyncio(loop_scope="session")
+pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="session")]
 
 RELEASED = Path(__file__).parents[2] / "released" / "format_1"
 

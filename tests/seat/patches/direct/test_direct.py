@@ -161,6 +161,23 @@ def test_placing_is_the_same_by_both_routes(routes, seed):
     assert quick == plain
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_belts_are_connected_alike_by_both_routes(routes, seed):
+    luck = Random(seed)
+    for route in routes:
+        RandomSite(route.engine.world, seed)
+        stock = "held.clear() held.insert{name = 'transport-belt', count = 60}"
+        route.engine.command(f"/sc local held = global.agent_characters[1].get_main_inventory() {stock}")
+    ends = [f"Position({LEFT + luck.randrange(12) + 0.5}, {TOP - 2 - luck.randrange(6) + 0.5})" for _ in range(4)]
+    outputs = []
+    for _ in range(7):  # Among so few ends, some are joined already and some belts are turned.
+        call = f"print(attempt(connect_entities, {', '.join(luck.sample(ends, 2))}, Prototype.TransportBelt))"
+        quick, plain = (route.run(call) for route in routes)
+        assert quick == plain, call
+        outputs.append(quick)
+    assert any("BeltGroup" in output for output in outputs)
+
+
 def test_descriptions_of_every_kind_decode_to_what_fles_do():
     engine, described = Route(quick=True).engine, set()
     in_lua = "/sc rcon.print(global.actions.get_entities(1, 1000, '[]'))"
