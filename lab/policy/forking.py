@@ -69,7 +69,7 @@ class ForkingLaunchers:
         self._running = [launcher for launcher in self._running if launcher.process.poll() is None]
         if self._shared.get(key) not in self._running:
             self._add(key, Child(str(FORKING_LAUNCHER), env=common, cwd=cwd, output=output))
-        return ForkedSubreaper(self._shared[key], {"plan": plan, "variables": own}, output)
+        return ForkedSubreaper(self._shared[key], {"plan": plan, "cwd": cwd, "variables": own}, output)
 
     async def close(self) -> None:
         """Once their policies have ended."""

@@ -1,7 +1,7 @@
 """The script that loads the launcher's libraries once, and then forks a subreaper and a policy for each request.
 
 A request comes on stdin as three descriptors: the subreaper's socket, the policy's output, and a file with the
-launcher's plan and the policy's own variables. The subreaper replaces what is in that file with its process id.
+launcher's plan and the policy's folder and variables. The subreaper replaces what is in that file with its process id.
 Like the launcher, this imports nothing of the lab's by name, since the author may have a module called `lab`.
 """
 
@@ -69,4 +69,6 @@ if __name__ == "__main__":
     launcher.load_libraries()
     own = fork_under_subreaper(*fork_for_each_request())
     os.environ.update(own["variables"])
+    os.chdir(own["cwd"])  # The folder may have been replaced, and those on the import path too.
+    importlib.invalidate_caches()
     launcher.run(own["plan"])

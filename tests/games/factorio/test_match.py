@@ -225,6 +225,15 @@ async def test_policies_that_start_from_one_python_share_nothing(play, write):
     assert all(one != other for one, other in zip(told[0][0][1:], told[2][0][1:], strict=True))
 
 
+async def test_a_policy_sees_a_folder_that_was_replaced_since_the_last_match(play, write, tmp_path):
+    source = "from players.client import *\nmain_for(lambda: FunctionPolicy(lambda *_: open('program.txt').read()))"
+    for word in ("first", "second"):
+        write("project/program.txt", f"# {word}")
+        played = await play({"file": write("project/reader.py", source), "cwd": tmp_path / "project"}, max_steps=1)
+        assert played.steps()[0].code.strip() == f"# {word}"
+        (tmp_path / "project").rename(tmp_path / word)
+
+
 async def test_a_python_that_cannot_start_is_the_policys_failure(play, write):
     write("broken/sitecustomize.py", "import os\nprint('no good', flush=True)\nos._exit(7)")
     played = await play({"baseline": "idle", "env": {"PYTHONPATH": "broken"}}, "idle")
