@@ -10,6 +10,7 @@ import sys
 from collections.abc import Sequence
 from types import CellType, FunctionType, ModuleType
 from typing import Any
+from weakref import WeakValueDictionary
 
 import cloudpickle
 from fle.commons.models.serializable_function import SerializableFunction
@@ -21,6 +22,7 @@ from lab.seat.program.set_layout import arrange, layout_of
 
 _MOST_BYTES = 12_000_000  # In base 64 that still fits in a message.
 _FLE_MODELS = {kind for kind in vars(entities).values() if isinstance(kind, type) and issubclass(kind, BaseModel)}
+_FOUND_OWNERS: WeakValueDictionary[int, ModuleType] = WeakValueDictionary()  # A search reads the whole heap.
 _SETS = (set, frozenset)
 _FUNCTION_ATTRIBUTES = (
     *("__qualname__", "__module__", "__doc__", "__dict__"),
@@ -89,7 +91,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
     def _reduce_function(self, function: FunctionType) -> Any:
         """With all its globals, where cloudpickle would give it a private copy of those that it names."""
-        if super().reducer_override(function) is NotImplemented:  # It can be imported.
+        # It can be imported. For a function with no module, cloudpickle would search every module to find that out.
+        if function.__module__ is not None and super().reducer_override(function) is NotImplemented:
             return NotImplemented
         scope = self._owner(function.__globals__) or function.__globals__
         attributes = {name: getattr(function, name) for name in _FUNCTION_ATTRIBUTES}
@@ -99,9 +102,11 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def _owner(self, scope: dict[str, Any]) -> ModuleType | None:
         """The module that has these globals."""
         if "__spec__" in scope and id(scope) not in self._owners:
-            named = sys.modules.get(scope.get("__name__", ""))
+            named = _FOUND_OWNERS.get(id(scope)) or sys.modules.get(scope.get("__name__", ""))
             candidates = [named] if getattr(named, "__dict__", None) is scope else gc.get_referrers(scope)
-            self._owners[id(scope)] = next((each for each in candidates if type(each) is ModuleType), None)
+            self._owners[id(scope)] = owner = next((each for each in candidates if type(each) is ModuleType), None)
+            if owner:
+                _FOUND_OWNERS[id(scope)] = owner
         return self._owners.get(id(scope))
 
 
