@@ -126,7 +126,7 @@ def main() -> None:
             terminal.report(
                 "its next step, in Factory", [("4", "Stalled"), *(("]", f"step {n} ") for n in range(41, 80))]
             )
-            terminal.report("zooming its map", [("-", "1:2"), ("+", "1:1"), ("+", "close"), ("-", "1:1")] * 10)
+            terminal.report("zooming its map", [("-", "Press 0 to see it all"), ("0", "─" * 24)] * 20)
 
         played(folder, "burner")
         played(folder, "engineer")
