@@ -10,7 +10,9 @@ import os
 import signal
 import socket
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
+from subprocess import TimeoutExpired
 from typing import Any
 
 from lab.policy.sources import FORKING_LAUNCHER
@@ -20,6 +22,7 @@ from tournament.inputs.startup.sitecustomize import JOURNAL
 _SET_AFTER_FORK = "LAB_", "COWORLD_", "COGAMES_", "PLAYER_"  # Python and aiohttp read none of these as they start.
 _SHARED_FOR_SECONDS = 10  # so that a package which is installed while the app is open is found
 _MOST_LAUNCHERS = 8
+_EXIT_SECONDS = 0.5
 
 
 class ForkedSubreaper:
@@ -46,8 +49,10 @@ class ForkedSubreaper:
 
     def close(self) -> int:
         """Once the socket has ended. Returns the exit code of a launcher that could not start."""
-        with self.socket, self._file:
-            return -signal.SIGKILL if self._was_called_off or self._own_pid() else self._launcher.wait()
+        with self.socket, self._file, suppress(TimeoutExpired):
+            if not (self._was_called_off or self._own_pid()):
+                return self._launcher.wait(_EXIT_SECONDS)
+        return -signal.SIGKILL
 
     def _own_pid(self) -> int:
         text = os.pread(self._file.fileno(), 16, 0)
@@ -75,7 +80,7 @@ class ForkingLaunchers:
         """Once their policies have ended."""
         for key, launcher in list(self._shared.items()):
             self._retire(key, launcher)
-        await asyncio.gather(*(asyncio.to_thread(each.close, kill_after_seconds=0.5) for each in self._running))
+        await asyncio.gather(*(asyncio.to_thread(each.close, _EXIT_SECONDS) for each in self._running))
 
     def _add(self, key: object, launcher: Child) -> None:
         if len(self._shared) == _MOST_LAUNCHERS or key in self._shared:

@@ -48,6 +48,8 @@ class Factorio(BaseGame):
     )
     deciding_packages = ("factorio-learning-environment", "lupa")
 
+    _cache: StepCache | None = None  # once a match has been prepared
+
     async def __aenter__(self) -> Self:
         await self._start_forks()
         self._used = self._released = False
@@ -98,7 +100,7 @@ class Factorio(BaseGame):
 
     def spare_jobs(self, config: Config) -> int:
         """A seat whose episode another is playing waits for that one's steps."""
-        return 2 if config.world == "embedded" and config.seats > 1 and not self.fresh else 0
+        return 2 if config.world == "embedded" and config.seats > 1 and self._cache else 0
 
     def reference_score(self, task: str) -> float:
         if task == OPEN_PLAY:
@@ -130,7 +132,7 @@ class Factorio(BaseGame):
         from lab.games.code_version import source_files
         from lab.seat.cache.version import InstalledCode
 
-        self._cache: StepCache | None = None
+        self._cache = None
         self._code_to_cache = None if self.fresh else InstalledCode(source_files(self.deciding_code))
 
     def _open_cache(self, notify: Callable[[str], None]) -> None:
