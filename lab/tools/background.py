@@ -80,10 +80,12 @@ async def _serve() -> None:
 
     try:
         async with await _receive(reader) as executor:
+            from tournament.play.executor import usual_jobs
             from tournament.play.runner import prepare_and_run, run_tournament
 
             config, out, jobs = await _receive(reader)
-            run = partial(run_tournament, jobs=jobs, go=go)
+            # No spare jobs: with those, the app takes twice as long to answer a key.
+            run = partial(run_tournament, jobs=jobs or usual_jobs(config, executor), go=go)
             playing = asyncio.create_task(prepare_and_run(run, config, executor, out, send))
             listening = asyncio.create_task(_follow_pauses(reader, go))
             listening.add_done_callback(lambda _: playing.cancel())
