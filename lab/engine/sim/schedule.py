@@ -69,8 +69,10 @@ class Schedule:
         if timers is None:
             self._timers[due] = [timer]
             heappush(self._times, due)
+        elif not timers or timers[0].order < timer.order:
+            timers.insert(0, timer)
         else:
-            least, most = 0, len(timers)
+            least, most = 1, len(timers)
             while least < most:  # `insort` takes three times as long, once this is compiled.
                 middle = (least + most) >> 1
                 if timers[middle].order > timer.order:

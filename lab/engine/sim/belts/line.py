@@ -125,6 +125,8 @@ class Line(Timed):
 
     def take(self, near: int, far: int, demand: Demand, limit: int) -> tuple[str, int] | None:
         """Up to `limit` of the first wanted item on a stretch."""
+        if not self.items:
+            return None
         items, odometer = self.items, self.odometer()
         first = self._count_before(near, odometer)
         end, reach = first, min(len(items), _fitting_before(far))
@@ -184,6 +186,8 @@ class Line(Timed):
                 break
         else:
             self._takers.append(taker)
+        if not items:
+            return
         unwanted = ""
         for index in range(self._count_before(far, self.odometer()), min(len(items), taker.reach)):
             item = items[index]
@@ -215,7 +219,9 @@ class Line(Timed):
     def _count_before(self, place: int, odometer: int) -> int:
         """How many items are nearer the end than `place`."""
         items, mark = self.items, odometer + place
-        least, most = 0, min(len(items), _fitting_before(place))
+        least, most = 0, (place + GAP - 1) // GAP
+        if most > len(items):
+            most = len(items)
         if not most or items[most - 1].mark < mark:
             return most
         while least < most:  # `bisect` takes three times as long, once this is compiled.
@@ -269,6 +275,8 @@ class Line(Timed):
             else:
                 self._wake_at_next_gap(giver.timer, place, odometer)
         for taker in self._takers:
+            if taker.reach - count >= len(items):
+                continue  # too few are left to queue as far as its stretch
             for index in range(max(first, taker.reach - count), min(len(items), taker.reach)):
                 if taker.demand.wants(items[index].name):
                     self._wake_at(taker.timer, items[index].mark - taker.far + 1)
