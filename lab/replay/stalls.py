@@ -54,6 +54,8 @@ class Stall(NamedTuple):
 
 def why_stalled(machine: SceneMachine) -> Reason | None:
     reason, details = _REASONS.get(machine.status or ""), machine.details
+    if machine.name == "offshore-pump":
+        return None  # It never stops. FLE calls it unconnected whenever all its water has just been drawn.
     if reason is None or reason.lasting:
         return reason
     if machine.name.endswith("inserter") or (machine.name == "boiler" and reason is _OUTPUT_FULL):

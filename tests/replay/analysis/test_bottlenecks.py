@@ -10,7 +10,8 @@ from lab.engine.sim.entities.nature import Resource
 from lab.engine.sim.surface import ANY_KIND
 from lab.replay.analysis import SeatHistory
 from lab.replay.analysis.words import machine_facts
-from lab.replay.scene import decode_scene
+from lab.replay.scene import Scene, SceneMachine, decode_scene
+from lab.replay.stalls import stalls
 from lab.seat.host.embedded_machines import EmbeddedMachines
 from scripts.benchmarks.factory import factory
 
@@ -102,3 +103,8 @@ def test_waiting_is_said_to_gain_only_while_something_runs():
     take_the_boilers_coal(world)
     world.advance(60 * 600)
     assert not analysed(world)[0].gains_by_waiting
+
+
+def test_a_pump_whose_water_has_just_been_drawn_is_not_stalled():
+    pump, boiler = (SceneMachine(name, 0, 0, status="not_connected") for name in ("offshore-pump", "boiler"))
+    assert [stall.name for stall in stalls(Scene(entities=[pump, boiler]))] == ["boiler"]
