@@ -17,7 +17,7 @@ _COMMAND = re.compile(
     r"/silent-command a, b = pcall\(global\.actions\.(\w+), 1,([ -~]*)\); rcon\.print\(dump\(\{a=a, b=b\}\)\)"
 )
 _Tiles = Annotated[float, msgspec.Meta(gt=-1e6, lt=1e6)]
-_Direction = Annotated[int, msgspec.Meta(ge=0, lt=8)]
+_Direction = Annotated[int, msgspec.Meta(ge=0, lt=4)]  # in quarter turns
 _Count = Annotated[int, msgspec.Meta(gt=0, lt=1 << 30)]
 # For each action, the mark on its reply, and the arguments that it may have after the player's number.
 _FORMS: dict[str, tuple[str, list[Any]]] = {
