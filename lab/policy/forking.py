@@ -83,8 +83,10 @@ class ForkingLaunchers:
         await asyncio.gather(*(asyncio.to_thread(each.close, _EXIT_SECONDS) for each in self._running))
 
     def _add(self, key: object, launcher: Child) -> None:
-        if len(self._shared) == _MOST_LAUNCHERS or key in self._shared:
-            oldest = key if key in self._shared else next(iter(self._shared))
+        if key in self._shared:  # That launcher has died.
+            self._retire(key, self._shared[key])
+        elif len(self._shared) == _MOST_LAUNCHERS:
+            oldest = next(iter(self._shared))
             self._retire(oldest, self._shared[oldest])
         self._shared[key] = launcher
         self._running.append(launcher)

@@ -9,7 +9,8 @@ from lab.replay.prices import price_of
 from lab.replay.scene import Scene, SceneMachine
 
 _BRIEF_SECONDS = 5  # of game time: a shorter stop is only a wait between two items
-_LONG_SECONDS, _NEGLIGIBLE_SHARE = 600, 0.02
+_LONG_SECONDS = 600  # of game time: a machine that has stood so long may have been left on purpose
+_NEGLIGIBLE_SHARE = 0.02  # of the price of what the other machines make
 
 
 class Reason(NamedTuple):
@@ -109,9 +110,10 @@ def left_idle(scene: Scene) -> set[tuple[float, float]]:
 def stalls(scene: Scene, since: Mapping[tuple[float, float], int] | None = None) -> list[Stall]:
     """The worst first. `since` has the step in which the machine at each position stopped."""
     groups: dict[tuple[Reason, str, str, str], list[SceneMachine]] = defaultdict(list)
+    idle = left_idle(scene)
     for machine in scene.entities:
         if reason := why_stalled(machine):
-            reason = _LEFT_IDLE if (machine.x, machine.y) in left_idle(scene) else reason
+            reason = _LEFT_IDLE if (machine.x, machine.y) in idle else reason
             lacks = machine.details.lacks if machine.details and reason.words in ("no input", "no fluid") else ""
             groups[reason, machine.name, machine.product, lacks].append(machine)
     found = []

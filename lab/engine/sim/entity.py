@@ -24,6 +24,8 @@ Role = Literal["main", "fuel", "burnt_result", "input", "output", "modules", "ca
 
 @trait
 class Demand:
+    """Says which items are wanted."""
+
     @abstractmethod
     def wants(self, item: str) -> bool:
         """Whether an inserter should fetch this item now."""

@@ -17,7 +17,7 @@ NO_RECIPE: Final = 6
 WAITING: Final = 7
 PILED_UP: Final = 8  # an assembler lacks an ingredient, and holds so many products that no inserter would bring one
 _STATES: Final = 9
-_ROUNDING: Final = 1e-3  # ticks
+_ROUNDING: Final = 1e-3  # ticks: less work than this is only a rounding error
 
 
 @final
@@ -37,18 +37,18 @@ class TimeSheet:
     def note(self, state: int, lacks: str = "") -> None:
         if state == WORKING:
             if not self._is_working:
-                self._count(True)
+                self._count(works_next=True)
         elif state != self._waits_for or (lacks != self._lacks and (lacks or self._is_working)):
-            self._count(False)
-            self._book_wait()
+            self._count(works_next=False)
+            self._add_wait_to_totals()
             self._waits_for, self._lacks = state, lacks
         elif self._is_working:
-            self._count(False)
+            self._count(works_next=False)
 
     def take(self) -> tuple[list[float], dict[str, float]]:
         """The ticks spent in each state since the last call, and those spent waiting for each ingredient."""
-        self._count(self._is_working)
-        self._book_wait()
+        self._count(works_next=self._is_working)
+        self._add_wait_to_totals()
         self._ticks[WORKING] = self._worked
         taken = self._ticks, self._lacked
         self._worked, self._ticks, self._lacked = 0.0, [0.0] * _STATES, {}
@@ -69,7 +69,7 @@ class TimeSheet:
         if works_next:
             self._lost = self._power.lost_ticks()
 
-    def _book_wait(self) -> None:
+    def _add_wait_to_totals(self) -> None:
         if self._waited:
             self._ticks[self._waits_for] += self._waited
             if self._lacks:

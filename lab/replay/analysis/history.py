@@ -86,8 +86,9 @@ class SeatHistory:
             absence = f"The world ran for only {details.seconds:g} s in this step, too short to find a bottleneck."
         else:
             absence = "Only the embedded world records how machines spend their time."
-        in_use = {row.network for row in details.machines if (row.x, row.y) not in left_idle(scene)}
-        power = [network for network in details.power if network.number in in_use or not left_idle(scene)]
+        idle = left_idle(scene)
+        in_use = {row.network for row in details.machines if (row.x, row.y) not in idle}
+        power = [network for network in details.power if network.number in in_use or not idle]
         power.sort(key=lambda network: -network.demand)
         runs = any(machine.status == "working" and machine.product not in ("", "water") for machine in scene.entities)
         return Analysis(

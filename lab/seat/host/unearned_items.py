@@ -10,7 +10,7 @@ from lab.seat.types import SeatLost, describe_items
 from lab.seat.world import SeatWorld
 
 _BALANCE_QUERY = "/sc " + files("lab.seat.host").joinpath("item_balance.lua").read_text()
-_MOVE_NO_ITEMS = {"sleep", "print", "score", "get_entity", "get_entities", "inspect_inventory"}
+_ACTIONS_THAT_MOVE_NO_ITEMS = {"sleep", "print", "score", "get_entity", "get_entities", "inspect_inventory"}
 
 
 class UnearnedItems:
@@ -25,7 +25,7 @@ class UnearnedItems:
 
     def recount(self, actions: set[str]) -> list[str]:
         """Count again after these actions, which takes no game time, and warn of what is new."""
-        if actions <= _MOVE_NO_ITEMS:
+        if actions <= _ACTIONS_THAT_MOVE_NO_ITEMS:
             return []
         new = self._balance() - self._at_start - self._highest
         self._highest += new

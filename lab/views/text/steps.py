@@ -87,14 +87,14 @@ def headline(step: LogEntry) -> Text:
         return Text(f"! {_last_line(played.warnings[0])}", "yellow")
     if played.decision and (said := one_line(played.decision)):
         return said
-    code = _gist(played.code)
+    code = _call_or_code(played.code)
     if not played.output.strip():
         return Text(_last_line(code), "dim")
     call = "" if "\n" in code.strip() else f"{_last_line(code)} → "
     return Text.assemble((call, "dim"), _last_printed(played.output))
 
 
-def _gist(code: str) -> str:
+def _call_or_code(code: str) -> str:
     """A program from `as_program` starts with its call as a comment, and the rest only sets that up."""
     return code.partition("\n")[0].removeprefix("# ") if code.startswith("# ") and "\nsent_files = " in code else code
 

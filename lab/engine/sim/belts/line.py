@@ -219,7 +219,7 @@ class Line(Timed):
     def _count_before(self, place: int, odometer: int) -> int:
         """How many items are nearer the end than `place`."""
         items, mark = self.items, odometer + place
-        least, most = 0, (place + GAP - 1) // GAP
+        least, most = 0, _fitting_before(place)
         if most > len(items):
             most = len(items)
         if not most or items[most - 1].mark < mark:
