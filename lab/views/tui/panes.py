@@ -83,6 +83,10 @@ class MatchesPane(Rows[BoardMatch]):
         return [mark, Text(" · ").join(seats), setting(item.planned, self._board.plan)]
 
 
+def score_cell(seat: BoardSeat) -> Text:
+    return Text(number(seat.score) + "?" * bool(seat.unreliable), "yellow" if seat.unreliable else "bold")
+
+
 class SeatsPane(Rows[BoardSeat]):
     def __init__(self) -> None:
         super().__init__("Seats", "seats")
@@ -91,8 +95,7 @@ class SeatsPane(Rows[BoardSeat]):
         return [Heading("Player", 8, stretch=21), Heading("Score", 9), Heading("Steps", 5), Heading("✗", 3)]
 
     def cells(self, item: BoardSeat) -> Sequence[Text | str]:
-        score = Text(number(item.score) + "?" * bool(item.unreliable), "yellow" if item.unreliable else "bold")
-        return [plain(item.name), score, str(item.steps), Text(str(item.problems or ""), "red")]
+        return [plain(item.name), score_cell(item), str(item.steps), Text(str(item.problems or ""), "red")]
 
 
 class StepsPane(Rows[LogEntry]):

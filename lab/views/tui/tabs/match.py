@@ -14,12 +14,13 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
 from lab.games.registry import hosted_viewer
-from lab.text import number, plain, setting
+from lab.text import plain, setting
 from lab.views.text.hosted import GAME_LOG, end_of_log, ending_of, result_of, seat_facts
 from lab.views.text.steps import failure_report
 from lab.views.tui.board import BoardSeat, State
 from lab.views.tui.detail import notices_of
 from lab.views.tui.dialogs import notify_error, notify_user
+from lab.views.tui.panes import score_cell
 from lab.views.tui.rows import Heading, Rows
 from lab.views.tui.status import hint
 from lab.views.tui.tabs.episode import SEAT_KEYS, MatchKeys
@@ -48,8 +49,7 @@ class HostedSeatsPane(Rows[BoardSeat]):
         name = Text(plain(item.name), "red" if item.problems else "")
         if (seat := item.outcome) is None:
             return [name, "", "-", "", ""]
-        score = Text(number(item.score) + "?" * bool(item.unreliable), "yellow" if item.unreliable else "bold")
-        return [name, plain(seat.role), score, result_of(seat), Text(seat_facts(seat), "dim")]
+        return [name, plain(seat.role), score_cell(item), result_of(seat), Text(seat_facts(seat), "dim")]
 
 
 class MatchView(MatchKeys):
