@@ -58,10 +58,10 @@ class Terminal:
 
 
 @contextmanager
-def app(folder: Path, *files: Path) -> Iterator[Terminal]:
+def app(folder: Path, *files: str | Path, lab: Sequence[str] = LAB) -> Iterator[Terminal]:
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (50, 200))
-    with subprocess.Popen([*LAB, "tui", *files], cwd=folder, stdin=theirs, stdout=theirs, stderr=theirs) as process:
+    with subprocess.Popen([*lab, "tui", *files], cwd=folder, stdin=theirs, stdout=theirs, stderr=theirs) as process:
         terminal = Terminal(ours, process.pid)
         try:
             yield terminal

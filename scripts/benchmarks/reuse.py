@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import resource
 import shutil
 import subprocess
 import sys
@@ -12,13 +11,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from scripts.benchmarks.episodes import gather_policies
+from scripts.benchmarks.timing import processor_seconds
 
 ROOT = Path(__file__).parents[2]
 ROUND_ROBIN = ("run", "my_player.py", "engineer_player.py")
-
-
-def processor_seconds() -> float:
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
 def timed(what: str, folder: Path, *arguments: str, python: Path = Path(sys.executable)) -> float:

@@ -8,7 +8,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from scripts.benchmarks.reuse import ROOT, processor_seconds
+from scripts.benchmarks.reuse import ROOT
+from scripts.benchmarks.timing import processor_seconds
 
 POLICY = """
 from {module} import {name} as Stock
