@@ -12,16 +12,16 @@ import msgspec
 
 from lab.games.factorio.game import Factorio
 from lab.games.factorio.worlds import EMBEDDED
-from lab.games.registry import game_of_world
-from lab.replay.reader import read_replay, replay_at
+from lab.replay.reader import read_replay
 from lab.replay.schema import RecordedSeat, Replay, Step
 from lab.seat import SeatLost
+from lab.tools.replay_files import replay_files
 from lab.tools.verify.replaying import replay_steps
 from lab.tools.workbench.opening import before_step
 from tournament.errors import HostFault, LabError, choose
-from tournament.events import MatchFinished, StepPlayed
+from tournament.events import StepPlayed
 from tournament.records import Decision
-from tournament.run_folder.reader import EVENTS, LATER_EPISODES, MANIFEST, REPLAY, StoredRun
+from tournament.run_folder.reader import EVENTS, StoredRun
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class RecordedEpisode:
 def episodes(path: Path, player: str | None) -> Iterator[RecordedEpisode]:
     """Of a run's finished matches, or of a match's folder or a replay. Each replay is read when its turn comes."""
     names: dict[str, None] = {}
-    for match, file in _replay_files(path):
+    for match, file in replay_files(path):
         replay = read_replay(file)
         events = (
             StoredRun(file.parents[2]).steps(file.parent.name) if (file.parent / EVENTS).is_file() and match else []
@@ -65,29 +65,6 @@ def only_episode(path: Path, player: str | None, why_one: str) -> RecordedEpisod
         fix = f"Choose one with --player: {names}" if is_one_match else "Give the folder of one match"
         raise LabError(f"{path} has several episodes, and {why_one}. {fix}.")
     return episode
-
-
-def _replay_files(path: Path) -> list[tuple[str, Path]]:
-    """Each with the id of its match, if it lies in a run."""
-    if (file := replay_at(path)) and not (file.parent / MANIFEST).is_file():
-        file = file.absolute()
-        return [(file.parent.name if file.parent.parent.name == "matches" else "", file)]
-    run = StoredRun((file.parent if file else path).absolute())
-    later = [manifest.parent for manifest in (run.path / LATER_EPISODES).glob(f"*/{MANIFEST}")]
-    files = _finished(run)
-    for folder in sorted(later, key=lambda folder: (len(folder.name), folder.name)):
-        files += [(f"{LATER_EPISODES}/{folder.name}/{match}", file) for match, file in _finished(StoredRun(folder))]
-    if not files:
-        raise LabError(f"{path} has no finished match.")
-    return files
-
-
-def _finished(run: StoredRun) -> list[tuple[str, Path]]:
-    plan = run.plan()
-    if not game_of_world(plan.world).has_lab_replays:
-        raise LabError(f"{run.path} is a run of another game, whose steps the lab cannot read.")
-    finished = [planned.id for planned in plan.matches if isinstance(run.ending(planned), MatchFinished)]
-    return [(match, run.match_folder(match) / REPLAY) for match in finished]
 
 
 class Exporter:

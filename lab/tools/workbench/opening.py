@@ -8,15 +8,15 @@ from lab.games.factorio.conditions import read_conditions
 from lab.games.factorio.game import Factorio
 from lab.games.factorio.worlds import EMBEDDED
 from lab.games.registry import game_of_tasks
-from lab.replay.reader import read_replay, replay_at
+from lab.replay.reader import read_replay
 from lab.replay.schema import Replay, Step
 from lab.seat import OPEN_PLAY, TASK_KEYS, ClockMode, Move, SeatSpec
 from lab.text import counted
+from lab.tools.replay_files import only_replay_file
 from lab.tools.verify.replaying import move_of
 from lab.tools.verify.rerun import seat_spec
 from lab.tools.workbench.sandbox import inventory_of
 from tournament.errors import ConfigError, LabError, choose
-from tournament.run_folder.reader import REPLAY, StoredRun
 
 MOST_THINK_SECONDS = 3600
 
@@ -53,7 +53,7 @@ def opening_of(
         raise LabError("A replay has its own task, seed, clock, conditions and inventory. Leave those out.")
     if str(replay) in TASK_KEYS and not replay.exists():
         raise LabError(f"{replay} is a task, and no replay. Write task={str(replay)!r}.")
-    recorded = _only_replay(replay)
+    recorded = read_replay(only_replay_file(replay))
     return before_step(recorded, _seat_number(recorded, seat or 0), step)
 
 
@@ -80,18 +80,6 @@ def before_step(replay: Replay, seat: int, step: int | None) -> Opening:
     # In a throughput task our score is the rate, which the league's steps do not hold.
     comparable = steps and not (replay.is_from_league and spec.task != SeatSpec.task)
     return Opening(f"{recorded.name}, before step {step}", spec, moves, steps[-1] if comparable else None)
-
-
-def _only_replay(path: Path) -> Replay:
-    """That of a replay file, a match's folder, or a run of one match."""
-    if file := replay_at(path):
-        return read_replay(file)
-    run = StoredRun(path)
-    first, *others = run.plan().matches
-    if others:
-        example = run.match_folder(first.id)
-        raise LabError(f"{path} has {len(others) + 1} matches. Give the folder of one, such as {example}.")
-    return read_replay(run.match_folder(first.id) / REPLAY)
 
 
 def _seat_number(replay: Replay, seat: int | str) -> int:

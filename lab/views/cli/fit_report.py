@@ -11,12 +11,12 @@ from lab.replay.reader import read_replay
 from lab.replay.schema import Replay
 from lab.seat import LEAGUE, Conditions
 from lab.text import counted, gain, plain, say
+from lab.tools.replay_files import replay_files
 from lab.tools.verify.fitting import Fit, TimedSeat, fit_conditions, is_comparable
 from lab.tools.verify.rerun import SeatComparison, seat_spec
 from lab.tools.verify.times import has_real_times
 from lab.views.cli.verify_report import played_again
 from tournament.errors import LabError
-from tournament.run_folder.reader import REPLAY
 
 _WORLD = "embedded"
 _SHORTEST_SECONDS = 0.1  # A step's error is a share of at least this.
@@ -24,7 +24,7 @@ _SHORTEST_SECONDS = 0.1  # A step's error is a share of at least this.
 
 async def report_fit(paths: Sequence[Path], out: Path, unconfined: bool) -> None:
     _check_destination(out)
-    replays = {file: _timed_replay(file) for path in paths for file in _replay_files(path)}
+    replays = {file: _timed_replay(file) for path in paths for _, file in replay_files(path)}
 
     async def play_all(conditions: Conditions) -> list[tuple[Replay, SeatComparison]]:
         return [
@@ -56,10 +56,6 @@ def _check_destination(out: Path) -> None:
         raise LabError(f"--fit: {out} exists. Delete it, or choose another name.")
     if not out.parent.is_dir():
         raise LabError(f"--fit: there is no folder {out.parent}.")
-
-
-def _replay_files(path: Path) -> list[Path]:
-    return (sorted(path.glob(f"matches/*/{REPLAY}")) or [path / REPLAY]) if path.is_dir() else [path]
 
 
 def _timed_replay(file: Path) -> Replay:

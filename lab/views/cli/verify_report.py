@@ -11,6 +11,7 @@ from lab.replay.reader import read_replay
 from lab.replay.schema import Replay
 from lab.seat import Conditions
 from lab.text import counted, gain, plain, world_name
+from lab.tools.replay_files import only_replay_file
 from lab.tools.verify.rerun import (
     SeatComparison,
     StepComparison,
@@ -22,7 +23,6 @@ from lab.tools.verify.rerun import (
 from lab.views.text.tables import new_table
 from lab.views.text.terminal import Terminal
 from tournament.errors import ConfigError, LabError
-from tournament.run_folder.reader import REPLAY
 
 _MOST_SHOWN = 8  # differences a step: once two factories part, nearly everything differs
 
@@ -42,7 +42,7 @@ async def played_again(
 async def report_differences(
     path: Path, world: str | None, asked_conditions: str | None, everything: bool, unconfined: bool
 ) -> int:
-    replay, world = read_replay(_replay_file(path)), chosen_world(world)
+    replay, world = read_replay(only_replay_file(path)), chosen_world(world)
     conditions = chosen_conditions(asked_conditions, replay, world)
     steps = sum(len(seat.steps) for seat in replay.seats)
     stdout = Terminal(highlight=False, soft_wrap=True)
@@ -71,14 +71,6 @@ def _times_table(seats: list[SeatComparison]) -> Table:
                 seconds = (f"{each:.2f}" for each in (times.recorded, times.our_seconds))
                 table.add_row(str(slot), str(step.step), *seconds, gain(times.our_seconds, times.recorded))
     return table
-
-
-def _replay_file(path: Path) -> Path:
-    if not path.is_dir():
-        return path
-    if not (path / REPLAY).exists() and (examples := sorted(path.glob(f"matches/*/{REPLAY}"))):
-        raise LabError(f"{path} is a whole run. Give one of its matches, such as {examples[0].parent}.")
-    return path / REPLAY
 
 
 def _print_differences(console: Console, verdict: StepComparison, most: int | None) -> None:

@@ -1,7 +1,6 @@
 """`lab verify`, as a user runs it."""
 
 import json
-import shutil
 import subprocess
 import sys
 
@@ -38,11 +37,10 @@ def recorded(tmp_path_factory):
     return folder / "out" / "replay.json"
 
 
-def test_a_tournaments_folder_is_refused_with_a_match_that_works(recorded, tmp_path):
-    shutil.copytree(recorded.parent, tmp_path / "run")
-    (tmp_path / "run/replay.json").unlink()
+def test_a_tournaments_folder_is_refused_with_a_match_that_works(tmp_path):
+    assert lab("run", "--steps", "1", "--rounds", "1", "--out", "run", cwd=tmp_path).returncode == 0
     refusal = lab("verify", "run", cwd=tmp_path)
-    assert (refusal.returncode, "is a whole run" in refusal.stderr) == (2, True)
+    assert (refusal.returncode, "Give the folder of one" in refusal.stderr) == (2, True)
     assert lab("verify", refusal.stderr.split()[-1].rstrip("."), cwd=tmp_path).returncode == 0
 
 
