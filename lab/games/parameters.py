@@ -21,6 +21,7 @@ from lab.policy.start import player_variables
 from lab.policy.syntax import nodes_of
 from lab.versions.earlier.refusal import refuse_if_not_as_it_was
 from lab.versions.policy_code import fingerprint, policy_files
+from lab.versions.unseen import with_unseen
 from lab.versions.watching import watching
 from tournament.config.model import Player
 from tournament.errors import ConfigError, unknown
@@ -111,7 +112,7 @@ def _declared_at_start(player: Player) -> list[Parameter]:
             child.close(_START_SECONDS)
         if game in ready:
             return [declaration(**json.loads(line)) for line in declarations.read_text().splitlines()]
-        refuse_if_not_as_it_was(player, watch.inputs()[player.name])
+        refuse_if_not_as_it_was(player, with_unseen(watch.inputs()[player.name], player))
         printed = Redactor(secrets_of([player])).text(log.read_text(errors="replace"))
     cause = "ended before it joined a game" if ready else f"joined no game within {_START_SECONDS} s"
     lines = [f"The policy {cause}, so its parameters are not known.", *printed.splitlines()[-_LAST_LINES:]]

@@ -7,6 +7,7 @@ from lab.api import Lab, LabError
 from lab.games.registry import AllGames
 from lab.tools.inputs import Request, match_config
 from lab.versions.earlier import commits
+from lab.views.cli.commands import dispatch
 from tests.versions.printing import Printing, commit, git, write
 from tournament.config.model import Player
 
@@ -113,6 +114,22 @@ def test_a_version_that_reaches_for_todays_files_is_refused(code, edits, message
         with nullcontext() if version != "HEAD" and plays_from_a_run else pytest.raises(LabError, match=message):
             played(version)
     assert files() == before
+
+
+@pytest.mark.parametrize("command", ["match", "compare idle", "check", "pack --context context"])
+def test_a_refusal_comes_without_the_failure_that_its_cause_brought(command, capsys):
+    write({"keys.py": None})
+    assert dispatch([*command.split(), "bots/bot.py@HEAD"]) == 2
+    printed = "".join(capsys.readouterr())
+    assert "cannot be played as it was" in printed
+    assert not any(text in printed for text in ("Traceback", "ModuleNotFoundError", "stopped early"))
+
+
+def test_a_version_that_is_not_refused_shows_its_failure(capsys):
+    write({"p.py": "1 / 0"})
+    commit()
+    dispatch(["match", "p.py@HEAD"])
+    assert "ZeroDivisionError" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("version", ["HEAD", "runs/a"])

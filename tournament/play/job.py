@@ -46,11 +46,16 @@ class Job:
 
     async def _attempt(self, retried: int) -> MatchFinished | MatchFaulted:
         events: list[GameEvent] = []
+        # An earlier version may fail only for lack of a file. It is then refused, and its traceback would mislead.
+        held_back: list[PolicyFailed] = []
 
         def record(event: GameEvent | Waiting) -> None:
             if not isinstance(event, Waiting):
                 events.append(replace(event, scene="") if isinstance(event, StepPlayed) else event)
-            self.emit(event)
+            if isinstance(event, PolicyFailed) and self.match.players[event.seat].version is not None:
+                held_back.append(event)
+            else:
+                self.emit(event)
 
         match = dataclasses.replace(
             self.match, budget=self.folder.ledger(self.match.limits).enter, is_retry=retried > 0
@@ -62,7 +67,10 @@ class Job:
             outcome = await self.executor.play(match, path, record)
             self._check_versions()
             # Before the match is stored, so that no result is ever kept without what its processes read.
-            for notice in await write_in_thread(self.versions.add, self.executor.game.pick(match), match, outcome):
+            notices = await write_in_thread(self.versions.add, self.executor.game.pick(match), match, outcome)
+            for failure in held_back:
+                self.emit(failure)
+            for notice in notices:
                 self.emit(Notice(message=notice))
         except HostFault as error:
             fault, retries = Fault(str(error)), error.retries

@@ -22,17 +22,16 @@ async def files_read(games: Games, config: Config, say: Callable[[str], None]) -
     [match] = schedule(config, games).matches
     [player] = match.players
     keyless = player.model_copy(update={"env": dict.fromkeys(filter(names_a_credential, os.environ), "") | player.env})
-
-    def hear(event: object) -> None:
-        if isinstance(event, PolicyFailed) and event.fatal:
-            say(f"It stopped early: {event.message}. Check the list of files, and add any other with --include.")
-
+    events: list[object] = []
     with tempfile.TemporaryDirectory(prefix="lab-pack-") as folder:
         match = replace(match, players=(keyless,), budget=Ledger(Path(folder, "spending.json"), Limits(0, 0)).enter)
         Path(folder, "match").mkdir()
-        inputs = (await games.pick(match).play(match, Path(folder, "match"), hear)).inputs[player.name]
+        inputs = (await games.pick(match).play(match, Path(folder, "match"), events.append)).inputs[player.name]
     inputs = with_unseen(inputs, player)
     refuse_if_not_as_it_was(player, inputs)
+    for event in events:
+        if isinstance(event, PolicyFailed) and event.fatal:
+            say(f"It stopped early: {event.message}. Check the list of files, and add any other with --include.")
     # This episode may not have taken every branch: another seed or task can open another file.
     listed = (each for each in inputs.read if each.kind == "folder" and Path(each.name) != player.cwd)
     beside = [file for folder in listed for file in folder.paths_within() if not file.name.startswith(".")]
