@@ -3,6 +3,7 @@
 import json
 import socket
 import struct
+import traceback
 from asyncio import StreamReader
 from typing import Any
 
@@ -10,6 +11,8 @@ Message = dict[str, Any]
 
 _SIZES = struct.Struct("!II")
 _SIZE_LIMIT = 16 << 20
+_CRASHED = b'{"crashed": true}'
+_CRASH_REPORT_CHARACTERS = 4_000
 
 
 def frame(head: bytes, tail: bytes = b"") -> bytes:
@@ -36,6 +39,7 @@ class Channel:
     def __init__(self, connection: socket.socket):
         self.socket = connection
         self._incoming = connection.makefile("rb")
+        self.crash_report = ""  # the other end's, if it sent one before it ended
 
     def send(self, message: Message, body: str = "") -> None:
         self.socket.sendall(encode(message, body))
@@ -53,7 +57,16 @@ class Channel:
         head, tail = _SIZES.unpack(self._read(_SIZES.size))
         if head + tail > _SIZE_LIMIT:
             raise ValueError(f"a message of {head + tail} bytes is too long")
-        return self._read(head), self._read(tail).decode(errors="surrogatepass")
+        message, body = self._read(head), self._read(tail).decode(errors="surrogatepass")
+        if message == _CRASHED:
+            self.crash_report = body[-_CRASH_REPORT_CHARACTERS:]
+            self._incoming.read(1)  # Until it has ended, so that its exit code is its own.
+            raise EOFError
+        return message, body
+
+    def report_crash(self) -> None:
+        """Send the traceback of the exception that is ending this process."""
+        self.send_encoded(_CRASHED, traceback.format_exc())
 
     def send_bytes(self, message: Message, body: bytes) -> None:
         self.socket.sendall(frame(json.dumps(message).encode(), body))

@@ -38,13 +38,17 @@ def _sockets(descriptors: Iterable[int | str]) -> list[socket.socket]:
 
 
 def _run_child(template: "Template", connection: socket.socket, requests: socket.socket | None = None) -> NoReturn:
+    channel, exit_code = Channel(connection), 0
     try:
         if requests:
-            template.be_host(Channel(connection), requests)
+            template.be_host(channel, requests)
         else:
-            template.run_programs(Channel(connection))
+            template.run_programs(channel)
+    except BaseException:  # Its stderr leads nowhere, since a program must not write to the user's terminal.
+        exit_code = 1
+        channel.report_crash()
     finally:
-        os._exit(0)
+        os._exit(exit_code)
 
 
 def _boot() -> "Template":

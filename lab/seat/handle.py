@@ -124,9 +124,9 @@ class Seat:
             self.close()
             raise
         reply = json.loads(head.decode())
-        if "failure" in reply:
+        if "failure" in reply or "crashed" in reply:
             self.close()
-            raise SeatLost(reply["failure"])
+            raise SeatLost(reply.get("failure") or f"the seat's host failed:\n{text.decode(errors='replace')}")
         return reply, text
 
 

@@ -78,6 +78,18 @@ async def test_a_dead_host_loses_its_own_seat_only(forks, seat):
     assert (await seat.run("print(1)")).output == "1: (1,)"
 
 
+async def test_an_exception_that_ends_the_programs_process_is_shown(seat):
+    outcome = await seat.run("import json\njson.dumps = None")  # by which that process would answer
+    assert "process ended (exit code 1)" in outcome.output
+    assert outcome.traceback.endswith("TypeError: 'NoneType' object is not callable\n")
+    assert (await seat.run("print(1)")).output == "1: (1,)"
+
+
+async def test_an_exception_that_keeps_the_programs_process_from_starting_is_shown(open_seat):
+    with pytest.raises(SeatLost, match=r"(?s)did not start.*numpy.*TypeError"):
+        await open_seat(seed=0.0)
+
+
 async def test_seats_share_neither_world_nor_variables(open_seat, smelter):
     await (await open_seat()).run(smelter)
     outcome = await (await open_seat()).run("print(drill)")

@@ -47,7 +47,7 @@ class ProgramProcess:
         try:
             _, problem = self._exchange(_said(self._setup))
         except ProcessFailed:
-            problem = "the process that runs programs did not start"
+            problem = f"the process that runs programs did not start\n{self._channel.crash_report}".rstrip()
         if problem:
             raise SeatLost(problem)
         self._core = SharedCore(self._child.pid)
@@ -136,7 +136,7 @@ class ProgramProcess:
             finally:
                 self._waiting = False
         except (EOFError, OSError, ValueError) as error:
-            raise ProcessFailed from error
+            raise ProcessFailed(self._channel.crash_report) from error
 
     def _count_waiting(self, *_: object) -> None:
         if self._waiting:

@@ -93,7 +93,7 @@ class Runner:
         try:
             run = self._finish_earlier_program() or self._start(step, code, character, printed)
         except ProcessFailed as failure:
-            run = self._give_up(printed, unresponsive=isinstance(failure.__cause__, TimeoutError))
+            run = replace(self._give_up(printed, isinstance(failure.__cause__, TimeoutError)), traceback=str(failure))
         world.wait_for_actions()
         world.charge_closing_score()
         if world.timeout_cause and not run.timed_out:
