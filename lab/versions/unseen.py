@@ -22,7 +22,8 @@ _TESTS_FOR_A_FILE = re.compile(
     r"l?exists|is_?(file|dir|link|symlink|zipfile)|access|[ir]?glob|which|loadtxt|genfromtxt"
 )
 _MEASURES_A_FILE = re.compile(r"l?stat|get(size|[acm]time)")
-_TESTS_FOR_NO_FILE = {"anthropic", "openai", "numpy", "scipy", "pydantic", "msgspec", "yaml"}  # of installed packages
+# Of installed packages. The lab's own `players` is one, unless the lab runs from a checkout.
+_TESTS_FOR_NO_FILE = {"players", "anthropic", "openai", "numpy", "scipy", "pydantic", "msgspec", "yaml"}
 
 
 def with_unseen(seen: Inputs, process: Player, since_ns: int = 2**63) -> Inputs:

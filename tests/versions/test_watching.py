@@ -164,6 +164,16 @@ def test_an_installed_package(home):
     assert project.resume() != first
 
 
+@pytest.mark.parametrize(("package", "holds"), [("players", True), ("planner", False)])
+def test_a_new_file_matters_to_an_unknown_package_but_not_to_the_installed_harness(home, package, holds):
+    project = Project(home, f"sys.path.insert(0, '../site-packages'); import {package}")
+    project.write(f"../site-packages/{package}/__init__.py", "")
+    first = project.resume()
+    project.play()
+    project.write("notes.txt", "")
+    assert (project.resume() == first) is holds
+
+
 @pytest.mark.parametrize("edited", ["plan.txt", "../common/plan.txt", "plans/new.md", ".settings", "LAB_AMOUNT"])
 def test_a_shell_script_depends_on_all_that_it_might_read(home, monkeypatch, edited):
     project = Project(home, "", ("sh", "d.sh", "./../common/plan.txt"))
