@@ -95,8 +95,10 @@ class Cluster:
             known, lacking = self._needed.get(name, {}), request.lacks(needed)
             self._needed[name] = known | {path: whole or known.get(path, False) for path, whole in lacking.items()}
             lacked |= lacking
+        if read := [path for path, whole in lacked.items() if whole]:
+            raise FilesLacking(f"its worker had not been sent {min(read)}, which is read there")
         if lacked:
-            raise FilesLacking(f"its worker had not been sent {min(lacked)}, which is read there")
+            raise FilesLacking("its worker had not been sent the names of some files that a policy may look for")
         return dataclasses.replace(response.ending, inputs=inputs)
 
     async def _submit(self, key: str, request: MatchRequest, relay: "_Relay") -> MatchResponse:

@@ -150,3 +150,34 @@ async def test_factorio_standings_are_the_same_locally_under_xdist_and_on_a_clus
     assert sorted(worker.poll() or 0 for worker in workers) == [-9, 0]
     assert local.standings == open_run(tmp_path / "xdist" / "config").standings == remote.standings
     assert (local["mine"].mean > 0, local["mine"].policy_failures, local["mine"].seeds) == (True, 0, 3)
+
+
+IMPORTS_A_PACKAGE = """
+import pathlib
+import tomli_w  # which might test for files, so the names of those beside the policy must travel too
+from players.client import FunctionPolicy, main_for
+
+code = {code}
+main_for(lambda: FunctionPolicy(lambda step, observation: code))
+"""
+
+
+@pytest.mark.parametrize(
+    ("code", "lacked"),
+    [("pathlib.Path('plan.txt').read_text()", "plan.txt, which is read there"), ("'pass'", "the names of some files")],
+)
+async def test_a_match_that_lacked_files_names_only_one_that_was_read(scheduler, start_worker, tmp_path, code, lacked):
+    (tmp_path / "mine.py").write_text(IMPORTS_A_PACKAGE.format(code=code))
+    (tmp_path / "plan.txt").write_text("sleep(1)")
+    (tmp_path / "notes.txt").write_text("Nothing reads this.")
+    (config := tmp_path / "config.toml").write_text('players = [{ name = "mine", file = "mine.py" }]')
+    start_worker()
+    events = []
+
+    def run():
+        with Lab(cluster=scheduler.address) as lab:
+            return lab.run(config, steps=1, out=tmp_path / "run", on_event=events.append)
+
+    assert (await asyncio.to_thread(run))["mine"].policy_failures == 0
+    [retry] = [event for event in events if isinstance(event, MatchFaulted)]
+    assert lacked in retry.message
