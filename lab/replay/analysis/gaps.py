@@ -42,9 +42,10 @@ def repair_for_more(factory: Factory, inlets: list[Node], items: Items) -> tuple
 def repair_for_output(factory: Factory, outlets: list[Node], items: Items, is_cut_off: bool) -> Finding | None:
     downstream = factory.around(outlets, "targets")
     for repair in _repairs(factory, outlets, "targets"):
-        if (is_cut_off or repair.joins_loose_ends) and _costs_nothing(factory, repair):
+        if is_cut_off or repair.joins_loose_ends:
             takers = [*repair.takers, *factory.takers(repair.takers, items)]
-            if any(node not in downstream and _would_take(factory, node, items) for node in takers):
+            helps = any(node not in downstream and _would_take(factory, node, items) for node in takers)
+            if helps and _costs_nothing(factory, repair):
                 return repair.finding()
     return None
 
@@ -59,14 +60,12 @@ def _repairs(factory: Factory, nodes: list[Node], side: Side) -> Iterator[Repair
         if node in (repair.takers if side == "sources" else repair.givers)
     }
     for repair in sorted(found, key=lambda repair: repair.rank):
-        if (factory.scene.details or repair.is_evident) and not _mixes_fluids(factory, repair):
+        if factory.scene.details or repair.is_evident:
             yield repair
 
 
 def _mixes_fluids(factory: Factory, repair: Repair) -> bool:
     boxes = [node for node in (*repair.givers, *repair.takers) if node.connections]
-    if not boxes or repair.turns:
-        return False
     joined = factory.around(boxes, "sources") | factory.around(boxes, "targets")
     return len({fluid for node in joined if len(node.gives | node.takes) == 1 for fluid in node.gives | node.takes}) > 1
 
@@ -77,7 +76,8 @@ def _suppliers(factory: Factory, repair: Repair, items: Items) -> list[Node]:
 
 
 def _costs_nothing(factory: Factory, repair: Repair) -> bool:
-    return repair.turns is None or not factory.does_a_job(repair.turns)
+    """This follows whole networks of pipes, so it is best asked last."""
+    return not (factory.does_a_job(repair.turns) if repair.turns else _mixes_fluids(factory, repair))
 
 
 def _would_take(factory: Factory, node: Node, items: Items) -> bool:
