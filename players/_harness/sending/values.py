@@ -15,8 +15,16 @@ FILES = "sent_files"  # the programs' variable that holds the `SentFiles`
 
 def spell(value: Any, refer: Callable[[Any], str]) -> str:
     """`refer` spells a module, class or function, which has a name and so is not copied."""
+    known: dict[int, tuple[object, str]] = {}  # by id, with the object so that no other can get that id
+
+    def refer_once(named: object) -> str:
+        """A long list of objects names the same few classes again and again."""
+        if id(named) not in known:
+            known[id(named)] = named, refer(named)
+        return known[id(named)][1]
+
     try:
-        return _spell(value, refer)
+        return _spell(value, refer_once)
     except RecursionError:
         raise CannotSend("it contains itself") from None
 
