@@ -60,7 +60,7 @@ class Factorio(BaseGame):
         from lab.games.factorio.worlds import Worlds
         from lab.policy.forking import ForkingLaunchers
 
-        self.worlds, self._launchers = Worlds(), ForkingLaunchers()
+        self.worlds, self.launchers = Worlds(), ForkingLaunchers()
         return self
 
     async def __aexit__(self, *exception: object) -> None:
@@ -68,7 +68,7 @@ class Factorio(BaseGame):
             if not self._released:
                 await self.forks.__aexit__(*exception)
         finally:
-            await asyncio.gather(self.worlds.close(), self._launchers.close())
+            await asyncio.gather(self.worlds.close(), self.launchers.close())
 
     async def release_if_unused(self) -> None:
         async with self._switching:
@@ -119,7 +119,7 @@ class Factorio(BaseGame):
 
         await self._prepare(match.world, len(match.players), match.players, emit)
         cache = None if match.is_retry else self._cache
-        played = FactorioMatch(match, folder, emit, self.confined, self._launchers)
+        played = FactorioMatch(match, folder, emit, self.confined, self.launchers)
         return await played.play(self.forks, self.worlds, cache)
 
     async def fork_server(self) -> ForkServer:

@@ -100,7 +100,8 @@ async def play_trial(
             timers.append(loop.call_later(RECONNECT_SECONDS, end_unless_reconnected))
 
     with tempfile.TemporaryDirectory(prefix="lab-check-") as folder:
-        played = FactorioMatch(match, Path(folder), note, confined)
+        # With other `forks` the policy starts afresh too, so that its objects have other addresses.
+        played = FactorioMatch(match, Path(folder), note, confined, None if forks else game.launchers)
         played.episode.as_league_server = as_league_server
         [connection] = played.episode.connections
         playing = asyncio.create_task(played.play(forks or game.forks, game.worlds, cache))
