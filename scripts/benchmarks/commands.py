@@ -4,7 +4,6 @@ import argparse
 import os
 import re
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
@@ -40,7 +39,7 @@ def to_its_end(checkout: Checkout, words: list[str]) -> None:
     ended = subprocess.run(
         [*checkout.lab, *words], cwd=checkout.folder, stdin=nothing, stdout=nothing, stderr=subprocess.PIPE, text=True
     )
-    if ended.returncode not in (0, 1):  # 1 is a verdict
+    if ended.returncode not in (0, 1) or "Traceback" in ended.stderr:  # 1 is a verdict, or else a crash
         sys.exit(ended.stderr)
 
 
@@ -57,9 +56,10 @@ def until_it_serves(checkout: Checkout, words: list[str]) -> None:
     command = [*checkout.lab, *words]
     with subprocess.Popen(command, cwd=checkout.folder, env=variables, stderr=subprocess.PIPE, text=True) as server:
         assert server.stderr
-        if "Ctrl-C" not in (said := server.stderr.readline()):
-            sys.exit(said)
-        server.send_signal(signal.SIGINT)
+        said = server.stderr.readline()
+        server.terminate()  # A job in the background ignores Ctrl-C.
+    if "Ctrl-C" not in said:
+        sys.exit(said)
 
 
 def until_it_shows(checkout: Checkout, words: list[str]) -> None:
@@ -81,7 +81,7 @@ class Case(NamedTuple):
     run: Callable[[Checkout, list[str]], None] = to_its_end
 
     def __str__(self) -> str:
-        return f"lab {self.command}" + f", {self.run.__name__.replace('_', ' ')}" * (self.run is not to_its_end)
+        return f"lab {self.command}".strip() + f", {self.run.__name__.replace('_', ' ')}" * (self.run is not to_its_end)
 
 
 def cases(command: str, *inputs: str, run: Callable[[Checkout, list[str]], None] = to_its_end) -> list[Case]:
@@ -99,6 +99,7 @@ CASES = [
     *cases("check {}", *POLICIES, run=on_an_empty_cache),
     *cases(f"pack {{}} --context {SCRATCH}/context", *POLICIES, run=on_an_empty_cache),
     *cases("compare {}", "my_bot.py:smelters=5 my_bot.py", "many/bot.py:rest=9 many/bot.py", run=on_an_empty_cache),
+    *cases("compare {}", "my_engineer.py:open_play_machines=170 engineer", run=on_an_empty_cache),
     *cases("tune {}", "my_bot.py --trials 6", run=on_an_empty_cache),
     *cases("run {}", "my_bot.toml", "long.toml", run=on_an_empty_cache),
     *cases("run {}", *RUNS),  # which have nothing left to play
@@ -122,8 +123,8 @@ def timed(case: Case, checkout: Checkout) -> tuple[float, float]:
     words = case.command.split()
     checkout.use_cache()
     make_inputs(words, checkout.folder, checkout.lab)
-    if words[0] == "match" and case.run is to_its_end:
-        to_its_end(checkout, words)
+    if words[0] in ("match", "run", "export") and case.run is to_its_end:
+        to_its_end(checkout, words)  # Kept inputs and steps may be those of other code, and would be played again.
     shutil.rmtree(checkout.folder / SCRATCH, ignore_errors=True)
     (checkout.folder / SCRATCH).mkdir()
     start, used = time.perf_counter(), processor_seconds()

@@ -11,7 +11,6 @@ LONG_RUN_PLAYERS = 21  # which make 210 matches
 _COMMANDS = {
     "my_bot.py": "new my_bot",
     "my_bot.toml": "new my_bot",
-    "test_my_bot.py": "new my_bot",
     "small-match": "match my_bot.py --out small-match",
     "small-run": "run my_bot.toml --out small-run",
     "engineer-match": "match engineer --out engineer-match",
