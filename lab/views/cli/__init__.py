@@ -1,5 +1,6 @@
 """The `lab` command."""
 
+import gc
 import io
 import os
 import signal
@@ -8,6 +9,7 @@ import sys
 
 def main() -> int:
     """Run the command in sys.argv and return its exit code."""
+    gc.set_threshold(20_000)  # Imports, replays and syntax trees make many objects, and little garbage.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # as stderr does, for names outside the locale
     try:
