@@ -1,7 +1,8 @@
 """What differs between a recorded step and the same step played again."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import zip_longest
 from math import isclose
 from typing import Any
@@ -34,9 +35,9 @@ def step_differences(step: Step, outcome: StepOutcome) -> Iterator[Difference]:
     if step.lab.score is not None and outcome.throughput is not None:
         yield from number_difference("rate", step.lab.score, outcome.throughput)
     recorded, replayed = step.scene(), decode_scene(outcome.scene_json)
-    yield from _keyed(_entities(recorded.described_entities), _entities(replayed.described_entities))
-    yield from _keyed(_tiles("belt", recorded.belts), _tiles("belt", replayed.belts))
-    yield from _keyed(_tiles("pipe", recorded.pipes), _tiles("pipe", replayed.pipes))
+    yield from _pieces(_entities, recorded.described_entities, replayed.described_entities)
+    yield from _pieces(partial(_tiles, "belt"), recorded.belts, replayed.belts)
+    yield from _pieces(partial(_tiles, "pipe"), recorded.pipes, replayed.pipes)
     yield from _counts("carried", recorded.inventory, replayed.inventory)
     yield from _counts("produced", recorded.flows_output, replayed.flows_output)
 
@@ -78,10 +79,13 @@ def _facing(direction: Any) -> str:
     return _DIRECTIONS.get(direction, str(direction))
 
 
-def _keyed(recorded: dict[str, str], replayed: dict[str, str]) -> Iterator[Difference]:
-    for subject in recorded | replayed:
-        if recorded.get(subject) != replayed.get(subject):
-            yield Difference(subject, recorded.get(subject, "absent"), replayed.get(subject, "absent"))
+def _pieces(in_words: Callable[[Any], dict[str, str]], recorded: object, replayed: object) -> Iterator[Difference]:
+    if recorded == replayed:  # as is usual, and putting a large factory into words is slow
+        return
+    before, after = in_words(recorded), in_words(replayed)
+    for subject in before | after:
+        if before.get(subject) != after.get(subject):
+            yield Difference(subject, before.get(subject, "absent"), after.get(subject, "absent"))
 
 
 def _counts(verb: str, recorded: Mapping[str, float], replayed: Mapping[str, float]) -> Iterator[Difference]:
