@@ -66,7 +66,8 @@ def bundle(
     read, included = wanted(file for file in read if not file.is_relative_to(OUR_PLAYERS)), wanted(included)
     own_files = [file for file in dict.fromkeys([*imported, *read, *included]) if not file.is_relative_to(OUR_PLAYERS)]
     refuse_unknown_files(player, own_files)
-    _refuse_private([file for file in own_files if file not in {*included}], player, policy)
+    asked_for = set(included)
+    _refuse_private([file for file in own_files if file not in asked_for], player, policy)
     needs = requirements(policy, [file for file in imported if file.suffix == ".py"], [*read, *included])
     layout = _Layout(policy, player.cwd, read)
     if sum(file.stat().st_size for file in own_files) > MAX_IMAGE_BYTES:
