@@ -43,7 +43,7 @@ def entities_with_status(observation: Json, statuses: str | Iterable[str]) -> li
 
 
 def entity_position(entity: Json) -> tuple[float, float] | None:
-    x, y = (_number(get_in(entity, "position", axis)) for axis in "xy")
+    x, y = _number(get_in(entity, "position", "x")), _number(get_in(entity, "position", "y"))
     return None if x is None or y is None else (x, y)
 
 
