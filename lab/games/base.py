@@ -27,6 +27,7 @@ class BaseGame(ABC):
     has_lab_replays: ClassVar[bool] = True  # its replay.json is in the format of `lab.replay`
     deciding_code: ClassVar[tuple[str, ...]] = ()  # see `lab.versions.lab_code.source_files`
     deciding_packages: ClassVar[tuple[str, ...]] = ()
+    first_seed = 0  # for which `__aenter__` may get ready. It changes no result.
 
     def __init__(self, unconfined: bool = False, fresh: bool = False) -> None:
         self.confined = not unconfined

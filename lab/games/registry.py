@@ -57,8 +57,10 @@ def hosted_viewer(match: Path) -> AbstractAsyncContextManager[str]:
 class AllGames:
     """Implements `tournament.game.Games`. It keeps its own list, which goes with it to another process."""
 
-    def __init__(self, unconfined: bool = False, fresh: bool = False) -> None:
+    def __init__(self, unconfined: bool = False, fresh: bool = False, first_seed: int = 0) -> None:
         self._games = {game: game(unconfined, fresh) for game in GAMES}
+        for game in self._games.values():
+            game.first_seed = first_seed
 
     async def __aenter__(self) -> Self:
         use_for_event_loop()  # Suspending the lab then brings no deadline nearer.

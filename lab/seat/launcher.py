@@ -59,18 +59,20 @@ class _SeedServer(forks.ForkServer):
 class ForkServer:
     """The processes that have FLE booted and fork every seat. Enter one per lab process, early.
 
-    Entering returns at once, and FLE loads meanwhile for seed 0. Leaving ends every seat that is still open.
+    Entering returns at once, and FLE loads meanwhile for `first_seed`. Leaving ends every seat that is still open.
     """
 
-    def __init__(self, start_method: StartMethod = _DEFAULT_START_METHOD, other_set_order: bool = False):
+    def __init__(
+        self, start_method: StartMethod = _DEFAULT_START_METHOD, other_set_order: bool = False, first_seed: int = 0
+    ):
         """With "spawn", each of a seat's processes boots for itself. `other_set_order` draws anew for each seed."""
-        self._start_method = start_method
+        self._start_method, self._first_seed = start_method, first_seed
         self._hash_seed_offset = _HASH_SEEDS // 2 if other_set_order else 0
 
     async def __aenter__(self) -> Self:
         self._servers = forks.ForkServerPool[_SeedServer]()
         self._is_open = True
-        self._first = self._server(seed=0)
+        self._first = self._server(self._first_seed)
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -83,8 +85,8 @@ class ForkServer:
 
     @property
     def pid(self) -> int:
-        """The process id of seed 0's server, whose children are the processes of that seed's seats."""
-        return self._server(seed=0).pid
+        """The process id of the first seed's server, whose children are the processes of that seed's seats."""
+        return self._server(self._first_seed).pid
 
     async def ready(self) -> None:
         """Wait until FLE has loaded. `open_seat` does so itself."""

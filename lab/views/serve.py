@@ -72,7 +72,7 @@ async def _serve_episode(environment: Environment, confined: bool, conditions: s
 
     pages = LivePages(episode)
     routes = [*server.game_routes(episode), *pages.routes, _front_page("client/global")]
-    async with _listening(routes, environment) as address, ForkServer() as forks:
+    async with _listening(routes, environment) as address, ForkServer(first_seed=seed) as forks:
         say(f"Serving {config.task} on the world {setting.world_name}. Watch at {address}/client/global")
         async with worlds.seats(world, len(config.players)) as servers:
             await episode.play(forks, servers, confined)

@@ -169,3 +169,10 @@ async def test_each_seed_draws_the_order_of_sets_anew(open_seat):
     for members in ("str(n)", "object()", "(lambda: 0)"):
         assert len(set(await asyncio.gather(*(order(seed, members) for seed in range(5))))) > 1
     assert await order(1, "str(n)") == await order(1, "str(n)")
+
+
+async def test_only_the_first_seeds_server_is_started_for_its_seat():
+    before = set(psutil.Process().children())
+    async with ForkServer(first_seed=3) as forks, await forks.open_seat(SeatSpec(seed=3)):
+        [server] = set(psutil.Process().children()) - before
+        assert server.environ()["PYTHONHASHSEED"] == "3"

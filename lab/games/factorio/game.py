@@ -150,7 +150,7 @@ class Factorio(BaseGame):
         return seat
 
     async def _start_forks(self) -> None:
-        self.forks = await ForkServer().__aenter__()
+        self.forks = await ForkServer(first_seed=self.first_seed).__aenter__()
 
         from lab.versions.installed_code import InstalledCode
         from lab.versions.lab_code import source_files

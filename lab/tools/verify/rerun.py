@@ -71,7 +71,9 @@ async def rerun(
         spec, conditions=conditions or spec.conditions, confined=confined, as_league_server=replay.is_from_league
     )
     is_timed = world == EMBEDDED and has_real_times(replay)
-    async with Factorio(unconfined=not confined) as game:
+    game = Factorio(unconfined=not confined)
+    game.first_seed = spec.seed
+    async with game:
         worlds, forks = game.worlds, await game.fork_server()
         for notice in unused_servers(world):
             say(notice)

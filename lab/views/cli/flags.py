@@ -38,11 +38,11 @@ class ExecutorFlags:
     unconfined: Unconfined = False
     fresh: Fresh = False
 
-    def executor(self) -> "Executor":
+    def executor(self, first_seed: int = 0) -> "Executor":
         from lab.games.registry import AllGames
         from tournament.play.executor import executor_for
 
-        return executor_for(AllGames(unconfined=self.unconfined, fresh=self.fresh), self.cluster)
+        return executor_for(AllGames(self.unconfined, self.fresh, first_seed), self.cluster)
 
 
 @Parameter(name="*")

@@ -72,7 +72,7 @@ async def match(
     fresh: Fresh = False,
 ) -> int:
     """Play one episode, with a seat for each policy, and print its steps."""
-    async with ExecutorFlags(unconfined=unconfined, fresh=fresh).executor() as executor:
+    async with ExecutorFlags(unconfined=unconfined, fresh=fresh).executor(seed) as executor:
         from lab.tools.inputs import match_config
         from lab.views.cli.debugger import lending_terminal
         from lab.views.cli.match_report import MatchReporter
@@ -106,7 +106,7 @@ async def compare(
     execution: ExecutorFlags = ExecutorFlags(),
 ) -> int:
     """Play two policies on fresh seeds until the new one proves better, worse or the same."""
-    async with execution.executor() as executor:
+    async with execution.executor(seed) as executor:
         from lab.tools.inputs import comparison_config
         from lab.views.cli.comparison_report import ComparisonReporter, print_comparison
         from tournament.play.comparison import least_pairs, run_comparison

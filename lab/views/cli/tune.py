@@ -29,7 +29,7 @@ async def tune(
 ) -> int:
     """Search a policy's parameters, confirm the best values on fresh seeds, and print the line to use."""
 
-    async with execution.executor() as executor:
+    async with execution.executor(seed) as executor:
         from lab.tools.tuning.request import TuningRequest
         from lab.views.cli.tuning_report import TuningReporter, print_tuning
         from tournament.play.runner import prepare_and_run
