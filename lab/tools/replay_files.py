@@ -39,8 +39,9 @@ def only_replay_file(path: Path) -> Path:
 
 
 def _own_replay(path: Path) -> Path | None:
-    """A downloaded replay may have any name."""
-    return path if os.path.isfile(path) else replay_at(path)  # noqa: PTH113 (Path.is_file raises on a long name)
+    """A downloaded replay may have any name, or come through a pipe."""
+    is_file = os.path.exists(path) and not os.path.isdir(path)  # noqa: PTH110, PTH112 (Path's raise on a long name)
+    return path if is_file else replay_at(path)
 
 
 def _finished(run: StoredRun) -> list[tuple[str, Path]]:

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from lab.api import Lab
@@ -32,3 +34,8 @@ def test_a_file_of_any_name_stands_for_itself_even_in_a_runs_folder(match, name)
     (file := match.parents[1] / name).write_text("{}")
     assert replay_files(file) == [("", file)]
     assert only_replay_file(file) == file
+
+
+def test_a_pipe_stands_for_itself(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    assert only_replay_file(pipe) == pipe
