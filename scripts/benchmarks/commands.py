@@ -99,7 +99,7 @@ CASES = [
     *cases("check {}", *POLICIES, run=on_an_empty_cache),
     *cases(f"pack {{}} --context {SCRATCH}/context", *POLICIES, run=on_an_empty_cache),
     *cases("compare {}", "my_bot.py:smelters=5 my_bot.py", "many/bot.py:rest=9 many/bot.py", run=on_an_empty_cache),
-    *cases("compare {}", "my_engineer.py:open_play_machines=170 engineer", run=on_an_empty_cache),
+    *cases("compare {}", "my_engineer.py:open_play_machines=170 engineer --max-pairs 1", run=on_an_empty_cache),
     *cases("tune {}", "my_bot.py --trials 6", run=on_an_empty_cache),
     *cases("run {}", "my_bot.toml", "long.toml", run=on_an_empty_cache),
     *cases("run {}", *RUNS),  # which have nothing left to play
