@@ -125,6 +125,14 @@ def test_a_refusal_comes_without_the_failure_that_its_cause_brought(command, cap
     assert not any(text in printed for text in ("Traceback", "ModuleNotFoundError", "stopped early"))
 
 
+def test_a_version_that_ends_as_its_parameters_are_read_is_refused_for_a_file_that_it_tested_for():
+    write({"p.py": "import os; assert not os.path.exists('new.txt')", ".git/info/exclude": "new.txt"})
+    commit()
+    write({"new.txt": ""})
+    with pytest.raises(LabError, match=r"cannot be played as it was.*new\.txt"):
+        match_config(["p.py@HEAD:size=2"], {}, AllGames())
+
+
 def test_a_version_that_is_not_refused_shows_its_failure(capsys):
     write({"p.py": "1 / 0"})
     commit()
