@@ -36,9 +36,9 @@ install_lab() {
 # Again whenever its source or the compiler changes. This stamp only saves starting Python on every run: the lab checks
 # for itself that a build matches the source.
 compile_simulation() {
-    local builds=$root/lab/engine/__compiled__ stamp
+    local builds=$root/lab/__compiled__ stamp
     [ "${LAB_COMPILE:-}" != 0 ] || return 0
-    stamp="$(command -v "${CC:-cc}" || true) $(find "$root/lab/engine" "$venv/pyvenv.cfg" \
+    stamp="$(command -v "${CC:-cc}" || true) $(find "$root"/lab/{compiled.py,engine,seat} "$venv/pyvenv.cfg" \
         \( -name '*.py' -o -name pyvenv.cfg \) -exec cat {} + | cksum)"
     if [ "$(cat "$builds/stamp" 2>/dev/null)" != "$stamp" ]; then
         (cd "$root" && "$venv/bin/python" -m scripts.compilation) || true # it has said why

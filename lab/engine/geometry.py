@@ -1,7 +1,9 @@
 """Positions, directions and boxes. x grows east and y south; the game stores both in 256ths of a tile."""
 
 from math import ceil, floor, trunc
-from typing import Final, NamedTuple
+from typing import Final, final
+
+from mypy_extensions import mypyc_attr
 
 Position = tuple[float, float]
 Tile = tuple[int, int]
@@ -44,25 +46,36 @@ def placed(offset: Position, origin: Position, direction: int) -> Position:
     return origin[0] + x, origin[1] + y
 
 
-class Box(NamedTuple):
-    left: float
-    top: float
-    right: float
-    bottom: float
+@final
+@mypyc_attr(acyclic=True, free_list_len=1)
+class Box:
+    """Nothing changes one. It is no named tuple, since that is ten times slower once compiled."""
 
-    @classmethod
-    def between(cls, corner: Position, opposite: Position) -> "Box":
+    __slots__ = ("bottom", "left", "right", "top")
+
+    def __init__(self, left: float, top: float, right: float, bottom: float) -> None:
+        self.left, self.top, self.right, self.bottom = left, top, right, bottom
+
+    def __reduce__(self) -> tuple[type, tuple[float, float, float, float]]:
+        return Box, self.edges
+
+    @staticmethod
+    def between(corner: Position, opposite: Position) -> "Box":
         (left, top), (right, bottom) = fixed_point(corner), fixed_point(opposite)
         if left > right:
             left, right = right, left
         if top > bottom:
             top, bottom = bottom, top
-        return cls(left, top, right, bottom)
+        return Box(left, top, right, bottom)
 
-    @classmethod
-    def around(cls, centre: Position, reach: float) -> "Box":
+    @staticmethod
+    def around(centre: Position, reach: float) -> "Box":
         x, y = centre
-        return cls(x - reach, y - reach, x + reach, y + reach)
+        return Box(x - reach, y - reach, x + reach, y + reach)
+
+    @property
+    def edges(self) -> tuple[float, float, float, float]:
+        return self.left, self.top, self.right, self.bottom
 
     @property
     def tile_width(self) -> int:
@@ -73,7 +86,7 @@ class Box(NamedTuple):
         return ceil(self.bottom - self.top)
 
     def placed(self, origin: Position, direction: int = NORTH) -> "Box":
-        left, top, right, bottom = self
+        left, top, right, bottom = self.edges
         for _ in range(direction // 2):
             left, top, right, bottom = -bottom, left, -top, right
         x, y = origin
@@ -85,6 +98,11 @@ class Box(NamedTuple):
     def overlaps(self, other: "Box") -> bool:
         across = self.left < other.right and other.left < self.right
         return across and self.top < other.bottom and other.top < self.bottom
+
+    def touches(self, other: "Box") -> bool:
+        """Whether they overlap or meet at an edge."""
+        across = self.left <= other.right and other.left <= self.right
+        return across and self.top <= other.bottom and other.top <= self.bottom
 
     def contains(self, other: "Box") -> bool:
         across = self.left <= other.left and other.right <= self.right

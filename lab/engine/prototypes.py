@@ -167,3 +167,6 @@ TECHNOLOGIES = {technology.name: technology for technology in _data.technologies
 ENTITIES = {entity.name: entity for entity in _data.entities}
 
 ITEM_ORDER = {name: index for index, name in enumerate([*ITEMS, *FLUIDS])}
+# Only boilers heat a fluid, so each fluid has one temperature.
+TEMPERATURES = {name: fluid.default_temperature for name, fluid in FLUIDS.items()}
+TEMPERATURES["steam"] = ENTITIES["boiler"].target_temperature

@@ -14,7 +14,7 @@ _INSTRUCTION_SECONDS, _SEARCH_SECONDS, _THING_SEARCHED_SECONDS, _PATH_TILE_SECON
 UNKNOWN_GROUND = (
     "The character or a building is beyond the recorded map, which runs from ({}, {}) to ({}, {}). "
     "The embedded engine invents the ground there, flat and empty."
-).format(*map(int, RECORDED_AREA))
+).format(*map(int, RECORDED_AREA.edges))
 
 
 class Engine:

@@ -12,7 +12,8 @@ import msgspec
 
 from lab.engine.prototypes import ENTITIES, RECIPES
 from lab.replay.details import Details
-from lab.replay.scene import REVERSED_BY_FLE, Scene, SceneMachine
+from lab.replay.scene import Scene, SceneMachine
+from lab.seat.directions import converted_direction
 
 Json = dict[str, Any]
 
@@ -82,7 +83,7 @@ def _entities(scene: Scene, details: Details) -> Iterator[Json]:
 
 def _machine(machine: SceneMachine) -> Json:
     kind = _type(machine.name)
-    entity = _entity(machine.name, machine.x, machine.y, (machine.direction or 0) + 4 * (kind in REVERSED_BY_FLE))
+    entity = _entity(machine.name, machine.x, machine.y, converted_direction(kind, machine.direction or 0))
     recipe = machine.details and (machine.details.recipe or machine.product)
     return entity | {"recipe": recipe} if kind == "assembling-machine" and recipe in RECIPES else entity
 

@@ -23,9 +23,6 @@ class Point(Struct, frozen=True):
     y: Coordinate
 
 
-REVERSED_BY_FLE = "inserter", "offshore-pump"  # types whose direction in a scene is the opposite of the game's
-
-
 class SceneMachine(Struct, frozen=True, array_like=True):
     """Any entity but a belt or a pipe."""
 

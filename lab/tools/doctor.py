@@ -14,11 +14,11 @@ from enum import StrEnum
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
+from lab.compiled import is_compiled
 from lab.containers.container_spec import platform_of
 from lab.containers.daemon import DockerProblem, docker_client
 from lab.containers.factorio import capacity
 from lab.containers.images import local_platform
-from lab.engine.compiled import is_compiled
 from lab.games.factorio.worlds import SERVERS_VARIABLE, Worlds, world_in
 from lab.policy.llm_credentials import providers
 from lab.seat import confinement_problem

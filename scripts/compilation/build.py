@@ -1,4 +1,4 @@
-"""Puts a build of the present source where `lab.engine.compiled` looks for it."""
+"""Puts a build of the present source where `lab.compiled` looks for it."""
 
 import fcntl
 import os
@@ -14,8 +14,8 @@ from types import SimpleNamespace
 
 from platformdirs import user_cache_path
 
-# Not imported, since `lab.engine` needs packages that pip has not installed when it builds.
-compiled = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "lab/engine/compiled.py")))
+# Not imported, since the checkout is not on the path when pip builds.
+compiled = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "lab/compiled.py")))
 
 _BUILDS_KEPT = 4  # in the cache, so that going back to another branch needs no build
 
@@ -69,11 +69,12 @@ def _install_from_cache(sources: dict[str, bytes], installed: Path) -> None:
 def _compile(sources: dict[str, bytes], destination: Path) -> None:
     """Works on a copy, so that an edit made meanwhile cannot get into a build named after the older source."""
     with tempfile.TemporaryDirectory() as scratch:
-        engine = Path(scratch, "lab/engine")
-        for name, source in {"__init__.py": b"", "../__init__.py": b"", **sources}.items():
-            (engine / name).parent.mkdir(parents=True, exist_ok=True)
-            (engine / name).write_bytes(source)
-        files = [f"lab/engine/{name}" for name in sources if name not in compiled.IMPORTED]
+        packages = {f"{folder}/__init__.py": b"" for name in sources for folder in Path(name).parents}
+        for name, source in (packages | sources).items():
+            file = Path(scratch, "lab", name)
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(source)
+        files = [f"lab/{name}" for name in sources if name not in compiled.IMPORTED]
         command = [sys.executable, str(Path(__file__).with_name("mypyc_setup.py")), " ".join(compiled.C_FLAGS), *files]
         result = subprocess.run(command, cwd=scratch, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
         if result.returncode:

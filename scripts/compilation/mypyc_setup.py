@@ -6,11 +6,20 @@ Compiles those files, which lie under the working folder, into its `out` folder.
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 from mypyc.build import mypycify
 from setuptools import setup
 from setuptools.command.build_ext import build_ext
+
+# Their types are left out, since pip may be installing them meanwhile, and the build must be the same either way.
+_SETTINGS = """
+[mypy]
+[mypy-fle.*,pydantic.*,slpp.*]
+ignore_missing_imports = true
+follow_imports = skip
+"""
 
 
 class ParallelBuild(build_ext):  # type: ignore[misc]
@@ -30,7 +39,8 @@ class ParallelBuild(build_ext):  # type: ignore[misc]
 
 if __name__ == "__main__":
     flags, *files = sys.argv[1:]
-    extensions = mypycify(files, multi_file=True, include_runtime_files=False, group_name="lab_engine")
+    Path("mypy.ini").write_text(_SETTINGS)
+    extensions = mypycify(files, multi_file=True, include_runtime_files=False, group_name="lab")
     for extension in extensions:
         # A newer compiler's new warning must not cost the user the build.
         extension.extra_compile_args = [*extension.extra_compile_args, *flags.split(), "-Wno-error"]

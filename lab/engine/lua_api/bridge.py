@@ -3,7 +3,7 @@
 import inspect
 import json
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from importlib.resources import files
 from typing import Any, ClassVar, TypeVar
@@ -88,7 +88,7 @@ class Bridge:
             return value.proxy or self.new_proxy(value)
         return value
 
-    def flat(self, values: Mapping[Any, Any] | list[Any]) -> Table:
+    def flat(self, values: Mapping[Any, Any] | Sequence[Any]) -> Table:
         """A table of values that need no conversion, which is quicker to make."""
         return self._table(values)
 

@@ -8,11 +8,12 @@ from lab.engine.lua_api import arguments
 from lab.engine.lua_api.bridge import Table, cached_method
 from lab.engine.lua_api.entity_parts import CharacterPart, ElectricPart, LogisticsPart, MachinePart, NaturePart
 from lab.engine.lua_api.fluidbox import LuaFluidBox
-from lab.engine.lua_api.inventory import LuaInventory, inventory_at, output_inventory
+from lab.engine.lua_api.inventory import LuaInventory
 from lab.engine.prototypes import ITEMS
 from lab.engine.sim.belts.entities import Conveyor
 from lab.engine.sim.entity import Building
 from lab.engine.sim.inventory import Inventory
+from lab.engine.sim.inventory_numbers import inventory_at, output_inventory
 
 
 class LuaEntity(CharacterPart, ElectricPart, LogisticsPart, MachinePart, NaturePart):

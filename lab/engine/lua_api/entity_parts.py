@@ -11,7 +11,6 @@ from lab.engine.lua_api.defines import ROCKET_STAGES
 from lab.engine.lua_api.inventory import LuaBurner, LuaItemStack, LuaTransportLine
 from lab.engine.prototypes import ITEMS, RECIPES
 from lab.engine.sim.belts.entities import Conveyor, UndergroundBelt
-from lab.engine.sim.electricity import Network
 from lab.engine.sim.entities.character import Character
 from lab.engine.sim.entities.crafters import Assembler, Crafter
 from lab.engine.sim.entities.drills import Miner
@@ -160,7 +159,8 @@ class LogisticsPart(Part):
     @property
     def belt_neighbours(self) -> Table:
         inputs, outputs = self._as(Conveyor).neighbours
-        return self._api.bridge.flat({"inputs": self._api.entities(inputs), "outputs": self._api.entities(outputs)})
+        flat, entities = self._api.bridge.flat, self._api.entities
+        return flat({"inputs": flat(entities(inputs)), "outputs": flat(entities(outputs))})
 
     @cached_property
     def belt_to_ground_type(self) -> str:
@@ -181,12 +181,12 @@ class LogisticsPart(Part):
 class ElectricPart(Part):
     @property
     def electric_network_id(self) -> int | None:
-        network = electric_network(self.entity)
+        network = self._api.world.grid.network_of(self.entity)
         return network.number if network else None
 
     @property
     def electric_network_statistics(self) -> dict[str, Any]:
-        network = electric_network(self.entity)
+        network = self._api.world.grid.network_of(self.entity)
         if network is None:
             raise GameError("Entity is not electric-pole.")
         return {"input_counts": network.consumed()}
@@ -206,9 +206,3 @@ class ElectricPart(Part):
     @property
     def energy_generated_last_tick(self) -> float:
         return self._as(PowerPlant).output
-
-
-def electric_network(entity: Entity) -> Network | None:
-    grid = entity.world.grid
-    connection = grid.connections.get(entity)
-    return connection.network if connection else grid.networks.get(entity)

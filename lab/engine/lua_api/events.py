@@ -1,6 +1,7 @@
 """Events: the `script` global, with which scripts register handlers, and the calling of those handlers."""
 
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from lab.engine.errors import GameError, Unsimulated
@@ -58,7 +59,7 @@ class Script:
                 path = find_path(self._api.world.surface, request, self.path_shape)
             except Unsimulated as refusal:
                 self._api.bridge.faults[str(refusal)] = path = None
-            waypoints = self._api.bridge.nested([{"position": {"x": x, "y": y}} for x, y in path]) if path else None
+            waypoints = self._api.waypoints(*chain.from_iterable(path)) if path else None
             self._raise("on_script_path_request_finished", id=number, path=waypoints)
 
     def _raise(self, event: str, **fields: Any) -> None:

@@ -7,16 +7,12 @@ from lab.engine.errors import GameError
 from lab.engine.geometry import centre_of
 from lab.engine.lua_api import arguments
 from lab.engine.lua_api.bridge import LuaObject, Table
-from lab.engine.prototypes import ENTITIES, FLUIDS
+from lab.engine.prototypes import FLUIDS, TEMPERATURES
 from lab.engine.sim.entity import Building, Entity
 from lab.engine.sim.fluids import FluidBox
 
 if TYPE_CHECKING:
     from lab.engine.lua_api.game import Api
-
-# Only boilers heat a fluid, so each fluid has one temperature.
-TEMPERATURES = {name: fluid.default_temperature for name, fluid in FLUIDS.items()}
-TEMPERATURES["steam"] = ENTITIES["boiler"].target_temperature
 
 
 class LuaFluidBox(LuaObject):

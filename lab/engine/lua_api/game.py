@@ -27,6 +27,7 @@ class Api:
         self.catalogue = Catalogue(bridge)
         self.game = LuaGameScript(self)
         self.script = Script(self)
+        self.waypoints = bridge.load("waypoints")
         self.show(world)
         bridge.globals.game = bridge.to_lua(self.game)
         bridge.globals.script = bridge.to_lua(LuaBootstrap(self.script))
@@ -49,9 +50,9 @@ class Api:
             proxy = self._proxies[entity] = self.bridge.new_proxy(LuaEntity(self, entity))
         return proxy
 
-    def entities(self, entities: list[Any]) -> Table:
+    def entities(self, entities: list[Any]) -> tuple[Table, ...]:
         known = self._proxies.get
-        return self.bridge.flat([known(entity) or self.entity(entity) for entity in entities])
+        return tuple([known(entity) or self.entity(entity) for entity in entities]) if entities else ()
 
     def count_search(self, things: int) -> None:
         self.surface.searches += 1

@@ -8,51 +8,12 @@ from lab.engine.errors import GameError
 from lab.engine.lua_api import arguments
 from lab.engine.lua_api.bridge import LuaObject, Table
 from lab.engine.prototypes import ITEMS
-from lab.engine.sim.belts.lane import Lane
-from lab.engine.sim.entity import Entity, Role
+from lab.engine.sim.belts.lane import Lane, counted
 from lab.engine.sim.inventory import Inventory
 from lab.engine.sim.power import Burner
 
 if TYPE_CHECKING:
     from lab.engine.lua_api.game import Api
-
-
-# The game's inventory numbers, and what each means in order of preference.
-_ROLES: dict[int, tuple[Role, ...]] = {
-    1: ("fuel", "main"),
-    2: ("input",),
-    3: ("output",),
-    5: ("cargo",),
-    6: ("burnt_result", "result"),
-}
-
-
-def inventory_at(entity: Entity, index: int) -> Inventory | None:
-    """The entity's inventory with this number in `defines.inventory`."""
-    inventories = entity.inventories
-    if index == 2 + ("input" in inventories) + ("output" in inventories):  # Modules come after whatever else it has.
-        return inventories.get("modules")
-    return _first(entity, _ROLES.get(index, ()))
-
-
-def output_inventory(entity: Entity) -> Inventory | None:
-    return _first(entity, ("output", "main", "fuel"))
-
-
-def is_full(inventory: Inventory) -> bool:
-    has_free_slot = inventory.size and not inventory.slot(inventory.size - 1)
-    return not (has_free_slot or any(map(inventory.room_for, inventory.counts)))
-
-
-def counted(items: tuple[str, ...]) -> dict[str, int]:
-    return {item: items.count(item) for item in items}
-
-
-def _first(entity: Entity, roles: tuple[Role, ...]) -> Inventory | None:
-    for role in roles:
-        if role in entity.inventories:
-            return entity.inventories[role]
-    return None
 
 
 class LuaInventory(LuaObject):
@@ -81,7 +42,7 @@ class LuaInventory(LuaObject):
         return not self._inventory.counts
 
     def is_full(self) -> bool:
-        return is_full(self._inventory)
+        return self._inventory.is_full()
 
     def can_insert(self, stack: Any) -> bool:
         """Whether any of them fit, as in the game."""

@@ -39,6 +39,11 @@ class LuaSurface(LuaObject):
         self._world = api.world
         self._tile = lru_cache(_TILES_KEPT)(self._make_tile)
         self.searches = self.things_searched = 0  # entities and tiles; see `Engine.work_seconds`
+        self._find, self._count = api.bridge.load(
+            "search",
+            lambda *filters: api.entities(self._search(filters)),
+            lambda *filters: len(self._search(filters)),
+        )
         self.proxy = api.bridge.new_proxy(self)
 
     @cached_property
@@ -60,11 +65,11 @@ class LuaSurface(LuaObject):
 
     @cached_property
     def find_entities_filtered(self) -> Table:
-        return self._api.bridge.load("search")(lambda *filters: self._api.entities(self._search(*filters)))
+        return self._find
 
     @cached_property
     def count_entities_filtered(self) -> Table:
-        return self._api.bridge.load("search")(lambda *filters: len(self._search(*filters)))
+        return self._count
 
     def find_entity(self, name: str, position: Table) -> Table:
         found = self._world.surface.touching(Box.around(arguments.position(position), 0), _kinds(name))
@@ -80,15 +85,15 @@ class LuaSurface(LuaObject):
         return len(self._search_tiles(arguments.fields(filters)))
 
     def can_place_entity(self, plan: Table) -> bool:
-        by_hand = plan.build_check_type == BUILD_CHECKS["manual"]
-        position, direction = arguments.position(plan.position), arguments.direction(plan.direction)
-        return can_place(self._world, _prototype(plan.name), position, direction, by_hand)
+        by_hand = plan["build_check_type"] == BUILD_CHECKS["manual"]
+        position, direction = arguments.position(plan["position"]), arguments.direction(plan["direction"])
+        return can_place(self._world, _prototype(plan["name"]), position, direction, by_hand)
 
     def can_fast_replace(self, plan: Table) -> bool:
-        standing = self._world.buildings.get(tile_at(arguments.position(plan.position)))
-        if standing is None or standing.prototype.type != _prototype(plan.name).type:
+        standing = self._world.buildings.get(tile_at(arguments.position(plan["position"])))
+        if standing is None or standing.prototype.type != _prototype(plan["name"]).type:
             return False
-        return standing.prototype.name != plan.name or standing.direction != arguments.direction(plan.direction)
+        return standing.prototype.name != plan["name"] or standing.direction != arguments.direction(plan["direction"])
 
     def find_non_colliding_position(
         self, name: str, centre: Table, radius: float, precision: float, on_tile_centre: bool = False
@@ -98,51 +103,51 @@ class LuaSurface(LuaObject):
         return at and arguments.xy(at)
 
     def create_entity(self, plan: Table) -> Table:
-        prototype, position = _prototype(plan.name), arguments.position(plan.position)
-        force = arguments.known(plan.force or "neutral", self._world.forces, "force")
+        prototype, position = _prototype(plan["name"]), arguments.position(plan["position"])
+        force = arguments.known(plan["force"] or "neutral", self._world.forces, "force")
         entity: Entity
         if prototype.type == "item-entity":
-            entity = GroundItem(self._world, *arguments.item_stack(plan.stack))
+            entity = GroundItem(self._world, *arguments.item_stack(plan["stack"]))
         elif prototype.type == "underground-belt":
-            entity = UndergroundBelt(self._world, prototype, force, is_entrance=plan.type != "output")
+            entity = UndergroundBelt(self._world, prototype, force, is_entrance=plan["type"] != "output")
         elif prototype.type == "resource":
-            entity = Resource(self._world, prototype, force, int(plan.amount or 50))
+            entity = Resource(self._world, prototype, force, int(plan["amount"] or 50))
         else:
             entity = make(self._world, prototype, force)
         if isinstance(entity, Conveyor) and isinstance(self._world.buildings.get(tile_at(position)), Conveyor):
             return None  # the one overlap that the game does not allow a script
-        return self._api.entity(self._world.add(entity, position, arguments.direction(plan.direction)))
+        return self._api.entity(self._world.add(entity, position, arguments.direction(plan["direction"])))
 
     def spill_item_stack(self, position: Table, stack: Any) -> None:
         item, count = arguments.item_stack(stack)
         self._world.add(GroundItem(self._world, item, count), arguments.position(position))
 
     def request_path(self, plan: Table) -> int:
-        flags = plan.pathfind_flags
-        through_own = flags and flags.allow_paths_through_own_entities
+        flags = plan["pathfind_flags"]
+        through_own = flags and flags["allow_paths_through_own_entities"]
         walker = Walker(
-            box=arguments.area(plan.bounding_box),
-            layers=arguments.names(plan.collision_mask) or frozenset(),
-            ignored=plan.entity_to_ignore and self._api.bridge.view_of(plan.entity_to_ignore).entity,
-            passes_through=arguments.known(plan.force, self._world.forces, "force") if through_own else None,
+            box=arguments.area(plan["bounding_box"]),
+            layers=arguments.names(plan["collision_mask"]) or frozenset(),
+            ignored=plan["entity_to_ignore"] and self._api.bridge.view_of(plan["entity_to_ignore"]).entity,
+            passes_through=arguments.known(plan["force"], self._world.forces, "force") if through_own else None,
         )
         if max(walker.box.tile_width, walker.box.tile_height) > _WIDEST_WALKER:
             raise Unsimulated(f"a path for something over {_WIDEST_WALKER} tiles across")
-        radius = 1 if plan.radius is None else arguments.number(plan.radius)
-        start, goal = arguments.position(plan.start), arguments.position(plan.goal)
-        request = PathRequest(start, goal, walker, radius, prefers_straight=bool(flags and flags.prefer_straight_paths))
+        radius = 1 if plan["radius"] is None else arguments.number(plan["radius"])
+        start, goal = arguments.position(plan["start"]), arguments.position(plan["goal"])
+        request = PathRequest(
+            start, goal, walker, radius, prefers_straight=bool(flags and flags["prefer_straight_paths"])
+        )
         return self._api.script.request_path(request)
 
-    def _search(self, *filters: Any) -> list[Entity]:
+    def _search(self, filters: tuple[Any, ...]) -> list[Entity]:
         """The filters are as `search.lua` unpacks them."""
-        kinds = _kinds(*filters[:5])
-        limit, left, top, right, bottom, radius = filters[5:]
-        surface = self._world.surface
+        name, type, force, layer, invert, limit, left, top, right, bottom, radius = filters
+        kinds, surface = _kinds(name, type, force, layer, invert), self._world.surface
         if left is None:
             found = surface.all(kinds)
         elif radius:
-            near = surface.touching(Box.around((left, top), radius), kinds)
-            found = [entity for entity in near if dist(entity.position, (left, top)) <= radius]
+            found = surface.within((left, top), radius, kinds)
         else:
             found = surface.touching(Box.between((left, top), (right, bottom)), kinds)
         self._api.count_search(len(found))
@@ -163,7 +168,7 @@ class LuaSurface(LuaObject):
             if not (tiles := self._world.surface.water_in(area) if wanted else []):
                 return []  # the usual answer, when a script checks a site
         else:
-            left, top, right, bottom = area
+            left, top, right, bottom = area.edges
             tiles = [(x, y) for x, y in water if left - 1 < x < right and top - 1 < y < bottom and wanted]
         near = (tile for tile in tiles if not centre or dist(centre_of(tile), centre) <= filters["radius"])
         return list(islice(sorted(near, key=lambda tile: tile[::-1]), filters.get("limit")))

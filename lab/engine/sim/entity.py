@@ -92,7 +92,7 @@ class Entity:
         self.kind = intern(f"{force.name} {prototype.name}")  # what searches filter by
         self.valid = True
         self.unit_number: int | None = None
-        self.search_order = 0, 0, 0  # see `Surface`
+        self.search_order = 0  # see `Surface`
         self.inventories: dict[Role, Inventory] = {}
         self.position: Position = (0.0, 0.0)
         self.direction = NORTH

@@ -28,6 +28,10 @@ class PowerGrid:
         self._numbers = Numbers()
         self._wires: dict[Entity, list[Entity]] = {}
 
+    def network_of(self, entity: Entity) -> Network | None:
+        connection = self.connections.get(entity)
+        return connection.network if connection else self.networks.get(entity)
+
     def add(self, connection: GridConnection) -> None:
         self.connections[connection.owner] = connection
         self._reconnect(connection)

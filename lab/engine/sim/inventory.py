@@ -52,6 +52,10 @@ class Inventory:
         room = free_slots * STACK_SIZE[item] - self.counts.get(item, 0)
         return room if room > 0 else 0
 
+    def is_full(self) -> bool:
+        has_free_slot = self.size and not self.slot(self.size - 1)
+        return not (has_free_slot or any(self.room_for(item) for item in self.counts))
+
     def insert(self, item: str, count: int) -> int:
         """Adds as many as fit, and says how many."""
         room = self.room_for(item)

@@ -1,10 +1,15 @@
 """Whether an entity may be built somewhere."""
 
-from lab.engine.geometry import Box, Position, centre_of, fixed_point, placed, tile_at
+from functools import lru_cache
+from typing import Final
+
+from lab.engine.geometry import Box, Position, Tile, centre_of, fixed_point, placed, tile_at
 from lab.engine.prototypes import EntityPrototype
 from lab.engine.sim.entities.drills import minable_resources
 from lab.engine.sim.entity import snapped
 from lab.engine.sim.world import World
+
+_LAYERS_OF_WATER: Final = frozenset({"water-tile", "player-layer", "item-layer"})
 
 
 def can_place(world: World, prototype: EntityPrototype, position: Position, direction: int, by_hand: bool) -> bool:
@@ -32,8 +37,7 @@ def free_position_near(
     """The first free position on square rings round the centre, the nearest first. A radius of 0 sets no limit."""
     ring = 0
     while not radius or ring * step <= radius:
-        sides = [(x, y) for x in range(-ring, ring + 1) for y in (-ring, ring)]
-        for dx, dy in sorted({*sides, *((y, x) for x, y in sides)}, key=lambda at: (at[0] ** 2 + at[1] ** 2, at[::-1])):
+        for dx, dy in _ring(ring):
             position = fixed_point((centre[0] + dx * step, centre[1] + dy * step))
             if on_tile_centre:
                 position = centre_of(tile_at(position))
@@ -43,9 +47,15 @@ def free_position_near(
     return None
 
 
+@lru_cache(maxsize=64)
+def _ring(reach: int) -> list[Tile]:
+    sides = [(x, y) for x in range(-reach, reach + 1) for y in (-reach, reach)]
+    return sorted({*sides, *((y, x) for x, y in sides)}, key=lambda at: (at[0] ** 2 + at[1] ** 2, at[::-1]))
+
+
 def _collides(world: World, prototype: EntityPrototype, box: Box, ignore_items: bool) -> bool:
     layers = prototype.collision_mask
-    if not layers.isdisjoint(("water-tile", "player-layer", "item-layer")) and world.surface.water_in(box):
+    if not layers.isdisjoint(_LAYERS_OF_WATER) and world.surface.water_in(box):
         return True
     obstacles = world.surface.colliding(box, layers)
     return any(not (ignore_items and entity.prototype.type == "item-entity") for entity in obstacles)

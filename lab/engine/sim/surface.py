@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache
-from math import floor
+from math import dist, floor
 from operator import attrgetter
 from typing import Final
 
 from mypy_extensions import mypyc_attr
 
-from lab.engine.geometry import Box, Tile
+from lab.engine.geometry import Box, Position, Tile
 from lab.engine.prototypes import ENTITIES, EntityPrototype
 from lab.engine.sim.entity import Entity
 from lab.engine.sim.force import FORCES
@@ -20,7 +20,10 @@ Kinds = frozenset[str]  # of entities: see `Entity.kind`
 _CELL: Final = 2  # tiles to the side of a cell
 _SQUARE: Final = 8  # tiles to the side of a square, which has some water or none
 _ROW: Final = 1 << 25  # cells: wider than any map, so that a cell has one number
-_MOST_CELLS: Final = 100  # a search any wider goes through the entities of each kind instead
+_AGES: Final = 1 << 40  # more than are ever given out
+# A search of more cells than this goes through the entities of each kind instead, if that is quicker.
+_FEW_CELLS: Final = 40
+_ENTITIES_PER_CELL: Final = 4  # that can be checked in the time that one cell takes
 _NOTHING: Final[list[Entity]] = []
 _IN_SEARCH_ORDER: Final = attrgetter("search_order")
 
@@ -48,10 +51,6 @@ def _cells(box: Box) -> list[int]:
 
 def _cell_at(coordinate: float) -> int:
     return floor(coordinate / _CELL)
-
-
-def _touches(box: Box, left: float, top: float, right: float, bottom: float) -> bool:
-    return box.left <= right and box.right >= left and box.top <= bottom and box.bottom >= top
 
 
 @mypyc_attr(serializable=True)
@@ -93,10 +92,10 @@ class Surface:
         self.changes: Changes | None = None  # for a reader who asks now and then
 
     def add(self, entity: Entity) -> None:
-        box = entity.box
-        entity.search_order = (_cell_at(box.top), _cell_at(box.left), next(self._ages))
+        cells = _cells(entity.box)
+        entity.search_order = cells[0] * _AGES + next(self._ages)
         self._by_kind[entity.kind][entity] = None
-        for cell in _cells(box):
+        for cell in cells:
             self._cells.setdefault(cell, []).append(entity)
         if self.changes:
             self.changes.note_arrival(entity)
@@ -109,7 +108,7 @@ class Surface:
             self.changes.note_departure(entity)
 
     def all(self, kinds: Kinds) -> list[Entity]:
-        return sorted((entity for group in self._of_kinds(kinds) for entity in group), key=_IN_SEARCH_ORDER)
+        return sorted([entity for group in self._of_kinds(kinds) for entity in group], key=_IN_SEARCH_ORDER)
 
     def census(self, kinds: Kinds) -> list[tuple[EntityPrototype, int]]:
         """How many there are of each of these kinds."""
@@ -117,24 +116,20 @@ class Surface:
 
     def touching(self, area: Box, kinds: Kinds = ANY_KIND) -> list[Entity]:
         """The entities whose collision boxes meet the area, if only at an edge."""
-        left, top, right, bottom = area
-        found: list[Entity] = []
-        if (right - left + _CELL) * (bottom - top + _CELL) > _MOST_CELLS * _CELL * _CELL:
-            for group in self._of_kinds(kinds):
-                found += [entity for entity in group if _touches(entity.box, left, top, right, bottom)]
+        cells = (area.right - area.left + _CELL) * (area.bottom - area.top + _CELL) / (_CELL * _CELL)
+        groups = self._of_kinds(kinds) if cells > _FEW_CELLS else None
+        if groups is not None and sum([len(group) for group in groups]) < cells * _ENTITIES_PER_CELL:
+            found = [entity for group in groups for entity in group if entity.box.touches(area)]
         else:
-            first_row, first_column = _cell_at(top), _cell_at(left)
-            for row in range(first_row, _cell_at(bottom) + 1):
-                for column in range(first_column, _cell_at(right) + 1):
-                    for entity in self._cells.get(row * _ROW + column, _NOTHING):
-                        # One that lies in several of these cells counts in the first.
-                        own_row, own_column, _ = entity.search_order
-                        is_first = row == max(own_row, first_row) and column == max(own_column, first_column)
-                        if is_first and entity.kind in kinds and _touches(entity.box, left, top, right, bottom):
-                            found.append(entity)
+            found = self._in_cells(area, kinds)
         if len(found) > 1:
             found.sort(key=_IN_SEARCH_ORDER)
         return found
+
+    def within(self, centre: Position, radius: float, kinds: Kinds) -> list[Entity]:
+        """The entities whose own centres are that near."""
+        near = self.touching(Box.around(centre, radius), kinds)
+        return [entity for entity in near if dist(entity.position, centre) <= radius]
 
     def colliding(self, area: Box, layers: frozenset[str]) -> list[Entity]:
         return self.touching(area, colliding_with(layers))
@@ -154,3 +149,21 @@ class Surface:
 
     def _of_kinds(self, kinds: Kinds) -> list[dict[Entity, None]]:
         return [entities for kind, entities in self._by_kind.items() if kind in kinds]
+
+    def _in_cells(self, area: Box, kinds: Kinds) -> list[Entity]:
+        found = []
+        first_row, first_column = _cell_at(area.top), _cell_at(area.left)
+        last_row, last_column = _cell_at(area.bottom), _cell_at(area.right)
+        for row in range(first_row, last_row + 1):
+            for column in range(first_column, last_column + 1):
+                for entity in self._cells.get(row * _ROW + column, _NOTHING):
+                    box = entity.box
+                    # One that lies in several of these cells counts in the first.
+                    if (
+                        box.touches(area)
+                        and (row == first_row or box.top >= row * _CELL)
+                        and (column == first_column or box.left >= column * _CELL)
+                        and (kinds is ANY_KIND or entity.kind in kinds)
+                    ):
+                        found.append(entity)
+        return found

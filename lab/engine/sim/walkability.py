@@ -57,7 +57,7 @@ class Walkability:
 
     def _survey(self, west: int, north: int) -> list[int]:
         walker, grounds = self._walker, [OPEN] * (SIDE * SIDE)
-        left, top, right, bottom = walker.box.placed(centre_of((west, north)))
+        left, top, right, bottom = walker.box.placed(centre_of((west, north))).edges
         swept = Box(left, top, right + _LAST, bottom + _LAST)
         for entity in self._surface.colliding(swept, walker.layers):
             if entity is not walker.ignored:

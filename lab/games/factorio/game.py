@@ -31,6 +31,7 @@ class Factorio(BaseGame):
     tasks = TASK_KEYS
     baselines = ("idle", "handcraft", "burner", "engineer", "llm")
     deciding_code = (
+        "lab/compiled.py",
         "lab/engine",
         "lab/seat",
         "lab/process",

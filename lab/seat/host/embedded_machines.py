@@ -3,9 +3,12 @@
 The rows are those of `lab.replay.details`. Reading them changes nothing that is simulated.
 """
 
+from collections.abc import Mapping
 from typing import Any
 
-from lab.engine.geometry import tile_at, turned
+from mypy_extensions import mypyc_attr
+
+from lab.engine.geometry import tile_at
 from lab.engine.prototypes import Recipe
 from lab.engine.sim import time_sheet
 from lab.engine.sim.belts.entities import Belt, UndergroundBelt
@@ -20,25 +23,25 @@ from lab.engine.sim.entity import Building
 from lab.engine.sim.machine import Machine
 from lab.engine.sim.world import World
 from lab.seat.clock import TICKS_PER_SECOND
+from lab.seat.directions import converted_direction
 from lab.seat.host.belt_loads import load_rows
-from lab.seat.types import Snapshot
 
 _TICKS_PER_MINUTE = 60 * TICKS_PER_SECOND
 _RECORDED = Machine, Chest, PowerPlant, OffshorePump
-_REVERSED_BY_FLE = Inserter, OffshorePump
 _BELTS = Belt, UndergroundBelt
 _PIPES = {"pipe", "pipe-to-ground"}
 _BELTS_AND_PIPES = {"transport-belt", "underground-belt", *_PIPES}
 _UNDERGROUNDS = {"underground-belt", "pipe-to-ground"}
 
 
+@mypyc_attr(serializable=True)
 class EmbeddedMachines:
     def __init__(self, world: World):
         self._world = world
         self._power_totals: dict[Network, tuple[float, float, float]] = {}
 
-    def read(self, described: Snapshot) -> dict[str, Any]:
-        """Times and power are since the last call. `described` has the entities that FLE lists."""
+    def read(self, described: Mapping[str, Any]) -> dict[str, Any]:
+        """Times and power are since the last call. `described` is the snapshot, with the entities that FLE lists."""
         at = self._world.buildings
         buildings = list(dict.fromkeys(at.values()))
         machines = [building for building in buildings if isinstance(building, _RECORDED)]
@@ -121,8 +124,8 @@ def _full_rates(machine: Building, recipe: Recipe | None) -> list[tuple[str, flo
     return [(product.name, product.amount * product.probability * cycles) for product in products]
 
 
-def _contents(machine: Building) -> list[tuple[str, float]]:
-    held: dict[str, float] = {}
+def _contents(machine: Building) -> list[tuple[str, int]]:
+    held: dict[str, int] = {}
     for inventory in machine.inventories.values():
         for item, count in inventory.counts.items():
             held[item] = held.get(item, 0) + count
@@ -147,7 +150,7 @@ def _settings(buildings: list[Building]) -> dict[str, list[Any]]:
 
 def _entity_row(building: Building) -> list[Any]:
     prototype, status = building.prototype, building.status.name.lower() if building.status else "normal"
-    direction = turned(building.direction, 2) if isinstance(building, _REVERSED_BY_FLE) else building.direction
+    direction = converted_direction(prototype.type, building.direction)
     return [prototype.name, *building.position, direction, status, prototype.tile_width, prototype.tile_height]
 
 

@@ -317,4 +317,4 @@ def _shared(requests: socket.socket, instance: LabInstance, reader: WorldReader)
 
 def _send_step(channel: Channel, outcome: StepOutcome) -> None:
     fields = dict(vars(outcome))
-    channel.send(fields, fields.pop("scene_json") + "\n" + fields.pop("observation_json"))
+    channel.send(fields, f"{fields.pop('scene_json')}\n{fields.pop('observation_json')}")

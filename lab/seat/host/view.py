@@ -9,8 +9,9 @@ from fle.commons.models.achievements import ProductionFlows
 from fle.env.entities import Splitter
 
 from lab.seat.clock import TICKS_PER_SECOND
+from lab.seat.fle_engine import FleEngine
 from lab.seat.host.entity_reader import EntityReader
-from lab.seat.host.shown_entities import ShownEntity
+from lab.seat.host.shown_entities import ShownEntity, rows_of
 from lab.seat.patches.required.instance import LabInstance
 from lab.seat.types import Snapshot
 from lab.seat.world import SeatWorld
@@ -66,7 +67,7 @@ class WorldState:
             "last_program": program,
             "messages": [],
         }
-        entities = ",".join(entity.json for entity in self.entities)
+        entities = ",".join([entity.json for entity in self.entities])
         return f'{{"entities": [{entities}], {json.dumps(rest)[1:]}'
 
     def ungrouped_entities(self) -> list[Any]:
@@ -74,17 +75,13 @@ class WorldState:
         return [member.model for entity in self.entities for member in entity.members or [entity]]
 
     def snapshot(self) -> Snapshot:
-        rows: dict[str, list[Any]] = {"entities": [], "belts": [], "pipes": []}
-        for entity in self.entities:
-            for member in entity.members or [entity]:
-                kind, row = member.row
-                rows[kind].append(row)
+        rows = rows_of(self.entities)
         return {
             "tick": self.action_tick,
             "character": self.character,
-            "entities": sorted(rows["entities"], key=lambda row: row[1:3]),
-            "belts": sorted(rows["belts"]),
-            "pipes": sorted(rows["pipes"]),
+            "entities": rows["entities"],
+            "belts": rows["belts"],
+            "pipes": rows["pipes"],
             "inventory": self.inventory,
             "flows_output": self.flows.output,
         }
@@ -104,13 +101,13 @@ class WorldReader:
     """Reads the world that the instance's link leads to."""
 
     def __init__(self, instance: LabInstance, world: SeatWorld):
-        self._instance = instance
-        self._entities = EntityReader(instance, world)
+        self._instance, self._world = instance, world
+        self._entities = EntityReader(instance.controllers["get_entities"])
 
     def read(self, with_entities: bool = True) -> WorldState:
         tools = self._instance.namespace
         try:
-            entities, problems = self._entities.read() if with_entities else [], []
+            entities, problems = self._read_entities() if with_entities else [], []
         except Exception as error:  # That FLE cannot describe something that was built must not cost the seat.
             entities, problems = [], [f"The observation lacks its entities: {error}"]
         if any(type(entity.model) is Splitter and any(entity.model.inventory) for entity in entities):
@@ -126,3 +123,6 @@ class WorldReader:
             entities=entities,
             problems=problems,
         )
+
+    def _read_entities(self) -> list[ShownEntity]:
+        return self._entities.read(self._world.describe_entities() if isinstance(self._world, FleEngine) else None)

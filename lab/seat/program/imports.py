@@ -4,7 +4,7 @@ import builtins
 import sys
 from typing import Any
 
-from lab.seat.patches.required.compiling import RUN_STATEMENT
+from lab.seat.patches.required.compiling import STATEMENT_RUNNERS
 
 # A call of one of these leaves nothing behind that a program could see, but for `random`'s state, which is copied.
 KNOWN_MODULES = (
@@ -26,6 +26,6 @@ class ImportWatch:
             library = sys.modules.get(caller.f_globals.get("__name__", ""))
             is_loaded_by_path = "__cached__" in caller.f_globals  # as FLE's tools are
             is_library = is_loaded_by_path or getattr(library, "__dict__", None) is caller.f_globals
-            if caller.f_code is RUN_STATEMENT or not is_library:
+            if caller.f_code in STATEMENT_RUNNERS or not is_library:
                 self.unknown = name
         return self._import(name, *arguments, **keywords)

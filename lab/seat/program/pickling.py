@@ -34,10 +34,9 @@ from types import (
 from typing import Any
 
 from fle.commons.models.serializable_function import SerializableFunction
-from fle.env import entities
 from fle.env.namespace import LoopContext
-from pydantic import BaseModel
 
+from lab.seat.patches.fast.listing.model_slots import FLE_MODELS
 from lab.seat.patches.fast.models import fill_model
 from lab.seat.program import sets
 from lab.seat.program.shared_objects import NotCopyable, SharedObjects
@@ -46,7 +45,6 @@ _MOST_BYTES = 11_000_000  # In base 64 that still fits in a message.
 # `marshal` writes these. Unlike `pickle` it keeps which strings are interned, and so what `is` says of them.
 _ATOMS = frozenset({str, bytes, int, float, complex, bool, type(None), type(...), CodeType})
 _MAPPINGS = frozenset({dict, defaultdict, OrderedDict, Counter})
-_FLE_MODELS = {kind for kind in vars(entities).values() if isinstance(kind, type) and issubclass(kind, BaseModel)}
 _ANNOTATIONS = {
     *map(type, (list[int], int | None, Callable[[], int])),
     *map(type, (typing.List[int], typing.Optional[int], typing.Callable[[], int], typing.Literal[0])),  # noqa: UP006, UP045
@@ -121,7 +119,7 @@ class _Pickler(pickle.Pickler):
 
     def reducer_override(self, value: Any) -> Any:
         kind = type(value)
-        if kind in _FLE_MODELS:
+        if kind in FLE_MODELS:
             given = tuple(value.__pydantic_fields_set__)
             parts = vars(value), self._given.setdefault(given, given), value.model_extra, value.__pydantic_private__
             return _new, (kind,), parts, None, None, fill_model

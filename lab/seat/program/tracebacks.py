@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from fle.env import entities
 
 from lab.seat.nested_code import without_wrapper
-from lab.seat.patches.required.compiling import PROGRAM_FILE, RUN_STATEMENT
+from lab.seat.patches.required.compiling import PROGRAM_FILE, STATEMENT_RUNNERS
 from lab.seat.patches.required.namespace import as_exception
 
 _SENT_LINES = "__sent_lines__"  # among the globals of code that `as_program` sent: its text by line
@@ -71,7 +71,7 @@ class Sources:
         call, statement, scope = "", None, None
         for frame, line in traceback.walk_tb(error.__traceback__):
             code = frame.f_code
-            if code is RUN_STATEMENT:
+            if code in STATEMENT_RUNNERS:
                 scope = scope or frame.f_locals["eval_dict"]
                 if frame.f_locals["eval_dict"] is not scope:  # The error was kept from an earlier step.
                     break

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
 
-from lab.seat.patches.required.compiling import RUN_STATEMENT
+from lab.seat.patches.required.compiling import STATEMENT_RUNNERS
 from lab.seat.program.link import HostLink
 
 _CHECK_SECONDS = 0.05
@@ -71,6 +71,6 @@ def _is_in_program(frame: FrameType | None) -> bool:
     for caller, _ in traceback.walk_stack(frame):
         if caller.f_code in _TALKING_TO_HOST:
             return False
-        if caller.f_code is RUN_STATEMENT:
+        if caller.f_code in STATEMENT_RUNNERS:
             return True
     return False

@@ -5,10 +5,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from lab.engine.compiled import ENGINE
+from lab.compiled import LAB
 
 # From the source, since only compiled classes can own a compiled timer.
-Schedule, Timer = map(run_path(str(ENGINE / "sim/schedule.py")).get, ["Schedule", "Timer"])
+Schedule, Timer = map(run_path(str(LAB / "engine/sim/schedule.py")).get, ["Schedule", "Timer"])
 
 
 @pytest.mark.parametrize("seed", range(20))

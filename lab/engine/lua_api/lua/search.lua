@@ -16,23 +16,22 @@ local function point(at)
     local x, y = tonumber(at.x or at[1]), tonumber(at.y or at[2])
     if x and y then return x, y end
   end
-  error("Expected a position.", 3)
+  error("Expected a position.", 4)
 end
 
-return function(search)
-  return function(filter)
-    local left, top, right, bottom, radius
-    if filter.position then
-      left, top = point(filter.position)
-      right, bottom, radius = left, top, filter.radius
-    elseif filter.area then
-      local area = filter.area
-      left, top = point(area.left_top or area[1])
-      right, bottom = point(area.right_bottom or area[2])
-    end
-    return search(
-      names(filter.name), names(filter.type), names(filter.force), names(filter.collision_mask), filter.invert,
-      filter.limit, left, top, right, bottom, radius
-    )
+local function unpacked(filter)
+  local left, top, right, bottom, radius
+  if filter.position then
+    left, top = point(filter.position)
+    right, bottom, radius = left, top, filter.radius
+  elseif filter.area then
+    local area = filter.area
+    left, top = point(area.left_top or area[1])
+    right, bottom = point(area.right_bottom or area[2])
   end
+  return names(filter.name), names(filter.type), names(filter.force), names(filter.collision_mask), filter.invert,
+    filter.limit, left, top, right, bottom, radius
 end
+
+local find, count = ...  -- `find` returns each entity as a value of its own
+return function(filter) return {find(unpacked(filter))} end, function(filter) return count(unpacked(filter)) end

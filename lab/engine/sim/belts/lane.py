@@ -48,6 +48,13 @@ class Lane:
         return self.far if self.far < self.line.length else UNLIMITED
 
 
+def counted(items: tuple[str, ...]) -> dict[str, int]:
+    counts: dict[str, int] = {}
+    for item in items:
+        counts[item] = counts.get(item, 0) + 1
+    return counts
+
+
 class Inlet(Outlet):
     """A place on a lane where another line ends."""
 

@@ -4,11 +4,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from lab.engine.geometry import Box, Position, Tile, turned
+from lab.engine.geometry import Box, Position, Tile
 from lab.engine.prototypes import ENTITIES, FLUIDS, ITEMS, RECIPES, EntityPrototype, PipeConnection, Recipe
 from lab.engine.sim.entity import footprint
 from lab.engine.sim.power import FUELS
-from lab.replay.scene import REVERSED_BY_FLE, Scene, SceneMachine
+from lab.replay.scene import Scene, SceneMachine
+from lab.seat.directions import converted_direction
 
 Items = frozenset[str]
 
@@ -152,8 +153,7 @@ def placements(scene: Scene) -> tuple[Placement, ...]:
 
 
 def _machine(machine: SceneMachine) -> Placement:
-    direction = machine.direction or 0
-    if machine.name in ENTITIES and ENTITIES[machine.name].type in REVERSED_BY_FLE:
-        direction = turned(direction, 2)
+    kind = ENTITIES[machine.name].type if machine.name in ENTITIES else ""
+    direction = converted_direction(kind, machine.direction or 0)
     recipe = machine.details.recipe or machine.product if machine.details else ""
     return Placement(machine.name, (machine.x, machine.y), direction, recipe)

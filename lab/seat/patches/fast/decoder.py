@@ -37,7 +37,7 @@ class _NotWellFormed(Exception):
     pass
 
 
-def decode(text: str) -> Any:
+def decode(text: object) -> Any:
     """What `slpp.decode` returns or raises."""
     table = decode_well_formed(text) if isinstance(text, str) else None
     return _slpp.decode(text) if table is None else table

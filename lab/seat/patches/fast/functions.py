@@ -10,6 +10,7 @@ from typing import Any
 from fle.commons.models.serializable_function import SerializableFunction
 from fle.env.namespace import FactorioNamespace
 
+from lab.seat.patches.fast.assignments import assign
 from lab.seat.patches.required.evaluator_counts import COUNTS, counted_reconstruct
 
 _stock_execute_node = FactorioNamespace.execute_node
@@ -19,8 +20,10 @@ _statements: list[SerializableFunction] = []  # the functions that a running sta
 
 
 def execute_node(namespace: object, node: ast.stmt, eval_dict: dict[str, Any], parent_node: Any = None) -> Any:
-    """After a call that is a statement, FLE copies back all the globals of the function's latest run."""
     match node:
+        case ast.Assign():
+            return assign(namespace, node, eval_dict)
+        # After a call that is a statement, FLE copies back all the globals of the function's latest run.
         case ast.Expr(ast.Call(ast.Name(name))) if isinstance(function := eval_dict.get(name), SerializableFunction):
             _statements.append(function)
             try:

@@ -25,7 +25,6 @@ _REPLACEMENTS: list[tuple[Any, str, Any]] = [
     (FactorioNamespace, "execute_node", functions.execute_node),
     (SerializableFunction, "reconstruct", staticmethod(functions.reconstruct)),
     (entities.Position, "__init__", models.position_init),
-    (entities.ElectricityPole, "__eq__", models.pole_eq),
     *((kind, "model_post_init", models.post_init_for(kind)) for kind in _WITH_PRIVATE_ATTRIBUTES),
 ]
 

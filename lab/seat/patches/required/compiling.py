@@ -6,7 +6,8 @@ from types import CodeType
 from fle.env.namespace import FactorioNamespace
 
 PROGRAM_FILE = "file"  # the name under which FLE compiles a program
-RUN_STATEMENT = FactorioNamespace.execute_node.__code__  # on the stack while a statement of a program runs
+# One of these is on the stack while a statement of a program runs, with the variables `node` and `eval_dict`.
+STATEMENT_RUNNERS = [FactorioNamespace.execute_node.__code__]
 
 
 def compile_once(tree: ast.Module | ast.Expression, filename: str, mode: str) -> CodeType:

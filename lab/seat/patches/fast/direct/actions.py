@@ -7,22 +7,25 @@ from math import dist
 import msgspec
 
 from lab.engine.geometry import Box, Position
-from lab.engine.lua_api.inventory import inventory_at
 from lab.engine.prototypes import ENTITIES
 from lab.engine.sim.entities.crafters import Crafter
 from lab.engine.sim.entities.nature import Resource
 from lab.engine.sim.entity import Entity
 from lab.engine.sim.inventory import Inventory
+from lab.engine.sim.inventory_numbers import inventory_at
 from lab.engine.sim.placement import can_place
 from lab.engine.sim.surface import Kinds, kinds_where
+from lab.seat.patches.fast.direct.building_sites import nearest_site
 from lab.seat.patches.fast.direct.describer import Describer
 from lab.seat.patches.fast.direct.values import Description, Fields, as_line, in_lua_order, point, to_json
 
 _BUILT = kinds_where(lambda prototype, force: force == "player" and prototype.type != "character")
 # The describer needs nothing of FLE's for these, so it cannot fail once one is placed.
-_PLACED = {"transport-belt", "inserter", "container", "furnace", "electric-pole", "pipe", "pipe-to-ground", "wall"}
+_TYPES = "transport-belt", "inserter", "container", "furnace", "electric-pole", "pipe", "pipe-to-ground", "wall"
+_DRILLS = "burner-mining-drill", "electric-mining-drill"
+_PLACED = {name: each for name, each in ENTITIES.items() if each.type in _TYPES or name in _DRILLS}
 _WATER_MARGIN, _ROUNDING = 2, 1e-6  # tiles
-_NEAREST_REACH = 500.0  # tiles
+_NEAREST_REACH, _WIDEST_SITE = 500.0, 100  # tiles
 _USUAL_RADIUS = 1000.0  # of `get_entities`
 
 
@@ -122,8 +125,8 @@ class Actions:
     def place_entity(self, name: str, direction: int, x: float, y: float, exact: bool) -> str | None:
         """When the character has one and is within reach, and nothing is in the way, nor water near."""
         character, world = self._character, self._character.world
-        prototype = ENTITIES.get(name)
-        if not (exact and prototype and prototype.type in _PLACED and character.item_count(name)):
+        prototype = _PLACED.get(name)
+        if not (exact and prototype and character.item_count(name)):
             return None
         if dist(character.position, (x, y)) > character.prototype.reach_distance - _ROUNDING:
             return None
@@ -147,6 +150,17 @@ class Actions:
         places = [ore.position for ore in self._search((x, y), _NEAREST_REACH, _ore(name))]
         squares = [(x - across) * (x - across) + (y - down) * (y - down) for across, down in places]
         return to_json(point(places[squares.index(min(squares))])) if places else None
+
+    def nearest_buildable(self, name: str, box: dict[str, Fields], centre: Fields) -> str | None:
+        """The reply is in FLE's own form, from which `costs.units` reads how far the search went."""
+        (left, top), (width, height) = _xy(box["left_top"]), _xy(box["right_bottom"])
+        if name not in ENTITIES or left or top or not (0 < width <= _WIDEST_SITE and 0 < height <= _WIDEST_SITE):
+            return None
+        site = nearest_site(self._surface, ENTITIES[name], (width, height), _xy(centre), self._count_search)
+        if site is None:
+            return '"none"'  # FLE's client takes any text for a failure, and has its own words for that.
+        first, last = _in_lua(site.left, site.top), _in_lua(site.right, site.bottom)
+        return f'{{ ["left_top"] = {first},["position"] = {first},["right_bottom"] = {last},}} '
 
     def get_resource_patch(self, name: str, x: float, y: float, radius: float) -> str | None:
         """For ores and oil: all that touches the first one found."""
@@ -199,6 +213,14 @@ def _inventory_for(target: Entity, item: str) -> Inventory | None:
     recipe = target.current_recipe()
     is_product = recipe is not None and item in recipe.items_out
     return None if is_product else target.input
+
+
+def _xy(fields: Fields) -> Position:
+    return fields["x"], fields["y"]
+
+
+def _in_lua(x: float, y: float) -> str:
+    return f'{{ ["x"] = {x:.14g},["y"] = {y:.14g},}} '
 
 
 @lru_cache(maxsize=256)

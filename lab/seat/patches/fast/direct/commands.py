@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Annotated, Any
+from typing import Annotated, Any, TypedDict
 
 import msgspec
 
@@ -16,9 +16,12 @@ JSON, ENTITY, ENTITIES = "json:", "entity:", "entities:"
 _COMMAND = re.compile(
     r"/silent-command a, b = pcall\(global\.actions\.(\w+), 1,([ -~]*)\); rcon\.print\(dump\(\{a=a, b=b\}\)\)"
 )
+_KEY = re.compile(r'\[("\w+")\] = ')
 _Tiles = Annotated[float, msgspec.Meta(gt=-1e6, lt=1e6)]
 _Direction = Annotated[int, msgspec.Meta(ge=0, lt=4)]  # in quarter turns
 _Count = Annotated[int, msgspec.Meta(gt=0, lt=1 << 30)]
+_Point = TypedDict("_Point", {"x": _Tiles, "y": _Tiles})  # noqa: UP013
+_Corners = TypedDict("_Corners", {"left_top": _Point, "right_bottom": _Point})  # noqa: UP013
 # For each action, the mark on its reply, and the arguments that it may have after the player's number.
 _FORMS: dict[str, tuple[str, list[Any]]] = {
     "get_entities": (ENTITIES, [tuple[_Tiles, str], tuple[_Tiles, str, _Tiles, _Tiles]]),
@@ -28,6 +31,7 @@ _FORMS: dict[str, tuple[str, list[Any]]] = {
     "extract_item": ("", [tuple[str, _Count, _Tiles, _Tiles, str | None]]),
     "place_entity": (ENTITY, [tuple[str, _Direction, _Tiles, _Tiles, bool]]),
     "nearest": (JSON, [tuple[str]]),
+    "nearest_buildable": ("", [tuple[str, _Corners, _Point]]),
     "get_resource_patch": (JSON, [tuple[str, _Tiles, _Tiles, _Tiles]]),
 }
 _DECODERS = {action: [msgspec.json.Decoder(form) for form in forms] for action, (_, forms) in _FORMS.items()}
@@ -52,8 +56,9 @@ def _parse(command: str) -> tuple[str, tuple[Any, ...]] | None:
     found = _COMMAND.fullmatch(command)
     if found is None or "\\" in found[2].replace('\\"', ""):
         return None
-    # With no other escapes, plain Lua values are JSON, but for `nil`.
-    arguments = "[" + re.sub(",nil$", ",null", found[2]) + "]"
+    # With no other escapes, plain Lua values are JSON, but for `nil` and the keys of tables.
+    values = _KEY.sub(r"\1:", found[2]) if "{" in found[2] else found[2]
+    arguments = f"[{values[:-3]}null]" if values.endswith(",nil") else f"[{values}]"
     for decoder in _DECODERS.get(found[1], ()):
         try:
             return found[1], decoder.decode(arguments)

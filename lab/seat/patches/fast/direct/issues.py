@@ -2,13 +2,13 @@
 
 from math import floor
 
-from lab.engine.lua_api.inventory import inventory_at, is_full, output_inventory
 from lab.engine.prototypes import ITEMS, Recipe
 from lab.engine.sim.entities.crafters import Crafter
 from lab.engine.sim.entities.drills import Miner
 from lab.engine.sim.entities.inserter import Inserter
 from lab.engine.sim.entity import Building
 from lab.engine.sim.inventory import Inventory
+from lab.engine.sim.inventory_numbers import inventory_at, output_inventory
 from lab.engine.sim.machine import Machine
 from lab.engine.sim.power import Burner
 from lab.engine.sim.status import Status
@@ -85,11 +85,11 @@ def _drill_seems_blocked(layout: Layout) -> bool:
     if not isinstance(drill, Miner) or drill.target is None or not drill.target.valid:
         return False
     own = output_inventory(drill)
-    if layout.item_on_ground or (own is not None and is_full(own)):
+    if layout.item_on_ground or (own is not None and own.is_full()):
         return True
     for target in layout.drop_targets:
         if target.prototype.type != "furnace":
-            return target.prototype.type == "container" and is_full(target.inventories["main"])
+            return target.prototype.type == "container" and target.inventories["main"].is_full()
     return own is not None and bool(own.counts) and not own.room_for(drill.target.prototype.name)
 
 

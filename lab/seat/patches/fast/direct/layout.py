@@ -1,13 +1,14 @@
 """The part of an entity's description that changes only when something is built, moved or removed near it."""
 
 from lab.engine.geometry import STEP, Box, Position
-from lab.engine.lua_api.inventory import inventory_at
 from lab.engine.sim.belts.entities import Belt, Conveyor, UndergroundBelt
 from lab.engine.sim.entities.crafters import Assembler
 from lab.engine.sim.entities.drills import Miner
 from lab.engine.sim.entities.inserter import Inserter
 from lab.engine.sim.entities.nature import GroundItem, Resource
 from lab.engine.sim.entity import Building, Entity
+from lab.engine.sim.inventory_numbers import inventory_at
+from lab.seat.directions import converted_direction
 from lab.seat.patches.fast.direct.values import Fields, in_lua_order, number, point, point_to_half_tile, to_json
 
 REACH = 3.0  # tiles from an entity's box, beyond which none of the searches here goes
@@ -45,8 +46,7 @@ class Layout:
 
     def json(self, character: Box) -> str:
         """Its fields and its neighbours, of which only the character can have changed."""
-        left, top, right, bottom = self._neighbour_area
-        if character[0] <= right and left <= character[2] and character[1] <= bottom and top <= character[3]:
+        if character.touches(self._neighbour_area):
             return self._encode()
         self._json = self._json or self._encode()
         return self._json
@@ -90,10 +90,9 @@ class Layout:
 def _common_fields(entity: Building) -> Fields:
     prototype = entity.prototype
     box = prototype.box
-    reversed_by_fle = prototype.type == "inserter" or prototype.name == "offshore-pump"
     fields: Fields = {
         "dimensions": {"height": number(box.bottom - box.top), "width": number(box.right - box.left)},
-        "direction": (entity.direction + 4) % 8 if reversed_by_fle else entity.direction,
+        "direction": converted_direction(prototype.type, entity.direction),
         "id": entity.unit_number,
         "name": prototype.name,
         "position": point(entity.position),

@@ -4,11 +4,9 @@ from functools import cache, lru_cache
 
 import msgspec
 
-from lab.engine.lua_api.entity_parts import electric_network
-from lab.engine.lua_api.fluidbox import TEMPERATURES
-from lab.engine.lua_api.inventory import counted
-from lab.engine.prototypes import RECIPES
+from lab.engine.prototypes import RECIPES, TEMPERATURES
 from lab.engine.sim.belts.entities import Conveyor, UndergroundBelt
+from lab.engine.sim.belts.lane import counted
 from lab.engine.sim.entities.crafters import Crafter
 from lab.engine.sim.entities.generators import PowerPlant
 from lab.engine.sim.entity import Building
@@ -47,7 +45,7 @@ def state_json(layout: Layout) -> str:
 
 def _state(layout: Layout) -> Fields:
     entity = layout.entity
-    kind, status, energy, network = entity.prototype.type, entity.status, entity.energy, electric_network(entity)
+    kind, status, energy, network = layout.type, entity.status, entity.energy, entity.world.grid.network_of(entity)
     powered = entity.prototype.energy_source != "electric" or (network is not None and energy > 0)
     warnings = issues(layout, status, powered, None if network is None else network.number)
     fields: Fields = {"energy": number(energy), "status": _STATUS_NAMES[status], "warnings": warnings}

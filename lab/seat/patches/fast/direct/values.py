@@ -34,7 +34,8 @@ def fields_of(layout_json: str, state_json: str) -> Fields:
 
 def number(value: float) -> object:
     """Lua prints 14 digits, and a whole number without its point."""
-    rounded = value if value == floor(value) else float("%.14g" % value)  # noqa: UP031  (twice as fast as `format`)
+    is_short = abs(value) < 1e5 and 256 * value == floor(256 * value)  # as any position is
+    rounded = value if is_short or value == floor(value) else float("%.14g" % value)  # noqa: UP031  (the fastest)
     return int(rounded) if rounded == floor(rounded) else rounded
 
 

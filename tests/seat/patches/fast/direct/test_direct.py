@@ -8,6 +8,7 @@ import pytest
 from fle.env.game_types import prototype_by_name
 
 from lab.engine.prototypes import RECIPES
+from lab.engine.sim.surface import kinds_where
 from lab.seat.patches.fast.decoder import decode
 from lab.seat.patches.fast.direct.commands import END, ENTITIES, SUCCESS
 from lab.seat.patches.fast.direct.values import fields_of, from_line
@@ -162,6 +163,23 @@ def test_placing_is_the_same_by_both_routes(routes, seed):
     assert 2 < sum("Could not place" in output for output in outputs) < 58
     quick, plain = (route.run("print(inspect_inventory())") + route.observe() for route in routes)
     assert quick == plain
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_both_routes_find_the_same_building_sites(routes, seed):
+    luck, outputs = Random(seed), []
+    for route in routes:
+        RandomSite(route.engine.world, seed)
+    oil = routes[0].engine.world.surface.all(kinds_where(lambda prototype, _: prototype.name == "crude-oil"))[0]
+    for name in ["stone-furnace", "electric-mining-drill", "burner-mining-drill", "pumpjack"] * 4:
+        x, y = luck.choice([(LEFT + 12, TOP + 12), (-12, 3), (17, 72), oil.position])
+        at = [centre + luck.choice([luck.randint(-16, 16) / 2, luck.uniform(-9, 9), -1.001]) for centre in (x, y)]
+        width, height = (luck.choice([1, 2, 3, 3, 5, 8, 0]) for _ in range(2))
+        call = f"P['{name}'], BuildingBox(width={width}, height={height}), Position{tuple(at)}"
+        quick, plain = (route.run(f"print(attempt(nearest_buildable, {call}))") for route in routes)
+        assert quick == plain, call
+        outputs.append(quick)
+    assert 0 < sum("No viable place" in output for output in outputs) < 14
 
 
 @pytest.mark.parametrize("seed", SEEDS)

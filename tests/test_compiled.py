@@ -7,15 +7,15 @@ import sys
 
 import pytest
 
-from lab.engine.compiled import BUILDS, ENGINE, is_compiled
+from lab.compiled import BUILDS, LAB, is_compiled
 
-ROOT = ENGINE.parents[1]
+ROOT = LAB.parent
 needs_a_build = pytest.mark.skipif(not is_compiled(), reason="run `python -m scripts.compilation` first")
 
 # It prints `repr`, in which 1 differs from 1.0 and every bit of a float shows.
 PLAY = """
 from random import Random
-from lab.engine.compiled import is_compiled
+from lab.compiled import is_compiled
 from lab.engine.geometry import Box
 from lab.engine.sim.lab_map import lab_world
 from lab.engine.sim.pathfinding import PathRequest, find_path
@@ -37,7 +37,7 @@ for reach in (0.2, 0.49, 0.74) * 4:
     walker = Walker(Box.around((0.0, 0.0), reach), frozenset({"player-layer"}))
     print(find_path(surface, PathRequest(*ends, walker, 0.5, True)))
 """
-STATE = "from lab.engine import compiled, geometry; print(compiled.is_compiled(), geometry.turned(0, 1))"
+STATE = "import lab.engine; print(lab.compiled.is_compiled(), lab.engine.geometry.turned(0, 1))"
 
 
 def python(folder, *arguments, **variables):
@@ -47,10 +47,9 @@ def python(folder, *arguments, **variables):
 
 @pytest.fixture
 def checkout(tmp_path):
-    """A copy of the engine, with its build, and of the scripts."""
-    for folder in (ENGINE, ROOT / "scripts"):
-        shutil.copytree(folder, tmp_path / folder.relative_to(ROOT))
-    (tmp_path / "lab/__init__.py").touch()
+    """A copy of the lab, with its build, and of the scripts."""
+    for folder in (LAB, ROOT / "scripts"):
+        shutil.copytree(folder, tmp_path / folder.relative_to(ROOT), ignore=shutil.ignore_patterns("__pycache__"))
     return tmp_path
 
 
