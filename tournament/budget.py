@@ -77,7 +77,8 @@ class Ledger:
         for kind in ("calls", "tokens"):
             if getattr(spent, kind) + getattr(entry, kind) > (limit := getattr(self.limits, kind)):
                 fix = f"Raise max_model_{kind} in the config, or pass --max-model-{kind}."
-                return Refusal("budget", f"Another call would pass the run's cap of {limit:,} {kind}. {fix}")
+                unit = kind.removesuffix("s") if limit == 1 else kind
+                return Refusal("budget", f"Another call would pass the run's cap of {limit:,} {unit}. {fix}")
         return None
 
     @contextmanager
