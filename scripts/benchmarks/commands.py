@@ -39,7 +39,7 @@ def to_its_end(checkout: Checkout, words: list[str]) -> None:
     ended = subprocess.run(
         [*checkout.lab, *words], cwd=checkout.folder, stdin=nothing, stdout=nothing, stderr=subprocess.PIPE, text=True
     )
-    if ended.returncode not in (0, 1) or "Traceback" in ended.stderr:  # 1 is a verdict, or else a crash
+    if ended.returncode not in (0, 1) or re.search("(?m)^Traceback", ended.stderr):  # 1 is a verdict, or a crash
         sys.exit(ended.stderr)
 
 
