@@ -34,6 +34,7 @@ EPISODES = {
     "touring": Episode("touring"),
     "belt-fed": Episode("belt_fed"),
     "building": Episode("building", 3, steps=12),
+    "scanning": Episode("scanning", 3, steps=15),
     # Never profile these two. They show whether a gain holds for policies that it was not made for.
     "scripted-loops": Episode("scripted_loops", steps=15),
     "surveying": Episode("surveying", steps=15),
