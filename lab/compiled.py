@@ -26,7 +26,7 @@ IMPORTED = "engine/errors.py", "engine/prototypes.py", "seat/clock.py", "seat/di
 # Some processors can fuse a multiplication with an addition, which rounds differently from Python.
 _EXACT_FLOATS = "-ffp-contract=off"
 _DIRECT_CALLS = "-fvisibility=hidden", "-fno-plt"
-C_FLAGS = "-O1", "-g0", _EXACT_FLOATS, *_DIRECT_CALLS
+C_FLAGS = "-O2", "-g0", _EXACT_FLOATS, *_DIRECT_CALLS
 _LIBRARY = "lab__mypyc"  # has the code of all the modules, whose own files only point to it
 
 
