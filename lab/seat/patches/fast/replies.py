@@ -9,7 +9,7 @@ from fle.env.tools import Controller
 from fle.env.utils.rcon import _lua2python as stock_read
 from slpp import SLPP
 
-from lab.seat.patches.fast.direct.commands import END, ENTITIES, ENTITY, JSON, SUCCESS
+from lab.seat.patches.fast.direct.commands import COUNT, END, ENTITIES, ENTITY, JSON, SUCCESS
 from lab.seat.patches.fast.direct.values import fields_of, from_line
 from lab.seat.patches.required import splitters
 
@@ -48,6 +48,8 @@ def read(command: str, reply: str | None, start: float = 0) -> tuple[Any, float]
             return {"a": True, "b": Cleaned(fields_of(*from_line(value[len(ENTITY) :])))}, 0
         if value.startswith(JSON):
             return {"a": True, "b": Cleaned(msgspec.json.decode(value[len(JSON) :]))}, 0
+        if value.startswith(COUNT):
+            return {"a": True, "b": int(value[len(COUNT) :])}, 0
         if value.startswith(ENTITIES):
             return {"a": True, "b": Listing(value[len(ENTITIES) :].split("\n") if value != ENTITIES else [])}, 0
     if reply and reply.startswith(_SCRIPT_ERROR) and _is_read_as_text(_NUMBER.sub("1", reply)):

@@ -11,7 +11,7 @@ from lab.seat.patches.fast.direct.actions import Actions
 
 # A successful reply is as FLE's `dump` prints one, but for these marks on its value.
 SUCCESS, END = '{ ["a"] = true,["b"] = ', ",}"
-JSON, ENTITY, ENTITIES = "json:", "entity:", "entities:"
+COUNT, JSON, ENTITY, ENTITIES = "count:", "json:", "entity:", "entities:"
 
 _COMMAND = re.compile(
     r"/silent-command a, b = pcall\(global\.actions\.(\w+), 1,([ -~]*)\); rcon\.print\(dump\(\{a=a, b=b\}\)\)"
@@ -28,7 +28,7 @@ _FORMS: dict[str, tuple[str, list[Any]]] = {
     "get_entity": (ENTITY, [tuple[str, _Tiles, _Tiles]]),
     "inspect_inventory": (JSON, [tuple[bool, _Tiles, _Tiles, str]]),
     "insert_item": (ENTITY, [tuple[str, _Count, _Tiles, _Tiles, str]]),
-    "extract_item": ("", [tuple[str, _Count, _Tiles, _Tiles, str | None]]),
+    "extract_item": (COUNT, [tuple[str, _Count, _Tiles, _Tiles, str | None]]),
     "place_entity": (ENTITY, [tuple[str, _Direction, _Tiles, _Tiles, bool]]),
     "nearest": (JSON, [tuple[str]]),
     "nearest_buildable": ("", [tuple[str, _Corners, _Point]]),
