@@ -36,11 +36,11 @@ class FactorySim(BaseGame):
     deciding_packages = ("factory-sim",)
 
     def code_version(self) -> str:
-        require("fsim")
+        require()
         return super().code_version()
 
     def resolve(self, config: Config) -> Config:
-        require("fsim")
+        require()
         from lab.games.factory_sim.resolve import resolve
 
         return resolve(config)

@@ -75,7 +75,7 @@ def mcp(
 
 
 def _serve_rollout(asked: "Config", out: Path | None) -> None:
-    factory_sim.require("fsim", "mcp")
+    factory_sim.require("mcp")
     from lab.games.factory_sim.game import FactorySim
     from lab.games.factory_sim.mcp_episode import McpRollout
     from lab.games.mcp_server import McpSession

@@ -9,7 +9,7 @@ import pytest
 
 from tests.engine.sim.rigs import MINUTE, Rig, items_in
 
-fsim = pytest.importorskip("fsim", reason="factory-sim is installed on x86-64 Linux only")
+fsim = pytest.importorskip("fsim", reason="factory-sim is installed only on x86-64 Linux, up to Python 3.13")
 
 
 def drill_into_furnace(rig):

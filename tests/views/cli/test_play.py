@@ -102,6 +102,7 @@ def test_compare_stops_at_its_verdict_which_decides_the_exit_code(lab):
 
 
 def test_a_gate_plays_enough_seeds_to_meet_a_rare_failure_or_refuses(lab):
+    pytest.importorskip("fsim", reason="only its episodes are quick enough")
     gate = ["compare", "idle", "idle", "--task", "construct_smelting_line", "--alpha", 0.5, "--require"]
     code, _, err = lab(*gate, "better", "--max-pairs", 6)
     assert (code, "--max-pairs 7 or more" in err, Path("runs").exists()) == (2, True, False)
