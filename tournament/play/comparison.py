@@ -24,7 +24,7 @@ Requirement = Literal["not-worse", "better"]
 
 RAREST_FAILURE = 0.1  # with a requirement, enough seeds are played to meet a failure on this share of them
 _MOST_AHEAD = 64  # pairs that are started before the ones that come first have ended
-_TRIES = 3  # pairs in which a policy must get through a step
+_TRIES = 3  # pairs in which a policy must get through a step, and the host through a match
 
 
 class Comparison(Struct, frozen=True, kw_only=True):
@@ -207,6 +207,8 @@ class _Pairs:
 
     def _unmeasured(self) -> str:
         """Why the scores are not those of the two policies, if they are not."""
+        if self._faults >= _TRIES and not self._test.pairs:
+            return f"The first {self._faults} pairs were all spoilt, so there is nothing to compare."
         tried_enough = self._test.pairs >= _TRIES or not self._due
         return next(
             filter(None, (why_unmeasured(name, seats, tried_enough) for name, seats in self._seats.items())), ""

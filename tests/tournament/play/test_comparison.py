@@ -83,6 +83,16 @@ async def test_a_pair_that_the_host_spoilt_is_left_out(tmp_path):
     assert (found.verdict, found.ties, found.faults, found.passed) == ("same", 14, 1, False)
 
 
+async def test_it_stops_when_the_host_spoils_pair_after_pair(tmp_path):
+    class Broken(Counting):
+        async def play(self, match, folder, emit):
+            raise HostFault("no world")
+
+    found = await compare(tmp_path, "2", "1", Broken())
+    assert (found.verdict, found.faults, found.passed) == ("failed", 3, False)
+    assert found.problem == "The first 3 pairs were all spoilt, so there is nothing to compare."
+
+
 class Scripted(Counting):
     """The old policy scores 100. The new one gets the outcome that `new` gives for the seed."""
 
