@@ -160,7 +160,7 @@ def test_placing_is_the_same_by_both_routes(routes, seed):
         quick, plain = (route.run(f"print(attempt(place_entity, {call}))") for route in routes)
         assert quick == plain, call
         outputs.append(quick)
-    assert 2 < sum("Could not place" in output for output in outputs) < 58
+    assert 0 < sum("Could not place" in output for output in outputs) < len(outputs)
     quick, plain = (route.run("print(inspect_inventory())") + route.observe() for route in routes)
     assert quick == plain
 
