@@ -7,7 +7,9 @@ from random import Random
 import pytest
 from fle.env.game_types import prototype_by_name
 
+from lab.engine.geometry import Box
 from lab.engine.prototypes import RECIPES
+from lab.engine.sim.entity import Building
 from lab.engine.sim.surface import kinds_where
 from lab.seat.patches.fast.decoder import decode
 from lab.seat.patches.fast.direct.commands import END, ENTITIES, SUCCESS
@@ -151,7 +153,11 @@ def test_placing_is_the_same_by_both_routes(routes, seed):
     stock = " ".join(f"held.insert{{name = '{name}', count = {luck.choice([1, 4])}}}" for name in names)
     x, y = luck.choice([(LEFT + 12, TOP + 12), (-6, 3)])  # among other buildings, or by the lake
     for route in routes:
-        RandomSite(route.engine.world, seed)
+        world = route.engine.world
+        for entity in world.surface.touching(Box.around((x, y), 12)):
+            if isinstance(entity, Building):  # left by earlier seeds, which share this world
+                world.destroy(entity)
+        RandomSite(world, seed)
         route.engine.command(f"/sc local held = global.agent_characters[1].get_main_inventory() held.clear() {stock}")
         route.engine.command(f"/sc global.agent_characters[1].teleport({{{x}, {y}}})")
     for _ in range(60):
@@ -160,7 +166,7 @@ def test_placing_is_the_same_by_both_routes(routes, seed):
         quick, plain = (route.run(f"print(attempt(place_entity, {call}))") for route in routes)
         assert quick == plain, call
         outputs.append(quick)
-    assert 0 < sum("Could not place" in output for output in outputs) < len(outputs)
+    assert 2 < sum("Could not place" in output for output in outputs) < 58
     quick, plain = (route.run("print(inspect_inventory())") + route.observe() for route in routes)
     assert quick == plain
 
